@@ -1,0 +1,1 @@
+"""A run of `check`: targets, configuration, the gate, fixes and comparisons."""

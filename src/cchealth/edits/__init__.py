@@ -1,0 +1,1 @@
+"""An edit as a value, applied to an overlay or atomically to disk."""

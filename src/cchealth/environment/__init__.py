@@ -1,0 +1,1 @@
+"""The ten-area report on a user's environment, and `why`."""

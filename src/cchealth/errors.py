@@ -1,0 +1,5 @@
+"""The one exception that cchealth raises on purpose."""
+
+
+class UsageError(Exception):
+    """A wrong call or unusable input. The message names the cause; the command line exits with 2."""

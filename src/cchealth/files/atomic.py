@@ -1,0 +1,31 @@
+"""Writes that leave a file whole, whatever stops them."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import stat
+
+
+def write_atomically(path: str, data: bytes, *, mode: int | None = None) -> None:
+    """Replace the file that `path` leads to. Without `mode`, an existing file keeps its own."""
+    target = os.path.realpath(path)
+    folder = os.path.dirname(target)
+    os.makedirs(folder, exist_ok=True)
+    if mode is None:
+        with contextlib.suppress(FileNotFoundError):
+            mode = stat.S_IMODE(os.stat(target).st_mode)
+    partial = os.path.join(folder, f".cchealth-{os.urandom(6).hex()}.tmp")
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+    try:
+        with open(os.open(partial, flags, 0o666 if mode is None else 0o600), "wb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        if mode is not None:
+            os.chmod(partial, mode)
+        os.replace(partial, target)
+    except BaseException:
+        with contextlib.suppress(OSError):
+            os.unlink(partial)
+        raise

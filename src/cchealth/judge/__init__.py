@@ -1,0 +1,1 @@
+"""Verdicts that need reading: heuristics, and the optional model behind the same interface."""

@@ -1,0 +1,1 @@
+"""Skills, agents, hooks, plugins and settings as plain values."""

@@ -1,0 +1,1 @@
+"""Formats. They compute nothing."""

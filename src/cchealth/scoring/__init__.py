@@ -1,0 +1,1 @@
+"""Health scores and grades for skills, agents, commands and hooks."""

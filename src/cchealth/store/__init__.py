@@ -1,0 +1,1 @@
+"""What cchealth keeps for a user: preferences, saved reports and their sidecars."""

@@ -1,0 +1,1 @@
+"""Bytes to positioned documents: frontmatter, JSON, Markdown, shell."""
