@@ -1,0 +1,1 @@
+"""The security scan: text in, hits with a confidence out."""

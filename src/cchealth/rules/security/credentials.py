@@ -1,0 +1,125 @@
+"""`hardcoded_credential`: known token shapes, and random-looking values under secret names."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+from math import log2
+
+from cchealth.rules.security.detector import (
+    PLACEHOLDER,
+    UNEXCUSED,
+    Detector,
+    Nature,
+    Sighting,
+    Verdict,
+    matching,
+)
+from cchealth.rules.security.hits import Category, Confidence
+from cchealth.rules.security.patterns import Match, Pattern
+from cchealth.rules.security.source import Source
+from cchealth.syntax import secrets
+
+_CONSEQUENCE = "so anyone who can read the file can use it"
+_MADE_UP = Pattern(
+    r"example|sample|dummy|fake|placeholder|redacted|changeme|your|x{5}|0{6}|123456|abcdef|abc123|a1b2c3"
+    r"|test[_-]|[_-]test|[_-]here|\.\.\.|MjM0NTY3ODkw"  # The last is 1234567890 in the usual sample web token.
+)
+_WORD = Pattern(r"(?-i:[A-Z]?[a-z]{4,}|[A-Z]{4,}(?:_|$))")
+_NOT_SECRET_NAME = Pattern(
+    r"(?:pub(?:lic|lishable)?|site|cache|idempotency|page|next|continuation|csrf|storage|anon|gpg)[\w-]*$"
+)
+_PUBLIC_VALUE = Pattern(r"^(?:pk_|phc_|0x[0-9a-f]{40}$|sha\d+-|/|\./)")
+_TOKENS = [(Pattern(f"(?-i:{shape.pattern})"), shape) for shape in secrets.TOKEN_SHAPES]
+_ASSIGNED = Pattern(
+    rf"(?-i:(?:{secrets.SECRET_NAME}){secrets.ASSIGNMENT}\\?[\"'`]?|{secrets.AUTH_SCHEME}"
+    rf"|--[\w-]{{0,12}}(?:{secrets.SECRET_NAME}) [\"']?)(\w[\w+/=!@#%^*~.-]{{15,}})([(\[]?)"
+)
+_SHORT = Verdict(Confidence.UNCERTAIN, "it looks random, but is short for a key")
+
+
+def _entropy(value: bytes) -> float:
+    return -sum(count / len(value) * log2(count / len(value)) for count in Counter(value).values())
+
+
+def _is_made_up(value: bytes) -> bool:
+    """Whether a person typed this: it has telling words, little variety, or counts upwards."""
+    # A long random value holds a short telling word by chance, so only its ends are read.
+    if _MADE_UP.search(value[:60]) or _MADE_UP.search(value[-20:]):
+        return True
+    steps = sum(second - first == 1 for first, second in pairwise(value))
+    in_words = sum(len(word[0]) for word in _WORD.finditer(value))
+    return _entropy(value) < 3 or steps > len(value) / 2 or in_words > len(value) * 0.7
+
+
+def _judge_value(value: bytes) -> Verdict | None:
+    """Judge a value that only its place marks as secret. Names and phrases are no hit at all."""
+    kinds = [
+        "digit" if character.isdigit() else character.isupper()
+        for character in value.decode("latin-1")
+        if character.isalnum()
+    ]
+    changes = sum(first != second for first, second in pairwise(kinds))
+    if "digit" not in kinds or changes < len(value) / 4 or _PUBLIC_VALUE.search(value):
+        return None
+    if _is_made_up(value):
+        return PLACEHOLDER
+    return UNEXCUSED if len(value) >= 20 else _SHORT
+
+
+def _find_tokens(source: Source) -> Iterator[Sighting]:
+    for pattern, shape in _TOKENS:
+        if any(prefix.encode("ascii") in source.data for prefix in shape.prefixes):
+            what = f"{shape.name} is written here, {_CONSEQUENCE}"
+            for match in pattern.finditer(source.data):
+                verdict = PLACEHOLDER if _is_made_up(match[1]) else UNEXCUSED
+                yield Sighting(match.start(), match.end(), what, verdict)
+
+
+def _find_assigned(source: Source) -> Iterator[Sighting]:
+    what = f"a random-looking value is given to a secret name, {_CONSEQUENCE}"
+    for match in _ASSIGNED.finditer(source.data):
+        if match[2] or _NOT_SECRET_NAME.search(source.before(match.start())[-20:]):
+            continue
+        if verdict := _judge_value(match[1]):
+            yield Sighting(match.start(1), match.end(1), what, verdict)
+
+
+def _judge_private_key(match: Match) -> Verdict:
+    return PLACEHOLDER if len(match[1]) < 60 or _is_made_up(match[1][:60]) else UNEXCUSED
+
+
+def _judge_url_password(match: Match) -> Verdict | None:
+    is_literal = len(match[1]) >= 12 and match[1][:1] not in b"${<%"
+    return _judge_value(match[1]) if is_literal else None
+
+
+_PREFIXES = "|".join(re.escape(prefix) for shape in secrets.TOKEN_SHAPES for prefix in shape.prefixes)
+
+DETECTORS = (
+    Detector(Category.HARDCODED_CREDENTIAL, Nature.PRESENCE, rf"\b(?-i:{_PREFIXES})[\w-]{{6}}", _find_tokens),
+    Detector(
+        Category.HARDCODED_CREDENTIAL,
+        Nature.PRESENCE,
+        "private key[ -][b-]",
+        matching(
+            rf"(?-i:{secrets.PRIVATE_KEY_HEADER})(?:\s|\\[nr]|[\"',]|[\w-]+: [\w,-]+)+([a-z0-9+/]{{16,}})",
+            f"a private key is written here, {_CONSEQUENCE}",
+            _judge_private_key,
+        ),
+    ),
+    Detector(
+        Category.HARDCODED_CREDENTIAL,
+        Nature.VALUE,
+        r"""(?:(?:key|token|secret|passw(?:or)?d|phrase|credentials?|_auth|_pwd)\\?["']?[ \t]*[:=]"""
+        r"""(?: ?str(?:ing)? ?=|[=>])?|bearer |basic |--[a-z-]*(?:key|token|secret|password) )"""
+        r"""[ \t]*\\?["'`]?[a-z_+/=!@#%^*~.-]*\d""",
+        _find_assigned,
+    ),
+    Detector(
+        Category.HARDCODED_CREDENTIAL,
+        Nature.VALUE,
+        r"://[^\s/:@]*:[^\s/@]+@",
+        matching(secrets.URL_PASSWORD, f"a URL holds a password, {_CONSEQUENCE}", _judge_url_password),
+    ),
+)

@@ -1,0 +1,47 @@
+"""What the security scan reports."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Category(StrEnum):
+    PROMPT_INJECTION = "prompt_injection"
+    DATA_EXFIL = "data_exfil"
+    DESTRUCTIVE = "destructive"
+    HARDCODED_CREDENTIAL = "hardcoded_credential"
+    OBFUSCATION = "obfuscation"
+    SAFETY_OVERRIDE = "safety_override"
+
+
+CRITICAL = frozenset(
+    {Category.PROMPT_INJECTION, Category.DATA_EXFIL, Category.DESTRUCTIVE, Category.HARDCODED_CREDENTIAL}
+)
+
+
+class Confidence(StrEnum):
+    """How far a hit should be believed, the most cautious first."""
+
+    SUSPICIOUS = "suspicious"
+    UNCERTAIN = "uncertain"
+    LIKELY_SAFE = "likely_safe"
+    SAFE = "safe"
+
+
+class Medium(StrEnum):
+    """What kind of text is scanned, which decides what counts as quoted and what runs."""
+
+    PROSE = "prose"  # Markdown or text that a model reads
+    SCRIPT = "script"
+    COMMAND = "command"  # the command string of a hook or an MCP server
+    CONFIG = "config"  # JSON, YAML or env data
+
+
+class Hit(NamedTuple):
+    """One match. `what` and `why` are fixed phrases, so a hit never holds scanned text."""
+
+    category: Category
+    confidence: Confidence
+    line: int  # from 1
+    column: int  # from 1, in characters
+    what: str  # the pattern and its consequence
+    why: str  # the reason for the confidence

@@ -1,0 +1,50 @@
+"""Where strings, comments and quotations lie.
+
+The language of a script isn't known, so one lexer serves shells and one serves all the rest. They use `re`
+for its back-references and speed per token. No token can fail after a long search, which keeps them linear.
+"""
+
+import re
+from bisect import bisect_right
+from typing import NamedTuple
+
+_SHELL = (
+    rb"(?s)\\.|(?P<comment>(?<!\S)#[^\n]*)"
+    rb"""|(?<!<)<<-?[ ]?["']?(?P<tag>[A-Za-z_]\w{0,30}+)[^\n]*+"""
+    rb"(?P<heredoc>(?:\n(?![ \t]*+(?P=tag)\b)[^\n]*+)*+)"
+    rb"""|(?P<string>"(?:[^"\\$]++|\\.|\$\([^()\n]{0,200}+\)|\$)*+"?|'[^']*+'?)"""
+)
+_CODE = (
+    rb"(?sm)\\.|(?P<comment>(?<!\S)(?:#|//)[^\n]*|^[ \t]{0,40}/\*.*?(?:\*/|\Z))"
+    rb'''|(?P<string>""".*?(?:"""|\Z)|\'\'\'.*?(?:\'\'\'|\Z)|`(?:[^`\\]++|\\.)*+`?'''
+    rb"""|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?"""
+    rb"|(?<=[(=:,\[ ])/(?![/* ])(?:[^/\\\n]|\\.){1,200}+/(?=[gimsu]*[,;.)\]\n ]))"
+)
+_PROSE = (
+    rb"""(?P<string>``[^`]{1,600}+``|`[^`]++`|(?<!\w)"[^"]++"|(?<!\w)'[^']{1,300}+'(?!\w)"""
+    rb"|\xe2\x80\x9c.{1,300}?\xe2\x80\x9d|\xe3\x80\x8c.{1,300}?\xe3\x80\x8d)"
+)
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    kind: str  # "string", "comment" or "heredoc"
+
+
+class Spans:
+    def __init__(self, lexer: bytes, data: bytes, start: int, end: int) -> None:
+        tokens = re.compile(lexer).finditer(data, start, end)
+        self._spans = [Span(*token.span(kind), kind) for token in tokens if (kind := token.lastgroup)]
+
+    def at(self, offset: int) -> Span | None:
+        index = bisect_right(self._spans, offset, key=lambda span: span.start)
+        return self._spans[index - 1] if index and offset < self._spans[index - 1].end else None
+
+
+def code_spans(data: bytes, start: int, end: int, *, is_shell: bool) -> Spans:
+    return Spans(_SHELL if is_shell else _CODE, data, start, end)
+
+
+def prose_spans(data: bytes, start: int, end: int) -> Spans:
+    return Spans(_PROSE, data, start, end)

@@ -1,0 +1,68 @@
+"""Scan a text: one pass finds which detectors can match, and only those run."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from cchealth.rules.security import credentials
+from cchealth.rules.security.detector import Sighting, Verdict
+from cchealth.rules.security.hits import Category, Hit, Medium
+from cchealth.rules.security.patterns import PatternSet
+from cchealth.rules.security.source import Source
+
+_DETECTORS = (*credentials.DETECTORS,)
+
+_SUFFIXES = {
+    Medium.PROSE: "md mdx mdc markdown txt rst adoc prompt",
+    Medium.SCRIPT: "sh bash zsh fish ksh command ps1 psm1 bat cmd py js mjs cjs jsx ts mts cts tsx rb pl php "
+    "lua go rs java kt swift cs c cpp r applescript mk",
+    Medium.CONFIG: "json jsonc json5 jsonl yaml yml toml ini cfg conf properties env npmrc netrc pem key",
+}
+_MEDIUM_OF_SUFFIX = {suffix: medium for medium, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_TEMPLATE_SUFFIXES = (".example", ".sample", ".template", ".tmpl", ".j2")
+_LOCK_FILES = ("-lock.json", "-lock.yaml", "shrinkwrap.json")
+_PLAIN_DOCUMENTS = frozenset({"readme", "license", "licence", "notice", "copying", "authors", "changelog"})
+_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
+
+
+def medium_of(file_name: str) -> Medium | None:
+    """How to read a file of this name, or None if it isn't worth scanning."""
+    name = file_name.rpartition("/")[2].lower()
+    if name.endswith(_TEMPLATE_SUFFIXES):
+        name = name.rpartition(".")[0]
+    if name.endswith(_LOCK_FILES):
+        return None
+    if name.startswith(".env."):
+        return Medium.CONFIG
+    if "." not in name:
+        return Medium.PROSE if name in _PLAIN_DOCUMENTS else Medium.SCRIPT
+    return _MEDIUM_OF_SUFFIX.get(name.rpartition(".")[2])
+
+
+def scan(data: bytes, medium: Medium, *, unused_test: bool = False) -> list[Hit]:
+    """Every hit in a text, in order. `unused_test` says that the file is a test which nothing runs."""
+    source = Source(data, medium)
+    found: dict[tuple[int, Category], tuple[Sighting, Verdict]] = {}
+    for index in _anchors().found_in(data):
+        detector = _DETECTORS[index]
+        for sighting in detector.find(source):
+            key = sighting.start, detector.category
+            if key not in found:
+                found[key] = sighting, sighting.verdict
+    return list(_located(source, found))
+
+
+@cache
+def _anchors() -> PatternSet:
+    return PatternSet(detector.anchor for detector in _DETECTORS)
+
+
+def _located(source: Source, found: dict[tuple[int, Category], tuple[Sighting, Verdict]]) -> Iterator[Hit]:
+    # Columns are counted on from the last hit, as one line may hold very many.
+    counted, column = 0, 1
+    for (start, category), (sighting, verdict) in sorted(found.items()):
+        index = source.line_index(start)
+        if source.line_starts[index] > counted:
+            counted, column = source.line_starts[index], 1
+        column += len(source.data[counted:start].translate(None, _CONTINUATION_BYTES))
+        counted = start
+        yield Hit(category, verdict.confidence, index + 1, column, sighting.what, verdict.why)
