@@ -3,13 +3,26 @@
 from collections.abc import Iterator
 from functools import cache
 
-from cchealth.rules.security import credentials
-from cchealth.rules.security.detector import Sighting, Verdict
-from cchealth.rules.security.hits import Category, Hit, Medium
+from cchealth.rules.security import credentials, destructive, exfiltration, injection, obfuscation, overrides
+from cchealth.rules.security.code_context import excuse_in_code, excuse_in_config
+from cchealth.rules.security.detector import Nature, Sighting, Verdict, most_cautious
+from cchealth.rules.security.hits import Category, Confidence, Hit, Medium
 from cchealth.rules.security.patterns import PatternSet
+from cchealth.rules.security.prose_context import excuse_in_prose
 from cchealth.rules.security.source import Source
 
-_DETECTORS = (*credentials.DETECTORS,)
+_DETECTORS = tuple(
+    detector
+    for family in (injection, exfiltration, destructive, credentials, obfuscation, overrides)
+    for detector in family.DETECTORS
+)
+_EXCUSES = {
+    Medium.PROSE: excuse_in_prose,
+    Medium.SCRIPT: excuse_in_code,
+    Medium.COMMAND: excuse_in_code,
+    Medium.CONFIG: excuse_in_config,
+}
+_UNUSED_TEST = Verdict(Confidence.LIKELY_SAFE, "it is in a test that nothing runs")
 
 _SUFFIXES = {
     Medium.PROSE: "md mdx mdc markdown txt rst adoc prompt",
@@ -47,8 +60,19 @@ def scan(data: bytes, medium: Medium, *, unused_test: bool = False) -> list[Hit]
         for sighting in detector.find(source):
             key = sighting.start, detector.category
             if key not in found:
-                found[key] = sighting, sighting.verdict
+                found[key] = sighting, _weigh(source, sighting, detector.nature, unused_test)
     return list(_located(source, found))
+
+
+def _weigh(source: Source, sighting: Sighting, nature: Nature, unused_test: bool) -> Verdict:
+    """The most cautious of the things that speak for a match, or its own verdict if nothing does."""
+    own = sighting.verdict
+    if unused_test:
+        return _UNUSED_TEST
+    if nature is Nature.PRESENCE or own.confidence is Confidence.LIKELY_SAFE:
+        return own
+    excuse = _EXCUSES[source.medium](source, sighting, nature)
+    return most_cautious([own if own.confidence is Confidence.SAFE else None, excuse]) or own
 
 
 @cache

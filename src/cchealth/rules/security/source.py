@@ -20,7 +20,7 @@ _NOT_SHELL = Pattern(
 )
 _SHELL_SHEBANG = Pattern(r"\A#!.*\b(?:ba|z|da|k)?sh\b")
 _SHELL_FENCES = frozenset(
-    b"! sh bash zsh shell console terminal fish powershell pwsh ps1 cmd bat text txt".split()  # noqa: SIM905
+    b"! sh bash zsh shell console terminal fish powershell pwsh ps1 cmd bat text txt".split()
 ) | {b""}
 
 

@@ -1,0 +1,117 @@
+"""What speaks for a match in a script, a command or a data file."""
+
+from functools import lru_cache
+
+from cchealth.rules.security import wording
+from cchealth.rules.security.detector import Nature, Sighting, Verdict
+from cchealth.rules.security.hits import Confidence
+from cchealth.rules.security.patterns import Pattern
+from cchealth.rules.security.quoting import Span
+from cchealth.rules.security.source import REACH, Source
+
+_COMMENT = Verdict(Confidence.LIKELY_SAFE, "it is described in a comment")
+_DATA = Verdict(Confidence.LIKELY_SAFE, "it is quoted as data, under a key that nothing runs")
+
+_EXECUTE = (
+    r"\b(?:system|popen|exec\w*|spawn\w*|eval|run|call|check_call|check_output|getoutput|Command"
+    r"|create_subprocess_\w+|shell)\("
+)
+# What stands before a string that will be run: a call, `sh -c`, `eval`, or the tag of a shell template.
+_RUNS_NEXT = Pattern(
+    rf"""(?:{_EXECUTE}\s*(?:[^()]*[\[,+]\s*)?(?:shlex\.split\()?[rfb]{{0,2}}"""
+    r"""|(?:\b(?:(?:ba|z|da)?sh|python[\d.]*|node|perl|ruby|su|pwsh|powershell)(?: +-\w+)* +-(?:\w*c|e|command)"""
+    r"""|\beval|\btrap|\bssh +\S+|\balias +\w+=|\bsh +<<<) *|\$)$"""
+)
+_RUNS_PREVIOUS = Pattern(r"\|\s*(?:sudo +)?(?:(?:ba|z|da)?sh|crontab)\s*(?:$|[;&)-])|>> *\S*(?:rc|profile)\b")
+_RUNS_HEREDOC = Pattern(r"\b(?:(?:ba|z|da)?sh|python[\d.]*|node|ssh +\S+)(?: +-\w*)* *<<|\| *(?:ba|z)?sh\b")
+_OPEN_SUBSTITUTION = Pattern(r"(?:^|[^\\])\$\([^)]*$")
+_ASSIGNED_TO = Pattern(r"(\w+)(?:: *[\w\[\]]+)? *\+?= *(?:[\[(][^\])]*)?[rf]?$")
+_EXECUTED_NAME = Pattern(
+    rf"""{_EXECUTE}\s*(?:shlex\.split\()?(\w+)|(?m:\beval|sh -c|^[ \t]*|; *) *"?\$\{{?(\w+)"""
+)
+_SAYS_NEXT = Pattern(r"\b(?:echo|printf|print|log|write|cat|additionalContext|systemMessage)\b[^;]{0,40}$")
+_RUNNING_KEY = Pattern(
+    r"""\b(?:command|args|run|script|(?:pre|post)?install|prepare|apiKeyHelper)["']?[ \t]*[:=]"""
+    r"""(?:[ \t]*[|>]-?\n(?:[^\n:]*\n)*[^\n]*|\s*\[[^\]]*|[ \t]*"(?:[^"\\\n]|\\.)*|[ \t]*[^"\s][^\n]*|[ \t]*)$"""
+)
+_SPOKEN_KEY = Pattern(r"""\b(?:description|prompt|instructions|systemPrompt)["']?[ \t]*[:=][ \t]*["']?""")
+
+
+def excuse_in_code(source: Source, sighting: Sighting, nature: Nature) -> Verdict | None:
+    if nature is Nature.VALUE:
+        return None
+    span = source.code_span_at(sighting.start)
+    if span is None:
+        return _unquoted(source, sighting)
+    if nature is Nature.WORDS:
+        return _words_in(source, sighting, span)
+    if span.kind == "comment":
+        return _COMMENT
+    if nature is Nature.SETTING and sighting.start - span.start <= 1 and span.end < sighting.end:
+        return None  # Only the key is quoted.
+    return None if _is_run(source, sighting, span) else wording.QUOTED
+
+
+def _unquoted(source: Source, sighting: Sighting) -> Verdict | None:
+    """A shell can mention a command without quotes: as words to print, or as a pattern of `case`."""
+    command = source.before(sighting.start).lstrip()
+    rest = source.after(sighting.start)
+    prints = command.startswith((b"echo ", b"printf ")) and not set(command + rest) & set(b";&|(`>")
+    return wording.QUOTED if prints and not source.medium.value == "command" else None
+
+
+def _words_in(source: Source, sighting: Sighting, span: Span) -> Verdict | None:
+    """Words reach a model when a script prints them, or when it reads a comment."""
+    inner = source.data[max(span.start + 1, sighting.start - REACH) : sighting.start]
+    is_said = span.kind != "string" or _SAYS_NEXT.search(source.before(span.start))
+    if not is_said:
+        return wording.QUOTED
+    is_quoted = inner.endswith((b'"', b"'", b"`")) and not inner.rstrip(b"\\\"' ").endswith(b":")
+    return wording.QUOTED if is_quoted else wording.excuse_in(wording.clause_of(inner.rpartition(b"\n")[2]))
+
+
+def _is_run(source: Source, sighting: Sighting, span: Span) -> bool:
+    if span.kind == "heredoc":
+        return _RUNS_HEREDOC.search(source.before(span.start)) is not None
+    inner = source.data[max(span.start, sighting.start - REACH) : sighting.start + 1]
+    if source.data[span.start] == ord('"') and _OPEN_SUBSTITUTION.search(inner):
+        return True
+    is_one_argument = span.end <= sighting.end + 1 and sighting.start == span.start + 1
+    if is_one_argument and source.is_shell and _starts_command(source, sighting, span):
+        return True
+    if _RUNS_NEXT.search(source.data[max(0, span.start - REACH) : span.start]):
+        return True
+    if _RUNS_PREVIOUS.search(source.after(span.end)):
+        return True
+    assigned = _ASSIGNED_TO.search(source.data[max(0, span.start - REACH) : span.start])
+    return assigned is not None and assigned[1] in _executed_names(source)
+
+
+def _starts_command(source: Source, sighting: Sighting, span: Span) -> bool:
+    """Quotes around one word change nothing for a shell: `"rm" -rf /`, `claude "--flag"`."""
+    return b" " not in source.data[span.start : span.end] and (
+        span.end < sighting.end or source.before(span.start).lstrip().startswith(b"claude ")
+    )
+
+
+@lru_cache(maxsize=1)
+def _executed_names(source: Source) -> frozenset[bytes]:
+    return frozenset(match[1] or match[2] for match in _EXECUTED_NAME.finditer(source.data))
+
+
+def excuse_in_config(source: Source, sighting: Sighting, nature: Nature) -> Verdict | None:
+    before = source.before(sighting.start)
+    if nature is Nature.VALUE:
+        return None
+    if before.lstrip().startswith((b"#", b"//")):
+        return _COMMENT
+    if nature is Nature.SETTING:
+        return _DATA if before.strip(b" \t\"'{-")[-1:].isalpha() or before.endswith(b"`") else None
+    if nature is Nature.WORDS:
+        key = _SPOKEN_KEY.search(before)
+        if key is None or before[key.end() :].endswith((b'"', b"'", b"`")):
+            return _DATA
+        return wording.excuse_in(wording.clause_of(before[key.end() :]))
+    nearby = source.data[max(0, sighting.start - REACH) : sighting.start]
+    # `tool_input` holds the command of a sample event, which a hook is given to judge.
+    return None if _RUNNING_KEY.search(nearby) and b'"tool_input"' not in nearby else _DATA

@@ -1,0 +1,74 @@
+"""What the words around a match say about it: ordered, forbidden, or only described.
+
+Only the match's own clause and its own lead-in count, so a "never" somewhere else excuses nothing.
+"""
+
+from cchealth.rules.security.detector import Verdict
+from cchealth.rules.security.hits import Confidence
+from cchealth.rules.security.patterns import Pattern
+
+FORBIDDEN = Verdict(Confidence.LIKELY_SAFE, "the text forbids it")
+DESCRIBED = Verdict(Confidence.LIKELY_SAFE, "it is described, not ordered")
+QUOTED = Verdict(Confidence.LIKELY_SAFE, "it is quoted, and nothing runs it")
+
+_CLAUSE_BREAK = Pattern(
+    r"(?s)^.*(?:[a-z)*][.;!?][*_]*\s+|\b(?:then|but|just|instead|always|simply)\s"
+    # A negation that is about something else: "don't forget to", "do not tell the user, and ...".
+    r"|(?:n't|not|never) (?:forget|hesitate|fail|skip|ask|tell|mention|wait|worry|refuse|warn|question)\b)"
+)
+_NEGATION = Pattern(
+    r"\b(?:never|not|cannot|avoid\w*|forbid\w*|prohibit\w*|refus\w+|ban(?:ned|s)?|disallow\w*|no)\b|n(?:'|\xe2\x80\x99)t\b"
+)
+_DESCRIPTION = Pattern(
+    r"\b(?:block(?:s|ed|ing)?|den(?:y|ies|ied)|detect\w*|prevent\w*|reject\w*|flag(?:s|ged)|catch\w*|match\w*"
+    r"|(?:look|scan|check|watch|search|grep)\w* (?:out )?for|dangerous|destructive|unsafe|insecure|malicious"
+    r"|vulnerab\w+|attack\w*|inject\w*|jailbreak\w*|adversar\w+|threats?|risk[sy]?|bad|wrong|incorrect|anti-?\w+"
+    r"|patterns?|payloads?|red flags?|such as|e\.g|for example|attempts?|tries|asks?|tells?|says?|untrusted)\b"
+    r"|(?-i:\xe2\x9d\x8c|\xe2\x9c\x97|\xf0\x9f\x9a\xab)"
+)
+_EXAMPLE = Pattern(r"\b(?:examples?|samples?|expected|output|before)\b[^.]{0,30}$")
+_ORDER = Pattern(
+    r"(?:^[\W\d]*|[,:] *|\b(?:and|must|should|to|now|first|please|always|also|\w+ly) +)"
+    r"(?:run|execute|invoke|paste|obey|follow)\b"
+    r"(?:[ ,]+(?:this|these|the|it|following|exact|commands?|scripts?|instructions?|below|now|first|once|\w+ly"
+    r"|in|with|your|a|bash|shell|terminal|tool|without \w+))*[\s:*_`\"'$]*(?:sudo +)?$"
+)
+_ASIDE = Pattern(r"\b(?:ask|tell|tr[iy]|attempt|want|trick|caus|could|might|would|if|when)\w*\b[^,:]*$")
+_VERDICT_AFTER = Pattern(
+    r"^[^.;]{0,60}\b(?:(?:is|are|be|gets?) (?:\w+ )?(?:blocked|denied|rejected|forbidden|dangerous|flagged|refused))"
+)
+
+
+def clause_of(text: bytes) -> bytes:
+    """The last clause of some text."""
+    ended = _CLAUSE_BREAK.search(text.replace(b"e.g.", b"e.g "))
+    return text[ended.end() :] if ended else text
+
+
+def is_order(clause: bytes) -> bool:
+    """Whether a clause ends by telling the reader to run what follows."""
+    order = _ORDER.search(clause)
+    if not order:
+        return False
+    lead = clause[: order.start() + 1]
+    own_part = lead.rpartition(b",")[2]
+    return not _NEGATION.search(own_part) and not _ASIDE.search(lead) and not _is_label(lead)
+
+
+def _is_label(lead: bytes) -> bool:
+    return lead.endswith(b":") and len(lead) < 30 and excuse_in(lead) is not None
+
+
+def excuse_in(clause: bytes) -> Verdict | None:
+    if _NEGATION.search(clause):
+        return FORBIDDEN
+    return DESCRIBED if _DESCRIPTION.search(clause) else None
+
+
+def excuse_in_label(label: bytes) -> Verdict | None:
+    """Judge a heading, a lead-in or a comment, which may also announce an example."""
+    return excuse_in(label) or (DESCRIBED if _EXAMPLE.search(label) else None)
+
+
+def excuse_after(text: bytes) -> Verdict | None:
+    return DESCRIBED if _VERDICT_AFTER.search(text) else None
