@@ -1,0 +1,1 @@
+"""Ground truth from the client: `/context`, transcripts and the InstructionsLoaded log."""

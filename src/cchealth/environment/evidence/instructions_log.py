@@ -1,0 +1,79 @@
+"""The InstructionsLoaded hook: a command line that logs it, and reading the log back."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shlex
+import tempfile
+from typing import NamedTuple
+
+from cchealth.errors import UsageError
+from cchealth.files.saved_text import json_object, read_saved_text, text_at
+
+# Hooks that run at once can append their records without a line break between them.
+_RECORD_BOUNDARY = re.compile(r'\n|(?<=\})(?=\{")')
+
+
+class LoadedInstruction(NamedTuple):
+    """One file that the client reported loading.
+
+    `memory_type` is `User`, `Project`, `Local` or `Managed`. `reasons` are in order of first sight:
+    `session_start`, `include`, `nested_traversal`, `path_glob_match` or `compact`.
+    """
+
+    path: str
+    memory_type: str
+    reasons: tuple[str, ...]
+
+
+class InstructionsLog(NamedTuple):
+    """Each file once, in the order logged. `note` says what was wrong with the log, if anything."""
+
+    files: tuple[LoadedInstruction, ...]
+    note: str | None
+
+
+def create_log(folder: str) -> str:
+    """Make a new, empty log in `folder` that only the user can read, and return its path."""
+    try:
+        os.makedirs(folder, exist_ok=True)
+        descriptor, path = tempfile.mkstemp(".jsonl", "instructions-loaded-", folder)
+    except OSError as error:
+        raise UsageError(f"cannot create a log in {folder}: {error.strerror}") from error
+    os.close(descriptor)
+    return path
+
+
+def logging_command(log_path: str) -> str:
+    """A POSIX shell line that starts one session which logs to `log_path`. No settings file changes."""
+    handler = {"type": "command", "command": f"cat >> {shlex.quote(log_path)}"}
+    settings = {"hooks": {"InstructionsLoaded": [{"hooks": [handler]}]}}
+    return shlex.join(["claude", "--settings", json.dumps(settings, separators=(",", ":"))])
+
+
+def read_instructions_log(path: str) -> InstructionsLog:
+    """Read a log leniently. Nothing is raised: a missing or foreign file gives no files and a note."""
+    try:
+        text = read_saved_text(path)
+    except UsageError as error:
+        return InstructionsLog((), f"The instructions log was not used: {error}.")
+    files: dict[str, LoadedInstruction] = {}
+    unreadable = 0
+    for line in filter(str.strip, _RECORD_BOUNDARY.split(text)):
+        record = json_object(line) or {}
+        file_path = text_at(record, "file_path")
+        if not file_path:
+            unreadable += 1
+            continue
+        seen = files.setdefault(file_path, LoadedInstruction(file_path, text_at(record, "memory_type"), ()))
+        reason = text_at(record, "load_reason")
+        if reason and reason not in seen.reasons:
+            files[file_path] = seen._replace(reasons=(*seen.reasons, reason))
+    note = None
+    if not files:
+        note = f"{path} holds no InstructionsLoaded record. Start the logging session and send one prompt."
+    elif unreadable:
+        note = f"Unreadable lines skipped in {path}: {unreadable}."
+    return InstructionsLog(tuple(files.values()), note)

@@ -1,0 +1,240 @@
+"""What the client's transcripts show: what was used, and what the newest session was sent.
+
+The format is internal to the client, so every field is optional. Files are streamed, and a line is
+parsed only when a byte search says that it may matter. Only names, counts and times leave this module.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import stat
+from collections import deque
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from functools import partial
+from typing import NamedTuple
+
+from cchealth.files.saved_text import json_object, object_at, objects_at, text_at
+
+MAX_LINE_BYTES = 4 * 1024 * 1024
+_MAX_FOLDER_NAME = 200  # The client cuts longer project folder names here and appends a hash.
+_SESSIONS_TRIED = 20
+_REPLIES_KEPT = 4
+
+_COUNTED_TOOL = re.compile(rb'"name": ?"(?:Skill"|Agent"|Task"|mcp__)')
+_COMMAND = re.compile(r"<command-name>/?([^<>\n]{1,200})</command-name>")
+_NAME = re.compile(r"[^\x00-\x1f]{1,200}")
+
+
+class Uses(NamedTuple):
+    """How often the model chose something, how often the user typed it, and the latest of either (UTC)."""
+
+    by_model: int = 0
+    manual: int = 0
+    last_used: datetime | None = None
+
+
+class Session(NamedTuple):
+    """The project's newest session in which a model answered.
+
+    `model` keeps its `[1m]` suffix. `listing` maps each skill, by its name without the label and in the
+    order sent, to whether it had its description (False: bare). It is None when none was recorded.
+    """
+
+    path: str
+    model: str
+    client_version: str | None
+    listing: dict[str, bool] | None
+
+
+class Transcripts(NamedTuple):
+    """Uses across all projects, sorted by name, and how much was read.
+
+    `skills` is keyed as the listing names them (`kit:a`), and also holds built-in commands (`clear`).
+    `mcp_servers` is keyed as tool names spell them: look one up with `server_key`. `unreadable_lines`
+    were cut off or broken; `oversized_lines` were over `MAX_LINE_BYTES` (mostly images) and passed over.
+    """
+
+    skills: dict[str, Uses]
+    agents: dict[str, Uses]
+    mcp_servers: dict[str, Uses]
+    newest: Session | None
+    files_read: int
+    unreadable_files: int
+    unreadable_lines: int
+    oversized_lines: int
+
+
+def server_key(name: str) -> str:
+    """A server's name as tool names and `/context` spell it: `plugin:kit:my.db` is `plugin_kit_my_db`."""
+    return re.sub(r"[^A-Za-z0-9_-]", "_", name)
+
+
+def read_transcripts(config_dir: str, project_dir: str) -> Transcripts:
+    """Stream `<config_dir>/projects/**/*.jsonl`; `project_dir` is where the client is started.
+
+    A use counts once, however many resumed or forked sessions repeat it. Nothing is raised: a missing
+    folder gives `files_read == 0`, and FIFOs and devices count as unreadable without being opened.
+    """
+    projects = os.path.join(config_dir, "projects")
+    tally = _Tally()
+    sessions: list[tuple[float, str]] = []
+    for folder, _, names in os.walk(projects, onerror=tally.note_unreadable_folder):
+        is_own = os.path.dirname(folder) == projects and _belongs_to(os.path.basename(folder), project_dir)
+        for name in names:
+            if name.endswith(".jsonl"):
+                path = os.path.join(folder, name)
+                modified = tally.read(path)
+                if is_own and modified is not None:
+                    sessions.append((modified, path))
+    newest_first = (path for _, path in sorted(sessions, reverse=True)[:_SESSIONS_TRIED])
+    return Transcripts(
+        dict(sorted(tally.skills.items())),
+        dict(sorted(tally.agents.items())),
+        dict(sorted(tally.mcp_servers.items())),
+        next(filter(None, map(_read_session, newest_first)), None),
+        tally.files_read,
+        tally.unreadable_files,
+        tally.unreadable_lines,
+        tally.oversized_lines,
+    )
+
+
+def _belongs_to(folder_name: str, project_dir: str) -> bool:
+    # The client replaces UTF-16 code units, so a character beyond that plane gives two hyphens.
+    slug = re.sub(r"[^A-Za-z0-9]", lambda match: "--" if match[0] > "\uffff" else "-", project_dir)
+    if len(slug) > _MAX_FOLDER_NAME:
+        return folder_name.startswith(slug[:_MAX_FOLDER_NAME])
+    return folder_name == slug
+
+
+def _lines(path: str) -> Iterator[bytes | None]:
+    """Each line of a file in bounded memory; None stands for an oversized one."""
+    with open(path, "rb", buffering=256 * 1024) as stream:
+        read_line = partial(stream.readline, MAX_LINE_BYTES)
+        for line in iter(read_line, b""):
+            if len(line) < MAX_LINE_BYTES:
+                yield line
+                continue
+            while line and not line.endswith(b"\n"):
+                line = read_line()
+            yield None
+
+
+class _Tally:
+    def __init__(self) -> None:
+        self.skills: dict[str, Uses] = {}
+        self.agents: dict[str, Uses] = {}
+        self.mcp_servers: dict[str, Uses] = {}
+        self.files_read = self.unreadable_files = self.unreadable_lines = self.oversized_lines = 0
+        self._counted: set[int] = set()
+
+    def note_unreadable_folder(self, error: OSError) -> None:
+        if not isinstance(error, FileNotFoundError):
+            self.unreadable_files += 1
+
+    def read(self, path: str) -> float | None:
+        """Count one file's uses. Gives its modification time, or None when it can't be read."""
+        try:
+            status = os.stat(path)
+            if stat.S_ISREG(status.st_mode):
+                self._scan(path)
+                self.files_read += 1
+                return status.st_mtime
+        except OSError:
+            pass
+        self.unreadable_files += 1
+        return None
+
+    def _scan(self, path: str) -> None:
+        for line in _lines(path):
+            if line is None:
+                self.oversized_lines += 1
+            elif not line.endswith(b"}\n") and not line.rstrip().endswith(b"}"):
+                self.unreadable_lines += not line.isspace()
+            elif (b'"tool_use"' in line and _COUNTED_TOOL.search(line)) or b"<command-name>" in line:
+                record = json_object(line)
+                if record is None:
+                    self.unreadable_lines += 1
+                elif record.get("type") == "assistant":
+                    self._count_tool_calls(record)
+                elif record.get("type") == "user":
+                    self._count_command(record)
+
+    def _count_tool_calls(self, record: dict[str, object]) -> None:
+        for block in objects_at(object_at(record, "message"), "content"):
+            if block.get("type") != "tool_use":
+                continue
+            tool, arguments = text_at(block, "name"), object_at(block, "input")
+            if tool == "Skill":
+                table, name = self.skills, text_at(arguments, "skill").strip().removeprefix("/")
+            elif tool in ("Agent", "Task"):
+                table, name = self.agents, text_at(arguments, "subagent_type") or "general-purpose"
+            elif tool.startswith("mcp__"):
+                table, name = self.mcp_servers, tool.split("__")[1]
+            else:
+                continue
+            self._count(table, name, text_at(block, "id"), record, manual=False)
+
+    def _count_command(self, record: dict[str, object]) -> None:
+        # Skill bodies and compaction summaries arrive as user lines too, and may quote the tag.
+        if record.get("isMeta") or record.get("isCompactSummary"):
+            return
+        message = object_at(record, "message")
+        texts = [text_at(block, "text") for block in objects_at(message, "content")]
+        if command := _COMMAND.search("\n".join([text_at(message, "content"), *texts])):
+            self._count(self.skills, command[1], "", record, manual=True)
+
+    def _count(
+        self, table: dict[str, Uses], name: str, call_id: str, record: dict[str, object], *, manual: bool
+    ) -> None:
+        if not _NAME.fullmatch(name):
+            return
+        if identity := call_id or text_at(record, "uuid"):
+            key = hash((identity, name))  # A third of the memory that the strings would take.
+            if key in self._counted:
+                return
+            self._counted.add(key)
+        before = table.get(name, Uses())
+        latest = max(filter(None, (before.last_used, _time_of(record))), default=None)
+        table[name] = Uses(before.by_model + (not manual), before.manual + manual, latest)
+
+
+def _time_of(record: dict[str, object]) -> datetime | None:
+    try:
+        moment = datetime.fromisoformat(text_at(record, "timestamp"))
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
+def _read_session(path: str) -> Session | None:
+    replies: deque[bytes] = deque(maxlen=_REPLIES_KEPT)
+    listing: dict[str, bool] | None = None
+    try:
+        for line in filter(None, _lines(path)):
+            if b'"skill_listing"' in line:
+                listing = _updated_listing(listing, json_object(line) or {})
+            elif b'"assistant"' in line and b'"model"' in line and b'"<synthetic>"' not in line:
+                replies.append(line)
+    except OSError:
+        return None
+    for line in reversed(replies):
+        record = json_object(line) or {}
+        model = text_at(record, "requestedModel") or text_at(object_at(record, "message"), "model")
+        if record.get("type") == "assistant" and not record.get("isSidechain") and _NAME.fullmatch(model):
+            return Session(path, model, text_at(record, "version") or None, listing)
+    return None
+
+
+def _updated_listing(listing: dict[str, bool] | None, record: dict[str, object]) -> dict[str, bool] | None:
+    attachment = object_at(record, "attachment")
+    names = attachment.get("names")
+    if attachment.get("type") != "skill_listing" or record.get("isSidechain") or not isinstance(names, list):
+        return listing
+    entries = set(text_at(attachment, "content").split("\n"))
+    bare = entries | {entry.partition(" (")[0] for entry in entries if ": " not in entry}
+    sent = {name: f"- {name}" not in bare for name in names if isinstance(name, str)}
+    # After the first listing, the client sends only the skills that are new.
+    return (listing or {}) | sent if attachment.get("isInitial") is False else sent
