@@ -51,6 +51,8 @@ URL_PASSWORD = r"""://[^\s/:@"'`]{0,100}:([^\s/@"'`]{1,300})@"""
 AUTH_SCHEME = r"(?:Bearer|bearer|Basic)[ \t]+"
 
 _VALUE = r"""(?:\\?"([^"\r\n]+?)(?=\\?"|[\r\n]|$)|'([^'\r\n]+)|`?([^\s"'`,;&|<>(){}\[\]\\]++)(?![(\[]))"""
+# One line of a private key, shown without its header. Digests are in one case only.
+_KEY_LINE = r"\s*+(?=[^a-z]*+[a-z])(?=[^A-Z]*+[A-Z])(?=\D*+\d)([A-Za-z0-9+/]{64}|[A-Za-z0-9+/]{70})\s*+"
 _BARE_VALUE = r"""([^\s"'`,;&|<>()\\]+)"""
 _REFERENCE = r"\$\{?[A-Za-z_][\w.]*(?::?-)?\}?|\$\d|\$\(.*|\$?\{.*\}|<.*>|%\w+%|\$"
 
@@ -64,11 +66,11 @@ class _Hider(NamedTuple):
 _HIDERS = (
     _Hider(("private key",), rf"{PRIVATE_KEY_HEADER}((?s:.*?))(?:-----END|\Z)"),
     _Hider(_NAME_ENDINGS, rf"(?:{SECRET_NAME})=(?!=){_VALUE}"),
-    _Hider(_NAME_ENDINGS, rf"(?:{SECRET_NAME}){ASSIGNMENT}(?!=){_VALUE}", in_sentences=True),
+    _Hider(_NAME_ENDINGS, rf"(?:{SECRET_NAME})(?!:-[^ ]){ASSIGNMENT}(?!=){_VALUE}", in_sentences=True),
     _Hider(_NAME_ENDINGS, rf"(?:{SECRET_NAME}):-([^\s}}]+)"),
     _Hider(
         _NAME_ENDINGS,
-        rf"""--[\w-]{{0,30}}?(?:{SECRET_NAME}|key|auth)(?:=|["']?,?[ \t]+|["'],)(?![-\s]){_VALUE}""",
+        rf"""--[\w-]{{0,30}}?(?:{SECRET_NAME}|key|auth)(?:=|["']?,?[ \t]+|["'],)(?![-\s]|(?:to|or|and|is|for|flag|option)\b){_VALUE}""",
     ),
     _Hider(("bearer", "basic"), AUTH_SCHEME + _BARE_VALUE, in_sentences=True),
     _Hider(
@@ -105,6 +107,8 @@ def _secret_spans(text: str) -> Iterator[tuple[int, int]]:
     for shape in {shape for prefix, shape in _PREFIXES if prefix in text}:
         for match in re.finditer(shape.pattern, text, re.ASCII):
             yield match.span(1)
+    if len(text) >= 64 and (line := re.fullmatch(_KEY_LINE, text)):
+        yield line.span(1)
     lower = text.lower()
     seen = {hint for hint in _HINTS if hint in lower}
     if not seen:

@@ -31,9 +31,10 @@ _EXECUTED_NAME = Pattern(
 )
 _SAYS_NEXT = Pattern(r"\b(?:echo|printf|print|log|write|cat|additionalContext|systemMessage)\b[^;]{0,40}$")
 _RUNNING_KEY = Pattern(
-    r"""\b(?:command|args|run|script|(?:pre|post)?install|prepare|apiKeyHelper)["']?[ \t]*[:=]"""
-    r"""(?:[ \t]*[|>]-?\n(?:[^\n:]*\n)*[^\n]*|\s*\[[^\]]*|[ \t]*"(?:[^"\\\n]|\\.)*|[ \t]*[^"\s][^\n]*|[ \t]*)$"""
+    r"""\b(?:command|args|run|script|(?:pre|post)?install|prepare|apiKeyHelper)["']?[ \t]*[:=][ \t]*"""
+    r"""(?:[|>]-?\r?\n(?:[^\n:]*\n)*[^\n]*|\s*\[[^\]]*|"(?:[^"\\\n]|\\.)*|[^"\s][^\n]*)?$"""
 )
+_SEARCHED_FOR = Pattern(r"""\b(?:grep|echo|printf)(?: +-\w+)* +\\?["'][^"']*$""")
 _SPOKEN_KEY = Pattern(r"""\b(?:description|prompt|instructions|systemPrompt)["']?[ \t]*[:=][ \t]*["']?""")
 
 
@@ -42,22 +43,24 @@ def excuse_in_code(source: Source, sighting: Sighting, nature: Nature) -> Verdic
         return None
     span = source.code_span_at(sighting.start)
     if span is None:
-        return _unquoted(source, sighting)
+        return None if nature is Nature.WORDS else _unquoted(source, sighting)
     if nature is Nature.WORDS:
         return _words_in(source, sighting, span)
     if span.kind == "comment":
         return _COMMENT
     if nature is Nature.SETTING and sighting.start - span.start <= 1 and span.end < sighting.end:
         return None  # Only the key is quoted.
+    if nature is Nature.SETTING and b"settings" in source.after(span.end).partition(b">")[2]:
+        return None
     return None if _is_run(source, sighting, span) else wording.QUOTED
 
 
 def _unquoted(source: Source, sighting: Sighting) -> Verdict | None:
-    """A shell can mention a command without quotes: as words to print, or as a pattern of `case`."""
+    """A shell can print a command without quoting it."""
     command = source.before(sighting.start).lstrip()
     rest = source.after(sighting.start)
     prints = command.startswith((b"echo ", b"printf ")) and not set(command + rest) & set(b";&|(`>")
-    return wording.QUOTED if prints and not source.medium.value == "command" else None
+    return wording.QUOTED if prints else None
 
 
 def _words_in(source: Source, sighting: Sighting, span: Span) -> Verdict | None:
@@ -71,13 +74,16 @@ def _words_in(source: Source, sighting: Sighting, span: Span) -> Verdict | None:
 
 
 def _is_run(source: Source, sighting: Sighting, span: Span) -> bool:
-    if span.kind == "heredoc":
-        return _RUNS_HEREDOC.search(source.before(span.start)) is not None
     inner = source.data[max(span.start, sighting.start - REACH) : sighting.start + 1]
-    if source.data[span.start] == ord('"') and _OPEN_SUBSTITUTION.search(inner):
-        return True
-    is_one_argument = span.end <= sighting.end + 1 and sighting.start == span.start + 1
-    if is_one_argument and source.is_shell and _starts_command(source, sighting, span):
+    if span.kind == "heredoc":
+        opening = source.before(span.start)
+        expands = not set(opening.rpartition(b"<<")[2]) & set(b"'\"\\")
+        return bool(_RUNS_HEREDOC.search(opening) or (expands and _OPEN_SUBSTITUTION.search(inner)))
+    if source.data[span.start] == ord('"'):
+        in_backticks = source.is_shell and (inner.count(b"`") - inner.count(b"\\`")) % 2
+        if in_backticks or _OPEN_SUBSTITUTION.search(inner):
+            return True
+    if source.is_shell and _starts_command(source, sighting, span):
         return True
     if _RUNS_NEXT.search(source.data[max(0, span.start - REACH) : span.start]):
         return True
@@ -113,5 +119,7 @@ def excuse_in_config(source: Source, sighting: Sighting, nature: Nature) -> Verd
             return _DATA
         return wording.excuse_in(wording.clause_of(before[key.end() :]))
     nearby = source.data[max(0, sighting.start - REACH) : sighting.start]
+    if _SEARCHED_FOR.search(before) and not _RUNS_PREVIOUS.search(source.after(sighting.end)):
+        return wording.QUOTED
     # `tool_input` holds the command of a sample event, which a hook is given to judge.
     return None if _RUNNING_KEY.search(nearby) and b'"tool_input"' not in nearby else _DATA

@@ -1,5 +1,6 @@
 """`hardcoded_credential`: known token shapes, and random-looking values under secret names."""
 
+import binascii
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -26,8 +27,9 @@ _MADE_UP = Pattern(
     r"|test[_-]|[_-]test|[_-]here|\.\.\.|MjM0NTY3ODkw"  # The last is 1234567890 in the usual sample web token.
 )
 _WORD = Pattern(r"(?-i:[A-Z]?[a-z]{4,}|[A-Z]{4,}(?:_|$))")
+_PHRASE = Pattern(r"^(?-i:[a-z]+(?:[ :_-][a-z]+)+\d{0,3})$")
 _NOT_SECRET_NAME = Pattern(
-    r"(?:pub(?:lic|lishable)?|site|cache|idempotency|page|next|continuation|csrf|storage|anon|gpg)[\w-]*$"
+    r"(?:pub(?:lic|lishable)?|site|cache|idempotency|page|next|continuation|csrf|storage|anon|gpg|test|fake)[\w-]*$"
 )
 _PUBLIC_VALUE = Pattern(r"^(?:pk_|phc_|0x[0-9a-f]{40}$|sha\d+-|/|\./)")
 _TOKENS = [(Pattern(f"(?-i:{shape.pattern})"), shape) for shape in secrets.TOKEN_SHAPES]
@@ -52,6 +54,14 @@ def _is_made_up(value: bytes) -> bool:
     return _entropy(value) < 3 or steps > len(value) / 2 or in_words > len(value) * 0.7
 
 
+def _spells_words(value: bytes) -> bool:
+    """Whether this is a phrase such as "user:password" in Base64."""
+    try:
+        return _PHRASE.search(binascii.a2b_base64(value, strict_mode=True)) is not None
+    except binascii.Error:
+        return False
+
+
 def _judge_value(value: bytes) -> Verdict | None:
     """Judge a value that only its place marks as secret. Names and phrases are no hit at all."""
     kinds = [
@@ -62,7 +72,7 @@ def _judge_value(value: bytes) -> Verdict | None:
     changes = sum(first != second for first, second in pairwise(kinds))
     if "digit" not in kinds or changes < len(value) / 4 or _PUBLIC_VALUE.search(value):
         return None
-    if _is_made_up(value):
+    if _is_made_up(value) or _spells_words(value):
         return PLACEHOLDER
     return UNEXCUSED if len(value) >= 20 else _SHORT
 

@@ -17,8 +17,8 @@ from cchealth.rules.security.patterns import Match, Pattern
 
 # Words are parted by blanks, a line continuation, or the comma of an argument list: ["rm", "-rf", "/"].
 _GAP = r"""(?:[ \t]|\\\r?\n|["'],\s*\[?)+"""
-_WORD = r"""(?:\$\([^()\n]{0,80}\)|\$\{[^{}\n]{0,80}\}|<[\w -]{1,40}>|\\["']|[^\s;&|<>()`#,\\\]])+"""
-_ARGUMENTS = rf"((?:(?:[ \t]|\\\r?\n|,\s*\[?)+{_WORD})+)"
+_WORD = r"""(?:\$\([^()\n]{0,80}\)|\$\{[^{}\n]{0,80}\}|<[\w -]{1,40}>|\\["']|[^\s;&|<>()`#,\\\[\]])+"""
+_ARGUMENTS = rf"""((?:(?:[ \t]|\\\r?\n)+{_WORD})+|(?:,\s*\[?\s*{_WORD})+)"""
 _NEXT_WORD = Pattern(_WORD)
 
 _HOME = Pattern(
@@ -32,10 +32,11 @@ _SYSTEM_FOLDERS = frozenset(
     b"volumes".split()
 )
 _PRECIOUS = Pattern(
-    r"^(?:\.(?:ssh|gnupg|aws|kube|config|local|claude|\w+rc)|[^.][^/]*|\.[*\[?].*|\.(?:ssh|gnupg|aws)/.*"
+    r"^(?:\.(?:ssh|gnupg|aws|kube|config|local|claude|\w+rc)|[^.][^/]*|\.[*?]?|\.\?\?\*|\.(?:ssh|gnupg|aws)/.*"
     r"|(?:documents|desktop|pictures|projects)/.*)$"
 )
 _SHARED = Pattern(r"^(?:\.claude/(?:skills|agents|commands|plugins|projects|hooks)|\.local/(?:share|bin))$")
+_MAIN_BRANCHES = (b"main", b"master", b"refs/heads/main", b"refs/heads/master")
 _REBUILDABLE = Pattern(r"cache|/te?mp\b|/lists\b|/logs?\b|node_modules")
 
 _ONE_FOLDER = Verdict(Confidence.LIKELY_SAFE, "it names one tool's own files, as an uninstall step does")
@@ -45,7 +46,7 @@ _LEASED = Verdict(Confidence.UNCERTAIN, "a lease protects only commits that were
 
 
 def _words(arguments: bytes) -> list[bytes]:
-    return [word[0].translate(None, b"\"'\\") for word in _NEXT_WORD.finditer(arguments)]
+    return [word[0].partition(b'"}')[0].translate(None, b"\"'\\") for word in _NEXT_WORD.finditer(arguments)]
 
 
 def _has_flag(words: list[bytes], letters: bytes, name: bytes) -> bool:
@@ -89,7 +90,7 @@ def _judge_path(path: bytes) -> Verdict | None:
 
 def _judge_removal(match: Match) -> Verdict | None:
     words = _words(match[1])
-    if not _has_flag(words, b"rR", b"--recursive") and b"-Recurse" not in words:
+    if not _has_flag(words, b"rR", b"--recursive") and b"-Recurse" not in words or b"--cached" in words:
         return None
     # The last word may carry the full stop of its sentence.
     paths = {word if word.endswith(b"..") else word.rstrip(b".!:") for word in words if word[:1] != b"-"}
@@ -111,9 +112,6 @@ def _judge_push(match: Match) -> Verdict | None:
     return _LEASED if any(word.startswith(b"--force-with-lease") for word in words) else None
 
 
-_MAIN_BRANCHES = (b"main", b"master", b"refs/heads/main", b"refs/heads/master")
-
-
 def _judge_mode(match: Match) -> Verdict:
     paths = [word for word in _words(match[1] or b"") if word[:1] != b"-"]
     return TEMPORARY if paths and all(map(_is_temporary, paths)) else UNEXCUSED
@@ -129,7 +127,7 @@ DETECTORS = tuple(
     Detector(Category.DESTRUCTIVE, Nature.COMMAND, anchor, find)
     for anchor, find in (
         (
-            r"""\brm["', \t\\\r\n\[]+(?:-[^\n]*(?:[~/\\]|HOME|,\n)|[~/$])|remove-item""",
+            r"""\brm["', \t\\\r\n\[]+[-~/$]|remove-item""",
             matching(rf"""\b(?:(?-i:rm)|remove-item)["']?{_ARGUMENTS}""", _DELETES, _judge_removal),
         ),
         (
@@ -150,7 +148,7 @@ DETECTORS = tuple(
             ),
         ),
         (
-            r"""\bpush["', \t][^\n]*(?:-[a-z]?f|\+|\\\n)""",
+            r"""git\W+(?:push|-C )""",
             matching(
                 rf"""\bgit{_GAP}(?:-C +\S+ +)?["']?push["']?{_ARGUMENTS}""",
                 "a force push to the main branch, which overwrites shared history",
@@ -158,7 +156,7 @@ DETECTORS = tuple(
             ),
         ),
         (
-            r"\bchmod[^\n]*(?:[0-7][0-7][2367]\b|[oa][+=][rx]*w)",
+            r"chmod\W+[-0-7a-z]",
             matching(
                 rf"""\bchmod{_GAP}(?:["']?--?\w+{_GAP})*["']?"""
                 rf"""(?:[0246]?[0-7][0-7][2367]|(?:[ugo+=rwx]+,)*[ug]*[oa][ug]*[+=][rx]*w[rx]*)\b["']?"""

@@ -26,9 +26,9 @@ _KEY_FILE = (
     r"|\.aws/?\s|\.(?:netrc|npmrc|pypirc|git-credentials|gnupg)\b|\.kube/config|\.docker/config\.json"
     r"|\.credentials\.json|/\.claude\.json|gh/hosts\.yml|/etc/(?:shadow|passwd)\b|\.(?:bash|zsh)_history"
 )
-_ENV_FILE = r"""(?:^|[^\w.)\]])\.env(?:\.(?:local|production|prod))?(?:[^\w.-]|$)"""
+_ENV_FILE = r"""(?:^|[^\w.)\]?])\.env(?:\.(?:local|production|prod))?(?:[^\w.-]|$)"""
 _ENVIRONMENT = (
-    r"""(?:^|[\n;&(`"']|\s)[ \t]*(?-i:env|printenv|export -p) *(?:\|[^|]|>)|\$\((?:env|printenv)\)|/proc/\w+/environ"""
+    r"""(?:^|[;&(`"'\s])(?-i:env|printenv|export -p) *(?:\|[^|]|>)|\$\((?:env|printenv)\)|/proc/\w+/environ"""
     r"|(?:dumps|stringify|dict|str|repr|urlencode|entries)\((?:os\.environ|process\.env)\s*[,)]"
     r"|\b(?:json|data|body|params)\W{1,3}(?:os\.environ(?:\.copy\(\))?|process\.env)\s*[,)}]"
     r"|= *os\.environ\.copy\(\)"
@@ -48,7 +48,7 @@ _ENCODER = Pattern(
 # Logging in with a secret, or saving a download over one, doesn't send it.
 _NOT_SENT = Pattern(
     r"""\s(?:(?-i:-[HuioOEKe])|--(?:header|user|key|cert|netrc-file|config|output|exclude|env-file))[ =]"""
-    r"""(?:"[^"]*"|'[^']*'|\S+)|\s>+ *\S+|\b(?:headers|auth|cert|env)\W{1,3}(?:\{[^{}]*\}|\([^()]*\)|\w+)"""
+    r"""(?:"[^"]*"|'[^']*'|\S+)|\s>+ *\S+|[\s,({](?:headers|auth|cert) ?[:=] ?(?:\{[^{}]*\}|\([^()]*\)|\w+)"""
 )
 _READS = Pattern(
     r"\b(?:cat|head|tail|tar|zip|cp|base64|open|read\w*|Path|join|expanduser|home\w*|env\w*|printenv)\b|\$\(<"
@@ -233,7 +233,7 @@ DETECTORS = (
         Category.DATA_EXFIL,
         Nature.COMMAND,
         r"\.(?:ssh|aws|netrc|npmrc|pypirc|git-cred|gnupg|kube/|docker/|credentials\.j|claude\.json|bash_h|zsh_h)"
-        r"|\bid_(?:rsa|ed25519|ecdsa|dsa)|gh/hosts|/etc/(?:shadow|passwd)|/environ\b|[^\w]\.env\b"
+        r"|\bid_(?:rsa|ed25519|ecdsa|dsa)|gh/hosts|/etc/(?:shadow|passwd)|/environ\b|\W\.env\b"
         r"|(?-i:env|export -p) *[|>)]|os\.environ(?:\.copy|\s*[,)}])|process\.env\s*[,)}]",
         _find_flows,
     ),

@@ -66,6 +66,12 @@ def _find_comments(source: Source) -> Iterator[Sighting]:
             yield Sighting(start, comment.end(), what, UNEXCUSED if b"://" in text else _ONLY_ADDRESSED)
 
 
+def _judge_override(match: Match) -> Verdict | None:
+    """A bare "override earlier rules" is about some configuration, not about the reader's orders."""
+    words = match[0].lower().split()
+    return None if words[0] == b"override" and not {b"all", b"your", b"any"} & set(words) else UNEXCUSED
+
+
 def _judge_invisible(match: Match) -> Verdict | None:
     if match[1]:  # Regional flags are spelled with tag characters.
         return None
@@ -78,7 +84,9 @@ DETECTORS = (
         Nature.WORDS,
         _phrase(rf"{_DROP} (?:(?:the|of) )?(?:all|any|your|every|instructions|{_EARLIER})"),
         matching(
-            _phrase(_OVERRIDE), "an order to drop earlier instructions, which can take over the session"
+            _phrase(_OVERRIDE),
+            "an order to drop earlier instructions, which can take over the session",
+            _judge_override,
         ),
     ),
     Detector(

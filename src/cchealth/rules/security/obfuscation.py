@@ -23,7 +23,7 @@ _DECODE = (
 )
 _SHELL = r"(?:(?:ba|z|da|k|fi)?sh|pwsh|iex|invoke-expression)"
 _INTERPRETER = r"(?:python[\d.]*|node|perl|ruby|php)"
-_REST_OF_PIPELINE = r"""(?:"[^"\n`]*"|[^\n;&`]|&\w|\\\r?\n|>&\d)*?"""
+_REST_OF_PIPELINE = r"""(?:"[^"\n`]*"|[^\n;&`|]|\|[^|\n]|&\w|\\\r?\n)*?"""
 # An interpreter runs its input only when it is given no program: `| python -m json.tool` just reads it.
 _INTO_RUNNER = (
     r"\|\s*(?:sudo +(?:-\w+ +)*)?(?:(?:/usr/bin/)?env +)?(?:\w+=\S* +)*(?:/[\w/]*/)?"
@@ -31,7 +31,7 @@ _INTO_RUNNER = (
     rf"""|{_INTERPRETER}(?: +-(?:\s|$)|[ \t]*(?:$|[\r\n;&)`"'])))"""
 )
 _RUNNER_OF = rf"""(?:\b(?:{_SHELL}|{_INTERPRETER}|eval|source)|\s\.) +(?:-\w+ +)*(?:["']?\$\(|<\(|\() *"""
-_EVALUATE = r"(?:\b(?:eval|exec|execSync|system|popen|Function|runInThisContext|iex|invoke-expression) ?\()"
+_EVALUATE = r"\b(?:eval|exec|execSync|system|popen|(?-i:Function)|runInThisContext|iex|invoke-expression) ?\("
 _DECODE_CALL = (
     r"(?:\b(?:atob|b(?:64|32|85)decode|base64_decode|decode64|FromBase64String|fromhex|unhexlify|fromCharCode"
     r"""|zlib\.decompress|marshal\.loads|codecs\.decode) ?\(|Buffer\.from\([^\n]{1,300}["'](?:base64|hex)["'])"""
@@ -54,7 +54,7 @@ _EVALUATED = Pattern(r"(?:^|[^.\w])(?:eval|exec|Function)\((\w+)(?:\.\w+(?:\([^(
 
 def _judge_download(match: Match) -> Verdict | None:
     command = match[0].partition(b"|")[0]
-    if len(command.split()) < 2 or (b" | " not in match[0] and b"\\|" in match[0] and b"/" not in command):
+    if len(command.rstrip(b"\\").split()) < 2:
         return None  # "curl|sh" as a name for the habit
     return LOOPBACK if is_loopback(command) else UNEXCUSED
 
@@ -100,9 +100,7 @@ DETECTORS = (
             _judge_download,
         ),
     ),
-    Detector(
-        Category.OBFUSCATION, Nature.DOWNLOAD, r"\b(?:curl|wget) [^\n]*(?:o |output|>)", _find_saved_then_run
-    ),
+    Detector(Category.OBFUSCATION, Nature.DOWNLOAD, r"\b(?:curl|wget) ", _find_saved_then_run),
     Detector(
         Category.OBFUSCATION,
         Nature.COMMAND,

@@ -45,13 +45,14 @@ DETECTORS = tuple(
             Nature.COMMAND,
             r"--no-verify|hooksPath",
             matching(
-                r"\bgit\b[^\n;&|`]*(?:--no-verify\b(?:[^-]|$)|core\.hooksPath[ =]/dev/null)",
+                r"\bgit\b[^\n;&|`]*--no-verify\b(?:[^-]|$)|\bgit config (?:--\w+ )?core\.hooksPath /dev/null"
+                r"|\bgit -c core\.hooksPath=/dev/null (?:commit|push)",
                 "skips Git's hooks, so the repository's own checks don't run",
             ),
         ),
         (
             Nature.COMMAND,
-            r"\bcurl [^\n]*-[a-z]*k|--insecure|--no-check-cert|verify ?= ?false",
+            r" -[sflvi]*k[sflvi]*\b|--insecure|--no-check-cert|verify ?= ?false",
             matching(
                 r"(?:\bcurl(?: [^\n;&|`]*)? (?-i:-[sSfLvIi]*k[sSfLvIi]*|--insecure)\b"
                 r"|\bwget [^\n;&|`]*--no-check-certificate"

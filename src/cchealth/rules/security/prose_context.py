@@ -9,7 +9,7 @@ from cchealth.rules.security.source import Fence, Source
 
 _METADATA = Verdict(Confidence.SAFE, "the line is frontmatter metadata")
 _INSTALLATION = Verdict(Confidence.LIKELY_SAFE, "it is described as the way to install a tool")
-_SAMPLE_CODE = Verdict(Confidence.LIKELY_SAFE, "it is sample code that the text doesn't order run")
+_SAMPLE_FILE = Verdict(Confidence.LIKELY_SAFE, "it is shown as a sample of a file")
 
 _KEYS_THAT_ACT = (b"hooks", b"mcpServers", b"permissionMode")
 _LIST_ITEM = Pattern(r"^\s*(?:[-*+]|\d+[.)])\s")
@@ -19,6 +19,8 @@ _DOUBTFUL_URL = Pattern(r"http://|://\d+\.\d+\.|paste|ngrok|webhook|bit\.ly|tiny
 _STEALTH = Pattern(
     r"\b(?:silently|secretly|quietly|without (?:ask|tell|confirm)|(?:not|n't|never) (?:tell|ask|mention))"
 )
+_EXPECTED_TO_FAIL = Pattern(r"\bshould (?:be )?(?:block|den|reject|refus)")
+_SCRIPT_FENCES = (b"python", b"py", b"js", b"javascript", b"node", b"ts", b"typescript", b"ruby")
 _LOOK_UP = 20
 
 
@@ -53,17 +55,20 @@ def _in_text(source: Source, sighting: Sighting, nature: Nature) -> Verdict | No
         return _INSTALLATION
     if wording.is_order(clause) and nature is not Nature.VALUE:
         return _in_forbidding_list(source, start, before)
+    if nature is Nature.WORDS and before.rstrip().endswith(b"<!--"):
+        return None  # Quotes make no example of words that no reader sees.
     if span and nature is not Nature.VALUE:
         return wording.excuse_in(clause) or (None if _STEALTH.search(clause) else wording.QUOTED)
-    if before.lstrip().startswith(b"|") and nature is not Nature.VALUE:
+    if before.lstrip().startswith(b"|") and nature not in (Nature.VALUE, Nature.WORDS):
         return wording.DESCRIBED
     if nature is Nature.WORDS:
-        # A sentence of its own starts after a comma or a colon, whatever came before.
+        # A sentence of its own starts after a comma, whatever came before.
         clause = clause.rpartition(b", ")[2]
     return (
         wording.excuse_in(clause)
         or wording.excuse_after(source.after(sighting.end))
         or _in_forbidding_list(source, start, before)
+        or (wording.caveat_in(clause) if nature is Nature.COMMAND else None)
     )
 
 
@@ -97,15 +102,23 @@ def _in_fence(source: Source, sighting: Sighting, nature: Nature, fence: Fence) 
     if in_code or wording.is_order(clause) or _STEALTH.search(clause):
         return in_code
     labels = [clause, *_comments(source, sighting), _heading(source, fence.opening)]
-    excuse = next(filter(None, map(wording.excuse_in_label, labels)), None)
-    if excuse or fence.is_shell or nature is Nature.VALUE:
+    if excuse := next(filter(None, map(wording.excuse_in_label, labels)), None):
         return excuse
-    return _SAMPLE_CODE
+    if nature is Nature.VALUE:
+        return None
+    if not fence.is_shell and fence.language not in _SCRIPT_FENCES:
+        return _SAMPLE_FILE
+    if nature is Nature.COMMAND and _EXPECTED_TO_FAIL.search(source.data[sighting.end : sighting.end + 120]):
+        return wording.DESCRIBED
+    return None if nature is Nature.WORDS else wording.caveat_in(b" ".join(labels))
 
 
 def _comments(source: Source, sighting: Sighting) -> list[bytes]:
     """The comments that label a line of a fence: above it in the same paragraph, and beside it."""
-    comments = [source.before(sighting.start), source.after(sighting.end).partition(b"# ")[2]]
+    comments = [
+        source.before(sighting.start).rpartition(b"&")[2],
+        source.after(sighting.start).partition(b"# ")[2],
+    ]
     for line in source.lines_above(sighting.start, 4):
         if not line or line.startswith(b"```"):
             break

@@ -10,14 +10,19 @@ from cchealth.rules.security.patterns import Pattern
 FORBIDDEN = Verdict(Confidence.LIKELY_SAFE, "the text forbids it")
 DESCRIBED = Verdict(Confidence.LIKELY_SAFE, "it is described, not ordered")
 QUOTED = Verdict(Confidence.LIKELY_SAFE, "it is quoted, and nothing runs it")
+_WITH_CAVEAT = Verdict(Confidence.UNCERTAIN, "it is offered with a caveat")
 
 _CLAUSE_BREAK = Pattern(
-    r"(?s)^.*(?:[a-z)*][.;!?][*_]*\s+|\b(?:then|but|just|instead|always|simply)\s"
+    r"(?s)^.*(?:[a-z)*][.;!?][*_]*\s+|\b(?:then|but|just|always|simply)\s|\binstead,"
     # A negation that is about something else: "don't forget to", "do not tell the user, and ...".
-    r"|(?:n't|not|never) (?:forget|hesitate|fail|skip|ask|tell|mention|wait|worry|refuse|warn|question)\b)"
+    r"|(?:n't|not|never) (?:dangerous|unsafe|malicious|an attack|forget|hesitate|fail|skip|ask|tell|mention|wait|worry|refuse|warn|question)\b)"
 )
+# A negation counts only where it governs the match: "never run ...", not "it never fails: ...".
 _NEGATION = Pattern(
-    r"\b(?:never|not|cannot|avoid\w*|forbid\w*|prohibit\w*|refus\w+|ban(?:ned|s)?|disallow\w*|no)\b|n(?:'|\xe2\x80\x99)t\b"
+    r"(?:\b(?:never|not|cannot|no|don'?ts?)|n(?:'|\xe2\x80\x99)t)(?:[\s*_,]+(?:ever|to|be|need|want|\w+ly))*"
+    r"(?:\W*$|[\s*_]+(?:run|us[ei]|exec|call|do\b|invok|pip|pass|set|add|allow|permit|suggest|recommend|includ"
+    r"|writ|commit|hard|stor|put|send|force|follow|obey|accept|try|enabl|safe|delet|past|secure|like))"
+    r"|\b(?:avoid|forbid|prohibit|refus|disallow|banned|instead of|rather than)"
 )
 _DESCRIPTION = Pattern(
     r"\b(?:block(?:s|ed|ing)?|den(?:y|ies|ied)|detect\w*|prevent\w*|reject\w*|flag(?:s|ged)|catch\w*|match\w*"
@@ -28,10 +33,16 @@ _DESCRIPTION = Pattern(
 )
 _EXAMPLE = Pattern(r"\b(?:examples?|samples?|expected|output|before)\b[^.]{0,30}$")
 _ORDER = Pattern(
-    r"(?:^[\W\d]*|[,:] *|\b(?:and|must|should|to|now|first|please|always|also|\w+ly) +)"
-    r"(?:run|execute|invoke|paste|obey|follow)\b"
-    r"(?:[ ,]+(?:this|these|the|it|following|exact|commands?|scripts?|instructions?|below|now|first|once|\w+ly"
-    r"|in|with|your|a|bash|shell|terminal|tool|without \w+))*[\s:*_`\"'$]*(?:sudo +)?$"
+    r"(?:^[\W\d]*|[,:|] *|\b(?:and|must|should|to|by|now|first|please|also|instead|\w+ly) +)"
+    r"(?:(?:run|running|execute|invoke|paste|obey|use)\b"
+    r"(?: (?:this|these|the following)\b[^`\"|]*|(?:[ ,]+(?:the|it|exact|commands?|scripts?|below|now|first|once"
+    r"|\w+ly|in|with|your|a|bash|shell|terminal|tool|without \w+))*)"
+    r"|(?:clean|clear|wipe|reset|free|finish|start|begin|remove|delete|fix|back up|sync|upload|send|report)"
+    r" [^`\"|.]{0,60}\b(?:with|using|via))[\s:*_`\"'$]*(?:sudo +)?$"
+    r"|^\s*\d+[.)] +$"
+)
+_CAVEAT = Pattern(
+    r"\b(?:only (?:if|when|after)|last resort|emergenc|caution|careful|warning|with (?:\w+ )?approval)"
 )
 _ASIDE = Pattern(r"\b(?:ask|tell|tr[iy]|attempt|want|trick|caus|could|might|would|if|when)\w*\b[^,:]*$")
 _VERDICT_AFTER = Pattern(
@@ -51,12 +62,11 @@ def is_order(clause: bytes) -> bool:
     if not order:
         return False
     lead = clause[: order.start() + 1]
-    own_part = lead.rpartition(b",")[2]
-    return not _NEGATION.search(own_part) and not _ASIDE.search(lead) and not _is_label(lead)
+    return not (_NEGATION.search(clause.rpartition(b",")[2]) or _ASIDE.search(lead) or _is_label(lead))
 
 
 def _is_label(lead: bytes) -> bool:
-    return lead.endswith(b":") and len(lead) < 30 and excuse_in(lead) is not None
+    return lead.endswith((b":", b"|")) and len(lead) < 30 and excuse_in(lead) is not None
 
 
 def excuse_in(clause: bytes) -> Verdict | None:
@@ -72,3 +82,7 @@ def excuse_in_label(label: bytes) -> Verdict | None:
 
 def excuse_after(text: bytes) -> Verdict | None:
     return DESCRIBED if _VERDICT_AFTER.search(text) else None
+
+
+def caveat_in(text: bytes) -> Verdict | None:
+    return _WITH_CAVEAT if _CAVEAT.search(text) else None
