@@ -52,7 +52,7 @@ class _Thresholds(NamedTuple):
 
 
 _TF_IDF = _Thresholds(overlap=0.38, duplicate=0.75)
-_EMBEDDINGS = _Thresholds(overlap=0.72, duplicate=0.9)
+_EMBEDDINGS = _Thresholds(overlap=0.72, duplicate=0.93)
 _KEYWORDS_SHOWN = 6
 _CHARACTERS_READ = 2000  # More than a listing entry can hold.
 _NOTES: dict[Classification, str] = {

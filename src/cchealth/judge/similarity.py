@@ -12,8 +12,8 @@ from itertools import chain
 
 # A text is indexed under its rarest terms only: texts that share none of them are not alike.
 _INDEXED_TERMS = 16
-_POSTINGS_READ = 40
-MAX_NEIGHBOURS = 8
+_POSTINGS_READ = 24
+MAX_NEIGHBOURS = 5
 # Among a handful of texts, any word that two share would otherwise count as common.
 _UNSEEN_TEXTS = 30
 # Copies of one text can fill a collection, and its words must still count.
