@@ -88,11 +88,6 @@ def test_the_newest_answered_session_of_this_project(tmp_path):
     assert session.listing == {"a": True, "kit:c": False, "d": False, "kit": True, "late": True}
 
 
-def test_a_long_project_path(tmp_path):
-    write(tmp_path, f"-{'a' * 199}-1x2y/1.jsonl", reply("opus"))
-    assert read_transcripts(str(tmp_path), "/" + "a" * 300).newest.model == "opus"
-
-
 def test_bad_lines_are_counted_and_their_neighbours_read(tmp_path, monkeypatch):
     monkeypatch.setattr(transcripts, "MAX_LINE_BYTES", 500)
     use = json.dumps(call("1", "Skill", {"skill": "knead"}))

@@ -16,9 +16,9 @@ from functools import partial
 from typing import NamedTuple
 
 from cchealth.files.saved_text import json_object, object_at, objects_at, text_at
+from cchealth.loader.repository import project_slug
 
 MAX_LINE_BYTES = 4 * 1024 * 1024
-_MAX_FOLDER_NAME = 200  # The client cuts longer project folder names here and appends a hash.
 _SESSIONS_TRIED = 20
 _REPLIES_KEPT = 4
 
@@ -78,15 +78,15 @@ def read_transcripts(config_dir: str, project_dir: str) -> Transcripts:
     folder gives `files_read == 0`, and FIFOs and devices count as unreadable without being opened.
     """
     projects = os.path.join(config_dir, "projects")
+    own_folder = os.path.join(projects, project_slug(project_dir))
     tally = _Tally()
     sessions: list[tuple[float, str]] = []
     for folder, _, names in os.walk(projects, onerror=tally.note_unreadable_folder):
-        is_own = os.path.dirname(folder) == projects and _belongs_to(os.path.basename(folder), project_dir)
         for name in names:
             if name.endswith(".jsonl"):
                 path = os.path.join(folder, name)
                 modified = tally.read(path)
-                if is_own and modified is not None:
+                if folder == own_folder and modified is not None:
                     sessions.append((modified, path))
     newest_first = (path for _, path in sorted(sessions, reverse=True)[:_SESSIONS_TRIED])
     return Transcripts(
@@ -99,14 +99,6 @@ def read_transcripts(config_dir: str, project_dir: str) -> Transcripts:
         tally.unreadable_lines,
         tally.oversized_lines,
     )
-
-
-def _belongs_to(folder_name: str, project_dir: str) -> bool:
-    # The client replaces UTF-16 code units, so a character beyond that plane gives two hyphens.
-    slug = re.sub(r"[^A-Za-z0-9]", lambda match: "--" if match[0] > "\uffff" else "-", project_dir)
-    if len(slug) > _MAX_FOLDER_NAME:
-        return folder_name.startswith(slug[:_MAX_FOLDER_NAME])
-    return folder_name == slug
 
 
 def _lines(path: str) -> Iterator[bytes | None]:
