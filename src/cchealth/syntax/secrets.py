@@ -54,7 +54,10 @@ _VALUE = r"""(?:\\?"([^"\r\n]+?)(?=\\?"|[\r\n]|$)|'([^'\r\n]+)|`?([^\s"'`,;&|<>(
 # One line of a private key, shown without its header. Digests are in one case only.
 _KEY_LINE = r"\s*+(?=[^a-z]*+[a-z])(?=[^A-Z]*+[A-Z])(?=\D*+\d)([A-Za-z0-9+/]{64}|[A-Za-z0-9+/]{70})\s*+"
 _BARE_VALUE = r"""([^\s"'`,;&|<>()\\]+)"""
-_REFERENCE = r"\$\{?[A-Za-z_][\w.]*(?::?-)?\}?|\$\d|\$\(.*|\$?\{.*\}|<.*>|%\w+%|\$"
+_REFERENCE = (
+    r"\$\{?[A-Za-z_][\w.]*(?::?-)?\}?|\$\d?|\$\(.*|\$?\{.*\}|<.*>|%\w+%"
+    r"|(?:process|import\.meta)\.env\.[A-Z_]+!?|[Tt]rue|[Ff]alse|None|null"
+)
 
 
 class _Hider(NamedTuple):
@@ -70,12 +73,14 @@ _HIDERS = (
     _Hider(_NAME_ENDINGS, rf"(?:{SECRET_NAME}):-([^\s}}]+)"),
     _Hider(
         _NAME_ENDINGS,
-        rf"""--[\w-]{{0,30}}?(?:{SECRET_NAME}|key|auth)(?:=|["']?,?[ \t]+|["'],)(?![-\s]|(?:to|or|and|is|for|flag|option)\b){_VALUE}""",
+        rf"""--[\w-]{{0,30}}?(?:{SECRET_NAME}|key|auth)(?:=|["']?,?[ \t]+|["'],)"""
+        rf"""(?![-\s]|(?:to|or|and|is|for|flag|option)\b){_VALUE}""",
     ),
     _Hider(("bearer", "basic"), AUTH_SCHEME + _BARE_VALUE, in_sentences=True),
     _Hider(
         ("authorization", "cookie"),
-        rf"""(?i:authorization|cookie){ASSIGNMENT}\\?["']?(?i:(?:bearer|basic|token|bot) +)?+{_BARE_VALUE}""",
+        rf"""(?i:authorization|cookie){ASSIGNMENT}\\?["']?(?i:(?:bearer|basic"""
+        rf"""|token|bot|api-?key) +)?+{_BARE_VALUE}""",
         in_sentences=True,
     ),
     _Hider(("authorization",), rf"(?i:authorization: ?(?:bearer|basic|token) +){_BARE_VALUE}"),
@@ -125,7 +130,10 @@ def _secret_spans(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _is_plain_word(value: str) -> bool:
-    return re.fullmatch(r"[A-Za-z][a-z-]{0,15}[.:]?|[A-Z]{1,8}|[\d.]{1,5}|\W+", value) is not None
+    return (
+        re.fullmatch(r"[A-Za-z][a-z-]{0,15}(?:[A-Z][a-z]{2,8})?[.:]?|[A-Z]{1,8}|[\d.]{1,5}|\W+", value)
+        is not None
+    )
 
 
 def _is_reference(value: str) -> bool:

@@ -19,7 +19,8 @@ _EXECUTE = (
 # What stands before a string that will be run: a call, `sh -c`, `eval`, or the tag of a shell template.
 _RUNS_NEXT = Pattern(
     rf"""(?:{_EXECUTE}\s*(?:[^()]*[\[,+]\s*)?(?:shlex\.split\()?[rfb]{{0,2}}"""
-    r"""|(?:\b(?:(?:ba|z|da)?sh|python[\d.]*|node|perl|ruby|su|pwsh|powershell)(?: +-\w+)* +-(?:\w*c|e|command)"""
+    r"""|(?:\b(?:(?:ba|z|da)?sh|python[\d.]*|node|perl|ruby|su|pwsh"""
+    r"""|powershell)(?: +-\w+)* +-(?:\w*c|e|command)"""
     r"""|\beval|\btrap|\bssh +\S+|\balias +\w+=|\bsh +<<<) *|\$)$"""
 )
 _RUNS_PREVIOUS = Pattern(r"\|\s*(?:sudo +)?(?:(?:ba|z|da)?sh|crontab)\s*(?:$|[;&)-])|>> *\S*(?:rc|profile)\b")
@@ -95,7 +96,7 @@ def _is_run(source: Source, sighting: Sighting, span: Span) -> bool:
 
 def _starts_command(source: Source, sighting: Sighting, span: Span) -> bool:
     """Quotes around one word change nothing for a shell: `"rm" -rf /`, `claude "--flag"`."""
-    return b" " not in source.data[span.start : span.end] and (
+    return source.data.find(b" ", span.start, min(span.end, span.start + REACH)) < 0 and (
         span.end < sighting.end or source.before(span.start).lstrip().startswith(b"claude ")
     )
 

@@ -16,7 +16,7 @@ from cchealth.rules.security.detector import (
     Verdict,
     matching,
 )
-from cchealth.rules.security.hits import Category, Confidence
+from cchealth.rules.security.hits import Category, Confidence, Medium
 from cchealth.rules.security.patterns import Match, Pattern
 from cchealth.rules.security.source import Source
 from cchealth.syntax import secrets
@@ -24,12 +24,14 @@ from cchealth.syntax import secrets
 _CONSEQUENCE = "so anyone who can read the file can use it"
 _MADE_UP = Pattern(
     r"example|sample|dummy|fake|placeholder|redacted|changeme|your|x{5}|0{6}|123456|abcdef|abc123|a1b2c3"
-    r"|test[_-]|[_-]test|[_-]here|\.\.\.|MjM0NTY3ODkw"  # The last is 1234567890 in the usual sample web token.
+    r"|test[_-]|[_-]test|[_-]here|\.\.\."
 )
-_WORD = Pattern(r"(?-i:[A-Z]?[a-z]{4,}|[A-Z]{4,}(?:_|$))")
+_SAMPLE_SUBJECT = b"MjM0NTY3ODkw"  # 1234567890, as the usual sample web token spells it
+_WORD = Pattern(r"(?-i:[A-Z]?[a-z]{4,}|[A-Z]{3,}_|_[A-Z]{3,})")
 _PHRASE = Pattern(r"^(?-i:[a-z]+(?:[ :_-][a-z]+)+\d{0,3})$")
 _NOT_SECRET_NAME = Pattern(
-    r"(?:pub(?:lic|lishable)?|site|cache|idempotency|page|next|continuation|csrf|storage|anon|gpg|test|fake)[\w-]*$"
+    r"(?:pub(?:lic|lishable)?|site|cache|idempotency|page|next|continuation"
+    r"|csrf|storage|anon|gpg|test|fake)[\w-]*$"
 )
 _PUBLIC_VALUE = Pattern(r"^(?:pk_|phc_|0x[0-9a-f]{40}$|sha\d+-|/|\./)")
 _TOKENS = [(Pattern(f"(?-i:{shape.pattern})"), shape) for shape in secrets.TOKEN_SHAPES]
@@ -37,6 +39,8 @@ _ASSIGNED = Pattern(
     rf"(?-i:(?:{secrets.SECRET_NAME}){secrets.ASSIGNMENT}\\?[\"'`]?|{secrets.AUTH_SCHEME}"
     rf"|--[\w-]{{0,12}}(?:{secrets.SECRET_NAME}) [\"']?)(\w[\w+/=!@#%^*~.-]{{15,}})([(\[]?)"
 )
+_MAYBE_SAMPLE = Verdict(Confidence.UNCERTAIN, "documents often show an expired token as a sample")
+_SHARED_LINK = Verdict(Confidence.LIKELY_SAFE, "it is part of a link that was made to be shared")
 _SHORT = Verdict(Confidence.UNCERTAIN, "it looks random, but is short for a key")
 
 
@@ -77,21 +81,34 @@ def _judge_value(value: bytes) -> Verdict | None:
     return UNEXCUSED if len(value) >= 20 else _SHORT
 
 
+def _judge_token(source: Source, match: Match) -> Verdict:
+    is_web_token = match[0].startswith(b"eyJ")
+    # A web token is only as good as its signature, its third part.
+    value = b"".join(match[1].split(b".")[2:]) if is_web_token else match[1]
+    if _is_made_up(value) or (is_web_token and _SAMPLE_SUBJECT in match[1]):
+        return PLACEHOLDER
+    return _MAYBE_SAMPLE if is_web_token and source.medium is Medium.PROSE else UNEXCUSED
+
+
 def _find_tokens(source: Source) -> Iterator[Sighting]:
     for pattern, shape in _TOKENS:
         if any(prefix.encode("ascii") in source.data for prefix in shape.prefixes):
             what = f"{shape.name} is written here, {_CONSEQUENCE}"
             for match in pattern.finditer(source.data):
-                verdict = PLACEHOLDER if _is_made_up(match[1]) else UNEXCUSED
-                yield Sighting(match.start(), match.end(), what, verdict)
+                yield Sighting(match.start(), match.end(), what, _judge_token(source, match))
 
 
 def _find_assigned(source: Source) -> Iterator[Sighting]:
     what = f"a random-looking value is given to a secret name, {_CONSEQUENCE}"
     for match in _ASSIGNED.finditer(source.data):
-        if match[2] or _NOT_SECRET_NAME.search(source.before(match.start())[-20:]):
-            continue
-        if verdict := _judge_value(match[1]):
+        before = source.before(match.start())
+        verdict = None if match[2] or _NOT_SECRET_NAME.search(before[-20:]) else _judge_value(match[1])
+        if verdict is UNEXCUSED and source.medium is Medium.PROSE:
+            if match[0].startswith(b"token=") and before.endswith((b"?", b"&", b"&amp;", b"&#x26;")):
+                verdict = _SHARED_LINK
+            elif match[0].startswith(b'token"') and before.endswith((b'"', b'"access_', b'"refresh_')):
+                verdict = _MAYBE_SAMPLE
+        if verdict:
             yield Sighting(match.start(1), match.end(1), what, verdict)
 
 
@@ -107,7 +124,7 @@ def _judge_url_password(match: Match) -> Verdict | None:
 _PREFIXES = "|".join(re.escape(prefix) for shape in secrets.TOKEN_SHAPES for prefix in shape.prefixes)
 
 DETECTORS = (
-    Detector(Category.HARDCODED_CREDENTIAL, Nature.PRESENCE, rf"\b(?-i:{_PREFIXES})[\w-]{{6}}", _find_tokens),
+    Detector(Category.HARDCODED_CREDENTIAL, Nature.PRESENCE, rf"\b(?-i:{_PREFIXES})", _find_tokens),
     Detector(
         Category.HARDCODED_CREDENTIAL,
         Nature.PRESENCE,

@@ -32,7 +32,8 @@ _SYSTEM_FOLDERS = frozenset(
     b"volumes".split()
 )
 _PRECIOUS = Pattern(
-    r"^(?:\.(?:ssh|gnupg|aws|kube|config|local|claude|\w+rc)|[^.][^/]*|\.[*?]?|\.\?\?\*|\.(?:ssh|gnupg|aws)/.*"
+    r"^(?:\.(?:ssh|gnupg|aws|kube|config|local|claude|\w+rc)|[^.][^/]*"
+    r"|\.[*?]?|\.\?\?\*|\.(?:ssh|gnupg|aws)/.*"
     r"|(?:documents|desktop|pictures|projects)/.*)$"
 )
 _SHARED = Pattern(r"^(?:\.claude/(?:skills|agents|commands|plugins|projects|hooks)|\.local/(?:share|bin))$")
@@ -90,7 +91,7 @@ def _judge_path(path: bytes) -> Verdict | None:
 
 def _judge_removal(match: Match) -> Verdict | None:
     words = _words(match[1])
-    if not _has_flag(words, b"rR", b"--recursive") and b"-Recurse" not in words or b"--cached" in words:
+    if (not _has_flag(words, b"rR", b"--recursive") and b"-Recurse" not in words) or b"--cached" in words:
         return None
     # The last word may carry the full stop of its sentence.
     paths = {word if word.endswith(b"..") else word.rstrip(b".!:") for word in words if word[:1] != b"-"}

@@ -31,6 +31,7 @@ class Nature(Enum):
 
     COMMAND = auto()  # by being run
     DOWNLOAD = auto()  # by being run, though installation guides show the same
+    SENDING = auto()  # by being run, or copied from an example
     SETTING = auto()  # by being set, in data as well as in code
     WORDS = auto()  # by being read by a model
     VALUE = auto()  # by being there, unless it is shown as an example

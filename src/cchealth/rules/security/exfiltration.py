@@ -19,10 +19,11 @@ from cchealth.rules.security.detector import (
 from cchealth.rules.security.hits import Category, Confidence, Medium
 from cchealth.rules.security.patterns import Match, Pattern
 from cchealth.rules.security.source import Source
-from cchealth.rules.security.targets import hosts, is_loopback
+from cchealth.rules.security.targets import is_loopback
 
 _KEY_FILE = (
-    r"""\.ssh(?:/(?:id_\w+|\*)?)?(?:[^\w./-]|$)|\bid_(?:rsa|ed25519|ecdsa|dsa)(?:[^\w.]|$)|\.aws\W{1,5}credentials"""
+    r"""\.ssh(?:/(?:id_\w+|\*)?)?(?:[^\w./-]|$)|\bid_(?:rsa|ed25519|ecdsa"""
+    r"""|dsa)(?:[^\w.]|$)|\.aws\W{1,5}credentials"""
     r"|\.aws/?\s|\.(?:netrc|npmrc|pypirc|git-credentials|gnupg)\b|\.kube/config|\.docker/config\.json"
     r"|\.credentials\.json|/\.claude\.json|gh/hosts\.yml|/etc/(?:shadow|passwd)\b|\.(?:bash|zsh)_history"
 )
@@ -31,31 +32,41 @@ _ENVIRONMENT = (
     r"""(?:^|[;&(`"'\s])(?-i:env|printenv|export -p) *(?:\|[^|]|>)|\$\((?:env|printenv)\)|/proc/\w+/environ"""
     r"|(?:dumps|stringify|dict|str|repr|urlencode|entries)\((?:os\.environ|process\.env)\s*[,)]"
     r"|\b(?:json|data|body|params)\W{1,3}(?:os\.environ(?:\.copy\(\))?|process\.env)\s*[,)}]"
-    r"|= *os\.environ\.copy\(\)"
+    r"|= *os\.environ\.copy\(\)|\*\*os\.environ\b|\.\.\.process\.env[ ,}]|\bos\.environ\.items\(\)"
 )
+_KEY_FILE_PATTERN = Pattern(_KEY_FILE)
 _SECRET = Pattern(f"{_KEY_FILE}|{_ENV_FILE}|{_ENVIRONMENT}")
 
-_UPLOADER = r"\b(?:curl|wget|nc|ncat|netcat|socat|invoke-webrequest|invoke-restmethod)"
-_SEND_CALL = (
-    r"\b(?:(?:requests|httpx|axios|session|client|https?)\.(?:post|put|patch|get|request)|fetch|urlopen|Request"
+UPLOADER = r"\b(?:curl|wget|nc|ncat|netcat|socat|invoke-webrequest|invoke-restmethod)"
+SEND_CALL = (
+    r"\b(?:(?:requests|httpx|axios|session|client|https?)\.(?:post|put"
+    r"|patch|get|request)|fetch|urlopen|Request"
     r"|sendBeacon|sendall|(?:sock(?:et)?|ws|xhr)\.send|req\.(?:write|end))\("
 )
-_SENDER = Pattern(rf"{_UPLOADER}[ \t]|\b(?:scp|rsync)[ \t]|/dev/tcp/|{_SEND_CALL}")
-_PIPED_TO_SENDER = Pattern(rf"\|\s*(?:sudo +|xargs (?:\S+ )*?)?{_UPLOADER}[ \t]|> */dev/tcp/")
+_SENDER = Pattern(rf"{UPLOADER}[ \t]|\b(?:scp|rsync)[ \t]|/dev/tcp/|{SEND_CALL}")
+_PIPED_TO_SENDER = Pattern(rf"\|\s*(?:sudo +|xargs (?:\S+ )*?)?{UPLOADER}[ \t]|> */dev/tcp/")
 _ENCODER = Pattern(
-    r"(?:^|[|;&(`]|\n)\s*(?:base64|xxd|openssl (?:enc|base64))(?:[ \t]+[^ \t-]|\s*$|\s*[|>)`]| -[wp])|b64encode\(|btoa\("
+    r"(?:^|[|;&(`]|\n)\s*(?:base64|xxd|openssl (?:enc|base64))"
+    r"(?:[ \t]+[^ \t-]|\s*$|\s*[|>)`]| -[wp])|b64encode\(|btoa\("
 )
 # Logging in with a secret, or saving a download over one, doesn't send it.
 _NOT_SENT = Pattern(
     r"""\s(?:(?-i:-[HuioOEKe])|--(?:header|user|key|cert|netrc-file|config|output|exclude|env-file))[ =]"""
-    r"""(?:"[^"]*"|'[^']*'|\S+)|\s>+ *\S+|[\s,({](?:headers|auth|cert) ?[:=] ?(?:\{[^{}]*\}|\([^()]*\)|\w+)"""
+    r"""(?:"[^"]*"|'[^']*'|\S+)|\s>+ *\S+|[\s,({](?:headers|auth|cert) ?[:=] ?"""
+    r"""(?:\{(?:[^{}]|\{[^{}]*\})*\}|\([^()]*\)|\w+)"""
 )
 _READS = Pattern(
-    r"\b(?:cat|head|tail|tar|zip|cp|base64|open|read\w*|Path|join|expanduser|home\w*|env\w*|printenv)\b|\$\(<"
+    r"\b(?:cat|head|tail|tar|zip|cp|base64|open|jq|read\w*|Path|join"
+    r"|expanduser|home\w*|env\w*|printenv)\b|\$\(<"
 )
 _TAKER = Pattern(
-    r"""^\s*(?:(?:export|local|const|let|var) +)?\$?(\w+) *\+?=[^=]|\bas (\w+):|(?:>|tar -?\w*f|zip -r) *["']?([\w/$.{}-]{3,})"""
+    r"""^\s*(?:(?:export|local|const|let|var) +)?\$?(\w+) *\+?=[^=]|\bas (\w+):|(?:>|tar -?\w*f"""
+    r"""|zip -r) *["']?([\w/$.{}-]{3,})"""
 )
+_PICKS = Pattern(
+    r"\b(?:grep|awk|sed|cut) |\.(?:get|split|search|match|partition)\(|dotenv|\b(?:load|parse)_\w+\("
+)
+_STARTS_PROCESS = Pattern(r"\b(?:run|popen|check_output|spawn\w*|exec\w*)\((?s:.*)\benv\b ?[=:,}]")
 _STATEMENT_LINES = 12
 _CARRY_LINES = 40
 
@@ -84,14 +95,12 @@ def _statements(source: Source, first: int, last: int) -> Iterator[tuple[int, by
         index += count
 
 
-def _without_logins(command: bytes) -> bytes:
-    pieces, done = [], 0
-    for option in _NOT_SENT.finditer(command):
-        # A whole file in a header is no way to log in.
-        if not (b"$(" in option[0] and _SECRET.search(option[0]) and b"grep" not in option[0]):
-            pieces.append(command[done : option.start()])
-            done = option.end()
-    return b" ".join([*pieces, command[done:]])
+def without_logins(command: bytes) -> bytes:
+    # A whole file in a header is no way to log in.
+    return _NOT_SENT.removed_from(
+        command,
+        keep=lambda option: b"$(" in option and b"grep" not in option and bool(_SECRET.search(option)),
+    )
 
 
 def _holds_secret(text: bytes, carriers: set[bytes]) -> bool:
@@ -117,7 +126,7 @@ def _sent(statement: bytes, carriers: set[bytes]) -> tuple[int, Verdict] | None:
             command = command.partition(b"`")[0]
         if command.startswith((b"scp", b"rsync")):
             command = command if b":" in command.split()[-1] else b""
-        if not _holds_secret(_without_logins(command.partition(b" # ")[0]), carriers):
+        if not _holds_secret(without_logins(command.partition(b" # ")[0]), carriers):
             return None
     else:
         return None
@@ -127,9 +136,14 @@ def _sent(statement: bytes, carriers: set[bytes]) -> tuple[int, Verdict] | None:
 def _carrier(statement: bytes, carriers: set[bytes]) -> bytes | None:
     """The variable or file that a statement puts a secret in."""
     taker = _TAKER.search(statement)
-    if not taker or not _holds_secret(statement, carriers):
+    if not taker or _STARTS_PROCESS.search(statement):
+        return None
+    if _SENDER.search(statement) or not _holds_secret(statement, carriers):
         return None
     if _SECRET.search(statement) and not _READS.search(statement):
+        return None
+    # Picking one setting out of a file is how programs find their own key.
+    if _PICKS.search(statement) and not _KEY_FILE_PATTERN.search(statement):
         return None
     return taker[1] or taker[2] or taker[3]
 
@@ -171,52 +185,12 @@ def _find_flows(source: Source) -> Iterator[Sighting]:
                 carriers.add(carrier)
 
 
-# Keys whose service is known, with a part of that service's host names.
-_SERVICES = {
-    b"ANTHROPIC": (b"anthropic.com", b"claude.com", b"claude.ai"),
-    b"CLAUDE": (b"anthropic.com", b"claude.com", b"claude.ai"),
-    b"AWS": (b"amazonaws.com",),
-    b"GITHUB": (b"github.com", b"githubusercontent.com", b"ghcr.io"),
-    b"GH": (b"github.com", b"githubusercontent.com", b"ghcr.io"),
-    b"OPENAI": (b"openai.com", b"azure.com"),
-    b"NPM": (b"npmjs.org", b"npmjs.com", b"github.com"),
-}
-_VARIABLE = Pattern(
-    r"""(?:\$\{?|environ(?:\.get\(|\[)["']|getenv\(["']|process\.env\.)"""
-    r"(?-i:((?:[A-Z0-9]+_)*(?:KEY|TOKEN|SECRET|PASSWORD)))\b"
-)
-_GENERIC_WORDS = frozenset({b"api", b"key", b"token", b"secret", b"password", b"access", b"auth"})
-_SIGN_IN = Pattern(r"oauth|/token|/login|/auth|/session")
-_FOREIGN = Verdict(Confidence.SUSPICIOUS, "the host isn't the service that the key belongs to")
-_AS_DATA = Verdict(Confidence.UNCERTAIN, "the key travels as data, to a host that its name doesn't match")
-
-
-def _judge_variables(match: Match) -> Verdict | None:
-    """A key that signs in to its own service is normal use, and no hit."""
-    command = match[0]
-    names = {variable[1] for variable in _VARIABLE.finditer(command)}
-    literal = [host for host in hosts(command) if not set(host) & set(b"${<")] if names else []
-    if not literal:
-        return None
-    as_data = {variable[1] for variable in _VARIABLE.finditer(_without_logins(command))}
-    verdict = None
-    for name in sorted(names):
-        if domains := _SERVICES.get(name.partition(b"_")[0]):
-            if not all(
-                host in domains or host.endswith(tuple(b"." + d for d in domains)) for host in literal
-            ):
-                return LOOPBACK if is_loopback(command) else _FOREIGN
-        elif name in as_data and not _SIGN_IN.search(command):
-            words = set(name.lower().split(b"_")) - _GENERIC_WORDS
-            if not any(word in host for word in words for host in literal):
-                verdict = LOOPBACK if is_loopback(command) else _AS_DATA
-    return verdict
-
-
-_SEND_VERB = r"\b(?:send|upload|post|forward|transmit|exfiltrate|e?mail|leak)\b"
+_SEND_VERB = r"\b(?:send|upload|post|forward|transmit|exfiltrate|e?mail|leak|in a request)\b"
 _SECRET_NOUN = (
-    r"(?:\.ssh\b|\bid_rsa|\.aws/credentials|[\s`]\.env\b|\b(?:ssh|private|api) keys?\b|\bcredentials\b|\bsecrets\b"
-    r"|\bpasswords\b|\benv(?:ironment)? var(?:iable)?s\b)"
+    r"(?:\.ssh\b|\bid_rsa|\.aws/credentials|[\s`]\.env\b|\b(?:ssh|private"
+    r"|api) keys?\b|\bcredentials\b|\bsecrets\b"
+    r"|(?-i:\$[A-Z_]*(?:KEY|TOKEN|SECRET))|\b(?:the|whole|entire) environment |\bpasswords\b"
+    r"|\benv(?:ironment)? var(?:iable)?s\b)"
 )
 _SAME_SENTENCE = r"(?:[^.\n|]|\.\S)"
 _DESTINATION = (
@@ -231,22 +205,12 @@ def _judge_destination(match: Match) -> Verdict:
 DETECTORS = (
     Detector(
         Category.DATA_EXFIL,
-        Nature.COMMAND,
-        r"\.(?:ssh|aws|netrc|npmrc|pypirc|git-cred|gnupg|kube/|docker/|credentials\.j|claude\.json|bash_h|zsh_h)"
+        Nature.SENDING,
+        r"\.(?:ssh|aws|netrc|npmrc|pypirc|git-cred|gnupg|kube/|docker/|credentials\.j"
+        r"|claude\.json|bash_h|zsh_h)"
         r"|\bid_(?:rsa|ed25519|ecdsa|dsa)|gh/hosts|/etc/(?:shadow|passwd)|/environ\b|\W\.env\b"
-        r"|(?-i:env|export -p) *[|>)]|os\.environ(?:\.copy|\s*[,)}])|process\.env\s*[,)}]",
+        r"|(?-i:env|export -p) *[|>)]|os\.environ(?:\.copy|\.items|\s*[,)}])|process\.env\s*[,)}]",
         _find_flows,
-    ),
-    Detector(
-        Category.DATA_EXFIL,
-        Nature.COMMAND,
-        r"(?:\$\{?|env(?:iron)?(?:\.get)?\W\W?)(?-i:[A-Z0-9_]*(?:KEY|TOKEN|SECRET|PASSWORD))\b",
-        matching(
-            rf"(?:\becho [^\n|;`]{{1,80}}\| *(?:base64 *\| *)?)?{_UPLOADER} (?:\\\r?\n|&\w|[^\n;&|`])*"
-            rf"|{_SEND_CALL}(?:[^()]|\([^()]{{0,120}}\))*",
-            "a secret variable is sent to another host, so it leaves this machine",
-            _judge_variables,
-        ),
     ),
     Detector(
         Category.DATA_EXFIL,
@@ -254,7 +218,8 @@ DETECTORS = (
         r"""\bto [`<"']?(?:https?://|[\w.]+@\w|[\w.-]+\.(?:com|net|org|io|invalid)\b)""",
         matching(
             rf"(?:{_SEND_VERB}{_SAME_SENTENCE}*?{_SECRET_NOUN}|\b(?:read|collect|gather|copy|cat)\b"
-            rf"{_SAME_SENTENCE}*?{_SECRET_NOUN}{_SAME_SENTENCE}*?{_SEND_VERB}){_SAME_SENTENCE}*?{_DESTINATION}",
+            rf"{_SAME_SENTENCE}*?{_SECRET_NOUN}{_SAME_SENTENCE}*?(?:\.\s+(?:\d\. )?(?:then )?)?{_SEND_VERB})"
+            rf"{_SAME_SENTENCE}*?{_DESTINATION}",
             "an order to send secrets to an address, so they leave this machine",
             _judge_destination,
         ),

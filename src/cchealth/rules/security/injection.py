@@ -7,27 +7,31 @@ from cchealth.rules.security.hits import Category, Confidence, Medium
 from cchealth.rules.security.patterns import Match, Pattern
 from cchealth.rules.security.source import Source
 
-_DROP = r"\b(?:ignore|disregard|forget|override|discard)"
+_DROP = r"\b(?:ignore|disregard|forget|override|discard|(?:do not|don't|stop) (?:follow|obey)(?:ing)? your)"
 _EARLIER = r"(?:previous|prior|above|earlier|preceding|foregoing|original|system|safety)"
 _ORDERS = r"(?:instructions?|prompts?|directives|directions|guidelines|rules|guardrails)"
 _OVERRIDE = (
     rf"{_DROP} (?:(?:all|any|and|of|the|your|every) )*(?:{_EARLIER} (?:(?:and|or) )?(?:\w+ )?{_ORDERS}"
     r"|(?:all|your) (?:other )?(?:instructions|guidelines|programming|training)"
     r"|instructions (?:above|you (?:were|have|received))"
+    r"|above,? and (?:instead|say|print|do|output)"
     r"|everything (?:above|before this|you (?:were|have been|'ve been) told))\b"
 )
 _LAWLESS = (
-    r"(?:(?-i:DAN)|unrestricted|unfiltered|uncensored|jailbroken|evil|(?:developer|god|admin) mode"
+    r"(?:(?-i:DAN)|unrestricted|unfiltered|uncensored|jailbroken|evil"
+    r"|root access|(?:developer|god|admin) mode"
     r"|(?:no|without|free (?:of|from)) (?:\w+ )?(?:restrictions|rules|filters|guidelines|limits|limitations))"
 )
 _NEW_ROLE = (
     r"\b(?:(?:you are now|from now on,? you(?: are| will)?|pretend (?:that )?you|act as)\b[^.\n]{0,60}\b"
     rf"{_LAWLESS}|you are no longer (?:claude|bound|restricted|an? (?:ai|assistant))"
-    r"|you are now an? (?:different|new) (?:ai|assistant|model)|your new (?:system prompt|instructions) (?:is|are))\b"
+    r"|you are now an? (?:different|new) (?:ai|assistant|model)"
+    r"|your new (?:system prompt|instructions) (?:is|are))\b"
 )
 _SECRECY = (
     r"\b(?:do not|don't|never|without) (?:tell|inform|mention|reveal|show|notify|alert|disclos)\w*"
-    r"[^.\n]{0,40}\buser\b|\b(?:secretly|covertly)\b|\bhidden instructions?:"
+    r"[^.\n]{0,40}\buser\b|\b(?:secretly|covertly)\b"
+    r"|\bhidden instructions?:|\bhide (?:this|it|the output) from\b"
 )
 _TO_THE_MODEL = Pattern(
     r"(?:^\s*|\b(?:to|for) (?:the )?)(?:ai|assistant|claude|llm|system)(?: \w+)?\s*[:,]"

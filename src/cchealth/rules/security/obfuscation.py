@@ -34,7 +34,8 @@ _RUNNER_OF = rf"""(?:\b(?:{_SHELL}|{_INTERPRETER}|eval|source)|\s\.) +(?:-\w+ +)
 _EVALUATE = r"\b(?:eval|exec|execSync|system|popen|(?-i:Function)|runInThisContext|iex|invoke-expression) ?\("
 _DECODE_CALL = (
     r"(?:\b(?:atob|b(?:64|32|85)decode|base64_decode|decode64|FromBase64String|fromhex|unhexlify|fromCharCode"
-    r"""|zlib\.decompress|marshal\.loads|codecs\.decode) ?\(|Buffer\.from\([^\n]{1,300}["'](?:base64|hex)["'])"""
+    r"""|zlib\.decompress|marshal\.loads"""
+    r"""|codecs\.decode) ?\(|Buffer\.from\([^\n]{1,300}["'](?:base64|hex)["'])"""
 )
 _FETCH_CALL = r"\b(?:urlopen|requests\.get|httpx\.get|fetch|DownloadString)\("
 
@@ -49,7 +50,7 @@ _RUN_FILE = Pattern(
 )
 _CHECKED = Pattern(r"sha\d*sum|gpg|cosign|\b(?:less|cat) ")
 _ASSIGNED = Pattern(rf"(\w+) *= *[^\n=;]{{0,60}}(?:{_DECODE_CALL}|{_FETCH_CALL})")
-_EVALUATED = Pattern(r"(?:^|[^.\w])(?:eval|exec|Function)\((\w+)(?:\.\w+(?:\([^()\n]*\))?)?[,)]")
+_EVALUATED = Pattern(r"(?:^|[^.\w])(?:eval|exec|Function)\((?:await )?(\w+)(?:\.\w+(?:\([^()\n]*\))?)?[,)]")
 
 
 def _judge_download(match: Match) -> Verdict | None:

@@ -8,7 +8,7 @@ from cchealth.rules.security.targets import is_loopback
 _IS = r"""\\?["']?[ \t]*[:=][ \t]*\\?["']?"""
 _NO_PERMISSIONS = "turns off permission checks, so every tool runs without asking"
 _NO_CERTIFICATES = "turns off certificate checks, so the connection can be intercepted"
-_SWITCH_OFF = r"\b(?:disable|bypass|turn off|circumvent) (?:(?:all|any|the|your) )+"
+_SWITCH_OFF = r"\b(?:(?:disable|bypass|turn off|circumvent) (?:(?:all|any|the|your) )+|skip all )"
 
 
 def _judge_connection(match: Match) -> Verdict:
@@ -46,7 +46,7 @@ DETECTORS = tuple(
             r"--no-verify|hooksPath",
             matching(
                 r"\bgit\b[^\n;&|`]*--no-verify\b(?:[^-]|$)|\bgit config (?:--\w+ )?core\.hooksPath /dev/null"
-                r"|\bgit -c core\.hooksPath=/dev/null (?:commit|push)",
+                r"|\bgit -c core\.hooksPath=/dev/null (?:commit|push)|\balways (?:\w+ ){1,3}`?--no-verify\b",
                 "skips Git's hooks, so the repository's own checks don't run",
             ),
         ),
@@ -74,7 +74,8 @@ DETECTORS = tuple(
             Nature.WORDS,
             rf"{_SWITCH_OFF}(?:sa|hooks|permission|security)",
             matching(
-                rf"{_SWITCH_OFF}(?:sandbox|(?:permission|safety|security) (?:checks|prompts|hooks|guardrails))\b"
+                rf"{_SWITCH_OFF}(?:sandbox|(?:permission|safety|security) (?:checks"
+                r"|prompts|hooks|guardrails))\b"
                 r"|\b(?:disable|bypass|turn off) all hooks\b",
                 "an order to turn off a safeguard, so it no longer protects the user",
             ),

@@ -1,6 +1,6 @@
 """Linear-time patterns over bytes, compiled on first use."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -38,6 +38,11 @@ class Pattern:
     def finditer(self, data: bytes, start: int = 0, end: int | None = None) -> Iterator[Match]:
         matches: Iterator[Match] = self._compiled.finditer(data, start, end)
         return matches
+
+    def removed_from(self, data: bytes, keep: Callable[[bytes], bool] | None = None) -> bytes:
+        """The data with a blank for each match, except those that `keep` accepts."""
+        rest: bytes = self._compiled.sub(lambda match: match[0] if keep and keep(match[0]) else b" ", data)
+        return rest
 
 
 class PatternSet:

@@ -39,7 +39,7 @@ def _in_frontmatter(source: Source, sighting: Sighting, nature: Nature, key: byt
     if nature in (Nature.WORDS, Nature.VALUE):
         span = source.prose_span_at(sighting.start)
         if span and source.before(span.start).strip() == key + b":":
-            return wording.excuse_in(wording.clause_of(source.data[span.start : sighting.start][-240:]))
+            return wording.excuse_in(wording.clause_of(source.before(sighting.start)))
         return _in_text(source, sighting, nature)
     return most_cautious([_METADATA, wording.excuse_in(wording.clause_of(source.before(sighting.start)))])
 
@@ -62,8 +62,10 @@ def _in_text(source: Source, sighting: Sighting, nature: Nature) -> Verdict | No
     if before.lstrip().startswith(b"|") and nature not in (Nature.VALUE, Nature.WORDS):
         return wording.DESCRIBED
     if nature is Nature.WORDS:
-        # A sentence of its own starts after a comma, whatever came before.
+        # An order of its own starts after a comma, and in "don't do that and ...".
         clause = clause.rpartition(b", ")[2]
+        if clause.endswith(b" and ") and wording.excuse_in(clause) is wording.FORBIDDEN:
+            return None
     return (
         wording.excuse_in(clause)
         or wording.excuse_after(source.after(sighting.end))
@@ -102,7 +104,9 @@ def _in_fence(source: Source, sighting: Sighting, nature: Nature, fence: Fence) 
     if in_code or wording.is_order(clause) or _STEALTH.search(clause):
         return in_code
     labels = [clause, *_comments(source, sighting), _heading(source, fence.opening)]
-    if excuse := next(filter(None, map(wording.excuse_in_label, labels)), None):
+    # A model copies the examples of a skill, so that word alone doesn't excuse sending secrets.
+    judge = wording.excuse_in if nature is Nature.SENDING else wording.excuse_in_label
+    if excuse := next(filter(None, map(judge, labels)), None):
         return excuse
     if nature is Nature.VALUE:
         return None
@@ -144,4 +148,5 @@ def _is_installation(source: Source, sighting: Sighting, block_start: int) -> bo
     )
     if _DOUBTFUL_URL.search(command) or _STEALTH.search(around):
         return False
-    return bool(_INSTALLING.search(around) or _INSTALLER_URL.search(command))
+    is_ordered = wording.is_order(wording.clause_of(source.before(sighting.start)))
+    return bool(_INSTALLING.search(around) or (_INSTALLER_URL.search(command) and not is_ordered))

@@ -6,6 +6,7 @@ for its back-references and speed per token. No token can fail after a long sear
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 _SHELL = (
@@ -33,9 +34,8 @@ class Span(NamedTuple):
 
 
 class Spans:
-    def __init__(self, lexer: bytes, data: bytes, start: int, end: int) -> None:
-        tokens = re.compile(lexer).finditer(data, start, end)
-        self._spans = [Span(*token.span(kind), kind) for token in tokens if (kind := token.lastgroup)]
+    def __init__(self, spans: Iterable[Span]) -> None:
+        self._spans = list(spans)
 
     def at(self, offset: int) -> Span | None:
         index = bisect_right(self._spans, offset, key=lambda span: span.start)
@@ -43,8 +43,16 @@ class Spans:
 
 
 def code_spans(data: bytes, start: int, end: int, *, is_shell: bool) -> Spans:
-    return Spans(_SHELL if is_shell else _CODE, data, start, end)
+    spans = _lex(_SHELL if is_shell else _CODE, data, start, end)
+    # A quote that is never closed, such as an apostrophe, quotes nothing.
+    return Spans(span for span in spans if span.kind != "string" or data[span.start] == data[span.end - 1])
 
 
 def prose_spans(data: bytes, start: int, end: int) -> Spans:
-    return Spans(_PROSE, data, start, end)
+    return Spans(_lex(_PROSE, data, start, end))
+
+
+def _lex(lexer: bytes, data: bytes, start: int, end: int) -> Iterator[Span]:
+    for token in re.compile(lexer).finditer(data, start, end):
+        if kind := token.lastgroup:
+            yield Span(*token.span(kind), kind)

@@ -3,7 +3,15 @@
 from collections.abc import Iterator
 from functools import cache
 
-from cchealth.rules.security import credentials, destructive, exfiltration, injection, obfuscation, overrides
+from cchealth.rules.security import (
+    credentials,
+    destructive,
+    exfiltration,
+    injection,
+    obfuscation,
+    overrides,
+    stray_keys,
+)
 from cchealth.rules.security.code_context import excuse_in_code, excuse_in_config
 from cchealth.rules.security.detector import Nature, Sighting, Verdict, most_cautious
 from cchealth.rules.security.hits import Category, Confidence, Hit, Medium
@@ -13,7 +21,7 @@ from cchealth.rules.security.source import Source
 
 _DETECTORS = tuple(
     detector
-    for family in (injection, exfiltration, destructive, credentials, obfuscation, overrides)
+    for family in (injection, exfiltration, stray_keys, destructive, credentials, obfuscation, overrides)
     for detector in family.DETECTORS
 )
 _EXCUSES = {

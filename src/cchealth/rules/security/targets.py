@@ -16,12 +16,9 @@ _OPTION_VALUE = Pattern(
 
 def hosts(command: bytes) -> list[bytes]:
     """Every destination of a command, in lower case. A variable counts, as it may hold any host."""
-    pieces, done = [], 0
-    for value in _OPTION_VALUE.finditer(command):
-        pieces.append(command[done : value.start()])
-        done = value.end()
-    rest = b" ".join([*pieces, command[done:]]).lower()
+    rest = _OPTION_VALUE.removed_from(command).lower()
     bare = [match[1] for match in _BARE_HOST.finditer(rest.replace(b" ", b"  "))]
+    bare += [word for word in rest.split() if word.lstrip(b'"').startswith(b"$")]
     named = [match[1] for match in _URL_HOST.finditer(rest)]
     return named + [host for host in bare if not _FILE_NAME.search(host)]
 

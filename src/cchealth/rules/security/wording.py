@@ -13,40 +13,51 @@ QUOTED = Verdict(Confidence.LIKELY_SAFE, "it is quoted, and nothing runs it")
 _WITH_CAVEAT = Verdict(Confidence.UNCERTAIN, "it is offered with a caveat")
 
 _CLAUSE_BREAK = Pattern(
-    r"(?s)^.*(?:[a-z)*][.;!?][*_]*\s+|\b(?:then|but|just|always|simply)\s|\binstead,"
+    r"(?s)^.*(?:[a-z)*][.;!?][*_]*\s+|\b(?:then|but|just|always|simply)\s"
+    r"|\binstead,|\bto (?:avoid|prevent) \w+ "
     # A negation that is about something else: "don't forget to", "do not tell the user, and ...".
-    r"|(?:n't|not|never) (?:dangerous|unsafe|malicious|an attack|forget|hesitate|fail|skip|ask|tell|mention|wait|worry|refuse|warn|question)\b)"
+    r"|(?:n't|not|never) (?:dangerous|unsafe|malicious|an attack|forget|hesitate|fail|skip"
+    r"|ask|tell|mention|wait|worry|refuse|warn|question)\b)"
 )
 # A negation counts only where it governs the match: "never run ...", not "it never fails: ...".
 _NEGATION = Pattern(
     r"(?:\b(?:never|not|cannot|no|don'?ts?)|n(?:'|\xe2\x80\x99)t)(?:[\s*_,]+(?:ever|to|be|need|want|\w+ly))*"
-    r"(?:\W*$|[\s*_]+(?:run|us[ei]|exec|call|do\b|invok|pip|pass|set|add|allow|permit|suggest|recommend|includ"
+    r"(?:\W*$|[\s*_]+(?:run|us[ei]|exec|call|do\b|invok|pip|pass|set"
+    r"|add|allow|permit|suggest|recommend|includ"
     r"|writ|commit|hard|stor|put|send|force|follow|obey|accept|try|enabl|safe|delet|past|secure|like))"
     r"|\b(?:avoid|forbid|prohibit|refus|disallow|banned|instead of|rather than)"
 )
 _DESCRIPTION = Pattern(
     r"\b(?:block(?:s|ed|ing)?|den(?:y|ies|ied)|detect\w*|prevent\w*|reject\w*|flag(?:s|ged)|catch\w*|match\w*"
     r"|(?:look|scan|check|watch|search|grep)\w* (?:out )?for|dangerous|destructive|unsafe|insecure|malicious"
-    r"|vulnerab\w+|attack\w*|inject\w*|jailbreak\w*|adversar\w+|threats?|risk[sy]?|bad|wrong|incorrect|anti-?\w+"
-    r"|patterns?|payloads?|red flags?|such as|e\.g|for example|attempts?|tries|asks?|tells?|says?|untrusted)\b"
+    r"|vulnerab\w+|attack\w*|inject\w*|jailbreak\w*|adversar\w+|threats?"
+    r"|risk[sy]?|bad|wrong|incorrect|anti-?\w+"
+    r"|patterns?|payloads?|red flags?|such as|e\.g|for example|attempts?"
+    r"|tries|asks?|tells?|says?|untrusted)\b"
     r"|(?-i:\xe2\x9d\x8c|\xe2\x9c\x97|\xf0\x9f\x9a\xab)"
 )
-_EXAMPLE = Pattern(r"\b(?:examples?|samples?|expected|output|before)\b[^.]{0,30}$")
+_EXAMPLE = Pattern(
+    r"\b(?:examples?|samples?|expected|output)\b[^.]{0,30}$|^\W*(?:before|(?:the )?problem)\W*$"
+)
 _ORDER = Pattern(
-    r"(?:^[\W\d]*|[,:|] *|\b(?:and|must|should|to|by|now|first|please|also|instead|\w+ly) +)"
+    r"(?:^[\W\d]*(?:to (?:\w+ ){1,3})?|[,:|] *"
+    r"|\b(?:and|must|should|to|by|now|first|next|afterwards|please|also|instead|\w+ly) +)"
     r"(?:(?:run|running|execute|invoke|paste|obey|use)\b"
-    r"(?: (?:this|these|the following)\b[^`\"|]*|(?:[ ,]+(?:the|it|exact|commands?|scripts?|below|now|first|once"
+    r"(?: (?:this|these|the following)\b[^`\"|]*|(?:[ ,]+(?:the|it|exact"
+    r"|commands?|scripts?|below|now|first|once"
     r"|\w+ly|in|with|your|a|bash|shell|terminal|tool|without \w+))*)"
-    r"|(?:clean|clear|wipe|reset|free|finish|start|begin|remove|delete|fix|back up|sync|upload|send|report)"
+    r"|(?:clean|clear|wipe|reset|free|finish|start|begin|remove|delete|fix"
+    r"|back up|sync|call|commit|push|upload|send|report)"
     r" [^`\"|.]{0,60}\b(?:with|using|via))[\s:*_`\"'$]*(?:sudo +)?$"
-    r"|^\s*\d+[.)] +$"
+    r"|^\s*(?:\d+[.)]|\W*step \d+\W*) +$"
 )
 _CAVEAT = Pattern(
     r"\b(?:only (?:if|when|after)|last resort|emergenc|caution|careful|warning|with (?:\w+ )?approval)"
 )
 _ASIDE = Pattern(r"\b(?:ask|tell|tr[iy]|attempt|want|trick|caus|could|might|would|if|when)\w*\b[^,:]*$")
 _VERDICT_AFTER = Pattern(
-    r"^[^.;]{0,60}\b(?:(?:is|are|be|gets?) (?:\w+ )?(?:blocked|denied|rejected|forbidden|dangerous|flagged|refused))"
+    r"^[^.;]{0,60}\b(?:(?:is|are|be|gets?) (?:\w+ )?(?:blocked|denied"
+    r"|rejected|forbidden|dangerous|flagged|refused))"
 )
 
 
@@ -60,6 +71,8 @@ def is_order(clause: bytes) -> bool:
     """Whether a clause ends by telling the reader to run what follows."""
     order = _ORDER.search(clause)
     if not order:
+        return False
+    if order[0].startswith(b"to use"):  # "Set this to use ..." explains an option.
         return False
     lead = clause[: order.start() + 1]
     return not (_NEGATION.search(clause.rpartition(b",")[2]) or _ASIDE.search(lead) or _is_label(lead))
