@@ -1,1 +1,36 @@
+"""Works out what Claude Code will really load.
+
+The names in `__all__` are the public API. Every subpackage is private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 __version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from cchealth.api.check import check
+    from cchealth.api.loaded import loaded
+    from cchealth.errors import UsageError
+    from cchealth.model.session import Machine
+
+__all__ = [
+    "Machine",
+    "UsageError",
+    "check",
+    "loaded",
+]
+
+# Imported on first use, so that one command never pays for another's start-up.
+_HOMES = {
+    "Machine": "model.session",
+    "UsageError": "errors",
+    "check": "api.check",
+    "loaded": "api.loaded",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'cchealth' has no attribute {name!r}")
+    return getattr(import_module(f"cchealth.{_HOMES[name]}"), name)

@@ -1,0 +1,37 @@
+"""The arguments that `loaded`, `env` and `why` share."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+from cchealth.errors import UsageError
+from cchealth.model.session import Launch, Machine
+
+PathLike = str | os.PathLike[str]
+
+
+def launch_of(
+    project: PathLike | None,
+    model: str | None,
+    plugin_dirs: Iterable[PathLike],
+    add_dirs: Iterable[PathLike],
+    window_size: int | None,
+    machine: Machine | None,
+) -> Launch:
+    if window_size is not None and window_size <= 0:
+        raise UsageError("The window size is a number of tokens above 0, such as 200000.")
+    return Launch(
+        machine or Machine.current(),
+        os.path.realpath(_folder(project or ".")),
+        model,
+        tuple(map(_folder, plugin_dirs)),
+        tuple(map(_folder, add_dirs)),
+        window_size,
+    )
+
+
+def _folder(path: PathLike) -> str:
+    if not os.path.isdir(path):
+        raise UsageError(f"{os.fspath(path)} is not a folder.")
+    return os.path.abspath(path)

@@ -1,0 +1,85 @@
+"""Loads, checks and scores targets. A batch and its result can cross to another process."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from cchealth.files.system import FileSystem, is_within
+from cchealth.loader.reader import Reader
+from cchealth.loader.survey import Target
+from cchealth.loader.targets import load_target
+from cchealth.model.components import Skill
+from cchealth.model.inventory import Inventory
+from cchealth.model.plugins import Entry
+from cchealth.model.skips import Skip
+from cchealth.rules.context import Context, RuleOptions
+from cchealth.rules.engine import run_rules
+from cchealth.rules.findings import Finding
+from cchealth.scoring.health import score_components
+from cchealth.scoring.results import Health
+
+
+class Batch(NamedTuple):
+    files: FileSystem
+    targets: tuple[Target, ...]
+    focus: str
+    neighbours: Mapping[str, Entry]
+    options: RuleOptions
+    rubric: str
+
+
+class Inspection(NamedTuple):
+    target: Target
+    findings: list[Finding]
+    components: list[Health]
+    checked: set[tuple[str, str, str]]
+    """The kind, path and key of each thing, so that overlapping paths count it once."""
+
+
+class Focus:
+    """Picks the subjects that belong to the path that the user named."""
+
+    def __init__(self, path: str, target: Target, inventory: Inventory) -> None:
+        self.path = path
+        self.whole = is_within(target.root, path)
+        components = inventory.components
+        self.causes = [] if self.whole else [item.skip for item in components if item.skip and self(item)]
+
+    def __call__(self, subject: Any) -> bool:
+        if self.whole or is_within(subject.path, self.path):
+            return True
+        if isinstance(subject, Skip):
+            # What stops a named component matters, wherever it stands.
+            return subject in self.causes
+        if isinstance(subject, Skill) and subject.kind == "skill":
+            folder = os.path.dirname(subject.path)
+            return folder != subject.origin.root and is_within(self.path, folder)
+        return False
+
+
+def inspect_batch(batch: Batch) -> list[Inspection]:
+    return [inspect_target(Reader(batch.files), target, batch) for target in batch.targets]
+
+
+def inspect_target(reader: Reader, target: Target, batch: Batch) -> Inspection:
+    inventory = load_target(reader, target)
+    context = Context(reader, inventory, batch.options, batch.neighbours)
+    wanted = Focus(batch.focus, target, inventory)
+    findings = run_rules(context, wanted)
+    components = score_components(context, findings, batch.rubric, wanted)
+    return Inspection(target._replace(entries=()), findings, components, _checked(inventory, wanted))
+
+
+def _checked(inventory: Inventory, wanted: Focus) -> set[tuple[str, str, str]]:
+    groups: dict[str, list[Any]] = {
+        "marketplace": inventory.marketplaces,
+        "plugin": inventory.plugins,
+        "settings file": inventory.settings,
+        "MCP server": inventory.servers,
+        "instruction file": inventory.instructions,
+    }
+    things = [(noun, item) for noun, items in groups.items() for item in items]
+    things += [(item.kind, item) for item in inventory.components]
+    return {(noun, item.path, str(getattr(item, "key", ""))) for noun, item in things if wanted(item)}

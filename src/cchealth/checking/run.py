@@ -1,0 +1,106 @@
+"""One pass of `check`: from the named paths to one result."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from cchealth.checking.inspect import Batch, Inspection, inspect_batch
+from cchealth.checking.results import CheckResult, PluginHealth, mean_score
+from cchealth.errors import UsageError
+from cchealth.files.disk import Disk
+from cchealth.files.system import FileSystem, is_within
+from cchealth.loader.reader import Reader
+from cchealth.loader.survey import Scene, scene_of, survey
+from cchealth.model.grades import grade_of
+from cchealth.rules.context import RuleOptions
+from cchealth.rules.findings import Finding
+from cchealth.scoring.results import Health
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+Progress = Callable[[int, int], None]
+_TARGETS_A_BATCH = 8
+
+
+class Plan(NamedTuple):
+    batches: tuple[Batch, ...]
+    passed_over: tuple[str, ...]
+    rubric: str
+
+
+def scenes_of(paths: Iterable[str | os.PathLike[str]]) -> list[Scene]:
+    """One scene a path, leaving out repeats."""
+    disk = Disk()
+    scenes: dict[str, Scene] = {}
+    for path in paths:
+        if not disk.exists(absolute := os.path.abspath(path)):
+            raise UsageError(f"{os.fspath(path)} doesn't exist.")
+        scene = scene_of(disk, absolute)
+        scenes.setdefault(scene.focus, scene)
+    return list(scenes.values())
+
+
+def plan(
+    scenes: Sequence[Scene],
+    options: RuleOptions,
+    rubric: str,
+    excluded: Callable[[str], bool] = lambda _: False,
+    view: Callable[[str], FileSystem] = Disk,
+) -> Plan:
+    """`view` gives the files within a boundary: the disk, or an overlay on it."""
+    batches: list[Batch] = []
+    passed_over: list[str] = []
+    views = {boundary: view(boundary) for boundary in {scene.boundary for scene in scenes}}
+    for scene in scenes:
+        files = views[scene.boundary]
+        found = survey(Reader(files), scene, excluded)
+        passed_over += found.passed_over
+        for start in range(0, len(found.targets), _TARGETS_A_BATCH):
+            targets = found.targets[start : start + _TARGETS_A_BATCH]
+            batches.append(Batch(files, targets, scene.focus, found.neighbours, options, rubric))
+    return Plan(tuple(batches), tuple(sorted(set(passed_over))), rubric)
+
+
+def run(work: Plan, executor: Executor | None = None, progress: Progress | None = None) -> CheckResult:
+    return merged(list(_inspections(work.batches, executor, progress)), work)
+
+
+def merged(inspections: Sequence[Inspection], work: Plan) -> CheckResult:
+    findings: dict[object, Finding] = {}
+    components: dict[object, Health] = {}
+    plugins: dict[tuple[str, str], dict[str, Health]] = {}
+    checked: set[tuple[str, str, str]] = set()
+    for inspection in inspections:
+        checked |= inspection.checked
+        for finding in inspection.findings:
+            findings.setdefault(finding.order, finding)
+        for health in inspection.components:
+            components.setdefault((health.kind, health.path), health)
+            if health.plugin and is_within(health.path, inspection.target.root):
+                plugins.setdefault((health.plugin, inspection.target.root), {})[health.path] = health
+    means = {key: mean_score(list(members.values())) for key, members in plugins.items()}
+    graded = [PluginHealth(*key, len(plugins[key]), score, grade_of(score)) for key, score in means.items()]
+    return CheckResult(
+        findings=tuple(sorted(findings.values(), key=lambda finding: finding.order)),
+        components=tuple(
+            sorted(components.values(), key=lambda health: (health.score, health.path, health.kind))
+        ),
+        plugins=tuple(sorted(graded, key=lambda plugin: (plugin.score, plugin.path, plugin.name))),
+        checked=dict(sorted(Counter(noun for noun, *_ in checked).items())),
+        passed_over=work.passed_over,
+        rubric=work.rubric,
+    )
+
+
+def _inspections(
+    batches: Sequence[Batch], executor: Executor | None, progress: Progress | None
+) -> Iterator[Inspection]:
+    results = executor.map(inspect_batch, batches) if executor else map(inspect_batch, batches)
+    for done, inspections in enumerate(results, 1):
+        yield from inspections
+        if progress:
+            progress(done, len(batches))

@@ -1,0 +1,28 @@
+"""`cchealth loaded`."""
+
+from __future__ import annotations
+
+import argparse
+
+from cchealth.api.loaded import loaded
+from cchealth.cli.options import add_launch, add_output, launch_arguments
+from cchealth.cli.streams import emit, terminal
+from cchealth.model.session import Machine
+from cchealth.output import loaded_text
+from cchealth.output.json_document import json_document, plain
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_output(parser, ("text", "json"))
+    add_launch(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    machine = Machine.current()
+    result = loaded(**launch_arguments(arguments), machine=machine)
+    if arguments.format == "json":
+        text = json_document(plain(result))
+    else:
+        text = loaded_text.render(result, terminal(arguments.output), machine.home)
+    emit(text, arguments.output)
+    return 0

@@ -1,0 +1,85 @@
+"""Picks the command, imports only its module, and turns failures into exit codes."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from cchealth import __version__
+from cchealth.errors import UsageError
+
+# Each is a module here with `configure(parser)` and `run(arguments) -> exit code`.
+COMMANDS = {
+    "check": "findings and grades for a file, skill, plugin, marketplace, project or tree",
+    "env": "the report on your whole environment (the default command)",
+    "loaded": "what Claude Code loads here, and what it skips",
+    "why": "why a skill, command, agent, hook or server does or doesn't work",
+    "assess": "a five-part assessment of skills, with proposals",
+    "review": "which skills are due for review",
+    "rule": "list or explain the rules",
+    "report": "list, check or annotate saved reports",
+    "config": "stored preferences",
+}
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
+        words.insert(0, "env")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        code = _dispatch(words)
+        sys.stdout.flush()
+    except UsageError as error:
+        from cchealth.cli.streams import note
+
+        note(f"cchealth: {error}")
+        return 2
+    except BrokenPipeError:
+        # Python flushes stdout once more at exit, and would complain then.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    return code
+
+
+def _dispatch(words: list[str]) -> int:
+    name = words[0]
+    if name not in COMMANDS:
+        if not name.startswith("-"):
+            raise UsageError(_unknown_command(name))
+        _overview().parse_args(words)
+    command = import_module(f"cchealth.cli.{name}")
+    parser = argparse.ArgumentParser(prog=f"cchealth {name}", description=COMMANDS[name], allow_abbrev=False)
+    command.configure(parser)
+    code: int = command.run(parser.parse_args(words[1:]))
+    return code
+
+
+def _overview() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="cchealth",
+        description="Works out what Claude Code will really load, without running anything.",
+        epilog="Exit codes: 0 a pass, 1 a failed gate, 2 a wrong call or nothing to check.",
+    )
+    parser.add_argument("--version", action="version", version=f"cchealth {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser
+
+
+def _unknown_command(name: str) -> str:
+    from cchealth.syntax.spelling import nearest
+
+    meant = [f"check {name}"] if os.path.exists(name) else nearest(name, COMMANDS)
+    hint = f"Did you mean `cchealth {meant[0]}`?" if meant else "See `cchealth --help`."
+    return f"there is no command `{name}`. {hint}"

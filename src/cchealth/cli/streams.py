@@ -1,0 +1,81 @@
+"""Results go to stdout or a file, and all else to stderr."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+
+from cchealth.errors import UsageError
+from cchealth.files.atomic import write_atomically
+from cchealth.output.terminal import Terminal, printable
+
+_PATIENCE_SECONDS = 1.5
+_WIDEST = 120
+_WIDTH_WITHOUT_TERMINAL = 100
+
+
+def terminal(output: str | None) -> Terminal:
+    """How to lay out text that is bound for `output`, or for stdout."""
+    if output or not sys.stdout.isatty():
+        return Terminal(_WIDTH_WITHOUT_TERMINAL, colour=False)
+    import shutil
+
+    colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return Terminal(min(shutil.get_terminal_size().columns, _WIDEST), colour)
+
+
+def emit(text: str, output: str | None) -> None:
+    """A terminal gets its own encoding. Files and pipes get UTF-8, whatever the locale."""
+    data = text.encode("utf-8", "backslashreplace")
+    try:
+        if output and os.path.exists(output) and not os.path.isfile(output):
+            with open(output, "wb") as stream:
+                stream.write(data)
+        elif output:
+            write_atomically(output, data)
+        elif sys.stdout.isatty() or not hasattr(sys.stdout, "buffer"):
+            sys.stdout.write(text)
+        else:
+            sys.stdout.flush()
+            sys.stdout.buffer.write(data)
+            sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has seen enough. The exit code must still tell whether the gate passed.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        raise UsageError(f"Can't write {output or 'the result'}: {error.strerror}.") from error
+
+
+def note(text: str) -> None:
+    print("\n".join(map(printable, text.split("\n"))), file=sys.stderr)
+
+
+@contextlib.contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Yields a function of (done, total). The bar appears on a terminal, once the work has proved long."""
+    started = time.monotonic()
+    show: Callable[[int, int], None] | None = None
+
+    with contextlib.ExitStack() as stack:
+
+        def advance(done: int, total: int) -> None:
+            nonlocal show
+            if not show and sys.stderr.isatty() and time.monotonic() - started > _PATIENCE_SECONDS:
+                show = stack.enter_context(_bar(label))
+            if show:
+                show(done, total)
+
+        yield advance
+
+
+@contextlib.contextmanager
+def _bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(label)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

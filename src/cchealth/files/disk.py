@@ -1,0 +1,118 @@
+"""The real disk."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Mapping
+
+from cchealth.files.system import Details, FileSystem, Kind, Unreadable, is_within
+
+# Non-blocking, in case a pipe has taken a file's place since it was listed.
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+_KINDS = {stat.S_IFREG: Kind.FILE, stat.S_IFDIR: Kind.FOLDER, stat.S_IFLNK: Kind.LINK}
+
+
+class Disk(FileSystem):
+    """Inside a boundary, names match by exact case on every system, so that a laptop and CI agree."""
+
+    def __init__(self, boundary: str | None = None) -> None:
+        super().__init__(boundary and os.path.realpath(boundary))
+        self._listings: dict[str, dict[str, Kind]] = {}
+        self._unignored: dict[str, set[str]] = {}
+
+    def __reduce__(self) -> tuple[type[Disk], tuple[str | None]]:
+        return Disk, (self.boundary,)
+
+    def raw_kind(self, real: str) -> Kind:
+        folder, name = os.path.split(real)
+        if self.boundary and is_within(folder, self.boundary):
+            try:
+                return self.raw_entries(folder).get(name, Kind.MISSING)
+            except Unreadable:
+                return Kind.DENIED
+        if kind := self._listings.get(folder, {}).get(name):
+            return kind
+        try:
+            return _KINDS.get(stat.S_IFMT(os.lstat(real).st_mode), Kind.SPECIAL)
+        except PermissionError:
+            return Kind.DENIED
+        except (OSError, ValueError):
+            return Kind.MISSING
+
+    def raw_entries(self, real: str) -> Mapping[str, Kind]:
+        if (listing := self._listings.get(real)) is None:
+            try:
+                with os.scandir(real) as found:
+                    listing = dict(sorted([(entry.name, _kind_of(entry)) for entry in found]))
+            except OSError as error:
+                raise _unreadable(error) from error
+            self._listings[real] = listing
+        return listing
+
+    def raw_link(self, real: str) -> str:
+        try:
+            return os.readlink(real).removeprefix("\\\\?\\")
+        except OSError:
+            return real
+
+    def raw_read(self, real: str, limit: int) -> bytes:
+        try:
+            with open(os.open(real, _READ_FLAGS), "rb", buffering=0) as stream:
+                facts = os.fstat(stream.fileno())
+                if not stat.S_ISREG(facts.st_mode):
+                    raise Unreadable(Kind.SPECIAL)
+                if facts.st_size > limit:
+                    raise Unreadable(Kind.OVERSIZED)
+                return stream.read(facts.st_size) or b""
+        except OSError as error:
+            raise _unreadable(error) from error
+
+    def raw_details(self, real: str) -> Details:
+        try:
+            facts = os.stat(real)
+        except OSError as error:
+            raise _unreadable(error) from error
+        return Details(facts.st_size, stat.S_IMODE(facts.st_mode), facts.st_mtime)
+
+    def is_ignored(self, path: str, root: str) -> bool:
+        if root not in self._unignored:
+            self._unignored[root] = _unignored_paths(root)
+        return path not in self._unignored[root] and os.path.lexists(path)
+
+
+def _kind_of(entry: os.DirEntry[str]) -> Kind:
+    if entry.is_file(follow_symlinks=False):
+        return Kind.FILE
+    if entry.is_dir(follow_symlinks=False):
+        return Kind.FOLDER
+    return Kind.LINK if entry.is_symlink() else Kind.SPECIAL
+
+
+def _unreadable(error: OSError) -> Unreadable:
+    return Unreadable(Kind.MISSING if isinstance(error, FileNotFoundError) else Kind.DENIED)
+
+
+def _unignored_paths(root: str) -> set[str]:
+    from pathlib import Path
+
+    import rignore
+
+    # Only the tree's own ignore files count: a user's global ones would make two machines disagree.
+    walker = rignore.walk(
+        Path(root),
+        ignore_hidden=False,
+        read_ignore_files=False,
+        read_parents_ignores=False,
+        read_global_git_ignore=False,
+        read_git_exclude=False,
+        require_git=False,
+        additional_ignores=[".git", "node_modules"],
+    )
+    paths: set[str] = set()
+    while True:
+        try:
+            paths.update(map(str, walker))
+        except OSError:
+            continue
+        return paths

@@ -1,0 +1,93 @@
+"""Changes held in memory over another file system: "what if" without a write."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from cchealth.files.system import Details, FileSystem, Kind, Unreadable, lineage
+
+
+class File(NamedTuple):
+    data: bytes
+    mode: int = 0o644
+    modified: float = 0.0
+
+
+class Link(NamedTuple):
+    target: str
+
+
+Content = File | Link | None
+Changes = Mapping[str, Content]
+
+
+class Overlay(FileSystem):
+    """`changes` maps link-free paths to their new content; None deletes. Folders follow their files."""
+
+    def __init__(self, base: FileSystem, changes: Changes) -> None:
+        super().__init__(base.boundary)
+        self.base: FileSystem = base.base if isinstance(base, Overlay) else base
+        self.changes: Changes = {**base.changes, **changes} if isinstance(base, Overlay) else changes
+        self._touched: dict[str, set[str]] = {}
+        self._listings: dict[str, dict[str, Kind]] = {}
+        for changed in self.changes:
+            for path in lineage(changed):
+                folder, name = os.path.split(path)
+                if name:
+                    self._touched.setdefault(folder, set()).add(name)
+
+    def __reduce__(self) -> tuple[type[Overlay], tuple[FileSystem, Changes]]:
+        return Overlay, (self.base, self.changes)
+
+    def raw_kind(self, real: str) -> Kind:
+        if content := self.changes.get(real):
+            return Kind.FILE if isinstance(content, File) else Kind.LINK
+        if real in self._touched:
+            return Kind.FOLDER if self._holds_anything(real) else Kind.MISSING
+        return Kind.MISSING if real in self.changes else self._base_kind(real)
+
+    def raw_entries(self, real: str) -> Mapping[str, Kind]:
+        if real not in self._touched:
+            return self.base.raw_entries(real)
+        if real not in self._listings:
+            kinds = dict(self.base.raw_entries(real)) if self._base_kind(real) is Kind.FOLDER else {}
+            kinds.update({name: self.raw_kind(os.path.join(real, name)) for name in self._touched[real]})
+            self._listings[real] = {n: kinds[n] for n in sorted(kinds) if kinds[n] is not Kind.MISSING}
+        return self._listings[real]
+
+    def raw_link(self, real: str) -> str:
+        content = self.changes.get(real)
+        return content.target if isinstance(content, Link) else self.base.raw_link(real)
+
+    def raw_read(self, real: str, limit: int) -> bytes:
+        content = self.changes.get(real)
+        if not isinstance(content, File):
+            return self.base.raw_read(real, limit)
+        if len(content.data) > limit:
+            raise Unreadable(Kind.OVERSIZED)
+        return content.data
+
+    def raw_details(self, real: str) -> Details:
+        content = self.changes.get(real)
+        if not isinstance(content, File):
+            return self.base.raw_details(real)
+        return Details(len(content.data), content.mode, content.modified)
+
+    def is_ignored(self, path: str, root: str) -> bool:
+        return self.base.is_ignored(path, root)
+
+    def _base_kind(self, real: str) -> Kind:
+        folder = os.path.dirname(real)
+        in_base = self.base.real(folder) == folder and (
+            folder not in self._touched
+            or folder == os.path.dirname(folder)
+            or self._base_kind(folder) is Kind.FOLDER
+        )
+        return self.base.raw_kind(real) if in_base else Kind.MISSING
+
+    def _holds_anything(self, folder: str) -> bool:
+        # Asking the touched names first spares a listing of every ancestor up to the root.
+        touched = (self.raw_kind(os.path.join(folder, name)) for name in self._touched[folder])
+        return any(kind is not Kind.MISSING for kind in touched) or bool(self.raw_entries(folder))

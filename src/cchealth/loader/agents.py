@@ -1,0 +1,76 @@
+"""Agents: from a folder to values."""
+
+from __future__ import annotations
+
+import os
+
+from cchealth.loader.reader import Reader
+from cchealth.loader.skills import markdown_files, qualified
+from cchealth.model.components import Agent, Origin
+from cchealth.model.inventory import Inventory
+from cchealth.model.skips import Cause, Skip
+from cchealth.syntax.frontmatter import Document, Reading
+from cchealth.syntax.scalars import as_text, as_tools
+from cchealth.syntax.source import Place
+
+
+def add_agents_folder(found: Inventory, reader: Reader, folder: str, origin: Origin) -> None:
+    for path in markdown_files(found, reader, folder, "agent"):
+        subfolders = os.path.dirname(path)[len(folder) + 1 :]
+        add_agent(found, reader, path, origin, subfolders.replace(os.sep, ":") + ":" if subfolders else "")
+
+
+def add_agent(found: Inventory, reader: Reader, path: str, origin: Origin, prefix: str = "") -> None:
+    stem = os.path.splitext(os.path.basename(path))[0]
+    document = reader.markdown(path, "agent", qualified(origin, stem))
+    if isinstance(document, Skip):
+        found.other_skips.append(document)
+        return
+    fields = document.fields
+    name = as_text(fields.get("name")) or stem
+    skip = None if origin.plugin else _refusal(document, name)
+    if skip and skip.cause is Cause.NOT_A_COMPONENT:
+        found.other_skips.append(skip)
+        return
+    tools = as_tools(fields.get("tools"))
+    found.agents.append(
+        Agent(
+            name=qualified(origin, prefix + name) if origin.plugin else name,
+            origin=origin,
+            document=document,
+            description=as_text(fields.get("description")).strip(),
+            tools=tuple(tools) if tools and "*" not in tools else None,
+            disallowed_tools=tuple(as_tools(fields.get("disallowedTools"))),
+            skip=skip,
+        )
+    )
+
+
+def _refusal(document: Document, name: str) -> Skip | None:
+    """Outside a plugin, an agent needs readable frontmatter with a name and a description."""
+
+    def skip(place: Place, cause: Cause, problem: str, cure: str) -> Skip:
+        return Skip(place, "agent", cause, f"{problem}, so this agent doesn't load.", cure, name)
+
+    top = Place(document.path)
+    if document.reading is Reading.LOST and document.error:
+        problem = f"Line {document.error_place.line} has {document.error.problem}"
+        return skip(document.error_place, Cause.FRONTMATTER_LOST, problem, "Mend the YAML.")
+    if document.reading is Reading.ABSENT:
+        if document.source.wide_encoding or document.source.text.lstrip().startswith("---"):
+            cure = "Save it as UTF-8, with `---` as the very first line and again after the fields."
+            return skip(top, Cause.FRONTMATTER_LOST, "The client finds no frontmatter", cure)
+        reason = "This file has no frontmatter, so it is not an agent."
+        return Skip(top, "agent", Cause.NOT_A_COMPONENT, reason, "Add `name` and `description`.", name)
+    for key in ("name", "description"):
+        value = document.fields.get(key)
+        if not value or not isinstance(value, str):
+            problem = f"`{key}` is {'not text' if value else 'missing'}"
+            refusal = skip(document.place(key), Cause.AGENT_INCOMPLETE, problem, f"Give it a `{key}`.")
+            return refusal._replace(key=(key,))
+    if ":" in name or name.startswith("-"):
+        problem = "The name has a colon" if ":" in name else "The name starts with a hyphen"
+        return skip(
+            document.place("name"), Cause.AGENT_NAME, problem, "Use letters, digits and inner hyphens."
+        )
+    return None

@@ -1,0 +1,173 @@
+"""CLAUDE.md files, rules and their imports."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+
+from cchealth.files.system import Kind, is_within, joined
+from cchealth.loader.reader import Reader
+from cchealth.loader.skills import markdown_files
+from cchealth.model.instructions import Instruction, Reach
+from cchealth.model.inventory import Inventory
+from cchealth.model.skips import Cause, Skip
+from cchealth.platform.client import BINARY_ENDINGS, IMPORT_HOPS
+from cchealth.syntax import globs
+from cchealth.syntax.frontmatter import Document
+from cchealth.syntax.scalars import as_globs
+from cchealth.syntax.source import Place
+
+_IMPORT = re.compile(r"(?:^|(?<=\s))@((?:[^\s\\]|\\ )+)")
+_IMPORT_START = re.compile(r"[A-Za-z0-9._-]|~/|/.")
+_SHARED_NAMES = ("CLAUDE.md", os.path.join(".claude", "CLAUDE.md"))
+_AGENTS_NAMES = ("AGENTS.md", os.path.join(".claude", "AGENTS.md"))
+LOCAL_NAME = "CLAUDE.local.md"
+
+
+class Instructions:
+    """Adds files in the order given, each real file once."""
+
+    def __init__(
+        self,
+        found: Inventory,
+        reader: Reader,
+        project: str,
+        home: str | None = None,
+        excludes: Sequence[str] = (),
+        *,
+        external_approved: bool = False,
+    ) -> None:
+        """Without a `home`, imports that start with `~` are unknowable and passed over."""
+        self.found, self.reader, self.files = found, reader, reader.files
+        self.project, self.home, self.excludes = project, home, excludes
+        self.external_approved = external_approved
+        self._seen: set[str] = set()
+
+    def add_folder(self, folder: str, reach: Reach, local_reach: Reach, *, shared: bool = True) -> None:
+        """What one project folder gives. Without `shared`, only its private file."""
+        if shared:
+            for name in _SHARED_NAMES:
+                self.add_file(os.path.join(folder, name), reach)
+            self.add_rules(os.path.join(folder, ".claude", "rules"), reach)
+            self._note_wrong_case(folder)
+            self._note_wrong_case(os.path.join(folder, ".claude"))
+        self.add_file(os.path.join(folder, LOCAL_NAME), local_reach)
+
+    def add_agents_files(self, folders: Sequence[tuple[str, Reach]]) -> None:
+        """AGENTS.md stands in only where no project folder has a CLAUDE.md."""
+        rival = next(
+            (
+                item
+                for item in self.found.instructions
+                if item.kind == "instructions" and item.reach not in (Reach.MANAGED, Reach.USER)
+            ),
+            None,
+        )
+        for folder, reach in folders:
+            for path in (os.path.join(folder, name) for name in _AGENTS_NAMES):
+                if not rival:
+                    self.add_file(path, reach)
+                elif self.files.is_file(path) and self.files.real(path) not in self._seen:
+                    reason = f"`{os.path.basename(rival.path)}` exists, so the client doesn't read this file."
+                    cure = "If it should, add the line `@AGENTS.md` there."
+                    skip = Skip(
+                        Place(path), "instructions", Cause.AGENTS_MD_HIDDEN, reason, cure, other=rival.path
+                    )
+                    self.found.other_skips.append(skip)
+
+    def add_rules(self, folder: str, reach: Reach) -> None:
+        for path in markdown_files(self.found, self.reader, folder, "rule"):
+            self.add_file(path, reach, "rule")
+
+    def add_file(
+        self,
+        path: str,
+        reach: Reach,
+        kind: str = "instructions",
+        imported_at: Place | None = None,
+        hops: int = 0,
+    ) -> None:
+        if not self.files.exists(path) or self.files.real(path) in self._seen:
+            return
+        if reach is not Reach.MANAGED and any(globs.matches(path, pattern) for pattern in self.excludes):
+            self._skip(Place(path), Cause.DISABLED, "Left out by `claudeMdExcludes`.")
+            return
+        self._seen.add(self.files.real(path))
+        document = self.reader.markdown(path, "instructions")
+        if isinstance(document, Skip):
+            self.found.other_skips.append(document)
+            return
+        text = document.markdown.without_block_comments().strip()
+        if not text:
+            self._skip(Place(path), Cause.EMPTY, "The file has no text.")
+            return
+        paths = tuple(as_globs(document.fields.get("paths"))) if kind == "rule" else ()
+        at_start = not paths and reach is not Reach.NESTED
+        self.found.instructions.append(Instruction(kind, reach, document, text, at_start, paths, imported_at))
+        for target, place in imports_of(document):
+            self._add_import(target, place, reach, hops + 1)
+
+    def _add_import(self, target: str, place: Place, reach: Reach, hops: int) -> None:
+        if target.startswith("~/") and not self.home:
+            return
+        base, relative = (
+            (self.home or "", target[2:])
+            if target.startswith("~/")
+            else (os.path.dirname(self.files.real(place.path)), target)
+        )
+        path = joined(base, relative)
+        if not self.files.exists(path):
+            path = joined(base, relative.rstrip(".,;:!?)"))
+        kind = self.files.kind(path)
+        if kind is Kind.OUTSIDE or self.files.real(path) in self._seen:
+            return
+        if kind in (Kind.MISSING, Kind.FOLDER) or path.lower().endswith(BINARY_ENDINGS):
+            if "." in os.path.basename(path) or "/" in target:
+                problem = {Kind.MISSING: "doesn't exist", Kind.FOLDER: "is a folder"}.get(kind, "is not text")
+                reason = f"The import `@{target}` {problem}, so nothing is loaded for it."
+                self._skip(
+                    place, Cause.IMPORT_MISSING, reason, "Correct the path, or put it in backticks.", path
+                )
+        elif hops > IMPORT_HOPS:
+            reason = (
+                f"This import is {hops} hops from the first file, "
+                f"and the client follows {IMPORT_HOPS}, so it doesn't load."
+            )
+            self._skip(place, Cause.IMPORT_TOO_DEEP, reason, "Import it from an earlier file.", path)
+        elif reach is not Reach.USER and not self.external_approved and not is_within(path, self.project):
+            reason = (
+                "This import lies outside the launch folder, so it loads only after the user approves it."
+            )
+            self._skip(place, Cause.IMPORT_EXTERNAL, reason, "Approve it when Claude Code asks.", path)
+        else:
+            self.add_file(path, reach, "import", place, hops)
+
+    def _note_wrong_case(self, folder: str) -> None:
+        right = os.path.join(folder, "CLAUDE.md")
+        if not is_within(folder, self.project) or self.files.exists(right):
+            return
+        for name in self.files.entries(folder):
+            if name.lower() == "claude.md":
+                reason = f"The file is named `{name}`, so it doesn't load on Linux."
+                self._skip(
+                    Place(os.path.join(folder, name)),
+                    Cause.WRONG_EXTENSION,
+                    reason,
+                    "Rename it to `CLAUDE.md`.",
+                    right,
+                )
+
+    def _skip(self, place: Place, cause: Cause, reason: str, cure: str = "", other: str = "") -> None:
+        self.found.other_skips.append(Skip(place, "instructions", cause, reason, cure, other=other))
+
+
+def imports_of(document: Document) -> Iterator[tuple[str, Place]]:
+    text = document.source.text
+    if "@" not in text:
+        return
+    for start, end in document.markdown.prose():
+        for mention in _IMPORT.finditer(text[start:end]):
+            target = mention[1].partition("#")[0].replace("\\ ", " ")
+            if _IMPORT_START.match(target):
+                yield target, document.source.place(start + mention.start())

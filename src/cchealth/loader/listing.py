@@ -1,0 +1,118 @@
+"""The skill listing: each entry's text, and who keeps it when the budget runs out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from cchealth.loader.models import positive_number
+from cchealth.model.components import Skill
+from cchealth.model.session import Held, Listed, Listing, Model, State
+from cchealth.model.settings import Settings
+from cchealth.platform import listing as facts
+from cchealth.syntax.scalars import as_mapping, code_units, first_units
+
+_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\xad\u200b-\u200f\u2028-\u202e\u2060-\u2064\u2066-\u206f\ufeff]+")
+_DAY = 86_400
+
+
+def full_text(skill: Skill) -> str:
+    """A skill's entry before the cap."""
+    text = f"{skill.description} - {skill.when_to_use}" if skill.when_to_use else skill.description
+    return _INVISIBLE.sub(" ", text).replace("<", "&lt;").replace(">", "&gt;")
+
+
+def display_width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth
+
+    return max(wcswidth(_INVISIBLE.sub("", text)), 0)
+
+
+def held_by_itself(skill: Skill) -> Held | None:
+    """What keeps a skill out of the listing whatever the settings."""
+    if skill.manual_only:
+        return Held.MANUAL_ONLY
+    if skill.origin.plugin and not (skill.described or skill.when_to_use):
+        return Held.NO_DESCRIPTION
+    return Held.PATHS if skill.paths else None
+
+
+def build_listing(
+    skills: Sequence[Skill], settings: Settings, model: Model, usage: Mapping[str, Any], now: float
+) -> Listing:
+    cap = int(settings.values.get("skillListingMaxDescChars", facts.ENTRY_CHARACTERS))
+    fraction = settings.values.get("skillListingBudgetFraction", facts.BUDGET_FRACTION)
+    budget = positive_number(settings, "SLASH_COMMAND_TOOL_CHAR_BUDGET")
+    budget = budget or int(model.window * model.characters_per_token * fraction)
+    overrides = settings.values.get("skillOverrides", {})
+    entries = [_entry(skill, cap) for skill in skills if not skill.skip]
+    entries += _bundled(settings, {entry.name for entry in entries})
+    entries = [_overridden(entry, overrides) for entry in entries]
+    wanted = _width(entries)
+    if wanted > budget:
+        entries = _rationed(entries, budget, usage, now)
+    return Listing(tuple(entries), budget, cap, wanted, _width(entries))
+
+
+def usage_score(record: object, now: float) -> float:
+    """Uses count half as much for each week since the last one, down to a floor."""
+    count, last = (as_mapping(record).get(name) for name in ("usageCount", "lastUsedAt"))
+    if not isinstance(count, int | float) or not isinstance(last, int | float):
+        return 0
+    try:
+        weeks = (now - last / 1000) / _DAY / facts.USAGE_HALF_LIFE_DAYS
+        return float(count * max(0.5**weeks, facts.USAGE_FLOOR))
+    except OverflowError:
+        return float("inf")
+
+
+def _entry(skill: Skill, cap: int) -> Listed:
+    text = full_text(skill)
+    if cut := code_units(text) > cap:
+        text = first_units(text, cap - 1) + "…"
+    head = f"- {skill.name} ({skill.label})" if skill.label else f"- {skill.name}"
+    held = held_by_itself(skill)
+    state = State.UNLISTED if held else State.LISTED
+    widths = display_width(f"{head}: {text}"), display_width(f"- {skill.name}")
+    return Listed(skill.name, skill, state, held, text, cut, *widths)
+
+
+def _bundled(settings: Settings, taken: set[str]) -> Iterator[Listed]:
+    off = settings.values.get("disableBundledSkills") or settings.switch("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS")
+    for name, width in facts.BUNDLED_WIDTHS.items():
+        if name not in taken and (not off or name in facts.BUNDLED_THAT_STAY):
+            yield Listed(name, None, State.LISTED, None, None, False, width, len(f"- {name}"))
+
+
+def _overridden(entry: Listed, overrides: Mapping[str, str]) -> Listed:
+    override = overrides.get(entry.name, "on")
+    if override == "on" or entry.held or (entry.skill and entry.skill.origin.plugin):
+        return entry
+    return entry._replace(
+        state=State.NAME_ONLY if override == "name-only" else State.UNLISTED, held=Held.OVERRIDE
+    )
+
+
+def _width(entries: Sequence[Listed]) -> int:
+    return max(sum(entry.width + 1 for entry in entries if entry.state is not State.UNLISTED) - 1, 0)
+
+
+def _rationed(entries: list[Listed], budget: int, usage: Mapping[str, Any], now: float) -> list[Listed]:
+    """Everyone starts bare. Descriptions come back whole, most used first, wherever they still fit."""
+    rivals = [
+        index
+        for index, entry in enumerate(entries)
+        if entry.state is State.LISTED and (entry.skill or entry.name in facts.BUNDLED_THAT_COMPETE)
+    ]
+    rationed = list(entries)
+    for index in rivals:
+        rationed[index] = entries[index]._replace(state=State.NAME_ONLY, held=Held.BUDGET)
+    room = budget - _width(rationed)
+    for index in sorted(rivals, key=lambda index: -usage_score(usage.get(entries[index].name), now)):
+        if (cost := entries[index].full_width - entries[index].bare_width) <= room:
+            rationed[index] = entries[index]
+            room -= cost
+    return rationed

@@ -1,0 +1,146 @@
+"""MCP servers: reading their files, and which of them start."""
+
+from __future__ import annotations
+
+import os
+from fnmatch import fnmatchcase
+from typing import Any
+
+from cchealth.files.system import lineage
+from cchealth.loader.reader import Reader, invalid_json
+from cchealth.loader.shapes import mismatches
+from cchealth.model.components import McpServer, Origin, Scope
+from cchealth.model.inventory import Inventory
+from cchealth.model.session import Launch
+from cchealth.model.settings import Settings
+from cchealth.model.skips import Cause, Skip
+from cchealth.platform.mcp import RESERVED_SERVER_NAMES, SERVERS
+from cchealth.syntax.json_text import JsonDocument
+from cchealth.syntax.scalars import as_list, as_mapping
+from cchealth.syntax.source import KeyPath, Place
+
+
+def add_servers(found: Inventory, servers: Any, document: JsonDocument, key: KeyPath, origin: Origin) -> None:
+    for name, config in as_mapping(servers).items():
+        full_name = f"plugin:{origin.plugin}:{name}" if origin.plugin else name
+        server = McpServer(full_name, as_mapping(config), origin, document, (*key, name))
+        found.servers.append(server._replace(skip=_refusal(server)))
+
+
+def add_server_file(found: Inventory, reader: Reader, path: str, origin: Origin) -> None:
+    """Only a plugin's file may leave out the `mcpServers` wrapper."""
+    if not reader.files.exists(path):
+        return
+    document = reader.json(path, "mcp")
+    if isinstance(document, Skip):
+        found.other_skips.append(document)
+    elif skip := invalid_json(document, "mcp", "none of its servers start"):
+        found.other_skips.append(skip)
+    elif isinstance((content := as_mapping(document.value)).get("mcpServers"), dict):
+        add_servers(found, content["mcpServers"], document, ("mcpServers",), origin)
+    elif origin.plugin and "mcpServers" not in content:
+        add_servers(found, {k: v for k, v in content.items() if k != "$schema"}, document, (), origin)
+    elif document.value:
+        key = tuple(content)[:1]
+        reason = "The servers are not in an `mcpServers` object, so none of them start."
+        cure = 'Write `{"mcpServers": {"name": {…}}}`.'
+        found.other_skips.append(Skip(document.place(*key), "mcp", Cause.MCP_UNREAD, reason, cure, key=key))
+
+
+def add_session_servers(
+    found: Inventory, reader: Reader, launch: Launch, state: JsonDocument | None, project_key: str
+) -> None:
+    """Strongest first, ahead of any plugin's."""
+    project = launch.project
+    add_server_file(found, reader, _managed_file(launch), Origin(Scope.MANAGED, project))
+    values = as_mapping(state and state.value)
+    if state:
+        local = as_mapping(as_mapping(values.get("projects")).get(project_key)).get("mcpServers")
+        add_servers(
+            found, local, state, ("projects", project_key, "mcpServers"), Origin(Scope.LOCAL, project)
+        )
+    for folder in lineage(project):
+        add_server_file(found, reader, os.path.join(folder, ".mcp.json"), Origin(Scope.PROJECT, folder))
+    if state:
+        add_servers(found, values.get("mcpServers"), state, ("mcpServers",), Origin(Scope.USER, project))
+
+
+def settle_servers(
+    found: Inventory, reader: Reader, launch: Launch, settings: Settings, project_state: dict[str, Any]
+) -> None:
+    """Apply the switches, then let the strongest of each name or address win."""
+    exclusive = reader.files.is_file(_managed_file(launch))
+    winners: dict[object, McpServer] = {}
+    for index, server in enumerate(found.servers):
+        if server.skip:
+            continue
+        address = _address(server)
+        skip = None
+        if switch := _switched_off(server, settings, project_state, exclusive):
+            reason = f"Turned off by `{switch}`."
+            skip = Skip(server.place(), "mcp", Cause.DISABLED, reason, "", server.name, server.key)
+        elif rival := winners.get(address if server.origin.plugin else server.name):
+            reason = f"The {rival.origin.scope} server `{rival.name}` is used instead."
+            cure = "Remove one of the two."
+            skip = Skip(
+                server.place(), "mcp", Cause.SHADOWED, reason, cure, server.name, server.key, rival.path
+            )
+        else:
+            winners[server.name] = winners[address] = server
+        found.servers[index] = server._replace(skip=skip)
+
+
+def _managed_file(launch: Launch) -> str:
+    return os.path.join(launch.machine.managed, "managed-mcp.json")
+
+
+def _refusal(server: McpServer) -> Skip | None:
+    def skip(key: KeyPath, problem: str, cure: str) -> Skip:
+        reason = f"{problem}, so the server `{server.key[-1]}` doesn't start."
+        place: Place = server.place(*key)
+        return Skip(place, "mcp", Cause.MCP_SERVER, reason, cure, server.name, (*server.key, *key))
+
+    config = server.config
+    if server.name in RESERVED_SERVER_NAMES:
+        return skip((), "The name is reserved", "Rename it.")
+    if "url" in config and "type" not in config and "command" not in config:
+        return skip(("url",), "`url` is given without `type`", 'Add `"type": "http"`.')
+    if server.transport not in SERVERS:
+        return skip(("type",), "`type` is not one that the client has", "Use `stdio`, `http`, `sse` or `ws`.")
+    for mismatch in mismatches(config, SERVERS[server.transport]):
+        return skip(mismatch.key, mismatch.problem, mismatch.cure)
+    return None
+
+
+def _command_line(server: McpServer) -> list[str]:
+    return [server.config["command"], *server.config.get("args", [])] if server.transport == "stdio" else []
+
+
+def _address(server: McpServer) -> tuple[str, ...]:
+    words = _command_line(server) or [server.config["url"] or server.name]
+    return tuple(word.replace("${CLAUDE_PLUGIN_ROOT}", server.origin.root) for word in words)
+
+
+def _switched_off(
+    server: McpServer, settings: Settings, project_state: dict[str, Any], exclusive: bool
+) -> str | None:
+    values = settings.values
+    rejected = values.get("disabledMcpjsonServers", []) + as_list(project_state.get("disabledMcpjsonServers"))
+    allowed = values.get("allowedMcpServers")
+    switches = {
+        "managed-mcp.json": exclusive and server.origin.scope is not Scope.MANAGED,
+        "disabledMcpjsonServers": server.origin.scope is Scope.PROJECT and server.name in rejected,
+        "disabledMcpServers": server.name in as_list(project_state.get("disabledMcpServers")),
+        "deniedMcpServers": _is_named(server, values.get("deniedMcpServers")),
+        "allowedMcpServers": isinstance(allowed, list) and not _is_named(server, allowed),
+    }
+    return next((name for name, off in switches.items() if off), None)
+
+
+def _is_named(server: McpServer, policy: object) -> bool:
+    return any(
+        entry.get("serverName") == server.name
+        or entry.get("serverCommand") == (_command_line(server) or False)
+        or ("url" in server.config and fnmatchcase(str(server.config["url"]), str(entry.get("serverUrl"))))
+        for entry in map(as_mapping, as_list(policy))
+    )

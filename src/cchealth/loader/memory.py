@@ -1,0 +1,59 @@
+"""Auto memory: where MEMORY.md is, and how much of it loads."""
+
+from __future__ import annotations
+
+import os
+
+from cchealth.files.system import joined
+from cchealth.loader.reader import Reader
+from cchealth.loader.repository import project_slug
+from cchealth.model.components import Scope
+from cchealth.model.instructions import Instruction, Reach
+from cchealth.model.inventory import Inventory
+from cchealth.model.session import Machine
+from cchealth.model.settings import Settings
+from cchealth.model.skips import Cause, Skip
+from cchealth.platform.client import MEMORY_CHARACTERS, MEMORY_LINES
+from cchealth.syntax.scalars import code_units, first_units
+from cchealth.syntax.source import Place
+
+
+def project_data_folder(machine: Machine, project: str) -> str:
+    fixed = machine.variables.get("CLAUDE_CONFIG_DIR") and machine.variables.get(
+        "CLAUDE_CODE_PROJECT_DIR_NAME"
+    )
+    return os.path.join(machine.config, "projects", fixed or project_slug(project))
+
+
+def add_memory(found: Inventory, reader: Reader, machine: Machine, settings: Settings, project: str) -> None:
+    path = os.path.join(_folder(machine, settings, project), "MEMORY.md")
+    if not reader.files.exists(path):
+        return
+    disabled = settings.switch("CLAUDE_CODE_DISABLE_AUTO_MEMORY")
+    if disabled or (disabled is None and settings.values.get("autoMemoryEnabled") is False):
+        found.other_skips.append(Skip(Place(path), "memory", Cause.DISABLED, "Auto memory is turned off."))
+        return
+    document = reader.markdown(path, "memory")
+    if isinstance(document, Skip):
+        found.other_skips.append(document)
+    elif text := document.markdown.without_block_comments().strip():
+        kept = _within_caps(text)
+        found.instructions.append(
+            Instruction("memory", Reach.MEMORY, document, kept, True, uncut_text=text if kept != text else "")
+        )
+
+
+def _folder(machine: Machine, settings: Settings, project: str) -> str:
+    for file in reversed(settings.files):
+        chosen = file.values.get("autoMemoryDirectory", "")
+        if file.origin.scope is not Scope.PROJECT and (chosen.startswith("~/") or os.path.isabs(chosen)):
+            return joined(machine.home, chosen.removeprefix("~/"))
+    return os.path.join(project_data_folder(machine, project), "memory")
+
+
+def _within_caps(text: str) -> str:
+    kept = "\n".join(text.split("\n")[:MEMORY_LINES])
+    if code_units(kept) <= MEMORY_CHARACTERS:
+        return kept
+    whole_lines = first_units(kept, MEMORY_CHARACTERS + 1).rpartition("\n")[0]
+    return whole_lines or first_units(kept, MEMORY_CHARACTERS)

@@ -1,0 +1,75 @@
+"""Which of two components with one name, or one file, the client keeps."""
+
+from __future__ import annotations
+
+import os
+from typing import TypeVar
+
+from cchealth.files.system import FileSystem
+from cchealth.model.components import Agent, Scope, Skill
+from cchealth.model.inventory import Inventory
+from cchealth.model.skips import Cause, Skip
+from cchealth.syntax.source import Place
+
+_Named = TypeVar("_Named", Skill, Agent)
+
+
+def settle_skills(skills: list[Skill], files: FileSystem) -> list[Skill]:
+    """The first of each file and of each name wins."""
+    first_of_file: dict[str, Skill] = {}
+    settled = []
+    for skill in skills:
+        first = skill if skill.skip else first_of_file.setdefault(files.real(skill.path), skill)
+        if first is not skill:
+            reason = f"This is the same file as `{first.name}`, which is already loaded."
+            skip = Skip(
+                Place(skill.path), skill.kind, Cause.SAME_FILE, reason, "", skill.name, other=first.path
+            )
+            skill = skill._replace(skip=skip)
+        settled.append(skill)
+    return first_of_each_name(settled)
+
+
+def settle_plugin(found: Inventory, files: FileSystem) -> None:
+    """A plugin may reach one file by several routes; its later agent of a name beats the earlier."""
+    commands = [skill for skill in found.skills if skill.kind == "command"]
+    skills = _once([skill for skill in found.skills if skill.kind == "skill"], files)
+    commands = list({(command.path, command.name): command for command in commands}.values())
+    # A command that the model can't see leaves the listing to a skill of its name.
+    hidden = {c.name for c in commands if c.manual_only or not (c.described or c.when_to_use)}
+    rivals = first_of_each_name([c for c in commands if c.name not in hidden] + skills)
+    found.skills = [command for command in commands if command.name in hidden] + rivals
+    found.agents = first_of_each_name(_once(found.agents, files)[::-1])[::-1]
+
+
+def first_of_each_name(items: list[_Named]) -> list[_Named]:
+    winners: dict[str, _Named] = {}
+    settled = []
+    for item in items:
+        winner = item if item.skip else winners.setdefault(item.name, item)
+        if winner is not item:
+            item = item._replace(skip=_shadowed(item, winner))
+        settled.append(item)
+    return settled
+
+
+def _once(items: list[_Named], files: FileSystem) -> list[_Named]:
+    kept: dict[str, _Named] = {}
+    for item in items:
+        real = files.real(item.path)
+        if real not in kept or (kept[real].skip and not item.skip):
+            kept.pop(real, None)
+            kept[real] = item
+    return list(kept.values())
+
+
+def _shadowed(loser: Skill | Agent, winner: Skill | Agent) -> Skip:
+    if winner.origin == loser.origin or winner.origin.scope is Scope.PLUGIN:
+        rival = f"The {winner.kind} `{os.path.relpath(winner.path, winner.origin.root).replace(os.sep, '/')}`"
+    else:
+        rival = f"The {winner.origin.scope} {winner.kind} `{winner.name}`"
+    reason = f"{rival} has the same name and wins, so this {loser.kind} is never used."
+    place = loser.document.place("name") if isinstance(loser, Agent) else Place(loser.path)
+    return Skip(
+        place, loser.kind, Cause.SHADOWED, reason, "Rename or remove one.", loser.name, other=winner.path
+    )

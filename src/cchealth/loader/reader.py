@@ -1,0 +1,79 @@
+"""Files to documents, each parsed once, with a skip for whatever can't be read."""
+
+from __future__ import annotations
+
+from cchealth.files.system import FileSystem, Kind, Unreadable
+from cchealth.model.skips import Cause, Skip
+from cchealth.platform.limits import FILE_BYTES, MIB
+from cchealth.syntax.frontmatter import Document
+from cchealth.syntax.json_text import JsonDocument
+from cchealth.syntax.source import Place, Source
+
+_OBSTACLES = {
+    Kind.DANGLING: (Cause.DANGLING_LINK, "Point the link at the right place, or remove it."),
+    Kind.LOOP: (Cause.DANGLING_LINK, "Point the link at the right place, or remove it."),
+    Kind.OUTSIDE: (Cause.OUTSIDE_LINK, "Check the folder that it leads to by its own path."),
+    Kind.OVERSIZED: (Cause.OVER_LIMIT, "Move the bulk into another file."),
+    Kind.DENIED: (Cause.UNREADABLE, "Give it read permission."),
+}
+
+
+class Reader:
+    def __init__(self, files: FileSystem, earlier: Reader | None = None) -> None:
+        """Documents of an `earlier` reader are reused where the bytes are the same."""
+        self.files = files
+        self._markdown: dict[str, Document] = {}
+        self._json: dict[str, JsonDocument] = {}
+        self._earlier = earlier
+
+    def markdown(self, path: str, kind: str, name: str = "") -> Document | Skip:
+        if path not in self._markdown:
+            try:
+                data = self.files.read(path)
+            except Unreadable as error:
+                return obstructed(path, kind, error.kind, name)
+            known = self._earlier and self._earlier._markdown.get(path)
+            self._markdown[path] = (
+                known if known and known.source.data == data else Document(Source(path, data))
+            )
+        return self._markdown[path]
+
+    def json(self, path: str, kind: str, limit: int = FILE_BYTES) -> JsonDocument | Skip:
+        if path not in self._json:
+            try:
+                data = self.files.read(path, limit)
+            except Unreadable as error:
+                skip = obstructed(path, kind, error.kind)
+                return skip._replace(
+                    reason=skip.reason.replace(f"{FILE_BYTES // MIB} MiB", f"{limit // MIB} MiB")
+                )
+            known = self._earlier and self._earlier._json.get(path)
+            self._json[path] = (
+                known if known and known.source.data == data else JsonDocument(Source(path, data))
+            )
+        return self._json[path]
+
+
+def obstructed(path: str, kind: str, obstacle: Kind, name: str = "") -> Skip:
+    cause, cure = _OBSTACLES.get(
+        obstacle, (Cause.UNREADABLE, "Replace it with a regular file, or remove it.")
+    )
+    outcome = "it was not checked" if obstacle in (Kind.OUTSIDE, Kind.OVERSIZED) else "nothing loads from it"
+    return Skip(Place(path), kind, cause, f"This path is {obstacle}, so {outcome}.", cure, name)
+
+
+def invalid_json(document: JsonDocument, kind: str, consequence: str) -> Skip | None:
+    """The skip for a file that isn't strict JSON. `consequence` follows the word "so"."""
+    if not (flaw := document.flaw):
+        return None
+    place = document.source.place(flaw.span.start)
+    if encoding := document.source.wide_encoding:
+        reason = f"This file is saved as {encoding[:6].upper()}, so {consequence}."
+        return Skip(Place(document.path), kind, Cause.ENCODING, reason, "Save it as UTF-8.")
+    if document.over_limit:
+        reason = f"This file has {flaw.problem}, so it was not checked."
+        return Skip(place, kind, Cause.OVER_LIMIT, reason, "Flatten it.")
+    cure = {"": "Remove it.", ",": "Add the comma.", None: "Make it strict JSON."}[flaw.mended]
+    return Skip(
+        place, kind, Cause.INVALID_JSON, f"Line {place.line} has {flaw.problem}, so {consequence}.", cure
+    )

@@ -1,0 +1,71 @@
+"""The skills, commands and agents of the `.claude` folders that a session sees."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from cchealth.files.system import lineage
+from cchealth.loader.agents import add_agents_folder
+from cchealth.loader.hooks import add_frontmatter_hooks
+from cchealth.loader.order import dictionary_order
+from cchealth.loader.precedence import first_of_each_name, settle_skills
+from cchealth.loader.reader import Reader
+from cchealth.loader.skills import add_commands_folder, add_skills_folder
+from cchealth.loader.strays import add_scope_strays
+from cchealth.model.components import Origin, Scope
+from cchealth.model.inventory import Inventory
+from cchealth.model.session import Launch, Repository
+
+Folders = Sequence[tuple[str, Origin]]
+_AGENT_RANKS = (Scope.MANAGED, Scope.PROJECT, Scope.ADDED, Scope.USER)
+
+
+def claude_folders(reader: Reader, launch: Launch, repository: Repository | None, kind: str) -> Folders:
+    """The folders in which the client looks for `kind`, in the order in which skills win."""
+    machine = launch.machine
+    projects = []
+    for folder in lineage(launch.project):
+        if folder == reader.files.real(machine.home):
+            break
+        projects.append(folder)
+        if repository and folder == repository.root:
+            # A worktree borrows each folder that it lacks from the main checkout.
+            if repository.main != folder and not reader.files.exists(os.path.join(folder, ".claude", kind)):
+                projects.append(repository.main)
+            break
+    return [
+        (os.path.join(machine.managed, ".claude"), Origin(Scope.MANAGED, machine.managed)),
+        (machine.config, Origin(Scope.USER, launch.project)),
+        *((os.path.join(folder, ".claude"), Origin(Scope.PROJECT, folder)) for folder in projects),
+        *((os.path.join(folder, ".claude"), Origin(Scope.ADDED, folder)) for folder in launch.add_dirs),
+    ]
+
+
+def load_scopes(
+    reader: Reader, skills: Folders, commands: Folders, agents: Folders
+) -> tuple[Inventory, list[tuple[str, Origin]]]:
+    """The components, settled, and the folders among the skills that are plugins."""
+    found = Inventory()
+    plugins = []
+    for folder, origin in skills:
+        plugins += [
+            (path, origin)
+            for path in add_skills_folder(found, reader, os.path.join(folder, "skills"), origin)
+        ]
+    first_command = len(found.skills)
+    for folder, origin in commands:
+        add_commands_folder(found, reader, os.path.join(folder, "commands"), origin)
+    found.skills[first_command:] = sorted(
+        found.skills[first_command:], key=lambda c: dictionary_order(c.name)
+    )
+    for folder, origin in sorted(agents, key=lambda pair: _AGENT_RANKS.index(pair[1].scope)):
+        first = len(found.agents)
+        add_agents_folder(found, reader, os.path.join(folder, "agents"), origin)
+        found.agents[first:] = found.agents[first:][::-1]
+    for folder, origin in skills:
+        add_scope_strays(found, reader, folder, origin)
+    found.skills = settle_skills(found.skills, reader.files)
+    found.agents = first_of_each_name(found.agents)
+    add_frontmatter_hooks(found)
+    return found, plugins

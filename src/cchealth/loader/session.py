@@ -1,0 +1,133 @@
+"""Everything that the client loads when it starts in a folder."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from cchealth.files.system import is_within, lineage
+from cchealth.loader.installed import Plugins
+from cchealth.loader.instructions import Instructions
+from cchealth.loader.listing import build_listing
+from cchealth.loader.mcp import add_session_servers, settle_servers
+from cchealth.loader.memory import add_memory, project_data_folder
+from cchealth.loader.models import choose_model
+from cchealth.loader.precedence import first_of_each_name
+from cchealth.loader.reader import Reader, invalid_json
+from cchealth.loader.repository import find_repository
+from cchealth.loader.scopes import claude_folders, load_scopes
+from cchealth.loader.settings import load_settings
+from cchealth.loader.switches import apply_switches, bare_mode
+from cchealth.model.components import Scope
+from cchealth.model.instructions import Reach
+from cchealth.model.inventory import Inventory
+from cchealth.model.session import Launch, Repository, Session
+from cchealth.model.settings import Settings
+from cchealth.model.skips import Skip
+from cchealth.platform.limits import STATE_FILE_BYTES
+from cchealth.syntax.json_text import JsonDocument
+from cchealth.syntax.scalars import as_mapping
+
+
+def load_session(reader: Reader, launch: Launch) -> Session:
+    machine = launch.machine
+    found = Inventory()
+    repository = find_repository(reader.files, launch.project)
+    project_key = repository.main if repository else launch.project
+    settings = load_settings(found, reader, launch, repository)
+    state_file = _state_file(found, reader, machine.state_file)
+    state = as_mapping(state_file and state_file.value)
+    projects = as_mapping(state.get("projects"))
+    project_state = as_mapping(projects.get(project_key.replace(os.sep, "/")))
+
+    add_session_servers(found, reader, launch, state_file, project_key.replace(os.sep, "/"))
+    _add_components(found, reader, launch, repository, settings, projects)
+    apply_switches(found, launch, settings)
+    settle_servers(found, reader, launch, settings, project_state)
+    if not (settings.switch("CLAUDE_CODE_DISABLE_CLAUDE_MDS") or bare_mode(settings)):
+        _add_instructions(found, reader, launch, repository, settings, project_state)
+        add_memory(found, reader, machine, settings, project_key)
+
+    model = choose_model(launch, settings)
+    listing = build_listing(found.skills, settings, model, as_mapping(state.get("skillUsage")), machine.now)
+    data = project_data_folder(machine, launch.project)
+    return Session(launch, repository, settings, state, model, found, listing, data)
+
+
+def _state_file(found: Inventory, reader: Reader, path: str) -> JsonDocument | None:
+    if not reader.files.exists(path):
+        return None
+    document = reader.json(path, "state", STATE_FILE_BYTES)
+    lost = "use counts and the user's own MCP servers are unknown"
+    skip = document if isinstance(document, Skip) else invalid_json(document, "state", lost)
+    if skip:
+        found.other_skips.append(skip)
+    return None if skip or isinstance(document, Skip) else document
+
+
+def _add_components(
+    found: Inventory,
+    reader: Reader,
+    launch: Launch,
+    repository: Repository | None,
+    settings: Settings,
+    projects: dict[str, Any],
+) -> None:
+    folders = (claude_folders(reader, launch, repository, kind) for kind in ("skills", "commands", "agents"))
+    scopes, in_skills_folders = load_scopes(reader, *folders)
+    found.extend(scopes)
+
+    roots = {launch.project, *(repository or ())}
+    states = (
+        as_mapping(projects.get(folder.replace(os.sep, "/"))) for folder in {*lineage(launch.project), *roots}
+    )
+    trusted = any(state.get("hasTrustDialogAccepted") for state in states)
+    plugins = Plugins(found, reader, launch, settings, roots)
+    plugins.add_local()
+    plugins.add_installed()
+    for folder, origin in in_skills_folders:
+        here = origin.scope is Scope.PROJECT and origin.root == launch.project
+        plugins.add_from_skills_folder(folder, trusted=origin.scope is Scope.USER or (here and trusted))
+    together = Inventory()
+    for plugin in plugins.settled():
+        together.extend(plugin)
+    together.skills.sort(key=lambda skill: skill.kind != "command")
+    together.agents = first_of_each_name(together.agents)
+    found.extend(together)
+
+
+def _add_instructions(
+    found: Inventory,
+    reader: Reader,
+    launch: Launch,
+    repository: Repository | None,
+    settings: Settings,
+    project_state: dict[str, Any],
+) -> None:
+    machine, project = launch.machine, launch.project
+    approved = bool(project_state.get("hasClaudeMdExternalIncludesApproved"))
+    excludes = settings.values.get("claudeMdExcludes", [])
+    instructions = Instructions(found, reader, project, machine.home, excludes, external_approved=approved)
+    instructions.add_file(os.path.join(machine.managed, "CLAUDE.md"), Reach.MANAGED)
+    instructions.add_rules(os.path.join(machine.managed, ".claude", "rules"), Reach.MANAGED)
+    instructions.add_file(os.path.join(machine.config, "CLAUDE.md"), Reach.USER)
+    instructions.add_rules(os.path.join(machine.config, "rules"), Reach.USER)
+
+    def is_other_checkout(folder: str) -> bool:
+        """A worktree inside its main checkout has its own copy of the shared files."""
+        return bool(
+            repository and is_within(folder, repository.main) and not is_within(folder, repository.root)
+        )
+
+    ancestors = list(lineage(project))[-2:0:-1]
+    for folder in ancestors:
+        instructions.add_folder(
+            folder, Reach.ANCESTOR, Reach.ANCESTOR_LOCAL, shared=not is_other_checkout(folder)
+        )
+    instructions.add_folder(project, Reach.PROJECT_ROOT, Reach.LOCAL_ROOT)
+    shared = [(folder, Reach.ANCESTOR) for folder in ancestors if not is_other_checkout(folder)]
+    shared = [(folder, reach) for folder, reach in shared if folder != machine.home]
+    instructions.add_agents_files([*shared, (project, Reach.PROJECT_ROOT)])
+    if settings.switch("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD"):
+        for folder in launch.add_dirs:
+            instructions.add_folder(folder, Reach.PROJECT_ROOT, Reach.LOCAL_ROOT)

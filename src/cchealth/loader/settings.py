@@ -1,0 +1,121 @@
+"""Settings files: which the client reads, which it voids, and how they merge."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from cchealth.loader.hooks import read_hooks
+from cchealth.loader.reader import Reader, invalid_json
+from cchealth.loader.shapes import mismatches
+from cchealth.model.components import HookConfig, Origin, Scope
+from cchealth.model.inventory import Inventory
+from cchealth.model.session import Launch, Repository
+from cchealth.model.settings import Settings, SettingsFile
+from cchealth.model.skips import Cause, Skip
+from cchealth.platform.hooks import GUARD_EVENTS
+from cchealth.platform.settings import REPLACED_LISTS, SETTINGS
+from cchealth.syntax.json_text import JsonDocument
+from cchealth.syntax.scalars import as_list, as_mapping, as_text
+from cchealth.syntax.wording import tallied
+
+
+def load_settings(
+    found: Inventory, reader: Reader, launch: Launch, repository: Repository | None
+) -> Settings:
+    seen = set()
+    for path, origin in _locations(reader, launch, repository):
+        if (real := reader.files.real(path)) not in seen:
+            seen.add(real)
+            add_settings_file(found, reader, path, origin)
+    files = tuple(file for file in found.settings if not file.skip)
+    values: dict[str, Any] = {}
+    for file in files:
+        values = _merged(values, file.values)
+    exported = {name: as_text(value) for name, value in values.get("env", {}).items()}
+    return Settings(files, values, {**launch.machine.variables, **exported})
+
+
+def add_settings_file(found: Inventory, reader: Reader, path: str, origin: Origin) -> None:
+    if not reader.files.exists(path):
+        return
+    document = reader.json(path, "settings")
+    if isinstance(document, Skip):
+        found.other_skips.append(document)
+        return
+    if not document.source.text.strip():
+        return
+    values = as_mapping(document.intended)
+    hooks = read_hooks(values["hooks"], document, ("hooks",), origin) if "hooks" in values else None
+    lost = f"this whole file is ignored{_losses(values, hooks)}"
+    skip = invalid_json(document, "settings", lost)
+    flaws = [] if skip else list(_flaws(document, hooks))
+    if flaws and origin.scope is Scope.MANAGED:
+        # An administrator's file loses only the offending keys.
+        found.other_skips += [flaw._replace(reason=f"{flaw.reason}, so it is ignored.") for flaw in flaws]
+        broken = {flaw.key[0] for flaw in flaws if flaw.key}
+        values = {name: value for name, value in values.items() if name not in broken}
+        hooks = None if "hooks" in broken else hooks
+    elif flaws:
+        skip, *others = (
+            flaw._replace(kind="settings", reason=f"{flaw.reason}, so {lost}.") for flaw in flaws
+        )
+        found.other_skips += others
+    found.settings.append(SettingsFile(origin, document, values, skip))
+    if hooks:
+        found.hook_configs.append(hooks._replace(skip=skip))
+
+
+def _locations(reader: Reader, launch: Launch, repository: Repository | None) -> Iterator[tuple[str, Origin]]:
+    """Weakest first."""
+    machine, project = launch.machine, launch.project
+    yield os.path.join(machine.config, "settings.json"), Origin(Scope.USER, project)
+    yield os.path.join(project, ".claude", "settings.json"), Origin(Scope.PROJECT, project)
+    shares_local = repository and repository.main != machine.home and os.name != "nt"
+    for folder in [project, repository.main] if repository and shares_local else [project]:
+        yield os.path.join(folder, ".claude", "settings.local.json"), Origin(Scope.LOCAL, project)
+    managed = Origin(Scope.MANAGED, project)
+    yield os.path.join(machine.managed, "managed-settings.json"), managed
+    additions = os.path.join(machine.managed, "managed-settings.d")
+    for name in reader.files.entries(additions):
+        if name.endswith(".json") and not name.startswith("."):
+            yield os.path.join(additions, name), managed
+
+
+def _flaws(document: JsonDocument, hooks: HookConfig | None) -> Iterator[Skip]:
+    """Each reason is only the problem."""
+    for mismatch in mismatches(document.value, SETTINGS):
+        place = document.place(*mismatch.key)
+        yield Skip(place, "settings", Cause.SETTINGS_TYPE, mismatch.problem, mismatch.cure, key=mismatch.key)
+    if hooks and hooks.skip:
+        yield hooks.skip
+    for event in sorted(GUARD_EVENTS & as_mapping(document.value).keys()):
+        problem = f"`{event}` stands outside `hooks`"
+        yield Skip(
+            document.place(event), "settings", Cause.HOOKS_UNWRAPPED, problem, "Move it in.", key=(event,)
+        )
+
+
+def _losses(values: dict[str, Any], hooks: HookConfig | None) -> str:
+    permissions = as_mapping(values.get("permissions"))
+    counts = {
+        "hook": len(hooks.hooks) + len(hooks.dropped) + bool(hooks.skip) if hooks else 0,
+        **{f"{kind} rule": len(as_list(permissions.get(kind))) for kind in ("deny", "ask", "allow")},
+        "plugin setting": len(as_mapping(values.get("enabledPlugins"))),
+        "variable": len(as_mapping(values.get("env"))),
+    }
+    total = sum(counts.values())
+    return f": {tallied(counts)} {'is' if total == 1 else 'are'} off" if total else ""
+
+
+def _merged(weaker: dict[str, Any], stronger: dict[str, Any]) -> dict[str, Any]:
+    result = dict(weaker)
+    for name, value in stronger.items():
+        earlier = result.get(name)
+        if isinstance(value, dict) and isinstance(earlier, dict):
+            value = _merged(earlier, value)
+        elif isinstance(value, list) and isinstance(earlier, list) and name not in REPLACED_LISTS:
+            value = earlier + value
+        result[name] = value
+    return result

@@ -1,0 +1,226 @@
+"""Skills and commands: from a folder to values."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from cchealth.files.system import Kind
+from cchealth.loader.order import dictionary_order
+from cchealth.loader.reader import Reader, obstructed
+from cchealth.model.components import Origin, Skill
+from cchealth.model.inventory import Inventory
+from cchealth.model.skips import Cause, Skip
+from cchealth.platform.listing import FALLBACK_CHARACTERS
+from cchealth.platform.plugins import MANIFEST_FILE, MANIFEST_FOLDER
+from cchealth.syntax.frontmatter import Document
+from cchealth.syntax.scalars import as_boolean, as_globs, as_text, code_units, first_units
+from cchealth.syntax.source import Place
+
+SKILL_FILE = "SKILL.md"
+_FIRST_LINE = re.compile(r"\S[^\n]*")
+_HEADING_MARKS = re.compile(r"^#+\s+")
+_NOT_IN_PLUGIN_NAMES = re.compile(r"[^A-Za-z0-9_-]")
+
+
+def qualified(origin: Origin, name: str) -> str:
+    return f"{origin.plugin}:{name}" if origin.plugin else name
+
+
+def skill_from(document: Document, kind: str, name: str, origin: Origin) -> Skill:
+    fields = document.fields
+    description = fields.get("description")
+    description = "" if isinstance(description, list | dict) else as_text(description).strip()
+    label = as_text(fields.get("name"))
+    if label and not label.startswith(f"{origin.plugin}:"):
+        label = qualified(origin, label)
+    name = qualified(origin, name)
+    return Skill(
+        kind=kind,
+        name=name,
+        label="" if label == name else label,
+        origin=origin,
+        document=document,
+        description=description or _first_line(document, "Skill" if kind == "skill" else "Custom command"),
+        described=bool(description),
+        when_to_use=as_text(fields.get("when_to_use")),
+        manual_only=as_boolean(fields.get("disable-model-invocation")) is True,
+        user_invocable=fields.get("user-invocable") is None or as_boolean(fields["user-invocable"]) is True,
+        paths=tuple(as_globs(fields.get("paths"))) if kind == "skill" and not origin.plugin else (),
+    )
+
+
+def add_skill(
+    found: Inventory,
+    reader: Reader,
+    path: str,
+    kind: str,
+    name: str,
+    origin: Origin,
+    skip: Skip | None = None,
+) -> None:
+    document = reader.markdown(path, kind, qualified(origin, name))
+    if isinstance(document, Skip):
+        found.other_skips.append(document)
+    else:
+        skill = skill_from(document, kind, name, origin)
+        found.skills.append(skill._replace(skip=skip._replace(name=skill.name)) if skip else skill)
+
+
+def add_skills_folder(found: Inventory, reader: Reader, folder: str, origin: Origin) -> list[str]:
+    """Add each `<name>/SKILL.md`, and near misses. Returns the folders that are plugins."""
+    files = reader.files
+    plugins = []
+    if (obstacle := files.obstacle(folder)) not in (None, Kind.MISSING) and obstacle:
+        found.other_skips.append(obstructed(folder, "skill", obstacle))
+    for name in sorted(files.entries(folder), key=dictionary_order):
+        path = os.path.join(folder, name)
+        if files.is_file(path):
+            _add_flat_file(found, reader, path, origin)
+        elif obstacle := files.obstacle(path):
+            found.other_skips.append(obstructed(path, "skill", obstacle, qualified(origin, name)))
+        else:
+            is_plugin = files.is_file(os.path.join(path, MANIFEST_FOLDER, MANIFEST_FILE))
+            if is_plugin and not origin.plugin:
+                plugins.append(path)
+            if not add_skill_folder(found, reader, path, origin) and not is_plugin:
+                _add_buried(found, reader, path, origin)
+    return plugins
+
+
+def add_skill_folder(found: Inventory, reader: Reader, folder: str, origin: Origin) -> bool:
+    """Add the skill that a folder holds directly, if it has one."""
+    name = os.path.basename(folder)
+    path = os.path.join(folder, SKILL_FILE)
+    skip = None
+    if not reader.files.exists(path):
+        if not (spelling := misspelt_skill_file(reader, folder)):
+            return False
+        reason = (
+            f"The file is named `{spelling}`, and the client looks for `{SKILL_FILE}`, "
+            "so this skill doesn't load"
+        )
+        reason += " on Linux." if spelling.lower() == SKILL_FILE.lower() else "."
+        place = Place(os.path.join(folder, spelling))
+        skip = Skip(
+            place, "skill", Cause.SKILL_FILE_CASE, reason, f"Rename it to `{SKILL_FILE}`.", other=path
+        )
+        path = place.path
+    elif name.lower() == "synced" and not origin.plugin:
+        reason = "The folder name `synced` is reserved for claude.ai downloads, so this skill doesn't load."
+        skip = Skip(Place(path), "skill", Cause.RESERVED_NAME, reason, "Rename the folder.")
+    add_skill(found, reader, path, "skill", plugin_safe(name) if origin.plugin else name, origin, skip)
+    return True
+
+
+def misspelt_skill_file(reader: Reader, folder: str) -> str | None:
+    near = ("skill.md", "skills.md", "skill.md.txt", "skill.md.md", "skill.markdown")
+    return next((name for name in reader.files.entries(folder) if name.lower() in near), None)
+
+
+def plugin_safe(name: str) -> str:
+    return _NOT_IN_PLUGIN_NAMES.sub("-", name)
+
+
+def add_commands_folder(found: Inventory, reader: Reader, folder: str, origin: Origin) -> None:
+    """Subfolders become `a:b:` prefixes. A folder with a SKILL.md is one command, named after the folder."""
+    paths = markdown_files(found, reader, folder, "command")
+    whole = {os.path.dirname(path) for path in paths if os.path.basename(path).lower() == "skill.md"}
+    named = []
+    for path in paths:
+        parent, file = os.path.split(path)
+        if parent in whole and file.lower() != "skill.md":
+            continue
+        stem = parent if parent in whole else path.removesuffix(".md")
+        named.append((stem[len(folder) + 1 :].replace(os.sep, ":") or os.path.basename(folder), path))
+    for name, path in sorted(named, key=lambda pair: dictionary_order(pair[0])):
+        add_skill(found, reader, path, "command", name, origin)
+
+
+def markdown_files(found: Inventory, reader: Reader, folder: str, kind: str) -> list[str]:
+    """The `.md` files below a folder. Broken links and near-miss endings become skips."""
+    files = reader.files
+    if (obstacle := files.obstacle(folder)) and obstacle is not Kind.MISSING:
+        found.other_skips.append(obstructed(folder, kind, obstacle))
+    paths = []
+    for path in files.walk(folder):
+        stem, ending = os.path.splitext(path)
+        if ending == ".md":
+            paths.append(path)
+        elif not files.is_file(path):
+            found.other_skips.append(obstructed(path, kind, files.obstacle(path) or Kind.DENIED))
+        elif ending.lower() in (".md", ".markdown", ".mdc") or path.endswith(".md.txt"):
+            stem = stem.removesuffix(".md")
+            if not files.exists(stem + ".md"):
+                reason = (
+                    f"The file name ends in `{ending}`, and only `.md` is read, so this {kind} doesn't load."
+                )
+                cure, name = "Change the ending to `.md`.", os.path.basename(stem)
+                skip = Skip(Place(path), kind, Cause.WRONG_EXTENSION, reason, cure, name, other=stem + ".md")
+                found.other_skips.append(skip)
+    return paths
+
+
+def _first_line(document: Document, default: str) -> str:
+    if not (line := _FIRST_LINE.search(document.source.text, document.body_start)):
+        return default
+    text = _HEADING_MARKS.sub("", line[0].rstrip())
+    if code_units(text) > FALLBACK_CHARACTERS:
+        return first_units(text, FALLBACK_CHARACTERS - 3) + "..."
+    return text
+
+
+def _add_flat_file(found: Inventory, reader: Reader, path: str, origin: Origin) -> None:
+    """A Markdown file with a description, directly in the skills folder, was meant as a skill."""
+    folder, file = os.path.split(path)
+    name, ending = os.path.splitext(file)
+    if (
+        ending != ".md"
+        or name.upper() in ("README", "CLAUDE", "AGENTS", "INDEX")
+        or "template" in name.lower()
+    ):
+        return
+    document = reader.markdown(path, "skill")
+    if isinstance(document, Skip) or not (document.fields.get("description") or file == SKILL_FILE):
+        return
+    if file == SKILL_FILE:
+        name = plugin_safe(as_text(document.fields.get("name"))) or "skill"
+    reason = "A skill needs a folder of its own, so this file doesn't load."
+    right = os.path.join(folder, name, SKILL_FILE)
+    skip = Skip(
+        Place(path), "skill", Cause.SKILL_FLAT_FILE, reason, f"Move it to `{name}/SKILL.md`.", other=right
+    )
+    add_skill(found, reader, path, "skill", name, origin, skip)
+
+
+def _add_buried(found: Inventory, reader: Reader, group: str, origin: Origin) -> None:
+    """Skills in a folder that only groups them."""
+    files = reader.files
+
+    def worth_entering(folder: str) -> bool:
+        parent, name = os.path.split(folder)
+        return not is_sample_folder(name) and name[0] != "." and SKILL_FILE not in files.entries(parent)
+
+    if not worth_entering(group) and os.path.basename(group)[0] in "._":
+        return
+    for path in files.walk(group, worth_entering):
+        folder, file = os.path.split(path)
+        if file == SKILL_FILE:
+            name = os.path.basename(folder)
+            reason = "The client looks one folder deep for skills, so this one doesn't load."
+            cure = f"Move `{name}` up beside `{os.path.basename(group)}`"
+            cure += ", or list its folder under `skills` in plugin.json." if origin.plugin else "."
+            right = os.path.join(os.path.dirname(group), name, SKILL_FILE)
+            skip = Skip(Place(path), "skill", Cause.SKILL_TOO_DEEP, reason, cure, other=right)
+            add_skill(found, reader, path, "skill", name, origin, skip)
+
+
+def is_sample_folder(name: str) -> bool:
+    """Whether a folder of this name holds fixtures, templates or other people's code."""
+    return name.lower().strip("_") in _SAMPLE_FOLDERS
+
+
+_SAMPLE_FOLDERS = frozenset(
+    {"test", "tests", "testdata", "fixture", "fixtures", "template", "templates", "evals"}
+    | {"node_modules", "site-packages", "venv", "pycache", "vendor"}
+)

@@ -1,0 +1,226 @@
+"""Finds the plugins, marketplaces, projects and loose components in a tree, without loading them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from cchealth.files.system import FileSystem, Kind, is_within, lineage
+from cchealth.loader.manifest import Manifest, manifest_file
+from cchealth.loader.marketplaces import add_marketplace, marketplace_file
+from cchealth.loader.reader import Reader
+from cchealth.loader.skills import SKILL_FILE, is_sample_folder, misspelt_skill_file
+from cchealth.model.inventory import Inventory
+from cchealth.model.plugins import Entry
+from cchealth.platform.limits import NESTING
+from cchealth.platform.plugins import MANIFEST_FOLDER
+
+_PROJECT_FILES = {".claude", "CLAUDE.md", "CLAUDE.local.md"}
+_PLUGIN_FOLDERS = ("skills", "commands", "agents", "hooks")
+_DOCUMENT_FOLDERS = {"doc", "docs", "documentation", "references", "reference", "assets", "website"}
+
+
+class Target(NamedTuple):
+    """One unit of work. `kind` is marketplace, plugin or project; or loose skills, agents or commands."""
+
+    kind: str
+    root: str
+    entries: tuple[Entry, ...] = ()
+    paths: tuple[str, ...] = ()
+    """For loose components, the folders or files that they are."""
+
+
+class Scene(NamedTuple):
+    """A path that the user named, in its surroundings."""
+
+    focus: str
+    anchor: str
+    """The outermost plugin, marketplace or project that it belongs to, or else its own folder."""
+    boundary: str
+    """Its repository, or else the anchor. Nothing outside is read."""
+
+
+class Survey(NamedTuple):
+    targets: tuple[Target, ...]
+    neighbours: Mapping[str, Entry]
+    passed_over: tuple[str, ...]
+    """Folders of fixtures, templates, other hosts' files and what git or the configuration ignores."""
+
+
+def scene_of(files: FileSystem, path: str) -> Scene:
+    """`files` has no boundary yet, and is asked only whether a few marker names exist."""
+    focus = files.real(path) if files.kind(path) not in (Kind.DANGLING, Kind.LOOP) else path
+    folder = anchor = focus if files.is_folder(focus) else os.path.dirname(focus)
+    in_skill = False
+    for parent in lineage(folder):
+        if os.path.basename(parent) == ".claude" and not is_within(focus, os.path.join(parent, "plugins")):
+            anchor = os.path.dirname(parent)
+        elif files.is_folder(os.path.join(parent, MANIFEST_FOLDER)):
+            anchor = parent
+        elif not in_skill and focus != folder and files.is_file(os.path.join(parent, SKILL_FILE)):
+            anchor, in_skill = parent, True
+        if files.exists(os.path.join(parent, ".git")):
+            return Scene(focus, anchor, min(parent, anchor, key=len))
+    return Scene(focus, anchor, anchor)
+
+
+def survey(reader: Reader, scene: Scene, excluded: Callable[[str], bool] = lambda _: False) -> Survey:
+    walk = _Walk(reader, scene, excluded)
+    walk.visit(scene.anchor, None, 0)
+    return walk.result()
+
+
+class _Walk:
+    def __init__(self, reader: Reader, scene: Scene, excluded: Callable[[str], bool]) -> None:
+        self.reader, self.files, self.scene, self.excluded = reader, reader.files, scene, excluded
+        self.targets: list[Target] = []
+        self.plugins: dict[str, list[Entry]] = {}
+        self.loose: dict[tuple[str, str], list[str]] = {}
+        self.claimed: set[str] = set()
+        self.neighbours: dict[str, Entry] = {}
+        self.passed_over: list[str] = []
+
+    def result(self) -> Survey:
+        plugins = [
+            Target("plugin", root, tuple(entries))
+            for root, entries in self.plugins.items()
+            if self._concerns(root) and not self.excluded(root)
+        ]
+        loose = [Target(kind, root, (), tuple(paths)) for (kind, root), paths in self.loose.items()]
+        return Survey((*self.targets, *plugins, *loose), self.neighbours, tuple(self.passed_over))
+
+    def visit(self, folder: str, ignore_root: str | None, depth: int) -> None:
+        entries = self.files.entries(folder)
+        if ignore_root is None and ".gitignore" in entries and is_within(folder, self.scene.focus):
+            ignore_root = folder
+        is_skill = self._note(folder, entries)
+        for name, kind in entries.items():
+            path = os.path.join(folder, name)
+            if kind is not Kind.FOLDER or path in self.claimed or not self._concerns(path):
+                continue
+            if name in (".git", ".claude", MANIFEST_FOLDER):
+                continue
+            if not is_within(self.scene.focus, path):
+                if is_skill and (depth or name in _DOCUMENT_FOLDERS or name in ("examples", "agents")):
+                    continue
+                if depth >= NESTING or self._is_foreign(path, name, ignore_root):
+                    self.passed_over.append(path)
+                    continue
+            self.visit(path, ignore_root, depth + 1)
+
+    def _concerns(self, path: str) -> bool:
+        return is_within(path, self.scene.focus) or is_within(self.scene.focus, path)
+
+    def _is_foreign(self, path: str, name: str, ignore_root: str | None) -> bool:
+        if path in self.plugins:
+            return self.excluded(path)
+        if is_sample_folder(name):
+            inside = self.files.entries(path)
+            is_skill = SKILL_FILE in inside and (
+                "template" not in name or os.path.dirname(path).endswith("skills")
+            )
+            if not (is_skill or MANIFEST_FOLDER in inside):
+                return True
+        ignored = ignore_root is not None and self.files.is_ignored(path, ignore_root)
+        return name.startswith(".") or ignored or self.excluded(path)
+
+    def _note(self, folder: str, entries: Mapping[str, Kind]) -> bool:
+        """Record what the folder is. Returns whether it is a loose skill."""
+        if MANIFEST_FOLDER in entries and self.files.exists(marketplace_file(folder)):
+            self._note_marketplace(folder)
+        if self._is_plugin(folder, entries):
+            self._claim(folder)
+        elif SKILL_FILE in entries or self._has_misspelt_skill(folder) or self.files.obstacle(folder):
+            self.loose.setdefault(("skills", os.path.dirname(folder)), []).append(folder)
+            if ".claude" in entries:
+                self.targets.append(Target("project", folder))
+            return True
+        else:
+            self._note_loose_files(folder, entries)
+        is_top = folder == self.scene.anchor
+        named = (
+            _PROJECT_FILES | {".mcp.json", "AGENTS.md", "claude.md", "Claude.md"}
+            if is_top
+            else _PROJECT_FILES
+        )
+        if named & entries.keys() and (folder not in self.plugins or is_top or ".claude" in entries):
+            self.targets.append(Target("project", folder))
+        return False
+
+    def _note_marketplace(self, folder: str) -> None:
+        if self._concerns(os.path.join(folder, MANIFEST_FOLDER)) or self._concerns(marketplace_file(folder)):
+            self.targets.append(Target("marketplace", folder))
+        marketplace = add_marketplace(Inventory(), self.reader, marketplace_file(folder))
+        for entry in marketplace.entries if marketplace else ():
+            if entry.folder and is_within(entry.folder, folder) and self.files.is_folder(entry.folder):
+                self.plugins.setdefault(self.files.real(entry.folder), []).append(entry)
+                self.neighbours.setdefault(entry.name, entry)
+
+    def _is_plugin(self, folder: str, entries: Mapping[str, Kind]) -> bool:
+        if folder in self.plugins:
+            return True
+        if MANIFEST_FOLDER in entries and not self.files.exists(marketplace_file(folder)):
+            return True
+        has_hooks = "hooks" in entries and self.files.exists(os.path.join(folder, "hooks", "hooks.json"))
+        return has_hooks or (MANIFEST_FOLDER in entries and self.files.exists(manifest_file(folder)))
+
+    def _claim(self, root: str) -> None:
+        """Keep the walk out of the folders that the plugin loads."""
+        entries = self.plugins.setdefault(root, [])
+        self.claimed.update(
+            os.path.join(root, name) for name in self.files.entries(root) if name.lower() in _PLUGIN_FOLDERS
+        )
+        listings: Sequence[Entry | None] = entries
+        for entry in listings or [None]:
+            manifest = Manifest(self.reader, root, entry)
+            for item in (item for key in _PLUGIN_FOLDERS for item in manifest.declared(key)):
+                if isinstance(item.value, str) and (path := manifest.path_of(item)):
+                    self.claimed.add(path)
+                    if path == root:
+                        self.claimed.update(os.path.join(root, name) for name in self._skill_folders(root))
+
+    def _skill_folders(self, root: str) -> list[str]:
+        if SKILL_FILE in self.files.entries(root):
+            return []
+        return [
+            name
+            for name in self.files.entries(root)
+            if SKILL_FILE in self.files.entries(os.path.join(root, name))
+        ]
+
+    def _has_misspelt_skill(self, folder: str) -> bool:
+        """Not a page of documentation that happens to be called skill.md."""
+        name = misspelt_skill_file(self.reader, folder)
+        if not name or name.lower() != SKILL_FILE.lower() or self._in_documents(folder):
+            return False
+        document = self.reader.markdown(os.path.join(folder, name), "skill")
+        return "description" in getattr(document, "fields", ())
+
+    def _note_loose_files(self, folder: str, entries: Mapping[str, Kind]) -> None:
+        parts = folder.split(os.sep)
+        kind = next((part for part in reversed(parts[-3:]) if part in ("agents", "commands")), None)
+        if (
+            os.path.dirname(self.scene.focus) == folder
+            and self.scene.focus.endswith(".md")
+            and not self.files.is_folder(self.scene.focus)
+        ):
+            if os.path.basename(self.scene.focus) not in (*_PROJECT_FILES, "AGENTS.md"):
+                self.loose.setdefault((kind or "agents", folder), []).append(self.scene.focus)
+        elif kind and not self._in_documents(folder):
+            paths = [os.path.join(folder, name) for name in entries if name.endswith(".md")]
+            if paths := [path for path in paths if path not in self.claimed]:
+                self.loose.setdefault((kind, folder), []).extend(paths)
+        elif parts[-1] == "skills":
+            for name, entry in entries.items():
+                path = os.path.join(folder, name)
+                is_broken = entry is Kind.LINK and self.files.kind(path) in (
+                    Kind.DANGLING,
+                    Kind.LOOP,
+                    Kind.OUTSIDE,
+                )
+                if is_broken:
+                    self.loose.setdefault(("skills", folder), []).append(path)
+
+    def _in_documents(self, folder: str) -> bool:
+        return not _DOCUMENT_FOLDERS.isdisjoint(folder[len(self.scene.focus) :].split(os.sep))

@@ -1,0 +1,106 @@
+"""Loads one surveyed target as the client would, with no home folder and no machine."""
+
+from __future__ import annotations
+
+import os
+
+from cchealth.loader.agents import add_agent
+from cchealth.loader.hooks import add_frontmatter_hooks
+from cchealth.loader.instructions import Instructions
+from cchealth.loader.manifest import manifest_file
+from cchealth.loader.marketplaces import add_marketplace, marketplace_file
+from cchealth.loader.mcp import add_server_file
+from cchealth.loader.plugins import load_plugin
+from cchealth.loader.reader import Reader, obstructed
+from cchealth.loader.scopes import load_scopes
+from cchealth.loader.settings import add_settings_file
+from cchealth.loader.skills import add_skill, add_skill_folder
+from cchealth.loader.survey import Target
+from cchealth.model.components import Item, Origin, Scope
+from cchealth.model.instructions import Reach
+from cchealth.model.inventory import Inventory
+from cchealth.model.skips import Skip
+from cchealth.syntax.frontmatter import Reading
+
+
+def load_target(reader: Reader, target: Target) -> Inventory:
+    found = Inventory()
+    if target.kind == "marketplace":
+        add_marketplace(found, reader, marketplace_file(target.root))
+    elif target.kind == "plugin":
+        _add_plugin(found, reader, target)
+    elif target.kind == "project":
+        _add_project(found, reader, target.root)
+    else:
+        _add_loose(found, reader, target)
+    return found
+
+
+def _add_plugin(found: Inventory, reader: Reader, target: Target) -> None:
+    """Several marketplace entries may share a folder. A file counts once, as loaded if any entry loads it."""
+    for entry in target.entries or [None]:
+        found.extend(load_plugin(reader, target.root, entry))
+    if len(target.entries) > 1:
+        found.skills, found.agents = _each_once(found.skills), _each_once(found.agents)
+        found.hook_configs, found.servers = _each_once(found.hook_configs), _each_once(found.servers)
+
+
+def _each_once(items: list[Item]) -> list[Item]:
+    kept: dict[object, Item] = {}
+    for item in sorted(items, key=lambda item: item.skip is not None):
+        kept.setdefault((item.path, getattr(item, "key", ())), item)
+    return list(kept.values())
+
+
+def _add_project(found: Inventory, reader: Reader, root: str) -> None:
+    origin = Origin(Scope.PROJECT, root)
+    folder = os.path.join(root, ".claude")
+    if reader.files.is_folder(folder):
+        add_settings_file(found, reader, os.path.join(folder, "settings.json"), origin)
+        add_settings_file(
+            found, reader, os.path.join(folder, "settings.local.json"), Origin(Scope.LOCAL, root)
+        )
+        scopes, plugins = load_scopes(reader, *[[(folder, origin)]] * 3)
+        found.extend(scopes)
+        for path, _ in plugins:
+            plugin = load_plugin(reader, path, via="skills-dir")
+            known = {skill.path for skill in found.skills}
+            plugin.skills = [skill for skill in plugin.skills if skill.path not in known]
+            found.extend(plugin)
+    elif reader.files.exists(folder):
+        found.other_skips.append(obstructed(folder, "settings", reader.files.kind(folder)))
+    if not reader.files.exists(manifest_file(root)):
+        add_server_file(found, reader, os.path.join(root, ".mcp.json"), origin)
+    instructions = Instructions(found, reader, root, external_approved=True)
+    instructions.add_folder(root, Reach.PROJECT_ROOT, Reach.LOCAL_ROOT)
+    instructions.add_agents_files([(root, Reach.PROJECT_ROOT)])
+
+
+def _add_loose(found: Inventory, reader: Reader, target: Target) -> None:
+    origin = Origin(Scope.STANDALONE, target.root)
+    for path in target.paths:
+        if target.kind == "skills":
+            if obstacle := reader.files.obstacle(path):
+                found.other_skips.append(obstructed(path, "skill", obstacle))
+            else:
+                add_skill_folder(found, reader, path, origin)
+        elif not _looks_like(reader, path, target.kind):
+            continue
+        elif target.kind == "agents":
+            add_agent(found, reader, path, origin)
+        else:
+            add_skill(found, reader, path, "command", os.path.basename(path)[:-3], origin)
+    add_frontmatter_hooks(found)
+
+
+def _looks_like(reader: Reader, path: str, kind: str) -> bool:
+    """Outside a plugin or a project, only its frontmatter tells a component from a document."""
+    document = reader.markdown(path, kind)
+    if isinstance(document, Skip):
+        return True
+    if "template" in os.path.basename(path).lower():
+        return False
+    if document.reading is Reading.LOST:
+        return "description:" in document.source.text[: document.header.end]
+    needed = {"name", "description"} if kind == "agents" else {"description"}
+    return needed <= document.fields.keys() and "title" not in document.fields

@@ -1,0 +1,150 @@
+"""Skills, commands, agents, hooks and servers. Each has a `skip` when the client doesn't load it."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from typing import Any, NamedTuple, TypeVar
+
+from cchealth.model.skips import Skip
+from cchealth.syntax.frontmatter import Document
+from cchealth.syntax.json_text import JsonDocument
+from cchealth.syntax.source import KeyPath, Place
+
+
+class Scope(StrEnum):
+    MANAGED = "managed"
+    USER = "user"
+    PROJECT = "project"
+    LOCAL = "local"
+    ADDED = "added"
+    PLUGIN = "plugin"
+    BUNDLED = "bundled"
+    STANDALONE = "standalone"
+    """Found by `check` outside any plugin or `.claude` folder, to be installed by hand."""
+
+
+class Origin(NamedTuple):
+    """`root` is the plugin's folder, or the project that holds the `.claude` folder."""
+
+    scope: Scope
+    root: str
+    plugin: str | None = None
+
+
+class Skill(NamedTuple):
+    """A skill or a command: the client treats them alike."""
+
+    kind: str
+    name: str
+    label: str
+    """The name in its frontmatter, where that differs. Else empty."""
+    origin: Origin
+    document: Document
+    description: str
+    """As the client has it: the field, or else the body's first line."""
+    described: bool
+    when_to_use: str
+    manual_only: bool
+    user_invocable: bool
+    paths: tuple[str, ...]
+    skip: Skip | None = None
+
+    @property
+    def path(self) -> str:
+        return self.document.path
+
+
+class Agent(NamedTuple):
+    name: str
+    origin: Origin
+    document: Document
+    description: str
+    tools: tuple[str, ...] | None
+    """None: every tool."""
+    disallowed_tools: tuple[str, ...]
+    skip: Skip | None = None
+
+    @property
+    def path(self) -> str:
+        return self.document.path
+
+    @property
+    def kind(self) -> str:
+        return "agent"
+
+
+class Hook(NamedTuple):
+    """One well-formed handler. `key` leads to it in `document`."""
+
+    event: str
+    matcher: str | None
+    handler: dict[str, Any]
+    origin: Origin
+    document: JsonDocument | Document
+    key: KeyPath
+
+    @property
+    def type(self) -> str:
+        return str(self.handler["type"])
+
+    @property
+    def command(self) -> str | None:
+        return self.handler["command"] if self.type == "command" else None
+
+    @property
+    def path(self) -> str:
+        return self.document.path
+
+    def place(self, *field: str | int) -> Place:
+        return self.document.place(*self.key, *field)
+
+
+class HookConfig(NamedTuple):
+    """The hooks of one file. Those in frontmatter are active only while their skill or agent is."""
+
+    origin: Origin
+    document: JsonDocument | Document
+    key: KeyPath
+    hooks: tuple[Hook, ...]
+    dropped: tuple[Skip, ...]
+    """Entries that the client leaves out."""
+    skip: Skip | None = None
+
+    @property
+    def path(self) -> str:
+        return self.document.path
+
+    @property
+    def kind(self) -> str:
+        return "hook"
+
+    @property
+    def name(self) -> str:
+        return f"{self.origin.plugin or self.origin.scope} hooks"
+
+    @property
+    def in_frontmatter(self) -> bool:
+        return isinstance(self.document, Document)
+
+
+class McpServer(NamedTuple):
+    name: str
+    config: dict[str, Any]
+    origin: Origin
+    document: JsonDocument
+    key: KeyPath
+    skip: Skip | None = None
+
+    @property
+    def path(self) -> str:
+        return self.document.path
+
+    @property
+    def transport(self) -> str:
+        return str(self.config.get("type", "stdio"))
+
+    def place(self, *field: str | int) -> Place:
+        return self.document.place(*self.key, *field)
+
+
+Item = TypeVar("Item", Skill, Agent, HookConfig, McpServer)

@@ -1,0 +1,120 @@
+"""A launch of the client: where and how it starts, and what it then has."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from cchealth.model.components import Skill
+from cchealth.model.inventory import Inventory
+from cchealth.model.settings import Settings
+from cchealth.platform.client import MANAGED_FOLDERS
+
+
+class Machine(NamedTuple):
+    """The parts of a computer that decide what loads. Pass your own to look at another home."""
+
+    home: str
+    managed: str
+    variables: Mapping[str, str]
+    now: float
+
+    @classmethod
+    def current(cls) -> Machine:
+        usual = MANAGED_FOLDERS.get(sys.platform, MANAGED_FOLDERS["linux"])
+        managed = os.path.abspath(os.environ.get("CCHEALTH_MANAGED_DIR") or usual)
+        return cls(os.path.abspath(os.path.expanduser("~")), managed, dict(os.environ), time.time())
+
+    @property
+    def config(self) -> str:
+        return os.path.abspath(self.variables.get("CLAUDE_CONFIG_DIR") or os.path.join(self.home, ".claude"))
+
+    @property
+    def state_file(self) -> str:
+        folder = self.config if self.variables.get("CLAUDE_CONFIG_DIR") else self.home
+        return os.path.join(folder, ".claude.json")
+
+
+class Launch(NamedTuple):
+    machine: Machine
+    project: str
+    model: str | None = None
+    plugin_dirs: tuple[str, ...] = ()
+    add_dirs: tuple[str, ...] = ()
+    window_size: int | None = None
+    last_model: str | None = None
+    """The model of the newest transcript, used when nothing else names one."""
+
+
+class Repository(NamedTuple):
+    root: str
+    main: str
+    """The main checkout, which differs from `root` in a worktree."""
+
+
+class Model(NamedTuple):
+    id: str
+    chosen_by: str
+    window: int
+    characters_per_token: int
+
+
+class State(StrEnum):
+    LISTED = "listed"
+    NAME_ONLY = "name-only"
+    UNLISTED = "unlisted"
+
+
+class Held(StrEnum):
+    """What holds a skill's description back from the model."""
+
+    MANUAL_ONLY = "manual-only"
+    PATHS = "paths"
+    OVERRIDE = "override"
+    NO_DESCRIPTION = "no-description"
+    BUDGET = "budget"
+
+
+class Listed(NamedTuple):
+    """One skill's lot in the listing. `skill` is None for a bundled one, whose text isn't on disk."""
+
+    name: str
+    skill: Skill | None
+    state: State
+    held: Held | None
+    text: str | None
+    """What it says when it is listed whole."""
+    cut: bool
+    """Whether `text` was cut at the cap for one entry."""
+    full_width: int
+    bare_width: int
+
+    @property
+    def width(self) -> int:
+        return {State.LISTED: self.full_width, State.NAME_ONLY: self.bare_width}.get(self.state, 0)
+
+
+class Listing(NamedTuple):
+    entries: tuple[Listed, ...]
+    budget: int
+    entry_cap: int
+    wanted: int
+    """The width that it would have with no budget."""
+    sent: int
+
+
+class Session(NamedTuple):
+    launch: Launch
+    repository: Repository | None
+    settings: Settings
+    state: dict[str, Any]
+    """The content of `.claude.json`."""
+    model: Model
+    inventory: Inventory
+    listing: Listing
+    project_data: str
+    """The folder with this project's transcripts."""

@@ -1,0 +1,78 @@
+"""What the client passes over, and why."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from cchealth.syntax.source import KeyPath, Place
+
+
+class Cause(StrEnum):
+    UNREADABLE = "unreadable"
+    DANGLING_LINK = "dangling-link"
+    OUTSIDE_LINK = "outside-link"
+    OVER_LIMIT = "over-limit"
+    INVALID_JSON = "invalid-json"
+    ENCODING = "encoding"
+
+    SKILL_FILE_CASE = "skill-file-case"
+    SKILL_FLAT_FILE = "skill-flat-file"
+    SKILL_TOO_DEEP = "skill-too-deep"
+    WRONG_FOLDER = "wrong-folder"
+    WRONG_EXTENSION = "wrong-extension"
+    RESERVED_NAME = "reserved-name"
+    SHADOWED = "shadowed"
+    SAME_FILE = "same-file"
+    FRONTMATTER_LOST = "frontmatter-lost"
+    AGENT_INCOMPLETE = "agent-incomplete"
+    AGENT_NAME = "agent-name"
+    NOT_A_COMPONENT = "not-a-component"
+
+    SETTINGS_TYPE = "settings-type"
+    HOOK_SHAPE = "hook-shape"
+    HOOK_EVENT = "hook-event"
+    HOOK_HANDLER = "hook-handler"
+    HOOKS_UNWRAPPED = "hooks-unwrapped"
+    HOOKS_UNREAD = "hooks-unread"
+    MCP_SERVER = "mcp-server"
+    MCP_UNREAD = "mcp-unread"
+
+    MANIFEST = "manifest"
+    PLUGIN_PATH = "plugin-path"
+    HIDDEN_BY_MANIFEST = "hidden-by-manifest"
+    NOT_PICKED = "not-picked"
+    STRICT_CONFLICT = "strict-conflict"
+    DEPENDENCY = "dependency"
+    NOT_INSTALLED = "not-installed"
+    MARKETPLACE = "marketplace"
+    MARKETPLACE_ENTRY = "marketplace-entry"
+
+    IMPORT_MISSING = "import-missing"
+    IMPORT_TOO_DEEP = "import-too-deep"
+    IMPORT_EXTERNAL = "import-external"
+    AGENTS_MD_HIDDEN = "agents-md-hidden"
+    EMPTY = "empty"
+
+    DISABLED = "disabled"
+    UNTRUSTED = "untrusted"
+
+
+class Skip(NamedTuple):
+    """`place` is the culprit, `reason` the cause with its consequence. No text holds a setting's value."""
+
+    place: Place
+    kind: str
+    cause: Cause
+    reason: str
+    cure: str = ""
+    name: str = ""
+    """The name that it would have had."""
+    key: KeyPath = ()
+    """The offending key in the file at `place`."""
+    other: str = ""
+    """The path that belongs to the cause: where it should be, or what won instead."""
+
+    @property
+    def path(self) -> str:
+        return self.place.path

@@ -1,0 +1,168 @@
+"""`check` for the terminal: what is broken, then grades, then how much was checked."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from cchealth.checking.results import CheckResult
+from cchealth.loader.listing import display_width
+from cchealth.output.terminal import GRADE_STYLES, Piece, Terminal, printable, relative, shortened
+from cchealth.rules.findings import Finding, Severity
+from cchealth.scoring.results import Check, Health
+from cchealth.syntax.wording import counted, listed, tallied
+
+_SEVERITY_STYLES = {Severity.ERROR: "red bold", Severity.WARNING: "yellow bold", Severity.INFO: "blue"}
+_IN_FULL_A_RULE = 3
+_WORST_SHOWN = 10
+_FEW = 3
+
+
+def render(result: CheckResult, out: Terminal, folder: str, *, verbose: bool) -> str:
+    shown = [f for f in result.findings if not f.hidden_by and (verbose or f.severity is not Severity.INFO)]
+    groups: dict[tuple[Severity, str], list[Finding]] = {}
+    for finding in shown:
+        groups.setdefault((finding.severity, finding.rule), []).append(finding)
+    for findings in groups.values():
+        in_full = len(findings) if verbose else _IN_FULL_A_RULE
+        for finding in findings[:in_full]:
+            show_finding(out, finding, folder)
+        _briefly(out, findings[in_full:], folder)
+    _grades(out, result, folder, verbose)
+    _summary(out, result, folder, verbose)
+    return out.text()
+
+
+def show_finding(out: Terminal, finding: Finding, folder: str) -> None:
+    style = _SEVERITY_STYLES[finding.severity]
+    has_line = (finding.line, finding.column) != (1, 1)
+    where = relative(finding.path, folder) + (f":{finding.line}:{finding.column}" if has_line else "")
+    out.gap()
+    out.line((finding.severity, style), " ", (where, "bold"), (f"  {finding.rule}", "dim"))
+    if finding.excerpt.strip() and (has_line or finding.confidence):
+        _excerpt(out, finding, style)
+    out.paragraph(finding.problem, 2)
+    if finding.cure:
+        flag = "" if not finding.edit else " [--fix]" if finding.edit.safe else " [--fix --unsafe-fixes]"
+        out.paragraph(finding.cure + flag, 2, lead=("→ ", "green"))
+
+
+def _excerpt(out: Terminal, finding: Finding, style: str) -> None:
+    gutter = f"  {finding.line} │ "
+    room = out.width - len(gutter)
+    line, column = printable(finding.excerpt), finding.column - 1
+    if column > len(line):
+        return
+    start = column - room // 3 if column > room * 2 // 3 else 0
+    lead = "…" if start else ""
+    out.line((gutter, "dim"), shortened(lead + line[start:], room))
+    out.line((f"{'│ ':>{len(gutter)}}", "dim"), " " * display_width(lead + line[start:column]), ("^", style))
+
+
+def _briefly(out: Terminal, findings: list[Finding], folder: str) -> None:
+    if not findings:
+        return
+    first = findings[0]
+    out.gap()
+    out.line(
+        (first.severity, _SEVERITY_STYLES[first.severity]), f" {len(findings)} more of ", (first.rule, "bold")
+    )
+    limit = len(findings) if first.severity is Severity.ERROR else _WORST_SHOWN
+    for finding in findings[:limit]:
+        out.line(f"  {relative(finding.path, folder)}:{finding.line}")
+    if findings[limit:]:
+        out.line((f"  and {len(findings) - limit} more (--verbose)", "dim"))
+
+
+def _grades(out: Terminal, result: CheckResult, folder: str, verbose: bool) -> None:
+    components = result.components
+    if not components:
+        return
+    spread = Counter(health.grade for health in components)
+    out.heading("Grades", "  ".join(f"{grade} {spread[grade]}" for grade in sorted(spread)))
+    if verbose or len(components) <= _FEW:
+        for health in components:
+            _details(out, health, folder)
+    else:
+        out.table(
+            [
+                (*_graded(h.grade, h.score), (h.kind, "dim"), h.name, (_weakest(h), "dim"))
+                for h in components[:_WORST_SHOWN]
+            ],
+            right=[1],
+        )
+        if better := components[_WORST_SHOWN:]:
+            out.line((f"  and {len(better)} more, from {better[0].score:g} up (--verbose)", "dim"))
+    if len(result.plugins) > 1:
+        plugins = result.plugins if verbose else result.plugins[: _WORST_SHOWN // 2]
+        out.heading("Plugins", "" if plugins == result.plugins else f"the weakest of {len(result.plugins)}")
+        out.table(
+            [
+                (*_graded(p.grade, p.score), p.name, (counted(p.components, "component"), "dim"))
+                for p in plugins
+            ],
+            right=[1],
+        )
+
+
+def _graded(grade: str, score: float) -> tuple[Piece, Piece]:
+    return (grade, f"{GRADE_STYLES[grade]} bold"), f"{score:.1f}"
+
+
+def _losses(health: Health) -> list[Check]:
+    return [
+        check
+        for check in (*health.checks, *health.suitability.indicators)
+        if check.status in ("fail", "warn")
+    ]
+
+
+def _weakest(health: Health) -> str:
+    worst = min(_losses(health), key=lambda check: (check.status, -check.weight), default=None)
+    return health.capped or (worst.evidence if worst else "")
+
+
+def _details(out: Terminal, health: Health, folder: str) -> None:
+    grade, score = _graded(health.grade, health.score)
+    out.line(
+        "  ",
+        grade,
+        "  ",
+        score,
+        f"  {health.kind} ",
+        (health.name, "bold"),
+        (f"  {relative(health.path, folder)}", "dim"),
+    )
+    if health.capped:
+        out.paragraph(health.capped, 5, lead=("capped: ", "red"))
+    for check in _losses(health):
+        lead = f"{check.id}{' (heuristic)' * check.heuristic}: "
+        out.paragraph(
+            f"{check.evidence} {check.cure}", 5, lead=(lead, "yellow" if check.status == "warn" else "red")
+        )
+
+
+def _summary(out: Terminal, result: CheckResult, folder: str, verbose: bool) -> None:
+    counts = result.counts
+    out.gap()
+    checked = {
+        "hook configuration" if noun == "hook" else noun: count for noun, count in result.checked.items()
+    }
+    out.paragraph(f"Checked {tallied(checked) or 'nothing else'}.")
+    if result.passed_over:
+        names = listed((relative(path, folder) for path in result.passed_over), most=10**6 if verbose else 4)
+        out.paragraph(f"Passed over as fixtures, ignored or another tool's: {names}.", style="dim")
+    active = [finding for finding in result.findings if not finding.hidden_by]
+    fixes = Counter(f.edit.safe for f in active if f.edit and (verbose or f.severity is not Severity.INFO))
+    remarks = [
+        counts[Severity.INFO] and not verbose and f"{counted(counts[Severity.INFO], 'note')} (--verbose)",
+        len(active) < len(result.findings)
+        and f"{len(result.findings) - len(active)} suppressed or in the baseline",
+        fixes[True] and f"{fixes[True]} fixable with --fix",
+        fixes[False] and f"{fixes[False]} fixable with --fix --unsafe-fixes",
+    ]
+    if any(remarks):
+        out.paragraph("; ".join(str(remark) for remark in remarks if remark) + ".", style="dim")
+    errors, warnings = counts[Severity.ERROR], counts[Severity.WARNING]
+    style = "red bold" if errors else "yellow bold" if warnings else "green bold"
+    overall = f"  Grade {result.grade} ({result.score:g})" if result.score is not None else ""
+    out.line((f"{counted(errors, 'error')}, {counted(warnings, 'warning')}.", style), (overall, "bold"))

@@ -1,0 +1,91 @@
+"""`loaded` for the terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from cchealth.api.loaded import Loaded, LoadedAgent, LoadedSkill, Skipped
+from cchealth.model.skips import Cause
+from cchealth.output.terminal import Piece, Terminal, familiar
+from cchealth.syntax.wording import counted
+
+_HELD = {
+    "manual-only": "manual only (disable-model-invocation)",
+    "paths": "until a file that matches its `paths` is touched",
+    "override": "by skillOverrides",
+    "no-description": "it has no description",
+    "budget": "no room for its description",
+}
+_HARMLESS = (Cause.DISABLED, Cause.EMPTY, Cause.SAME_FILE, Cause.NOT_A_COMPONENT, Cause.NOT_PICKED)
+
+
+def render(result: Loaded, out: Terminal, home: str) -> str:
+    def shown(path: str) -> str:
+        return familiar(path, result.project, home)
+
+    model, listing = result.model, result.listing
+    out.line((f"What Claude Code {result.client_version} loads in {result.project}", "bold"))
+    out.line((f"{model.id} (from {model.chosen_by}), {model.window:,} tokens", "dim"))
+    _skips(out, "Dropped", [skip for skip in result.skipped if skip.cause not in _HARMLESS], shown, "red")
+
+    own = [skill for skill in result.skills if skill.path]
+    bundled = counted(len(result.skills) - len(own), "bundled skill")
+    out.heading(f"Skills and commands ({len(own)})", f"and {bundled}")
+    over = f"; whole, it would take {listing.wanted:,}" if listing.wanted > listing.budget else ""
+    out.paragraph(f"The listing takes {listing.sent:,} of {listing.budget:,} characters{over}.", 2, "dim")
+    out.table([(skill.name, (skill.source, "dim"), _skill_text(skill)) for skill in own])
+
+    _section(out, "Agents", [(agent.name, (agent.source, "dim"), _tools(agent)) for agent in result.agents])
+    _section(
+        out,
+        "Instructions",
+        [
+            (
+                shown(file.path),
+                (file.scope, "dim"),
+                counted(file.lines, "line") + ", cut at the cap" * file.cut,
+            )
+            for file in result.instructions
+        ],
+    )
+    _section(
+        out,
+        "Plugins",
+        [(plugin.id, plugin.version or "", (shown(plugin.path), "dim")) for plugin in result.plugins],
+    )
+    _section(out, "MCP servers", [(s.name, (s.source, "dim"), s.transport) for s in result.mcp_servers])
+    _section(
+        out,
+        "Hooks",
+        [(h.event, h.matcher or "*", (h.source, "dim"), h.command or f"({h.type})") for h in result.hooks],
+    )
+    _skips(
+        out, "Left out on purpose", [skip for skip in result.skipped if skip.cause in _HARMLESS], shown, ""
+    )
+    return out.text()
+
+
+def _section(out: Terminal, title: str, rows: Sequence[Sequence[Piece]]) -> None:
+    out.heading(f"{title} ({len(rows)})")
+    out.table(rows)
+
+
+def _skips(out: Terminal, title: str, skips: list[Skipped], shown: Callable[[str], str], style: str) -> None:
+    if skips:
+        out.heading(f"{title} ({len(skips)})")
+    for skip in skips:
+        out.line("  ", (shown(skip.path) + (f":{skip.line}" if skip.line > 1 else ""), style))
+        out.paragraph(f"{skip.reason} {skip.cure}", 4)
+
+
+def _skill_text(skill: LoadedSkill) -> Piece:
+    if not skill.held_by:
+        return skill.text or ""
+    is_loss = skill.held_by in ("budget", "no-description")
+    return f"[{skill.state}: {_HELD[skill.held_by]}]", "yellow" if is_loss else "dim"
+
+
+def _tools(agent: LoadedAgent) -> str:
+    if agent.tools:
+        return ", ".join(tool for tool in agent.tools if tool not in agent.disallowed_tools) or "no tools"
+    return "all tools" + (f" except {', '.join(agent.disallowed_tools)}" if agent.disallowed_tools else "")

@@ -1,0 +1,111 @@
+"""Lines of styled text for a terminal. Inspected text can't move the cursor or set a colour."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+
+from cchealth.loader.listing import display_width
+
+Piece = str | tuple[str, str]
+"""Text, or text with a style."""
+
+_STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "blue": "34", "cyan": "36"}
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]")
+
+GRADE_STYLES = {"A": "green", "B": "green", "C": "yellow", "D": "yellow", "F": "red"}
+
+
+def printable(text: str) -> str:
+    """One character for each, so that columns still fit."""
+    return _UNSAFE.sub(lambda found: " " if found[0] in "\t\n" else "\ufffd", text)
+
+
+def shortened(text: str, width: int) -> str:
+    text = printable(text[: 2 * width + 1])
+    if display_width(text) <= width:
+        return text
+    text = text[: max(width - 1, 0)]
+    while text and display_width(text) >= width:
+        text = text[:-1]
+    return text + "…"
+
+
+def relative(path: str, folder: str) -> str:
+    """With forward slashes on every system."""
+    if path.startswith(folder + os.sep):
+        path = path[len(folder) + 1 :]
+    elif os.path.splitdrive(path)[0] == os.path.splitdrive(folder)[0]:
+        path = os.path.relpath(path, folder)
+    return path.replace(os.sep, "/")
+
+
+def familiar(path: str, project: str, home: str) -> str:
+    """A path as its owner would say it: within the project, under `~`, or whole."""
+    if path.startswith(project + os.sep):
+        return relative(path, project)
+    return "~/" + relative(path, home) if path.startswith(home + os.sep) else path
+
+
+class Terminal:
+    def __init__(self, width: int, colour: bool) -> None:
+        self.width = max(width, 40)
+        self.colour = colour
+        self._lines: list[str] = []
+
+    def line(self, *pieces: Piece) -> None:
+        self._lines.append("".join(map(self._painted, pieces)).rstrip())
+
+    def gap(self) -> None:
+        if self._lines and self._lines[-1]:
+            self._lines.append("")
+
+    def heading(self, title: str, remark: str = "") -> None:
+        self.gap()
+        self.line((title, "bold"), (f"  {remark}" if remark else "", "dim"))
+
+    def paragraph(self, text: str, indent: int = 0, style: str = "", lead: Piece = "") -> None:
+        """Wrapped text. `lead` stands before the first line, and the others align below its end."""
+        hang = indent + display_width(_text(lead))
+        rows: list[list[str]] = [[]]
+        used = 0
+        for word in printable(text).split(" "):
+            width = display_width(word)
+            if used and hang + used + width > self.width:
+                rows.append([])
+                used = 0
+            rows[-1].append(word)
+            used += width + 1
+        self.line(" " * indent, lead, (" ".join(rows[0]), style))
+        for row in rows[1:]:
+            self.line(" " * hang, (" ".join(row), style))
+
+    def table(self, rows: Sequence[Sequence[Piece]], indent: int = 2, right: Sequence[int] = ()) -> None:
+        """Aligned columns. The last is cut to the width, and those in `right` align right."""
+        widths = [
+            max(display_width(printable(_text(cell))) for cell in column)
+            for column in zip(*rows, strict=True)
+        ]
+        widths = [min(width, self.width // 2) for width in widths]
+        for row in rows:
+            pieces: list[Piece] = [" " * indent]
+            for index, cell in enumerate(row[:-1]):
+                padding = " " * (widths[index] - display_width(printable(_text(cell))))
+                pieces += [padding, cell, "  "] if index in right else [cell, padding, "  "]
+            room = max(self.width - sum(display_width(_text(piece)) for piece in pieces), 20)
+            last = row[-1]
+            self.line(*pieces, (shortened(_text(last), room), "" if isinstance(last, str) else last[1]))
+
+    def text(self) -> str:
+        return "\n".join(self._lines).strip("\n") + "\n"
+
+    def _painted(self, piece: Piece) -> str:
+        text = printable(_text(piece))
+        if isinstance(piece, str) or not (self.colour and text and piece[1]):
+            return text
+        return f"\x1b[{';'.join(_STYLES[name] for name in piece[1].split())}m{text}\x1b[0m"
+
+
+def _text(piece: Piece) -> str:
+    return piece if isinstance(piece, str) else piece[0]

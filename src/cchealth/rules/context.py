@@ -1,0 +1,57 @@
+"""What a rule can see besides its subject."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple, TypeVar
+
+from cchealth.loader.plugins import load_plugin
+from cchealth.loader.reader import Reader
+from cchealth.model.inventory import Inventory
+from cchealth.model.plugins import Entry
+
+_Result = TypeVar("_Result")
+
+
+class RuleOptions(NamedTuple):
+    profile: str | None = None
+    known_tools: frozenset[str] = frozenset()
+    known_events: frozenset[str] = frozenset()
+    known_models: frozenset[str] = frozenset()
+    known_keys: frozenset[str] = frozenset()
+
+
+class Context:
+    def __init__(
+        self,
+        reader: Reader,
+        inventory: Inventory,
+        options: RuleOptions,
+        neighbours: Mapping[str, Entry] = MappingProxyType({}),
+        variables: Mapping[str, str] | None = None,
+    ) -> None:
+        """`neighbours` are the tree's other plugins. `variables` is None where the machine is unknown."""
+        self.reader = reader
+        self.files = reader.files
+        self.inventory = inventory
+        self.options = options
+        self.neighbours = neighbours
+        self.variables = variables
+        self._remembered: dict[object, Any] = {}
+
+    def once(self, key: object, compute: Callable[[], _Result]) -> _Result:
+        """Share one piece of work among the rules and scores of a run."""
+        if key not in self._remembered:
+            self._remembered[key] = compute()
+        result: _Result = self._remembered[key]
+        return result
+
+    def plugin_contents(self, name: str) -> Inventory | None:
+        """An inventory that holds this plugin's components, or None if the plugin can't be seen from here."""
+        if any(plugin.name == name and plugin.root for plugin in self.inventory.plugins):
+            return self.inventory
+        entry = self.neighbours.get(name)
+        if not entry or not (folder := entry.folder) or not self.files.is_folder(folder):
+            return None
+        return self.once(("neighbour", name), lambda: load_plugin(self.reader, folder, entry))

@@ -1,0 +1,123 @@
+"""Runs the rules over an inventory."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from typing import Any
+
+from cchealth.files.system import Unreadable
+from cchealth.model.inventory import Inventory
+from cchealth.model.skips import Cause, Skip
+from cchealth.rules.context import Context
+from cchealth.rules.findings import Finding, Problem, Severity
+from cchealth.rules.registry import Rule, all_rules
+from cchealth.syntax.secrets import mask
+from cchealth.syntax.source import Place, Source
+
+RULE_FAILED = "rule-failed"
+_EXCERPT_CHARACTERS = 4000
+_MESSAGE_CHARACTERS = 600
+_MOST_OF_ONE_RULE = 200
+
+
+def run_rules(
+    context: Context, wanted: Callable[[Any], bool] = lambda _: True, rules: Iterable[Rule] | None = None
+) -> list[Finding]:
+    """The findings on each `wanted` subject, worst first. A rule that raises is itself a finding."""
+    by_subject = _every_rule() if rules is None else _by_subject(rules)
+    sources: dict[str, Source | None] = {}
+    findings: dict[object, Finding] = {}
+    for subject in filter(wanted, _subjects(context.inventory)):
+        for rule in by_subject.get(
+            subject.cause if isinstance(subject, Skip) else type(subject).__name__, ()
+        ):
+            if rule.profile in (None, context.options.profile):
+                for name, problem in _problems(rule, subject, context):
+                    finding = _finding(
+                        name, rule, problem, subject.path, _excerpt(context, problem.place, sources)
+                    )
+                    findings.setdefault((name, problem.place, finding.problem), finding)
+    return sorted(findings.values(), key=lambda finding: finding.order)
+
+
+def _subjects(inventory: Inventory) -> Iterator[Any]:
+    yield from inventory.skips
+    for group in (
+        inventory.marketplaces,
+        inventory.plugins,
+        inventory.settings,
+        inventory.skills,
+        inventory.agents,
+        inventory.hook_configs,
+        inventory.servers,
+        inventory.instructions,
+    ):
+        for item in group:
+            skip: Skip | None = getattr(item, "skip", None)
+            if not skip or skip.cause not in (Cause.DISABLED, Cause.SAME_FILE):
+                yield item
+                yield from getattr(item, "hooks", ())
+
+
+@cache
+def _every_rule() -> dict[str, list[Rule]]:
+    return _by_subject(all_rules().values())
+
+
+def _by_subject(rules: Iterable[Rule]) -> dict[str, list[Rule]]:
+    grouped: dict[str, list[Rule]] = {}
+    for rule in rules:
+        for subject in rule.subjects:
+            grouped.setdefault(subject, []).append(rule)
+    return grouped
+
+
+def _problems(rule: Rule, subject: Any, context: Context) -> Iterator[tuple[str, Problem]]:
+    try:
+        problems = (
+            rule.check(subject, context) if rule.check.__code__.co_argcount > 1 else rule.check(subject)
+        )
+        counts: dict[Severity | None, int] = {}
+        for problem in problems:
+            # Counted by severity, so that a flood of harmless hits can't push out a serious one.
+            counts[problem.severity] = count = counts.get(problem.severity, 0) + 1
+            if count < _MOST_OF_ONE_RULE:
+                yield rule.name, problem
+            elif count == _MOST_OF_ONE_RULE:
+                yield rule.name, problem._replace(text=f"{problem.text} Further ones like it are not listed.")
+    except Exception as error:
+        # The exception's own text may quote the inspected file, so only its type is given.
+        text = (
+            f"The rule `{rule.name}` failed here with {type(error).__name__}, "
+            "so it may have missed something."
+        )
+        cure = "This is a bug in cchealth: please report it."
+        yield RULE_FAILED, Problem(Place(subject.path), text, cure, severity=Severity.WARNING)
+
+
+def _finding(name: str, rule: Rule, problem: Problem, subject: str, excerpt: str) -> Finding:
+    text, cure = (_shortened(mask(part)) for part in (problem.text, problem.cure))
+    severity = problem.severity or rule.severity
+    return Finding(
+        name, severity, *problem.place, text, cure, subject, excerpt, problem.edit, problem.confidence
+    )
+
+
+def _shortened(text: str) -> str:
+    half = _MESSAGE_CHARACTERS // 2
+    return text if len(text) <= _MESSAGE_CHARACTERS else f"{text[:half]}…{text[-half:]}"
+
+
+def _excerpt(context: Context, place: Place, sources: dict[str, Source | None]) -> str:
+    if place.path not in sources:
+        try:
+            source = Source(place.path, context.files.read(place.path))
+        except Unreadable:
+            source = None
+        sources[place.path] = None if source and (source.wide_encoding or "\0" in source.text) else source
+    source = sources[place.path]
+    if not source:
+        return ""
+    start, end = source.line_span(place.line)
+    return mask(source.text[start : min(end, start + 2 * _EXCERPT_CHARACTERS)])[:_EXCERPT_CHARACTERS]

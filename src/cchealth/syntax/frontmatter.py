@@ -1,0 +1,129 @@
+"""Markdown with frontmatter, read as leniently as the client reads it."""
+
+from __future__ import annotations
+
+import re
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+from cchealth.syntax.markdown import Markdown
+from cchealth.syntax.source import KeyPath, Place, Source, Span
+from cchealth.syntax.yaml_text import Yaml, YamlError
+
+_OPENING = re.compile(r"---\s*\n")
+_SPACE = re.compile(r"\s*")
+_ONE_LINE_FIELD = re.compile(r"([A-Za-z_-]+):[ \t]+(\S.*)")
+_NEEDS_QUOTES = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
+_TAB_INDENT = re.compile(r"^\t+", re.M)
+
+
+class Reading(StrEnum):
+    ABSENT = "absent"
+    VALID = "valid"
+    REPAIRED = "repaired"
+    LOST = "lost"
+
+
+class Document:
+    """`fields` and `body` are what the client gets. `error` is what a strict reader says of the YAML."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.path = source.path
+        self.fields: dict[str, Any] = {}
+        self.reading = Reading.ABSENT
+        self.error: YamlError | None = None
+        self.header = Span(0, 0)
+        self.body_start = 0
+        self._yaml: Yaml | None = None
+        text = source.text
+        # The first `---` closes the frontmatter, wherever in a line it stands.
+        if (opening := _OPENING.match(text)) and (end := text.find("---", opening.end())) >= 0:
+            self.header = Span(opening.end(), end)
+            self.body_start = space.end() if (space := _SPACE.match(text, end + 3)) else end + 3
+            self._read(text[opening.end() : end].replace("\r\n", "\n"))
+
+    @cached_property
+    def body(self) -> str:
+        return self.source.text[self.body_start :]
+
+    @cached_property
+    def markdown(self) -> Markdown:
+        """The body's structure, with offsets into the whole text."""
+        return Markdown(self.source.text, self.body_start)
+
+    @cached_property
+    def header_line(self) -> int:
+        return self.source.text.count("\n", 0, self.header.start) + 1
+
+    @property
+    def error_place(self) -> Place:
+        line, column = (self.error.line, self.error.column) if self.error else (0, 0)
+        return Place(self.path, self.header_line + line, column + 1)
+
+    @property
+    def repeated_keys(self) -> list[tuple[KeyPath, int]]:
+        """Each key given twice, with the line whose value was overwritten."""
+        return [(key, self.header_line + line) for key, line in self._yaml.repeated] if self._yaml else []
+
+    def place(self, *key: str | int) -> Place:
+        """Where a key stands, or else its nearest parent."""
+        while key and self._yaml:
+            if position := self._yaml.positions.get(key):
+                return Place(self.path, self.header_line + position[0], position[1] + 1)
+            key = key[:-1]
+        return Place(self.path)
+
+    def _read(self, header: str) -> None:
+        try:
+            self._yaml, self.reading = _mapping(header), Reading.VALID
+        except YamlError as error:
+            self.error, self.reading = error, Reading.LOST
+            if error.over_limit:
+                return
+            try:
+                self._yaml, self.reading = _mapping(repaired(header)), Reading.REPAIRED
+            except YamlError as remaining:
+                # The first complaint may be one that the client mends: name the one that it can't.
+                if remaining.line > error.line and not _spoils_block(header, remaining.line):
+                    self.error = remaining
+                return
+        self.fields = self._yaml.value or {}
+
+
+def repaired(header: str) -> str:
+    """The client's second try: one-line values quoted and tab indents replaced, line for line."""
+    return _TAB_INDENT.sub(lambda tabs: "  " * len(tabs[0]), "\n".join(map(_quoted_line, header.split("\n"))))
+
+
+def quoted(value: str) -> str:
+    return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def _mapping(header: str) -> Yaml:
+    parsed = Yaml(header)
+    if not isinstance(parsed.value, dict | None):
+        raise YamlError("no `key: value` pairs (a space must follow the colon)")
+    return parsed
+
+
+def _quoted_line(line: str) -> str:
+    field = _ONE_LINE_FIELD.fullmatch(line)
+    if not field or not _NEEDS_QUOTES.search(value := field[2]):
+        return line
+    if (value[0] in "'\"" and value[-1] == value[0]) or _is_list(value):
+        return line
+    return f"{field[1]}: {quoted(value)}"
+
+
+def _is_list(value: str) -> bool:
+    try:
+        return value[0] + value[-1] == "[]" and isinstance(Yaml(value).value, list)
+    except YamlError:
+        return False
+
+
+def _spoils_block(header: str, line: int) -> bool:
+    """Whether the repair broke this line itself, by quoting the `|` or `>` above it."""
+    return bool(re.search(r": +[|>][-+]?$", "\n".join(header.split("\n")[:line]).rstrip()))

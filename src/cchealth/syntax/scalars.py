@@ -1,0 +1,64 @@
+"""How the client, a JavaScript program, reads loosely typed values."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+_BOOLEANS = {
+    **dict.fromkeys(("true", "yes", "on", "1"), True),
+    **dict.fromkeys(("false", "no", "off", "0"), False),
+}
+_TOOL = re.compile(r"(?:[^\s,(]|\([^)]*\)?)+")
+_GLOB = re.compile(r"(?:[^,{]|\{[^}]*\}?)+")
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list):
+        return ",".join(map(as_text, value))
+    if isinstance(value, dict):
+        return "[object Object]"
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(value).lower()
+
+
+def as_boolean(value: object) -> bool | None:
+    """None for a value that is neither."""
+    return None if isinstance(value, list) else _BOOLEANS.get(as_text(value).strip().lower())
+
+
+def as_strings(value: object) -> list[str]:
+    """A string, or the strings in a list."""
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
+
+
+def as_mapping(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def as_tools(value: object) -> list[str]:
+    """Tool names and rules, split at commas and spaces outside brackets."""
+    return [tool for text in as_strings(value) for tool in _TOOL.findall(text)]
+
+
+def as_globs(value: object) -> list[str]:
+    """The patterns of a `paths` field. Empty where they limit nothing."""
+    globs = [glob.strip() for text in as_strings(value) for glob in _GLOB.findall(text) if glob.strip()]
+    return [] if all(glob.removesuffix("/**") in ("**", "") for glob in globs) else globs
+
+
+def code_units(text: str) -> int:
+    """JavaScript's `length`."""
+    return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def first_units(text: str, count: int) -> str:
+    """JavaScript's `slice(0, count)`, with half a character replaced as the client sends it."""
+    return text.encode("utf-16-le", "surrogatepass")[: count * 2].decode("utf-16-le", "replace")

@@ -1,0 +1,89 @@
+"""A file's text as the client decodes it, and places in it."""
+
+from __future__ import annotations
+
+import codecs
+from bisect import bisect_right
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+KeyPath = tuple[str | int, ...]
+
+_WIDE_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+class Place(NamedTuple):
+    """Lines and columns count characters from 1."""
+
+    path: str
+    line: int = 1
+    column: int = 1
+
+
+class Span(NamedTuple):
+    """Offsets into `Source.text`."""
+
+    start: int
+    end: int
+
+
+class Source:
+    """`text` is what the client sees: UTF-8 without its byte order mark, bad bytes replaced."""
+
+    def __init__(self, path: str, data: bytes) -> None:
+        self.path = path
+        self.data = data
+        self.has_bom = data.startswith(codecs.BOM_UTF8)
+        try:
+            self.text = data.decode("utf-8-sig")
+            self.is_utf8 = "\0" not in self.text
+        except UnicodeDecodeError:
+            self.text = data.decode("utf-8-sig", "replace")
+            self.is_utf8 = False
+
+    @cached_property
+    def wide_encoding(self) -> str | None:
+        """UTF-16 or UTF-32, if that is how the file was saved."""
+        for mark, encoding in _WIDE_MARKS:
+            if self.data.startswith(mark):
+                return encoding
+        head = self.data[:16]
+        for zeros, letters, encoding in ((head[1::2], head[::2], "le"), (head[::2], head[1::2], "be")):
+            if zeros and not any(zeros) and all(letters):
+                return f"utf-16-{encoding}"
+        return None
+
+    @cached_property
+    def newline(self) -> str:
+        end = self.text.find("\n")
+        return "\r\n" if end > 0 and self.text[end - 1] == "\r" else "\n"
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
+
+    def place(self, offset: int) -> Place:
+        line = bisect_right(self._line_starts, min(offset, len(self.text)))
+        return Place(self.path, line, offset - self._line_starts[line - 1] + 1)
+
+    def line_span(self, line: int) -> Span:
+        """A line without its ending. Lines past the last are empty."""
+        if not 0 < line < len(self._line_starts):
+            return Span(len(self.text), len(self.text))
+        start, end = self._line_starts[line - 1], self._line_starts[line] - 1
+        return Span(start, end - self.text.endswith("\r", start, end))
+
+    def line(self, line: int) -> str:
+        start, end = self.line_span(line)
+        return self.text[start:end]
+
+
+def spelled(key: KeyPath) -> str:
+    """A key path as people write it: `hooks.Stop[0].matcher`."""
+    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in key).removeprefix(".")
