@@ -30,6 +30,7 @@ class Plan(NamedTuple):
     batches: tuple[Batch, ...]
     passed_over: tuple[str, ...]
     rubric: str
+    excluded: Callable[[str], bool]
 
 
 def scenes_of(paths: Iterable[str | os.PathLike[str]]) -> list[Scene]:
@@ -62,7 +63,7 @@ def plan(
         for start in range(0, len(found.targets), _TARGETS_A_BATCH):
             targets = found.targets[start : start + _TARGETS_A_BATCH]
             batches.append(Batch(files, targets, scene.focus, found.neighbours, options, rubric))
-    return Plan(tuple(batches), tuple(sorted(set(passed_over))), rubric)
+    return Plan(tuple(batches), tuple(sorted(set(passed_over))), rubric, excluded)
 
 
 def run(work: Plan, executor: Executor | None = None, progress: Progress | None = None) -> CheckResult:
@@ -74,11 +75,18 @@ def merged(inspections: Sequence[Inspection], work: Plan) -> CheckResult:
     components: dict[object, Health] = {}
     plugins: dict[tuple[str, str], dict[str, Health]] = {}
     checked: set[tuple[str, str, str]] = set()
+    left_out: set[str] = set()
     for inspection in inspections:
-        checked |= inspection.checked
+        # The survey leaves out whole folders and plugins. What a plugin loads is known only now.
+        paths = {path for _, path, _ in inspection.checked} | {item.path for item in inspection.findings}
+        left_out.update(filter(work.excluded, paths))
+        checked.update(thing for thing in inspection.checked if thing[1] not in left_out)
         for finding in inspection.findings:
-            findings.setdefault(finding.order, finding)
+            if finding.path not in left_out:
+                findings.setdefault(finding.order, finding)
         for health in inspection.components:
+            if health.path in left_out:
+                continue
             components.setdefault((health.kind, health.path), health)
             if health.plugin and is_within(health.path, inspection.target.root):
                 plugins.setdefault((health.plugin, inspection.target.root), {})[health.path] = health
@@ -91,7 +99,7 @@ def merged(inspections: Sequence[Inspection], work: Plan) -> CheckResult:
         ),
         plugins=tuple(sorted(graded, key=lambda plugin: (plugin.score, plugin.path, plugin.name))),
         checked=dict(sorted(Counter(noun for noun, *_ in checked).items())),
-        passed_over=work.passed_over,
+        passed_over=tuple(sorted({*work.passed_over, *left_out})),
         rubric=work.rubric,
     )
 

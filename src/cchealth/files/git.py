@@ -1,0 +1,161 @@
+"""Reads a repository's history without running anything that the repository configures.
+
+Work-tree commands (`status`, `diff`) would run its filters, so files are compared here, by their hashes.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import subprocess
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from cchealth.errors import UsageError
+from cchealth.files.overlay import Content, File, Link, Overlay
+from cchealth.files.system import FileSystem, Kind, Unreadable
+from cchealth.platform.limits import MIB
+
+_SETTINGS = ("core.fsmonitor=false", f"core.hooksPath={os.devnull}", "log.showSignature=false")
+_VARIABLES = {
+    # A partial clone would fetch what it lacks, through a transport that the repository names.
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "LC_ALL": "C",
+}
+_LINK, _SUBMODULE = 0o120000, 0o160000
+_LARGEST_COMPARED = 256 * MIB
+_PATIENCE_SECONDS = 120
+
+
+class _Blob(NamedTuple):
+    mode: int
+    id: str
+
+
+_Tree = dict[str, "_Tree | _Blob"]
+
+
+def git(folder: str, *words: str, stdin: bytes = b"") -> bytes:
+    """The output of a command that reads only objects and refs. Any failure is a `UsageError`."""
+    if words[0] in ("log", "show"):
+        words = (words[0], "--no-ext-diff", "--no-textconv", *words[1:])
+    # Inside a git hook, GIT_DIR and its kin would point at another repository.
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or name.startswith(("GIT_CONFIG_", "GIT_CEILING_"))
+    }
+    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+    try:
+        done = subprocess.run(
+            ["git", "--no-pager", "-C", folder, *settings, *words],
+            input=stdin,
+            capture_output=True,
+            env=inherited | _VARIABLES,
+            timeout=_PATIENCE_SECONDS,
+        )
+    except OSError as error:
+        raise UsageError(f"This needs git, which can't be started: {error.strerror}.") from error
+    except subprocess.TimeoutExpired as error:
+        raise UsageError(f"git gave no answer in {folder} within {_PATIENCE_SECONDS} seconds.") from error
+    if done.returncode:
+        cause = done.stderr.decode("utf-8", "replace").strip().partition("\n")[0].removeprefix("fatal: ")
+        if cause.startswith("not a git repository"):
+            raise UsageError(f"{folder} is not in a git repository, so it has no history to read.")
+        raise UsageError(f"git can't read {folder}: {cause}")
+    return done.stdout
+
+
+def commit_of(folder: str, ref: str) -> str:
+    """The id of the commit that `ref` names."""
+    shallow = git(folder, "rev-parse", "--is-shallow-repository").strip() == b"true"
+    try:
+        found = git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", ref + "^{commit}")
+    except UsageError:
+        found = b""
+    if found.strip().isalnum():
+        return found.strip().decode("ascii")
+    if shallow:
+        raise UsageError(
+            f"`{ref}` is not in this shallow clone. Run `git fetch --unshallow`, "
+            "or give actions/checkout `fetch-depth: 0`."
+        )
+    raise UsageError(f"The repository at {folder} has no commit, branch or tag `{ref}`.")
+
+
+def at_revision(files: FileSystem, root: str, ref: str) -> Overlay:
+    """`files`, with the folder `root` as it was at `ref`. Submodules stay as they are now."""
+    root = files.real(root)
+    listing = git(root, "ls-tree", "-r", "-z", commit_of(root, ref))
+    differing = dict(_differences(files, root, _tree(listing), on_disk=True))
+    data = _contents(root, {blob.id for blob in differing.values() if blob}, ref)
+    return Overlay(files, {path: blob and _content(blob, data[blob.id]) for path, blob in differing.items()})
+
+
+def _tree(listing: bytes) -> _Tree:
+    top: _Tree = {}
+    for record in filter(None, listing.split(b"\0")):
+        facts, _, path = os.fsdecode(record).partition("\t")
+        mode, _, blob_id = facts.split()
+        *folders, name = path.split("/")
+        tree = top
+        for folder in folders:
+            inner = tree.get(folder)
+            if not isinstance(inner, dict):
+                inner = tree[folder] = {}
+            tree = inner
+        tree[name] = _Blob(int(mode, 8), blob_id)
+    return top
+
+
+def _differences(
+    files: FileSystem, folder: str, tree: _Tree, on_disk: bool
+) -> Iterator[tuple[str, _Blob | None]]:
+    now = files.entries(folder) if on_disk else {}
+    for name in now.keys() - tree.keys() - {".git"}:
+        yield os.path.join(folder, name), None
+    for name, then in tree.items():
+        path = os.path.join(folder, name)
+        if isinstance(then, dict):
+            yield from _differences(files, path, then, now.get(name) is Kind.FOLDER)
+        elif then.mode != _SUBMODULE and not _is_same(files, path, now.get(name), then):
+            yield path, then
+
+
+def _is_same(files: FileSystem, path: str, kind: Kind | None, blob: _Blob) -> bool:
+    if kind is not (Kind.LINK if blob.mode == _LINK else Kind.FILE):
+        return False
+    try:
+        if kind is Kind.LINK:
+            data = os.fsencode(files.raw_link(path))
+        elif os.name != "nt" and files.details(path).executable != bool(blob.mode & 0o111):
+            return False
+        else:
+            data = files.read(path, _LARGEST_COMPARED)
+    except Unreadable as error:
+        return error.kind is Kind.OVERSIZED
+    digest = hashlib.new("sha1" if len(blob.id) == 40 else "sha256", b"blob %d\0" % len(data))
+    digest.update(data)
+    return digest.hexdigest() == blob.id
+
+
+def _contents(root: str, ids: Collection[str], ref: str) -> dict[str, bytes]:
+    wanted = "".join(f"{blob_id}\n" for blob_id in ids).encode("ascii")
+    stream = git(root, "cat-file", "--batch", stdin=wanted) if ids else b""
+    contents, start = {}, 0
+    for blob_id in ids:
+        end = stream.index(b"\n", start)
+        size = stream[start:end].split()[-1]
+        if not size.isdigit():
+            raise UsageError(f"This partial clone lacks files of `{ref}`. Clone it without `--filter`.")
+        contents[blob_id] = stream[end + 1 : end + 1 + int(size)]
+        start = end + int(size) + 2
+    return contents
+
+
+def _content(blob: _Blob, data: bytes) -> Content:
+    return Link(os.fsdecode(data)) if blob.mode == _LINK else File(data, blob.mode & 0o777)
