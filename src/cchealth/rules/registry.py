@@ -14,6 +14,7 @@ from cchealth.rules.findings import Problem, Severity
 # Modules under `cchealth.rules`, in the order of the reference, with their headings there.
 FAMILIES = {
     "files": "Files",
+    "bodies": "Bodies",
 }
 
 _Check = TypeVar("_Check", bound=Callable[..., Iterable[Problem]])
