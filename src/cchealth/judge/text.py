@@ -1,0 +1,157 @@
+"""Measures of Markdown text that hold in any language. Padding and empty headings count for nothing."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from cchealth.syntax.markdown import Markdown, Section
+
+SENTENCE = 30
+"""The substance of one short sentence."""
+
+_LINE = re.compile(r"\S[^\n]{0,1999}")
+_WORD = re.compile(r"[^\W\d_]+")
+_PLACEHOLDER = re.compile(
+    r"\W*(?:\d+\W+)?(?:(?:todo|tbd|fixme|wip|xxx+|placeholder)(?:\W*$|:| -)|n/a\W*$|coming soon"
+    r"|to be (?:written|done|added|determined)|replace (?:this )?with (?:a |the )?description"
+    r"|(?:insert|add|write|put|your) [\w ]{1,40} here\W*$|[\w ]{1,30} goes here)"
+)
+_LOREM = frozenset(
+    "lorem ipsum dolor amet consectetur adipiscing eiusmod incididunt aliqua veniam nostrud ullamco "
+    "aliquip duis aute irure reprehenderit cillum pariatur excepteur occaecat cupidatat laborum".split()
+)
+_NUMBERED = re.compile(r"\n[ \t>*]{0,12}(?:[^\W\d]{1,9} )?\d{1,2}(?:[.):] |[.:]\*|[．、）])([^\n]*)")
+_NUMBERED_TITLE = re.compile(r"\W{0,4}(?:[^\W\d]{1,9} ?)?\d{1,2}(?!\d)")
+_ITEM = re.compile(r"\n[ \t>]{0,12}(?:[-*+] |\d{1,2}[.)] |\||[・•])([^\n]*)")
+_CLAUSE_END = re.compile(r"[,;:!?\n、。，；：！？・،؛।—]|\.(?!\w)| (?:or|and|&) ")
+_ENGLISH = frozenset(
+    "the and of to for with when this that is are you your use from or on it by into any".split()
+)
+_NOT_ENGLISH = frozenset(
+    "der das und für wenn mit oder ein eine le les des et pour une du ou el la los las para cuando que de "
+    "del y con um uma não quando il di che een het van voor och att og på yang dan untuk ve bir nie się "
+    "lub jest ja tai".split()
+)
+# Han, kana and Hangul say in one character about what an alphabet says in two.
+_DENSE_FROM = "\u2e80"
+_MOST_A_WORD = 12
+_LONGEST_WORD = 30
+_LINES_READ = 2000
+_LANGUAGE_SAMPLE = 1200
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words. Scripts that run their words together give pairs of characters."""
+    found: list[str] = _WORD.findall(text.lower())
+    if text.isascii():
+        return found
+    return [part for word in found for part in _parts(word)]
+
+
+def _parts(word: str) -> list[str]:
+    unspaced = max(word) >= _DENSE_FROM or (len(word) > _LONGEST_WORD and not word.isascii())
+    return [word[start : start + 2] for start in range(0, len(word), 2)] if unspaced else [word]
+
+
+def is_placeholder(line: str) -> bool:
+    """Whether a line only holds the place of text to come."""
+    lower = line.lower()
+    return bool(_PLACEHOLDER.match(lower)) or not _LOREM.isdisjoint(_WORD.findall(lower, 0, 80))
+
+
+def content_lines(text: str) -> Iterator[str]:
+    """The lines that say something: no headings, fence marks, comments, placeholders or repeats."""
+    seen: set[str] = set()
+    in_comment = False
+    for match in islice(_LINE.finditer(text), _LINES_READ):
+        line = match[0].rstrip()
+        if in_comment or line.startswith("<!--"):
+            in_comment = "-->" not in line
+        elif not line.startswith(("#", "```", "~~~")) and not is_placeholder(line):
+            letters = " ".join(_WORD.findall(line))
+            if letters and letters not in seen:
+                seen.add(letters)
+                yield line
+
+
+def substance(text: str, enough: int) -> int:
+    """How many characters of real content a text has, counted no further than `enough`."""
+    size, vocabulary = 0, set()
+    for line in content_lines(text):
+        size += len(" ".join(line.split())) + 1
+        if not line.isascii():
+            size += sum(character >= _DENSE_FROM for character in line)
+        vocabulary.update(words(line))
+        if min(size - 1, len(vocabulary) * _MOST_A_WORD) >= enough:
+            return enough
+    return max(0, min(size - 1, len(vocabulary) * _MOST_A_WORD))
+
+
+def is_substantive(text: str, least: int = SENTENCE) -> bool:
+    return substance(text, least) >= least
+
+
+def text_under(markdown: Markdown, section: Section) -> str:
+    """What stands below a heading, its subsections included."""
+    later = markdown.sections[markdown.sections.index(section) + 1 :]
+    end = next((other.start for other in later if other.level <= section.level), len(markdown.text))
+    return markdown.text[section.content.start : end]
+
+
+def filled_sections(markdown: Markdown, title: re.Pattern[str], least: int = SENTENCE) -> Iterator[str]:
+    """The substantive text under each heading whose lower-case title matches."""
+    matching = (section for section in markdown.sections if title.search(section.title[:200].lower()))
+    for section in islice(matching, 50):
+        if is_substantive(text := text_under(markdown, section), least):
+            yield text
+
+
+def code_blocks(markdown: Markdown) -> Iterator[str]:
+    """The fenced blocks that hold something."""
+    blocks = (markdown.text[fence.content.start : fence.content.end] for fence in markdown.fences)
+    return (block for block in blocks if is_substantive(block, 2))
+
+
+def steps(markdown: Markdown, enough: int) -> int:
+    """How many different numbered steps there are, as list items or as headings, up to `enough`."""
+    listed = _count(_NUMBERED, markdown, enough)
+    if listed >= enough:
+        return enough
+    numbered = (section for section in markdown.sections if _NUMBERED_TITLE.match(section.title))
+    texts = {text_under(markdown, section).strip() for section in islice(numbered, 4 * enough)}
+    return min(enough, max(listed, sum(is_substantive(text, SENTENCE // 2) for text in texts)))
+
+
+def list_items(markdown: Markdown, enough: int) -> int:
+    """How many different list items and table rows there are, up to `enough`."""
+    return _count(_ITEM, markdown, enough)
+
+
+def _count(item: re.Pattern[str], markdown: Markdown, enough: int) -> int:
+    seen = set()
+    for match in islice(item.finditer("\n" + markdown.text[markdown.start :]), _LINES_READ):
+        said = frozenset(words(match[1][:200]))
+        if len(said) > 1 and not is_placeholder(match[1][:200]):
+            seen.add(said)
+            if len(seen) == enough:
+                break
+    return len(seen)
+
+
+def clauses(text: str) -> list[str]:
+    """The different parts of a short text, as its punctuation divides it."""
+    parts = {frozenset(words(part)): part.strip() for part in _CLAUSE_END.split(text)}
+    return [part for said, part in parts.items() if said and not is_placeholder(part)]
+
+
+def is_english(text: str) -> bool:
+    """Whether English wording can be expected of this text. Where it can't, go by structure."""
+    sample = text[:_LANGUAGE_SAMPLE]
+    found = words(sample)
+    english = sum(map(_ENGLISH.__contains__, found))
+    foreign = sum(map(_NOT_ENGLISH.__contains__, found))
+    if not sample.isascii():
+        foreign += sum(not word.isascii() for word in found) // 2
+    return english >= foreign and (english > 0 or len(found) < 25)
