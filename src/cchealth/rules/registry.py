@@ -15,6 +15,10 @@ from cchealth.rules.findings import Problem, Severity
 FAMILIES = {
     "files": "Files",
     "bodies": "Bodies",
+    "tools": "Tools and permissions",
+    "hook_handlers": "Hook config",
+    "hook_scripts": "Hook commands",
+    "hook_paths": "Hook commands",
 }
 
 _Check = TypeVar("_Check", bound=Callable[..., Iterable[Problem]])

@@ -1,0 +1,221 @@
+"""Shell text as the simple commands in it. Nothing is run or expanded here."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from cchealth.syntax.source import Span
+
+if TYPE_CHECKING:
+    from tree_sitter import Node, Parser
+
+# Error recovery in the parser is slow on long text, and no hook is this long.
+LONGEST_TEXT = 100_000
+_DEEPEST_WORD = 20
+
+_PLAIN_TEXT = frozenset({"word", "number", "string_content", "$", "==", "=~", "test_operator"})
+_BRANCHES = frozenset({"if_statement", "case_statement", "while_statement", "function_definition"})
+_CAPTURES = frozenset({"command_substitution", "process_substitution"})
+_CLOSERS = {
+    "fi": "`if`",
+    "done": "loop",
+    "esac": "`case`",
+    "}": "`{`",
+    '"': "quote",
+    "'": "quote",
+    ")": "`(`",
+}
+_NEVER_A_PROGRAM = frozenset({b"fi", b"done", b"esac", b"then", b"else", b"elif", b"do"})
+
+
+class Piece(NamedTuple):
+    """Literal text, a variable, or something `computed` that only running it would tell."""
+
+    text: str
+    quoted: bool = True
+    variable: str | None = None
+    default: tuple[Piece, ...] | None = None
+    computed: bool = False
+
+
+class Word(NamedTuple):
+    """`span` is None where the word doesn't stand as such in the text that the user wrote."""
+
+    pieces: tuple[Piece, ...]
+    span: Span | None = None
+
+    @property
+    def text(self) -> str:
+        """Without quotes, and with expansions as they were written."""
+        return "".join(piece.text for piece in self.pieces)
+
+
+class Command(NamedTuple):
+    """A lone assignment has `assigns`, and its value as the only word. Both kinds of test start with `[`."""
+
+    words: tuple[Word, ...]
+    assigns: str | None = None
+    conditional: bool = False
+    """In a branch, a loop's body or a function, or after `||`."""
+    fallback: str | None = None
+    """The first word of what follows its `||`."""
+    captured: bool = False
+    """Its output goes to a pipe, a file or a substitution."""
+    here_document: str = ""
+
+
+class Flaw(NamedTuple):
+    problem: str
+    line: int
+
+
+def commands(text: str) -> list[Command]:
+    """In reading order. Empty for text that the parser can't make sense of."""
+    data = text.encode("utf-8", "replace")
+    if len(text) > LONGEST_TEXT or (root := _parsed(data)).has_error:
+        return []
+    found = []
+    for node, around in _walk(root):
+        if node.type == "command" and (name := node.child_by_field_name("name")):
+            parts = [name, *node.children_by_field_name("argument")]
+            found.append(around._replace(words=tuple(_word(part, data) for part in parts)))
+        elif node.type == "test_command":
+            found.append(
+                around._replace(words=(Word((Piece("["),)), Word((Piece(_text(node), computed=True),))))
+            )
+        elif node.type == "variable_assignment":
+            value = node.child_by_field_name("value")
+            word = Word(tuple(_pieces(value, quoted=True)) if value else ())
+            found.append(around._replace(words=(word,), assigns=_text(node.children[0])))
+    return found
+
+
+def syntax_flaw(text: str) -> Flaw | None:
+    """Only what is surely wrong: the parser also stumbles over some valid bash.
+
+    So an error counts only where closing one open construct makes the whole text parse.
+    """
+    data = text.encode("utf-8", "replace")
+    if len(text) > LONGEST_TEXT:
+        return None
+    root = _parsed(data)
+    if not root.has_error:
+        return _stray_keyword(root, data)
+    for closer, opener in _CLOSERS.items():
+        closed = _parsed(data + f"\n{closer}\n".encode())
+        if not closed.has_error and (last := closed.descendant_for_byte_range(len(data) + 1, len(data) + 2)):
+            start = (last if last.is_named else last.parent or last).start_byte
+            return Flaw(f"an unclosed {opener}", data.count(b"\n", 0, start) + 1)
+    return None
+
+
+def placeholders(text: str) -> Word:
+    """An argument that no shell reads: only `${NAME}` and `${NAME:-default}` stand for something."""
+    pieces, position = [], 0
+    for match in re.finditer(r"\$\{([\w.]++)(?::-([^{}]*+))?\}", text):
+        default = None if match[2] is None else (Piece(match[2]),)
+        pieces += [Piece(text[position : match.start()]), Piece(match[0], True, match[1], default)]
+        position = match.end()
+    return Word(tuple(piece for piece in (*pieces, Piece(text[position:])) if piece.text))
+
+
+@cache
+def _parser() -> Parser:
+    import tree_sitter_bash
+    from tree_sitter import Language, Parser
+
+    return Parser(Language(tree_sitter_bash.language()))
+
+
+def _parsed(data: bytes) -> Node:
+    return _parser().parse(data).root_node
+
+
+def _text(node: Node) -> str:
+    return (node.text or b"").decode("utf-8", "replace")
+
+
+def _walk(root: Node) -> Iterator[tuple[Node, Command]]:
+    """Each node, with a command that holds what its surroundings say."""
+    waiting = [(root, Command(()))]
+    while waiting:
+        node, around = waiting.pop()
+        yield node, around
+        if node.named_child_count:
+            waiting += reversed(list(_children(node, around)))
+
+
+def _children(node: Node, around: Command) -> Iterator[tuple[Node, Command]]:
+    kind, children = node.type, [child for child in node.named_children if child.type != "comment"]
+    if kind == "list" and any(child.type == "||" for child in node.children):
+        first_word = "".join(_text(children[-1]).lstrip("{( \n")[:20].split()[:1]).rstrip(";)")
+        yield children[0], around._replace(fallback=first_word)
+        yield children[-1], around._replace(conditional=True)
+        return
+    if kind == "redirected_statement":
+        around = _redirected(node, around)
+    elif kind in _BRANCHES:
+        around = around._replace(conditional=True)
+    elif kind in _CAPTURES:
+        around = around._replace(captured=True, here_document="")
+    for child in children:
+        piped = kind == "pipeline" and child != children[-1]
+        yield child, around._replace(captured=True) if piped else around
+
+
+def _redirected(node: Node, around: Command) -> Command:
+    for redirect in node.children_by_field_name("redirect"):
+        for part in (redirect, *redirect.named_children):
+            if part.type == "heredoc_body":
+                around = around._replace(here_document=_text(part))
+            elif part.type == "pipeline" or (
+                part.type == "file_redirect" and _text(part).startswith((">", "1>", "&>"))
+            ):
+                around = around._replace(captured=True)
+    return around
+
+
+def _word(node: Node, data: bytes) -> Word:
+    start = node.start_byte if data.isascii() else len(data[: node.start_byte].decode("utf-8", "replace"))
+    return Word(tuple(_pieces(node, quoted=False)), Span(start, start + len(_text(node))))
+
+
+def _pieces(node: Node, *, quoted: bool, depth: int = 0) -> Iterator[Piece]:
+    kind, text = node.type, _text(node)
+    if kind in ("command_name", "concatenation", "string") and depth < _DEEPEST_WORD:
+        for child in node.children:
+            if child.type != '"':
+                yield from _pieces(child, quoted=quoted or kind == "string", depth=depth + 1)
+    elif kind == "raw_string":
+        yield Piece(text[1:-1])
+    elif kind in _PLAIN_TEXT:
+        escape = r'\\([$`"\\])' if quoted else r"\\(.)"
+        is_pattern = not quoted and any(sign in text for sign in "*?[{")
+        yield Piece(re.sub(escape, r"\1", text) if "\\" in text else text, quoted, computed=is_pattern)
+    elif kind in ("simple_expansion", "expansion") and depth < _DEEPEST_WORD:
+        yield _expansion(node, quoted, depth)
+    else:
+        yield Piece(text, quoted, computed=True)
+
+
+def _expansion(node: Node, quoted: bool, depth: int) -> Piece:
+    text = _text(node)
+    name, *rest = (node.children[1:-1] if node.type == "expansion" else node.children[1:]) or [node]
+    if name.type != "variable_name" or (rest and rest[0].type not in (":-", "-", ":=", ":?")):
+        return Piece(text, quoted, computed=True)
+    if not rest or rest[0].type == ":?":
+        return Piece(text, quoted, _text(name))
+    default = tuple(piece for part in rest[1:] for piece in _pieces(part, quoted=quoted, depth=depth + 1))
+    return Piece(text, quoted, _text(name), default)
+
+
+def _stray_keyword(root: Node, data: bytes) -> Flaw | None:
+    """The parser takes a keyword that closes nothing for the name of a program."""
+    for node in root.named_children:
+        if node.type == "command" and node.children[0].text in _NEVER_A_PROGRAM:
+            line = data.count(b"\n", 0, node.start_byte) + 1
+            return Flaw(f"a stray `{_text(node.children[0])}`", line)
+    return None
