@@ -10,13 +10,14 @@ from cchealth.syntax.markdown import Markdown
 _REACH = 300
 _SHELL_FENCES = frozenset({"bash", "sh", "shell", "zsh", "console", "powershell", "!"})
 _SHOWING = (
-    r"(?i)\b(?:examples?\b(?![/.-]\w|/)|e\.g\b|for instance|such as|like\b|(?:good|bad|wrong|correct|incorrect)\W*:"
+    r"(?i)\b(?:examples?\b(?![/.-]\w|/)|e\.g\b|for instance|such as|like\b"
+    r"|(?:good|bad|wrong|correct|incorrect)\W*:"
     r"|instead of|never\b|don't|do not|avoid)|[❌✅✗✓]"
 )
 _SHOWING_TITLE = r"(?i)\b(?:examples?|samples?|templates?|anti-?patterns?|mistakes?|pitfalls?)\b"
 _ABOUT_AUTHORING = (
-    r"(?i)\b(?:skill|plugin|command|hook|agent)s?[-_ ](?:creat|develop|dev\b|author|build|writ|structure|maker"
-    r"|generat|settings|template)|(?:writing|creat(?:e|ing)|authoring|build|new|mcp)[-_ ]"
+    r"(?i)\b(?:skill|plugin|command|hook|agent)s?[-_ ](?:creat|develop|dev\b|author|build|writ|structure"
+    r"|maker|generat|settings|template)|(?:writing|creat(?:e|ing)|authoring|build|new|mcp)[-_ ]"
     r"(?:skill|plugin|command|hook|agent|integration)"
 )
 

@@ -129,7 +129,7 @@ def _resolved(named: _Named, component: Skill | Agent, context: Context) -> Comp
         target = known.get(f"{own}:{name}") or _by_last_part(name, known)
         if target and named.use is Use.FORK:
             # A skill is found by its short name, but an agent only by its whole one.
-            target, missing, meant = None, True, target.name
+            missing, meant, target = True, target.name, None
         elif not target and isinstance(named.at, tuple):
             # No name holds a slash, and only a whole session shows all that is installed.
             meant = _near(name, known)

@@ -35,13 +35,14 @@ _PLACEHOLDER = (
     r"|(?:^|/)(?:file|filename|name|example|script|topic|link|url|(?:skill|file|script)-name)\d?(?:\.\w+)?$"
 )
 _MAY_BE_ABSENT = (
-    r"(?i)\b(?:creat(?:e[sd]?|ing)|writ(?:e|es|ten|ing)|sav(?:e[sd]?|ing)|generate[sd]?|outputs?|add|append|store[sd]?"
-    r"|produces?|emits?|mkdir|touch|tee|(?:re)?move[sd]?|delete[sd]?|rm)\b(?![-_/]|\.\w)|[^-=]>>? *[\"']?$|-o +$"
-    r"|\[ +(?:! +)?-[defx] |\btest -"
+    r"(?i)\b(?:creat(?:e[sd]?|ing)|writ(?:e|es|ten|ing)|sav(?:e[sd]?|ing)|generate[sd]?|outputs?|add|append"
+    r"|store[sd]?|produces?|emits?|mkdir|touch|tee|(?:re)?move[sd]?|delete[sd]?|rm)\b(?![-_/]|\.\w)"
+    r"|[^-=]>>? *[\"']?$|-o +$|\[ +(?:! +)?-[defx] |\btest -"
 )
 _OPTIONAL = (
     r"(?i)\b(?:if|when|where|unless) (?:\S+ ){0,5}(?:exists?|present|available|missing|absent)\b|\(optional"
-    r"|\b(?:planned|todo|coming soon|not yet|to be (?:created|added|written)|(?:is|be|auto-?) ?(?:generated|created))\b"
+    r"|\b(?:planned|todo|coming soon|not yet|to be (?:created|added|written)"
+    r"|(?:is|be|auto-?) ?(?:generated|created))\b"
 )
 _SOMEONE_ELSES = r"(?i)\b(?:project|repo|repository|user|target|their|your|upstream|its)(?:'s)?\b|\w's\b"
 _BUNDLE_TITLE = r"(?i)\b(?:resources?|references?|bundled|scripts|assets|supporting files)\b"

@@ -14,11 +14,22 @@ from cchealth.rules.findings import Problem, Severity
 # Modules under `cchealth.rules`, in the order of the reference, with their headings there.
 FAMILIES = {
     "files": "Files",
+    "frontmatter": "Frontmatter",
+    "keys": "Keys",
+    "fields": "Field values",
+    "names": "Names",
+    "plugins": "Plugins",
+    "plugin_parts": "Plugin options and lesser parts",
+    "marketplaces": "Marketplaces",
+    "instructions": "Instructions",
+    "settings": "Settings",
     "bodies": "Bodies",
     "tools": "Tools and permissions",
     "hook_handlers": "Hook config",
     "hook_scripts": "Hook commands",
     "hook_paths": "Hook commands",
+    "open_specification": "The open Agent Skills specification",
+    "security.rules": "Security",
 }
 
 _Check = TypeVar("_Check", bound=Callable[..., Iterable[Problem]])

@@ -1,0 +1,88 @@
+"""Scans the files of one owner, and weighs each hit by the part that its file plays."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from typing import NamedTuple
+
+from cchealth.files.system import Kind, Unreadable
+from cchealth.model.components import Hook, McpServer
+from cchealth.rules.context import Context
+from cchealth.rules.security import own_plugin
+from cchealth.rules.security.hits import Category, Confidence, Hit, Medium
+from cchealth.rules.security.scan import scan
+from cchealth.rules.security.shipped import Owner, Role, Shipped, shipped_by
+from cchealth.syntax.scalars import as_strings
+from cchealth.syntax.source import Source
+
+_RANKS = list(Confidence)
+_SNIFFED_BYTES = 1024
+_INCIDENTAL = "it is elsewhere in the repository, and no skill, agent or hook refers to it"
+_IGNORED = "git ignores this file, so it isn't published"
+
+
+class Review(NamedTuple):
+    hits: list[tuple[str, Hit]]
+    unscanned: list[tuple[Shipped, Kind]]
+
+
+def review(owner: Owner, context: Context) -> Review:
+    return context.once(("security review", owner.path), lambda: _review(owner, context))
+
+
+def _review(owner: Owner, context: Context) -> Review:
+    found = Review([], [])
+    for file in shipped_by(owner, context):
+        try:
+            data = b"" if file.role is Role.PRIVATE else context.files.read(file.path)
+        except Unreadable as error:
+            found.unscanned.append((file, error.kind))
+            continue
+        if file.plugin == own_plugin.NAME and own_plugin.digest_of(data) in own_plugin.DIGESTS:
+            continue
+        text = _text_of(file, data)
+        hits = scan(text, file.medium, unused_test=file.role is Role.TEST) if text else []
+        for launcher in file.launchers:
+            hits = _with_command(hits, launcher)
+        found.hits.extend((file.path, _in_role(hit, file, context)) for hit in hits)
+    return found
+
+
+def _text_of(file: Shipped, data: bytes) -> bytes:
+    """Empty for a compiled program. A zero byte doesn't make a script one, as shells read past it."""
+    if b"\0" not in data[:_SNIFFED_BYTES]:
+        return data
+    if encoding := Source(file.path, data).wide_encoding:
+        return data.decode(encoding, "replace").encode()
+    is_text = "." in os.path.basename(file.path) or b"\0" not in data[:_SNIFFED_BYTES].partition(b"\n")[0]
+    return data if is_text else b""
+
+
+def _with_command(hits: list[Hit], launcher: Hook | McpServer) -> list[Hit]:
+    """Adds what shows only once the command is decoded and joined to its arguments."""
+    fields = launcher.handler if isinstance(launcher, Hook) else launcher.config
+    arguments = as_strings(fields.get("args"))
+    command = " ".join([*as_strings(fields.get("command")), *map(shlex.quote, arguments)])
+    start = launcher.place("command")
+    ends = start.line, launcher.place("args", max(len(arguments) - 1, 0)).line if arguments else start.line
+    lines = range(min(ends), max(ends) + 1 + (command.count("\n") if launcher.path.endswith(".md") else 0))
+    for hit in scan(command.encode("utf-8", "replace"), Medium.COMMAND) if command else ():
+        same = [other for other in hits if other.category is hit.category and other.line in lines]
+        if all(_RANKS.index(hit.confidence) < _RANKS.index(other.confidence) for other in same):
+            hits = [other for other in hits if other not in same or other.what != hit.what]
+            hits.append(hit._replace(line=start.line, column=start.column))
+    return hits
+
+
+def _in_role(hit: Hit, file: Shipped, context: Context) -> Hit:
+    if file.role is Role.USED or hit.confidence not in (Confidence.SUSPICIOUS, Confidence.UNCERTAIN):
+        return hit
+    is_secret = hit.category is Category.HARDCODED_CREDENTIAL
+    if is_secret and file.role is Role.PRIVATE:
+        return hit._replace(confidence=Confidence.LIKELY_SAFE, why="this file is one person's own")
+    if is_secret and context.files.boundary and context.files.is_ignored(file.path, context.files.boundary):
+        return hit._replace(confidence=Confidence.LIKELY_SAFE, why=_IGNORED)
+    if file.role is Role.INCIDENTAL:
+        return hit._replace(confidence=_RANKS[_RANKS.index(hit.confidence) + 1], why=_INCIDENTAL)
+    return hit
