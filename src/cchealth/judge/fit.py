@@ -73,7 +73,9 @@ def kind(text: Reading) -> Verdict:
     is_inline = own != "agent" and fields.get("context") != "fork"
     if is_inline and (_AUTONOMOUS.match(text.description) or _AUTONOMOUS.search(text.body[:400].lower())):
         cure = "Make it an agent, or set `context: fork`."
-        return Verdict(WARN, "It is written for autonomous work, yet runs in the conversation.", cure, "agent")
+        return Verdict(
+            WARN, "It is written for autonomous work, yet runs in the conversation.", cure, "agent"
+        )
     hidden = as_boolean(fields.get("user-invocable")) is False
     if own == "skill" and hidden and fields.get("argument-hint"):
         cure = "Remove `user-invocable: false`."
@@ -94,7 +96,9 @@ def _agent_tools(text: Reading) -> Verdict:
     limited = granted and "*" not in granted
     uses = _TOOL_USE.finditer(text.body) if (limited or denied) and " tool" in text.body else ()
     used = {
-        use[1] for use in uses if not _NEGATION.search(text.body[max(0, use.start() - 20) : use.start()].lower())
+        use[1]
+        for use in uses
+        if not _NEGATION.search(text.body[max(0, use.start() - 20) : use.start()].lower())
     }
     if lacking := sorted(tool for tool in used if tool in denied or (limited and tool not in granted)):
         names = listed(f"`{tool}`" for tool in lacking)

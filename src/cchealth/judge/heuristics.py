@@ -12,19 +12,19 @@ from cchealth.judge.reading import PURPOSE_TERMS, Reading
 from cchealth.judge.text import (
     clauses,
     code_blocks,
-    content_lines,
     filled_sections,
     is_english,
     is_substantive,
     list_items,
     steps,
 )
+from cchealth.syntax.markdown import Markdown
 
 _PASSED = Verdict(PASS)
 _PARAGRAPH = 200
 _QUOTED = re.compile(r"""["“「『]([^"“”「」『』\n]{2,80})["”」』]|(?<!\w)['‘]([^'‘’\n]{2,80})['’](?!\w)""")
 _OCCASION = re.compile(
-    r"\b(?:when(?:ever)?|triggers?|triggered|proactively|if (?:the user|you|a|an|asked)|use cases?"
+    r"\b(?:when(?:ever| to use)?|triggers?|triggered|proactively|if (?:the user|you|a|an|asked)|use cases?"
     r"|(?:use[ds]?|useful|invoked?|activates?|spawn(?:ed)?|call(?:ed)?|runs?|apply|applies|ideal|dispatched)"
     r"(?: (?:this|it|only|skill|agent|immediately|automatically)){0,3}"
     r" (?:for|to|on|if|after|before|during|while|at|by|in|as|once))\b"
@@ -32,7 +32,9 @@ _OCCASION = re.compile(
 _USAGE = re.compile(
     r"usage|example|how to|how it|quick ?start|getting started|workflow|steps|process|procedure|instructions"
 )
-_EXAMPLES = re.compile(r"example|usage|例|예시|예제|ejemplo|exempl|beispiel|esempi|пример")
+_EXAMPLES = re.compile(r"example|例|예시|예제|ejemplo|exempl|beispiel|esempi|пример")
+_CALL = re.compile(r"/(?<![^\s`\"']/)(?:[\w-]{1,64}:){0,3}([\w-]{1,64})((?: [^\n`|]{0,200})?)")
+_ANY_TITLE = re.compile("")
 _OUTPUT = re.compile(
     r"output|format|deliver|report|return|respon(?:se|d)|result|template|verdict|summary|hand-?off|produce"
 )
@@ -148,12 +150,13 @@ def _command_description(text: Reading) -> Verdict:
 
 
 def _examples(text: Reading) -> Verdict:
-    call = re.compile(rf"/(?:[\w-]{{1,64}}:){{0,3}}{re.escape(text.short_name)}(?![\w/.-])[^\n`|]{{0,200}}")
-    calls = (match[0].strip() for match in islice(call.finditer(text.document.source.text), 50))
+    calls = (call for call in islice(_CALL.finditer(text.body), 200) if call[1] == text.short_name)
     # A synopsis, with its `<file>` or `[options]`, is no example.
-    count = len({call for call in calls if "<" not in call and "[" not in call})
+    count = len({call[2].strip() for call in calls if "<" not in call[2] and "[" not in call[2]})
     for section in filled_sections(text.markdown, _EXAMPLES, 5):
-        count = max(count, len(list(islice(content_lines(section), 2))))
+        part = Markdown(section)
+        shown = (set(code_blocks(part)), list(islice(filled_sections(part, _ANY_TITLE, 5), 2)))
+        count = max(count, 1, list_items(part, 2), *map(len, shown))
     if count > 1:
         return _PASSED
     return Verdict(WARN, "It gives one example.") if count else Verdict(FAIL, "It gives no example.")

@@ -14,26 +14,29 @@ SENTENCE = 30
 _LINE = re.compile(r"\S[^\n]{0,1999}")
 _WORD = re.compile(r"[^\W\d_]+")
 _PLACEHOLDER = re.compile(
-    r"\W*(?:\d+\W+)?(?:(?:todo|tbd|fixme|wip|xxx+|placeholder)(?:\W*$|:| -)|n/a\W*$|coming soon"
+    r"\W*(?:\d+\W+)?(?:(?:todo|tbd|fixme|wip|xxx|placeholder)(?:\W*$|:| -)|n/a\W*$|coming soon"
     r"|to be (?:written|done|added|determined)|replace (?:this )?with (?:a |the )?description"
     r"|(?:insert|add|write|put|your) [\w ]{1,40} here\W*$|[\w ]{1,30} goes here)"
 )
-_LOREM = frozenset(
-    "lorem ipsum dolor amet consectetur adipiscing eiusmod incididunt aliqua veniam nostrud ullamco "
-    "aliquip duis aute irure reprehenderit cillum pariatur excepteur occaecat cupidatat laborum".split()
+_PLACEHOLDER_WORDS = frozenset(
+    {"todo", "tbd", "fixme", "wip", "xxx", "placeholder", "n", "soon", "be", "replace", "here"}
 )
+_PLACEHOLDER_READ = 200
+_LOREM_WORDS = """
+lorem ipsum consectetur adipiscing eiusmod incididunt aliqua veniam nostrud ullamco aliquip aute irure
+reprehenderit cillum pariatur excepteur occaecat cupidatat laborum
+"""
+_LOREM = frozenset(_LOREM_WORDS.split())
 _NUMBERED = re.compile(r"\n[ \t>*]{0,12}(?:[^\W\d]{1,9} )?\d{1,2}(?:[.):] |[.:]\*|[．、）])([^\n]*)")
 _NUMBERED_TITLE = re.compile(r"\W{0,4}(?:[^\W\d]{1,9} ?)?\d{1,2}(?!\d)")
 _ITEM = re.compile(r"\n[ \t>]{0,12}(?:[-*+] |\d{1,2}[.)] |\||[・•])([^\n]*)")
 _CLAUSE_END = re.compile(r"[,;:!?\n、。，；：！？・،؛।—]|\.(?!\w)| (?:or|and|&) ")
-_ENGLISH = frozenset(
-    "the and of to for with when this that is are you your use from or on it by into any".split()
-)
-_NOT_ENGLISH = frozenset(
-    "der das und für wenn mit oder ein eine le les des et pour une du ou el la los las para cuando que de "
-    "del y con um uma não quando il di che een het van voor och att og på yang dan untuk ve bir nie się "
-    "lub jest ja tai".split()
-)
+_ENGLISH_WORDS = "the and of to for with when this that is are you your use from or on it by into any"
+_FOREIGN_WORDS = """
+der das und für wenn mit oder ein eine le les des et pour une du ou el la los las para cuando que de del y
+con um uma não quando il di che een het van voor och att og på yang dan untuk ve bir nie się lub jest ja tai
+"""
+_ENGLISH, _NOT_ENGLISH = frozenset(_ENGLISH_WORDS.split()), frozenset(_FOREIGN_WORDS.split())
 # Han, kana and Hangul say in one character about what an alphabet says in two.
 _DENSE_FROM = "\u2e80"
 _MOST_A_WORD = 12
@@ -57,36 +60,45 @@ def _parts(word: str) -> list[str]:
 
 def is_placeholder(line: str) -> bool:
     """Whether a line only holds the place of text to come."""
-    lower = line.lower()
-    return bool(_PLACEHOLDER.match(lower)) or not _LOREM.isdisjoint(_WORD.findall(lower, 0, 80))
+    return _is_placeholder(line, words(line[:_PLACEHOLDER_READ]))
+
+
+def _is_placeholder(line: str, said: list[str]) -> bool:
+    if not _LOREM.isdisjoint(said):
+        return True
+    return not _PLACEHOLDER_WORDS.isdisjoint(said) and bool(_PLACEHOLDER.match(line.lower()))
 
 
 def content_lines(text: str) -> Iterator[str]:
     """The lines that say something: no headings, fence marks, comments, placeholders or repeats."""
-    seen: set[str] = set()
+    return (line for line, _ in _content(text))
+
+
+def _content(text: str) -> Iterator[tuple[str, list[str]]]:
+    seen: set[tuple[str, ...]] = {()}
     in_comment = False
     for match in islice(_LINE.finditer(text), _LINES_READ):
         line = match[0].rstrip()
         if in_comment or line.startswith("<!--"):
             in_comment = "-->" not in line
-        elif not line.startswith(("#", "```", "~~~")) and not is_placeholder(line):
-            letters = " ".join(_WORD.findall(line))
-            if letters and letters not in seen:
-                seen.add(letters)
-                yield line
+        elif not line.startswith(("#", "```", "~~~")):
+            said = words(line)
+            if (key := tuple(said)) not in seen and not _is_placeholder(line, said):
+                seen.add(key)
+                yield line, said
 
 
 def substance(text: str, enough: int) -> int:
     """How many characters of real content a text has, counted no further than `enough`."""
-    size, vocabulary = 0, set()
-    for line in content_lines(text):
+    size, earned, vocabulary = -1, 0, set()
+    for line, said in _content(text):
         size += len(" ".join(line.split())) + 1
         if not line.isascii():
             size += sum(character >= _DENSE_FROM for character in line)
-        vocabulary.update(words(line))
-        if min(size - 1, len(vocabulary) * _MOST_A_WORD) >= enough:
+        vocabulary.update(said)
+        if (earned := min(size, len(vocabulary) * _MOST_A_WORD)) >= enough:
             return enough
-    return max(0, min(size - 1, len(vocabulary) * _MOST_A_WORD))
+    return earned
 
 
 def is_substantive(text: str, least: int = SENTENCE) -> bool:
@@ -133,7 +145,7 @@ def _count(item: re.Pattern[str], markdown: Markdown, enough: int) -> int:
     seen = set()
     for match in islice(item.finditer("\n" + markdown.text[markdown.start :]), _LINES_READ):
         said = frozenset(words(match[1][:200]))
-        if len(said) > 1 and not is_placeholder(match[1][:200]):
+        if len(said) > 1 and not is_placeholder(match[1]):
             seen.add(said)
             if len(seen) == enough:
                 break

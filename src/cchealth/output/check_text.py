@@ -8,7 +8,7 @@ from cchealth.checking.results import CheckResult
 from cchealth.loader.listing import display_width
 from cchealth.output.terminal import GRADE_STYLES, Piece, Terminal, printable, relative, shortened
 from cchealth.rules.findings import Finding, Severity
-from cchealth.scoring.results import Check, Health
+from cchealth.scoring.results import Health
 from cchealth.syntax.wording import counted, listed, tallied
 
 _SEVERITY_STYLES = {Severity.ERROR: "red bold", Severity.WARNING: "yellow bold", Severity.INFO: "blue"}
@@ -108,16 +108,8 @@ def _graded(grade: str, score: float) -> tuple[Piece, Piece]:
     return (grade, f"{GRADE_STYLES[grade]} bold"), f"{score:.1f}"
 
 
-def _losses(health: Health) -> list[Check]:
-    return [
-        check
-        for check in (*health.checks, *health.suitability.indicators)
-        if check.status in ("fail", "warn")
-    ]
-
-
 def _weakest(health: Health) -> str:
-    worst = min(_losses(health), key=lambda check: (check.status, -check.weight), default=None)
+    worst = min(health.losses, key=lambda check: (check.status, -check.weight), default=None)
     return health.capped or (worst.evidence if worst else "")
 
 
@@ -134,8 +126,8 @@ def _details(out: Terminal, health: Health, folder: str) -> None:
     )
     if health.capped:
         out.paragraph(health.capped, 5, lead=("capped: ", "red"))
-    for check in _losses(health):
-        lead = f"{check.id}{' (heuristic)' * check.heuristic}: "
+    for check in health.losses:
+        lead = f"{check.label}: "
         out.paragraph(
             f"{check.evidence} {check.cure}", 5, lead=(lead, "yellow" if check.status == "warn" else "red")
         )

@@ -2,15 +2,73 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from cchealth.judge.heuristics import Heuristics
+from cchealth.judge.questions import FAIL, TOPICS, WARN, Question, Verdict
+from cchealth.model.components import Agent, HookConfig, Skill
 from cchealth.rules.context import Context
 from cchealth.rules.findings import Finding
-from cchealth.scoring.results import Health
+from cchealth.scoring.definitions import Outcomes, agent_outcomes, command_outcomes, skill_outcomes
+from cchealth.scoring.evidence import PASSED, Component, Evidence
+from cchealth.scoring.hooks import hook_verdicts
+from cchealth.scoring.results import Check, Health
+from cchealth.scoring.siblings import duplicates, listed_text
+from cchealth.scoring.totals import health_of
+from cchealth.scoring.weights import CHECKS, INDICATORS
+from cchealth.syntax.secrets import mask
 
 
 def score_components(
     context: Context, findings: Sequence[Finding], rubric: str, wanted: Callable[[Any], bool]
 ) -> list[Health]:
-    return []
+    """`findings` are the raw ones: hiding a finding from the gate never raises a grade."""
+    evidence = Evidence(context, findings, rubric)
+    twins = duplicates(context.inventory)
+    return [_health(component, evidence, twins) for component in filter(wanted, context.inventory.components)]
+
+
+def _health(component: Component, evidence: Evidence, twins: Mapping[str, Verdict]) -> Health:
+    if isinstance(component, HookConfig):
+        verdicts, heuristic = hook_verdicts(component, evidence), set()
+    else:
+        outcomes = _outcomes(component, evidence) | {"siblings": twins.get(component.path, PASSED)}
+        verdicts = _decided(component, outcomes)
+        heuristic = {"siblings"} | {check for check, outcome in outcomes.items() if isinstance(outcome, str)}
+    checks = [
+        _check(check, dimension, weight, verdicts[check], check in heuristic)
+        for check, (dimension, weight) in (CHECKS[component.kind] | INDICATORS).items()
+    ]
+    identity = (component.kind, component.name, component.path, component.origin.plugin)
+    cap = evidence.cap(component)
+    return health_of(identity, checks, verdicts["kind"].better_kind, cap and mask(cap))
+
+
+def _outcomes(component: Skill | Agent, evidence: Evidence) -> Outcomes:
+    indicators: Outcomes = {name: name for name in INDICATORS if name in TOPICS}
+    if isinstance(component, Agent):
+        return agent_outcomes(component, evidence) | indicators
+    checklist = skill_outcomes if component.kind == "skill" else command_outcomes
+    return checklist(component, evidence) | indicators
+
+
+def _decided(component: Skill | Agent, outcomes: Outcomes) -> dict[str, Verdict]:
+    topics = tuple(outcome for outcome in outcomes.values() if isinstance(outcome, str))
+    question = Question(component.kind, component.name, listed_text(component), component.document, topics)
+    (answers,) = Heuristics().decide([question])
+    return {
+        check: _with_cure(answers[outcome], outcome) if isinstance(outcome, str) else outcome
+        for check, outcome in outcomes.items()
+    }
+
+
+def _with_cure(verdict: Verdict, topic: str) -> Verdict:
+    needs_one = verdict.status in (WARN, FAIL) and not verdict.cure
+    return verdict._replace(cure=TOPICS[topic].cure) if needs_one else verdict
+
+
+def _check(name: str, dimension: str, weight: int, verdict: Verdict, heuristic: bool) -> Check:
+    # The loader's reasons and the names of siblings come from inspected files.
+    evidence = verdict.evidence and mask(verdict.evidence)
+    return Check(name, dimension, weight, verdict.status, heuristic, evidence, verdict.cure)

@@ -14,6 +14,13 @@ class Check(NamedTuple):
     heuristic: bool = False
     evidence: str = ""
     cure: str = ""
+    model_judged: bool = False
+    """A model decided it, in place of the heuristic."""
+
+    @property
+    def label(self) -> str:
+        """The id, and who decided where that took judgement."""
+        return self.id + (" (model-judged)" if self.model_judged else " (heuristic)" * self.heuristic)
 
 
 class Suitability(NamedTuple):
@@ -36,3 +43,14 @@ class Health(NamedTuple):
     suitability: Suitability
     capped: str | None
     """Why the score is held at 59, if it is."""
+
+    @property
+    def losses(self) -> list[Check]:
+        """The checks and indicators that lost points."""
+        checks = (*self.checks, *self.suitability.indicators)
+        return [check for check in checks if check.status in ("fail", "warn")]
+
+    def status_of(self, dimension: str) -> str:
+        """The worst status among a dimension's checks."""
+        statuses = {check.status for check in self.losses if check.dimension == dimension}
+        return "fail" if "fail" in statuses else "warn" if statuses else "pass"
