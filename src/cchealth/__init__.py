@@ -10,7 +10,9 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from cchealth.api.check import check
+    from cchealth.api.fix import fix
     from cchealth.api.loaded import loaded
+    from cchealth.api.rule import rule
     from cchealth.errors import UsageError
     from cchealth.model.session import Machine
 
@@ -18,7 +20,9 @@ __all__ = [
     "Machine",
     "UsageError",
     "check",
+    "fix",
     "loaded",
+    "rule",
 ]
 
 # Imported on first use, so that one command never pays for another's start-up.
@@ -26,7 +30,9 @@ _HOMES = {
     "Machine": "model.session",
     "UsageError": "errors",
     "check": "api.check",
+    "fix": "api.fix",
     "loaded": "api.loaded",
+    "rule": "api.rule",
 }
 
 

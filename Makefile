@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint docs package benchmark record
+
+demo: .venv/.installed
+	@$(BIN)/python examples/demo.py
+
+test: .venv/.developing
+	$(BIN)/pytest -q -rs -n auto
+
+lint: .venv/.developing
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: .venv/.installed
+	$(BIN)/cchealth rule --format md --output docs/rules.md
+
+package: .venv/.developing
+	PATH="$(CURDIR)/$(BIN):$$PATH" .ci/install-check
+
+.venv/.installed: pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+.venv/.developing: .venv/.installed
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	@touch $@

@@ -1,0 +1,64 @@
+"""`fix`: makes the fixes that are proven on the overlay."""
+
+from __future__ import annotations
+
+import os
+from typing import NamedTuple
+
+from cchealth.checking.fixes import Mender
+from cchealth.checking.job import AnyPath, Job
+from cchealth.checking.results import CheckResult
+from cchealth.edits.commit import commit
+from cchealth.edits.diff import unified_diff
+from cchealth.edits.edit import EditError
+from cchealth.files.disk import Disk
+from cchealth.rules.findings import Finding
+
+
+class FixResult(NamedTuple):
+    fixed: tuple[Finding, ...]
+    """What was fixed, or with `write=False` would be."""
+    diff: str
+    """The changes, with secrets masked and paths relative to the working folder."""
+    failures: tuple[str, ...]
+    """Why a change could not be written. Its files are whole."""
+    after: CheckResult
+
+
+def fix(
+    *paths: AnyPath,
+    unsafe: bool = False,
+    write: bool = True,
+    config: AnyPath | bool = True,
+    rubric: str | None = None,
+    profile: str | None = None,
+) -> FixResult:
+    """Apply each fix that removes its finding, causes no other and lowers no score.
+
+    `unsafe` adds the fixes that move files or change what the client loads. The other arguments are
+    those of `check`.
+    """
+    return fix_job(Job.of(paths, config=config, rubric=rubric, profile=profile), unsafe=unsafe, write=write)
+
+
+def fix_job(job: Job, *, unsafe: bool, write: bool) -> FixResult:
+    mender = Mender(job, unsafe=unsafe)
+    result = job.result()
+    fixed: list[Finding] = []
+    failures: list[str] = []
+    diff = ""
+    for repair in mender.repairs(result):
+        if write:
+            shown = unified_diff(Disk(), repair.changes, os.getcwd())
+            mender.changes.clear()
+            try:
+                commit(repair.changes)
+            except EditError as error:
+                failures.append(f"{error}.")
+                continue
+            diff += shown
+        fixed += repair.fixed
+    if not write:
+        diff = unified_diff(Disk(), mender.changes, os.getcwd())
+    after = job.result(mender.view) if fixed or failures else result
+    return FixResult(tuple(fixed), diff, tuple(failures), after)

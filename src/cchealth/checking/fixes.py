@@ -1,0 +1,93 @@
+"""Finds the fixes that hold up on the overlay. Nothing here writes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from cchealth.checking.job import Job
+from cchealth.checking.proof import is_improvement
+from cchealth.checking.results import CheckResult
+from cchealth.edits.edit import Edit, EditError, changes_of
+from cchealth.files.disk import Disk
+from cchealth.files.overlay import Changes, Content, Overlay
+from cchealth.files.system import is_within
+from cchealth.loader.survey import Scene
+from cchealth.rules.findings import Finding
+
+_MOST_ROUNDS = 25
+
+
+class Repair(NamedTuple):
+    """The proven fixes of one plugin, project or folder, as one set of changes."""
+
+    fixed: tuple[Finding, ...]
+    changes: Changes
+
+
+class Mender:
+    def __init__(self, job: Job, *, unsafe: bool) -> None:
+        self.job, self.unsafe = job, unsafe
+        self.changes: dict[str, Content] = {}
+
+    def view(self, boundary: str) -> Overlay:
+        return Overlay(Disk(boundary), self.changes)
+
+    def repairs(self, result: CheckResult) -> Iterator[Repair]:
+        """One place at a time, so that each proof checks only what its fixes can touch."""
+        roots = {target.root for batch in self.job.plan().batches for target in batch.targets}
+        for scene in dict.fromkeys(self._scene_of(finding, roots) for finding in self.candidates(result)):
+            earlier = dict(self.changes)
+            if fixed := self._converge(self.job._replace(scenes=(scene,))):
+                made = {path: new for path, new in self.changes.items() if earlier.get(path, ...) is not new}
+                yield Repair(tuple(fixed), made)
+
+    def candidates(self, result: CheckResult) -> list[Finding]:
+        return [f for f in result.findings if f.edit and not f.hidden_by and (f.edit.safe or self.unsafe)]
+
+    def _scene_of(self, finding: Finding, roots: set[str]) -> Scene:
+        scenes = self.job.scenes
+        scene = next((s for s in scenes if is_within(finding.subject, s.focus)), None)
+        scene = scene or next(s for s in scenes if is_within(finding.subject, s.boundary) or s is scenes[-1])
+        around = [r for r in roots if is_within(finding.subject, r) and is_within(finding.path, r)]
+        return scene._replace(focus=max([scene.focus, *around], key=len))
+
+    def _converge(self, job: Job) -> list[Finding]:
+        """A fix may uncover another, so go on until a round changes nothing."""
+        fixed: list[Finding] = []
+        before = job.result(self.view)
+        for _ in range(_MOST_ROUNDS):
+            trial = _Round(job, self.changes, before)
+            trial.attempt(self.candidates(before))
+            if not trial.accepted:
+                break
+            fixed += trial.accepted
+            self.changes, before = trial.changes, trial.after
+        return fixed
+
+
+class _Round:
+    """Tries all fixes together, and halves the group where that fails. All count from the same text."""
+
+    def __init__(self, job: Job, start: dict[str, Content], before: CheckResult) -> None:
+        self.job, self.start, self.before = job, start, before
+        self.accepted: list[Finding] = []
+        self.changes, self.after = start, before
+
+    def attempt(self, findings: Sequence[Finding]) -> None:
+        if findings and not self._holds([*self.accepted, *findings]) and len(findings) > 1:
+            self.attempt(findings[: len(findings) // 2])
+            self.attempt(findings[len(findings) // 2 :])
+
+    def _holds(self, findings: list[Finding]) -> bool:
+        steps = dict.fromkeys((type(step), step) for f in findings if f.edit for step in f.edit.steps)
+        files = Overlay(Disk(self.job.scenes[0].boundary), self.start)
+        try:
+            changes = {**self.start, **changes_of(files, Edit("", tuple(step for _, step in steps)))}
+        except EditError:
+            return False
+        after = self.job.result(lambda boundary: Overlay(Disk(boundary), changes))
+        if not is_improvement(self.before, after, findings):
+            return False
+        self.accepted, self.changes, self.after = findings, changes, after
+        return True

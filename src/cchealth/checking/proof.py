@@ -1,0 +1,64 @@
+"""Whether a set of fixes did only good."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from cchealth.checking.results import CheckResult
+from cchealth.edits.edit import Move
+from cchealth.files.system import is_within
+from cchealth.rules.findings import Finding, Severity
+
+# While one of these stands, the other faults of its file or plugin can't be seen.
+_HIDING = frozenset(
+    {"wrong-encoding", "invalid-json", "frontmatter-lost", "misplaced-manifest", "misspelt-key"}
+    | {"hook-shape", "hook-event", "hook-handler", "hooks-unwrapped", "mcp-server", "rule-scope-key"}
+)
+# No fix may bring one of these to light, unless the file was unreadable before.
+_BREAKAGE = frozenset({"invalid-json", "frontmatter-lost", "frontmatter-cut", "duplicate-key", "rule-failed"})
+_NUMBERS = re.compile(r"\d+")
+
+
+def is_improvement(before: CheckResult, after: CheckResult, fixed: Sequence[Finding]) -> bool:
+    """Each finding is gone, none was caused, and no component's score fell."""
+    moves = [step for f in fixed if f.edit for step in f.edit.steps if isinstance(step, Move)]
+
+    def moved(path: str) -> str:
+        move = next((move for move in moves if is_within(path, move.path)), None)
+        return move.to + path[len(move.path) :] if move else path
+
+    def tally(findings: Iterable[Finding]) -> Counter[tuple[str, str]]:
+        return Counter((finding.rule, moved(finding.path)) for finding in findings)
+
+    def wordings(findings: Iterable[Finding]) -> Counter[tuple[str, str, str]]:
+        return Counter((f.rule, moved(f.path), _NUMBERS.sub("", f.problem)) for f in findings)
+
+    old, new = wordings(before.findings), wordings(after.findings)
+    if any(new[key] > old[key] - count for key, count in wordings(fixed).items()):
+        return False
+    remaining = tally(_serious(before.findings)) - tally(fixed)
+    for rule, path in tally(_serious(after.findings)) - remaining:
+        if not any(_uncovers(f, rule) for f in fixed if _shares_file(moved(f.path), path, after)):
+            return False
+    scores = {(health.kind, health.path): health.score for health in after.components}
+    return all(scores.get((h.kind, moved(h.path)), h.score) >= h.score for h in before.components)
+
+
+def _serious(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.severity is not Severity.INFO]
+
+
+def _shares_file(fixed: str, found: str, after: CheckResult) -> bool:
+    """A hook's file brings its scripts with it."""
+    return fixed == found or any(f.path == found and f.subject == fixed for f in after.findings)
+
+
+def _uncovers(fixed: Finding, rule: str) -> bool:
+    if fixed.rule in ("wrong-encoding", "misplaced-manifest") or (fixed.rule, rule) == (
+        "invalid-json",
+        "duplicate-key",
+    ):
+        return True
+    return fixed.rule in _HIDING and rule not in _BREAKAGE

@@ -1,0 +1,130 @@
+"""CLAUDE.md files, their imports, and rules."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from cchealth.edits.edit import Edit
+from cchealth.edits.frontmatter_edits import rename_key
+from cchealth.model.instructions import Instruction
+from cchealth.model.skips import Cause, Skip
+from cchealth.rules.context import Context
+from cchealth.rules.findings import Problem, Severity
+from cchealth.rules.registry import rule
+from cchealth.syntax.scalars import as_globs
+from cchealth.syntax.source import Place
+
+_IMPORTS = "memory#import-additional-files"
+_DOCUMENT_ENDINGS = (".md", ".mdc", ".mdx", ".txt", ".rst")
+_OTHER_HOSTS_KEYS = ("globs", "glob", "applyTo", "path", "Paths")
+_SHORTEST_REPEAT = 200
+
+
+@rule(
+    "import-not-loaded",
+    Severity.WARNING,
+    causes=(Cause.IMPORT_MISSING, Cause.IMPORT_TOO_DEEP, Cause.IMPORT_EXTERNAL),
+    docs=_IMPORTS,
+)
+def import_not_loaded(skip: Skip, context: Context) -> Iterator[Problem]:
+    """An `@path` import leads nowhere, or is more than four hops from the first file.
+
+    A mention such as `@scope/package` or a private `.local` file may be meant so, and is advice.
+
+    Both `docs/style.md`:
+        Write plainly.
+    Bad `CLAUDE.md`:
+        Follow @style.md
+    Good `CLAUDE.md`:
+        Follow @docs/style.md
+    """
+    name = os.path.basename(skip.other).lower()
+    boundary = context.files.boundary
+    is_meant = (
+        name.endswith(_DOCUMENT_ENDINGS)
+        and ".local" not in name
+        and not (boundary and _may_be_generated(skip, context))
+    )
+    is_fault = skip.cause is Cause.IMPORT_TOO_DEEP or (skip.cause is Cause.IMPORT_MISSING and is_meant)
+    yield Problem.of(skip, severity=None if is_fault else Severity.INFO)
+
+
+def _may_be_generated(skip: Skip, context: Context) -> bool:
+    """Whether the project's `.gitignore` names the file or one of its folders."""
+    root = context.files.boundary or ""
+    document = context.reader.markdown(os.path.join(root, ".gitignore"), "")
+    ignored = (
+        set() if isinstance(document, Skip) else {word.strip("/") for word in document.source.text.split()}
+    )
+    parts = os.path.relpath(skip.other, root).split(os.sep)
+    return any(part in ignored or "/".join(parts[: index + 1]) in ignored for index, part in enumerate(parts))
+
+
+@rule("rule-scope-key", Severity.WARNING, docs="memory#path-specific-rules", fixes=True)
+def rule_scope_key(file: Instruction) -> Iterator[Problem]:
+    """A rule is limited by `paths`. With another host's key, such as `globs`, it loads in every session.
+
+    Bad `.claude/rules/python.md`:
+        ---
+        globs: "src/**/*.py"
+        ---
+        Annotate every function.
+    Good `.claude/rules/python.md`:
+        ---
+        paths: "src/**/*.py"
+        ---
+        Annotate every function.
+    """
+    document, fields = file.document, file.document.fields
+    if file.kind != "rule" or "paths" in fields or fields.get("alwaysApply") is True:
+        return
+    for key in _OTHER_HOSTS_KEYS:
+        if as_globs(fields.get(key)):
+            text = f"The client doesn't read `{key}`, so this rule loads in every session."
+            yield Problem(
+                document.place(key),
+                text,
+                "Write `paths`.",
+                Edit("Rename to paths", (rename_key(document, (key,), "paths"),)),
+            )
+
+
+@rule("agents-md-hidden", Severity.INFO, causes=(Cause.AGENTS_MD_HIDDEN,), docs="memory#agentsmd")
+def agents_md_hidden(skip: Skip, context: Context) -> Iterator[Problem]:
+    """`AGENTS.md` loads only where there is no `CLAUDE.md`.
+
+    It is a warning when only a private `CLAUDE.local.md` hides it.
+
+    Both `AGENTS.md`:
+        Run the tests before each commit.
+    Bad `CLAUDE.md`:
+        Answer briefly.
+    Good `CLAUDE.md`:
+        @AGENTS.md
+    """
+    shared = (item for item in context.inventory.instructions if os.path.basename(item.path) == "CLAUDE.md")
+    by_accident = skip.other.endswith(".local.md") and not any(
+        item.reach.startswith(("project", "ancestor")) for item in shared
+    )
+    yield Problem.of(skip, severity=Severity.WARNING if by_accident else None)
+
+
+@rule("loaded-twice", Severity.WARNING, docs="memory#how-claude-md-files-load")
+def loaded_twice(file: Instruction, context: Context) -> Iterator[Problem]:
+    """Two files that both load at the start have the same text, so every request pays for it twice.
+
+    Both `CLAUDE.md` (repeated 8 times):
+        Run the tests before each commit.
+    Bad `.claude/CLAUDE.md` (repeated 8 times):
+        Run the tests before each commit.
+    Good `.claude/CLAUDE.md`:
+        Answer briefly.
+    """
+    if not file.at_start or len(file.text) < _SHORTEST_REPEAT:
+        return
+    firsts = context.once("first file of each text", dict[str, str])
+    if (first := firsts.setdefault(" ".join(file.text.split()), file.path)) != file.path:
+        shown = os.path.relpath(first, os.path.dirname(file.path)).replace(os.sep, "/")
+        text = f"`{shown}` has the same text and loads too, so every request carries it twice."
+        yield Problem(Place(file.path), text, "Remove one, or make it a link to the other.")
