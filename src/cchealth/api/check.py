@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from cchealth.checking.job import Job
+from cchealth.checking.baseline import Baseline
+from cchealth.checking.gate import gated
+from cchealth.checking.job import AnyPath, Job
 from cchealth.checking.results import CheckResult
 from cchealth.checking.run import Progress
 from cchealth.errors import UsageError
@@ -15,19 +17,52 @@ if TYPE_CHECKING:
 
 
 def check(
-    *paths: str | os.PathLike[str],
+    *paths: AnyPath,
     rubric: str | None = None,
     profile: str | None = None,
+    config: AnyPath | bool = True,
+    baseline: AnyPath | bool = True,
+    write_baseline: AnyPath | None = None,
+    since: str | None = None,
+    fail_on: str | None = None,
+    min_score: float | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> CheckResult:
     """Check files, skills, plugins, marketplaces, projects or trees of them; by default, the working folder.
 
+    `config` and `baseline` each take a file, True for the repository's own, or False for none. The other
+    options overrule the configuration. The result's `failures` is empty if the gate passed.
     Work goes to `executor` if one is given; its workers must see the same paths.
-    Raises `UsageError` if a path is missing or nothing was found to check.
+    Raises `UsageError` if a path, option or ref is wrong, or nothing was found to check.
     """
-    result = Job.of(paths, rubric=rubric, profile=profile).result(executor=executor, progress=progress)
+    job = Job.of(
+        paths,
+        config=config,
+        rubric=rubric,
+        profile=profile,
+        baseline=False if write_baseline else baseline,
+        fail_on=fail_on,
+        min_score=min_score,
+    )
+    if since is None:
+        result = job.result(executor=executor, progress=progress)
+    elif write_baseline:
+        raise UsageError("A baseline accepts all of today's findings, so it can't be written with `--since`.")
+    else:
+        from cchealth.checking.since import result_since
+
+        result = result_since(job, since, executor, progress)
     if not (result.checked or result.findings):
         named = ", ".join(os.fspath(path) for path in paths) or "."
-        raise UsageError(f"Found no skill, agent, command, plugin, marketplace or project in {named}.")
+        excluded = f" outside what {job.config.path} excludes" if job.config.exclude else ""
+        raise UsageError(
+            f"Found no skill, agent, command, plugin, marketplace or project in {named}{excluded}."
+        )
+    if write_baseline:
+        written = Baseline(os.fspath(write_baseline), job.scenes, must_exist=False)
+        notes = (*result.notes, written.write(result.findings))
+        return gated(
+            result._replace(findings=tuple(written.applied(result.findings)), notes=notes), job.config
+        )
     return result

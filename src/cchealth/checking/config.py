@@ -28,7 +28,7 @@ CHOICES = {
 }
 _KEYS = ("version", *CHOICES, "min-score", "baseline", "exclude", "severity", "known", "suppress")
 _KNOWN = ("tools", "events", "models", "keys")
-_TYPES = {str: "a string", list: "a list", dict: "a table"}
+_TYPES: dict[type, str] = {str: "a string", list: "a list", dict: "a table"}
 
 
 class Suppression(NamedTuple):

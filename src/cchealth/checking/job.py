@@ -7,15 +7,19 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from cchealth.checking.config import OFF, Config, choice
+from cchealth.checking.baseline import Baseline
+from cchealth.checking.config import OFF, Config, choice, score_limit
 from cchealth.checking.config_file import found_config, named_config
+from cchealth.checking.gate import gated
+from cchealth.checking.inline import with_comments
 from cchealth.checking.results import CheckResult
-from cchealth.checking.run import Plan, Progress, plan, run, scenes_of
+from cchealth.checking.run import Plan, Progress, boundary_of, plan, run, scenes_of
 from cchealth.files.disk import Disk
 from cchealth.files.system import FileSystem
 from cchealth.loader.survey import Scene
 from cchealth.rules.findings import Finding, Severity
 from cchealth.rules.registry import all_rules
+from cchealth.syntax.wording import counted
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -28,7 +32,8 @@ AnyPath = str | os.PathLike[str]
 class Job(NamedTuple):
     scenes: tuple[Scene, ...]
     config: Config
-    """With the caller's rubric, profile and baseline in place of the file's."""
+    """With the caller's choices in place of the file's."""
+    baseline: Baseline | None = None
     notes: tuple[str, ...] = ()
 
     @classmethod
@@ -39,8 +44,11 @@ class Job(NamedTuple):
         config: AnyPath | bool = True,
         rubric: str | None = None,
         profile: str | None = None,
+        baseline: AnyPath | bool = True,
+        fail_on: str | None = None,
+        min_score: float | None = None,
     ) -> Job:
-        """`config` is a file, True to look for one, or False for none."""
+        """`config` and `baseline` are each a file, True for the usual one, or False for none."""
         scenes = scenes_of(paths or ["."])
         settings, unused = found_config(scenes) if config is True else (Config(), [])
         if not isinstance(config, bool):
@@ -50,12 +58,19 @@ class Job(NamedTuple):
         if profile:
             options = settings.options._replace(profile=choice("profile", profile))
             settings = settings._replace(options=options)
+        if fail_on:
+            settings = settings._replace(fail_on=choice("fail-on", fail_on))
+        if min_score is not None:
+            settings = settings._replace(min_score=score_limit(min_score))
+        accepted = settings.baseline if baseline is True else baseline
         notes = [
             f"{os.path.relpath(path, settings.root)} is not used: "
             f"the outermost configuration, {os.path.basename(settings.path or '')}, governs."
             for path in unused
         ]
-        return cls(tuple(scenes), settings, tuple(notes))
+        return cls(
+            tuple(scenes), settings, Baseline(os.fspath(accepted), scenes) if accepted else None, tuple(notes)
+        )
 
     def plan(self, view: View = Disk) -> Plan:
         return plan(self.scenes, self.config.options, self.config.rubric, self.config.excludes, view)
@@ -70,7 +85,21 @@ class Job(NamedTuple):
             finding._replace(hidden_by="config") if self.config.suppresses(finding) else finding
             for finding in self._with_severities(result.findings)
         ]
-        return result._replace(findings=tuple(findings), notes=(*self.notes, *result.notes))
+        findings, remarks = with_comments(
+            findings, lambda path: view(boundary_of(path, self.scenes)), self.config.inline_suppressions
+        )
+        if self.baseline:
+            findings = self.baseline.applied(findings)
+        notes = [
+            f"{os.path.relpath(at.path, boundary_of(at.path, self.scenes))}:{at.line}: {text}"
+            for at, text in remarks
+        ]
+        if (excused := _alarms(result.findings) - _alarms(findings)) > 0:
+            notes.append(
+                f"Suppressed, turned off or in the baseline: {counted(excused, 'security finding')}."
+            )
+        result = result._replace(findings=tuple(findings), notes=(*self.notes, *notes, *result.notes))
+        return gated(result, self.config)
 
     def _with_severities(self, findings: Iterable[Finding]) -> list[Finding]:
         kept = []
@@ -81,6 +110,10 @@ class Job(NamedTuple):
                     finding._replace(severity=_severity(finding, Severity(level))) if level else finding
                 )
         return sorted(kept, key=lambda finding: finding.order)
+
+
+def _alarms(findings: Iterable[Finding]) -> int:
+    return sum(f.severity is not Severity.INFO and not f.hidden_by for f in findings if f.confidence)
 
 
 def _severity(finding: Finding, wanted: Severity) -> Severity:

@@ -19,6 +19,54 @@ class PluginHealth(NamedTuple):
     grade: str
 
 
+class ScoreChange(NamedTuple):
+    """A score is None on the side where the component doesn't exist."""
+
+    kind: str
+    name: str
+    path: str
+    before: float | None
+    after: float | None
+
+    @property
+    def change(self) -> float | None:
+        return None if self.before is None or self.after is None else round(self.after - self.before, 1)
+
+
+class Capability(NamedTuple):
+    """`kind` is tool, hook, server or executable; `change` is new or changed."""
+
+    kind: str
+    name: str
+    path: str
+    line: int
+    change: str = "new"
+
+
+class Unbumped(NamedTuple):
+    """A plugin whose content changed while its version stayed."""
+
+    plugin: str
+    path: str
+    version: str
+    files: int
+
+
+class Comparison(NamedTuple):
+    ref: str
+    new: tuple[Finding, ...]
+    """Suppressed ones too."""
+    fixed: tuple[Finding, ...]
+    score_before: float | None
+    scores: tuple[ScoreChange, ...]
+    tokens_before: int
+    tokens_after: int
+    capabilities: tuple[Capability, ...]
+    unbumped: tuple[Unbumped, ...]
+    gate_files: tuple[str, ...]
+    """The configuration and the baseline, if they changed too."""
+
+
 class CheckResult(NamedTuple):
     """Paths are absolute. Findings and components come worst first."""
 
@@ -30,6 +78,9 @@ class CheckResult(NamedTuple):
     passed_over: tuple[str, ...]
     rubric: str
     notes: tuple[str, ...] = ()
+    failures: tuple[str, ...] = ()
+    """Why the gate failed. Empty on a pass."""
+    since: Comparison | None = None
 
     @property
     def score(self) -> float | None:

@@ -45,6 +45,10 @@ def scenes_of(paths: Iterable[str | os.PathLike[str]]) -> list[Scene]:
     return list(scenes.values())
 
 
+def boundary_of(path: str, scenes: Sequence[Scene]) -> str:
+    return next((scene for scene in scenes if is_within(path, scene.boundary)), scenes[0]).boundary
+
+
 def plan(
     scenes: Sequence[Scene],
     options: RuleOptions,

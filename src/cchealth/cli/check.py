@@ -4,36 +4,80 @@ from __future__ import annotations
 
 import argparse
 import os
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
 
 from cchealth.api.check import check
+from cchealth.checking.config import CHOICES
+from cchealth.checking.results import CheckResult
 from cchealth.cli.options import add_output, add_verbose
-from cchealth.cli.streams import emit, progress_bar, terminal
-from cchealth.output import check_json, check_report, check_text
-from cchealth.rules.findings import Severity
+from cchealth.cli.streams import emit, note, progress_bar, terminal
+
+
+def _output(module: str) -> Any:
+    return import_module(f"cchealth.output.{module}")
+
+
+def _text(result: CheckResult, arguments: argparse.Namespace) -> Any:
+    render = _output("since_text" if result.since else "check_text").render
+    return render(result, terminal(arguments.output), os.getcwd(), verbose=arguments.verbose)
+
+
+_FORMATS: dict[str, Callable[[CheckResult, argparse.Namespace], str]] = {
+    "text": _text,
+    "json": lambda result, _: _output("check_json").render(result, os.getcwd()),
+    "md": lambda result, given: _output("check_markdown").render(result, os.getcwd(), verbose=given.verbose),
+    "report": lambda result, _: _output("check_report").render(result, os.getcwd()),
+    "sarif": lambda result, _: _output("check_sarif").render(result, os.getcwd()),
+    "github": lambda result, given: _output("check_github").render(
+        result, os.getcwd(), verbose=given.verbose
+    ),
+    "badge": lambda result, _: _output("check_badge").render(result),
+}
+_FORMATS_WITH_NOTES = ("json", "md", "sarif", "github")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="what to check (default: this folder)")
-    add_output(parser, ("text", "json", "report"))
+    add_output(parser, tuple(_FORMATS))
     add_verbose(parser)
+    parser.add_argument("--rubric", choices=CHOICES["rubric"], help="how to read the checks")
     parser.add_argument(
-        "--rubric", choices=("default", "literal"), default="default", help="how to read the checks"
+        "--profile", choices=CHOICES["profile"], help="add the limits of the open Agent Skills specification"
     )
-    parser.add_argument(
-        "--profile", choices=("agentskills",), help="add the limits of the open Agent Skills specification"
+    gate = parser.add_argument_group("the gate")
+    gate.add_argument(
+        "--fail-on", choices=CHOICES["fail-on"], help="the mildest finding that fails (default: error)"
     )
+    gate.add_argument("--min-score", type=float, metavar="N", help="fail if the overall score is below this")
+    gate.add_argument("--since", metavar="REF", help="compare with a git commit, and count only new findings")
+    gate.add_argument("--config", metavar="FILE", default=True, help="use this, not the repository's own")
+    gate.add_argument("--no-config", dest="config", action="store_false", help="use no configuration")
+    gate.add_argument(
+        "--baseline", metavar="FILE", default=True, help="don't count the findings in this file"
+    )
+    gate.add_argument("--no-baseline", dest="baseline", action="store_false", help="use no baseline")
+    gate.add_argument("--write-baseline", metavar="FILE", help="accept today's errors and warnings")
 
 
 def run(arguments: argparse.Namespace) -> int:
     with progress_bar("Checking") as progress:
         result = check(
-            *arguments.paths, rubric=arguments.rubric, profile=arguments.profile, progress=progress
+            *arguments.paths,
+            rubric=arguments.rubric,
+            profile=arguments.profile,
+            config=arguments.config,
+            baseline=arguments.baseline,
+            write_baseline=arguments.write_baseline,
+            since=arguments.since,
+            fail_on=arguments.fail_on,
+            min_score=arguments.min_score,
+            progress=progress,
         )
-    if arguments.format == "json":
-        text = check_json.render(result, os.getcwd())
-    elif arguments.format == "report":
-        text = check_report.render(result, os.getcwd())
-    else:
-        text = check_text.render(result, terminal(arguments.output), os.getcwd(), verbose=arguments.verbose)
-    emit(text, arguments.output)
-    return 1 if result.counts[Severity.ERROR] else 0
+    emit(_FORMATS[arguments.format](result, arguments), arguments.output)
+    for text in () if arguments.format in _FORMATS_WITH_NOTES else result.notes:
+        note(f"cchealth: {text}")
+    if result.failures:
+        note(f"cchealth: failed: {'; '.join(result.failures)}.")
+    return 1 if result.failures else 0

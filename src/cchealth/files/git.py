@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from cchealth.errors import UsageError
 from cchealth.files.overlay import Content, File, Link, Overlay
-from cchealth.files.system import FileSystem, Kind, Unreadable
+from cchealth.files.system import FileSystem, Kind, Unreadable, joined
 from cchealth.platform.limits import MIB
 
 _SETTINGS = ("core.fsmonitor=false", f"core.hooksPath={os.devnull}", "log.showSignature=false")
@@ -94,6 +94,12 @@ def at_revision(files: FileSystem, root: str, ref: str) -> Overlay:
     differing = dict(_differences(files, root, _tree(listing), on_disk=True))
     data = _contents(root, {blob.id for blob in differing.values() if blob}, ref)
     return Overlay(files, {path: blob and _content(blob, data[blob.id]) for path, blob in differing.items()})
+
+
+def ignored_paths(root: str) -> set[str]:
+    """The untracked files and folders that git ignores. A file that was added by force is not among them."""
+    listing = git(root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    return {joined(root, os.fsdecode(name)) for name in listing.split(b"\0") if name}
 
 
 def _tree(listing: bytes) -> _Tree:

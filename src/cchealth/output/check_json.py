@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
-from cchealth.checking.results import CheckResult
+from cchealth.checking.results import Capability, CheckResult, Comparison, ScoreChange, Unbumped
 from cchealth.output.json_document import json_document
 from cchealth.output.terminal import relative
 from cchealth.platform.client import VERSION
@@ -32,6 +33,22 @@ def fields(result: CheckResult, folder: str) -> dict[str, Any]:
         "plugins": [plugin._asdict() | {"path": relative(plugin.path, folder)} for plugin in result.plugins],
         "passed_over": [relative(path, folder) for path in result.passed_over],
         "notes": list(result.notes),
+        "gate": {"passed": not result.failures, "failures": result.failures},
+        "since": result.since and _since(result.since, folder),
+    }
+
+
+def _since(since: Comparison, folder: str) -> dict[str, Any]:
+    def placed(items: Iterable[Capability | ScoreChange | Unbumped]) -> list[dict[str, Any]]:
+        return [item._asdict() | {"path": relative(item.path, folder)} for item in items]
+
+    return since._asdict() | {
+        "new": [finding_fields(finding, folder) for finding in since.new],
+        "fixed": [finding_fields(finding, folder) for finding in since.fixed],
+        "scores": placed(since.scores),
+        "capabilities": placed(since.capabilities),
+        "unbumped": placed(since.unbumped),
+        "gate_files": [relative(path, folder) for path in since.gate_files],
     }
 
 

@@ -1,0 +1,87 @@
+"""The baseline file: accepted findings, as paths, rule names and hashes."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cchealth.checking.fingerprints import fingerprint, unmatched
+from cchealth.checking.run import boundary_of
+from cchealth.errors import UsageError
+from cchealth.files.atomic import write_atomically
+from cchealth.files.saved_text import json_object, read_saved_text
+from cchealth.files.system import is_within, joined
+from cchealth.loader.survey import Scene
+from cchealth.rules.findings import Finding, Severity
+from cchealth.syntax.wording import counted
+
+VERSION = 1
+_VERSION_KEY = "cchealth_baseline"
+
+
+class Accepted(NamedTuple):
+    path: str
+    rule: str
+    fingerprint: str
+
+
+class Baseline:
+    """Paths start at the repository's root or, outside one, at the file's own folder."""
+
+    def __init__(self, path: str, scenes: Sequence[Scene], *, must_exist: bool = True) -> None:
+        self.path, self.scenes = path, scenes
+        top, *others = {scene.boundary for scene in scenes}
+        in_repository = not others and os.path.lexists(os.path.join(top, ".git"))
+        self.root = top if in_repository else os.path.realpath(os.path.dirname(os.path.abspath(path)))
+        if must_exist and not os.path.lexists(path):
+            raise UsageError(f"The baseline {path} doesn't exist. Make it with `--write-baseline`.")
+        is_new = not must_exist and not (os.path.exists(path) and os.path.getsize(path))
+        self.accepted = [] if is_new else _read(path)
+
+    def applied(self, findings: Sequence[Finding]) -> list[Finding]:
+        open_ones = [finding for finding in findings if not finding.hidden_by]
+        new = {id(finding) for finding in unmatched(open_ones, self._entry, self.accepted)}
+        return [f if f.hidden_by or id(f) in new else f._replace(hidden_by="baseline") for f in findings]
+
+    def write(self, findings: Sequence[Finding]) -> str:
+        """Accept these errors and warnings. Entries for paths that weren't checked stay. Returns a note."""
+        fresh = [self._entry(f) for f in findings if not f.hidden_by and f.severity is not Severity.INFO]
+        rewritten = {entry.path for entry in fresh}
+        kept = [
+            entry
+            for entry in self.accepted
+            if entry.path not in rewritten
+            and not any(is_within(joined(self.root, entry.path), scene.focus) for scene in self.scenes)
+        ]
+        self.accepted = sorted(kept + fresh)
+        lines = ",".join(f"\n    {json.dumps(entry._asdict())}" for entry in self.accepted)
+        text = f'{{\n  "{_VERSION_KEY}": {VERSION},\n  "findings": [{lines}\n  ]\n}}\n'
+        try:
+            write_atomically(self.path, text.encode("ascii"))
+        except OSError as error:
+            raise UsageError(f"Can't write {self.path}: {error.strerror}.") from error
+        return f"{self.path} now accepts {counted(len(self.accepted), 'finding')}."
+
+    def _entry(self, finding: Finding) -> Accepted:
+        path = os.path.relpath(finding.path, self.root).replace(os.sep, "/")
+        return Accepted(path, finding.rule, fingerprint(finding, boundary_of(finding.path, self.scenes)))
+
+
+def _read(path: str) -> list[Accepted]:
+    document = json_object(read_saved_text(path)) or {}
+    if _VERSION_KEY not in document:
+        raise UsageError(
+            f"{path} is not a cchealth baseline, or it is damaged. Restore it, or name another file."
+        )
+    if document[_VERSION_KEY] != VERSION:
+        raise UsageError(f"{path} is not a version {VERSION} baseline. A newer cchealth may read it.")
+    entries = document.get("findings")
+    if not isinstance(entries, list) or not all(map(_is_entry, entries)):
+        raise UsageError(f"{path} is damaged: each of its `findings` needs a path, a rule and a fingerprint.")
+    return [Accepted(*(entry[field] for field in Accepted._fields)) for entry in entries]
+
+
+def _is_entry(entry: object) -> bool:
+    return isinstance(entry, dict) and all(isinstance(entry.get(field), str) for field in Accepted._fields)

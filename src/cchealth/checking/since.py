@@ -1,0 +1,146 @@
+"""`--since REF`: the same job on an earlier commit, and what differs."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from cchealth.checking.fingerprints import fingerprint, unmatched
+from cchealth.checking.footprint import EVERY_TOOL, Footprint, Power
+from cchealth.checking.gate import gated
+from cchealth.checking.job import Job
+from cchealth.checking.results import Capability, CheckResult, Comparison, ScoreChange, Unbumped
+from cchealth.checking.revision import Revision
+from cchealth.checking.run import Progress, boundary_of
+from cchealth.files.system import is_within, lineage
+from cchealth.model.plugins import Plugin
+from cchealth.rules.findings import Finding
+from cchealth.syntax.secrets import mask
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+_SHIPPED_DOT_NAMES = (".claude-plugin", ".mcp.json", ".lsp.json")
+_ABOUT_THE_PLUGIN = ("readme", "changelog", "license", "contributing", "docs", "test", "tests", "evals")
+
+
+def result_since(job: Job, ref: str, executor: Executor | None, progress: Progress | None) -> CheckResult:
+    """Today's result with its `since`, and with the findings that were already there hidden.
+
+    Both sides are judged by today's configuration.
+    """
+    revision = Revision(job.scenes, ref)
+    now = job.result(executor=executor, progress=progress)
+    scenes = tuple(scene for scene in job.scenes if revision.view(scene.boundary).exists(scene.focus))
+    earlier = job._replace(scenes=scenes)
+    then = earlier.result(revision.view, executor)
+    before, after = Footprint(earlier.plan(revision.view)), Footprint(job.plan())
+    new, fixed = _new_and_fixed(job, then.findings, now.findings, revision)
+    is_new = {id(finding) for finding in new}
+    findings = [f if f.hidden_by or id(f) in is_new else f._replace(hidden_by="since") for f in now.findings]
+    capabilities = {*_new_powers(before.powers, after.powers), *_executables(job, revision, after)}
+    gate_files = (job.config.path, job.baseline and os.path.abspath(job.baseline.path))
+    comparison = Comparison(
+        ref=ref,
+        new=tuple(new),
+        fixed=tuple(finding._replace(hidden_by=None) for finding in fixed),
+        score_before=then.score,
+        scores=tuple(_score_changes(then, now)),
+        tokens_before=before.tokens,
+        tokens_after=after.tokens,
+        capabilities=tuple(sorted(capabilities)),
+        unbumped=tuple(_unbumped(before, after, revision.changed)),
+        gate_files=tuple(path for path in gate_files if path and path in revision.changed),
+    )
+    return gated(now._replace(findings=tuple(findings), since=comparison), job.config)
+
+
+def _new_and_fixed(
+    job: Job, then: Sequence[Finding], now: Sequence[Finding], revision: Revision
+) -> tuple[list[Finding], list[Finding]]:
+    def likeness(finding: Finding) -> Hashable:
+        return finding.severity, fingerprint(finding, boundary_of(finding.path, job.scenes))
+
+    def in_place(finding: Finding) -> Hashable:
+        return finding.path, likeness(finding)
+
+    def moved(finding: Finding) -> Hashable:
+        """A finding in a file that has gone may be the one in a file that has come."""
+        was_there = revision.view(boundary_of(finding.path, job.scenes)).exists(finding.path)
+        stayed = was_there and os.path.lexists(finding.path)
+        return id(finding) if stayed else (os.path.basename(finding.path), likeness(finding))
+
+    for key in (in_place, moved):
+        then, now = unmatched(then, key, map(key, now)), unmatched(now, key, map(key, then))
+    return list(now), list(then)
+
+
+def _score_changes(then: CheckResult, now: CheckResult) -> list[ScoreChange]:
+    """The largest fall first; then what came or went."""
+    before, after = ({(h.kind, h.path): h for h in result.components} for result in (then, now))
+    changes = []
+    for key, health in (before | after).items():
+        old, new = (side[key].score if key in side else None for side in (before, after))
+        if old != new:
+            changes.append(ScoreChange(health.kind, health.name, health.path, old, new))
+    return sorted(changes, key=lambda item: (item.change is None, item.change or 0, item.path, item.kind))
+
+
+def _new_powers(before: Sequence[Power], after: Sequence[Power]) -> Iterator[Capability]:
+    known: dict[tuple[str, ...], list[object]] = {}
+    for capability, definition in before:
+        known.setdefault(capability[:3], []).append(definition)
+    counts = Counter(capability[:3] for capability, _ in after)
+    for capability, definition in after:
+        earlier = known.get(capability[:3], [])
+        is_narrowed = capability.kind == "tool" and ("tool", EVERY_TOOL, capability.path) in known
+        if definition not in earlier and not (is_narrowed and ": " not in capability.name):
+            yield capability._replace(change="changed" if len(earlier) >= counts[capability[:3]] else "new")
+
+
+def _executables(job: Job, revision: Revision, after: Footprint) -> Iterator[Capability]:
+    """Those that a plugin, a skill or a `.claude` folder ships; not the repository's own tools."""
+    homes = {root for root, _ in after.plugins}.union(*after.homes.values())
+    for path, ran_before in revision.executables.items():
+        is_shipped = any(folder in homes or os.path.basename(folder) == ".claude" for folder in lineage(path))
+        is_checked = any(is_within(path, scene.focus) for scene in job.scenes) and not job.config.excludes(
+            path
+        )
+        if is_shipped and is_checked:
+            yield Capability(
+                "executable", os.path.basename(path), path, 1, "changed" if ran_before else "new"
+            )
+
+
+def _unbumped(before: Footprint, after: Footprint, changed: Sequence[str]) -> Iterator[Unbumped]:
+    """A plugin without a version goes by its commit, so it needs no bump."""
+    roots = [root for root, _ in after.plugins]
+    known = set(roots)
+    by_root: dict[str | None, list[str]] = {}
+    for path in changed:
+        by_root.setdefault(next((folder for folder in lineage(path) if folder in known), None), []).append(
+            path
+        )
+    for key, plugin in sorted(after.plugins.items()):
+        if plugin.version and key in before.plugins and before.plugins[key].version == plugin.version:
+            homes = before.homes.get(plugin.name, set()) | after.homes.get(plugin.name, set())
+            alone = roots.count(plugin.root) == 1
+            files = [path for path in by_root.get(plugin.root, []) if _is_content(path, plugin, homes, alone)]
+            if files:
+                yield Unbumped(plugin.name, plugin.path, mask(plugin.version), len(files))
+
+
+def _is_content(path: str, plugin: Plugin, homes: set[str], alone: bool) -> bool:
+    """Where plugins share a folder, each answers only for its own components."""
+    if any(folder in homes and folder != plugin.root for folder in lineage(path)):
+        return True
+    top = os.path.relpath(path, plugin.root).split(os.sep)[0]
+    if not alone or os.path.basename(path) == "marketplace.json":
+        return False
+    return (
+        top in _SHIPPED_DOT_NAMES
+        if top.startswith(".")
+        else top.lower().split(".")[0] not in _ABOUT_THE_PLUGIN
+    )

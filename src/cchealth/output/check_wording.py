@@ -1,0 +1,71 @@
+"""Sentences that several formats of `check` share. Names stand in backticks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from cchealth.checking.results import Capability, CheckResult, Comparison, ScoreChange, Unbumped
+from cchealth.output.terminal import relative
+from cchealth.rules.findings import Finding, Severity
+from cchealth.syntax.wording import counted
+
+
+def shown(findings: Iterable[Finding], verbose: bool) -> list[Finding]:
+    return [f for f in findings if not f.hidden_by and (verbose or f.severity is not Severity.INFO)]
+
+
+def suppressed(since: Comparison) -> list[Finding]:
+    """New errors and warnings that came with something to hide them."""
+    return [finding for finding in since.new if finding.hidden_by and finding.severity is not Severity.INFO]
+
+
+def headline(result: CheckResult) -> str:
+    """Counts and the grade, with no inspected text."""
+    counts, new = result.counts, "new " if result.since else ""
+    found = ", ".join(counted(counts[level], f"{new}{level}") for level in (Severity.ERROR, Severity.WARNING))
+    return f"{found}." if result.score is None else f"{found}. Grade {result.grade} ({result.score:g})."
+
+
+def changes(result: CheckResult, since: Comparison, folder: str) -> list[str]:
+    """What changed overall, a sentence each."""
+    before, after = since.tokens_before, since.tokens_after
+    old = sum(f.hidden_by == "since" and f.severity is not Severity.INFO for f in result.findings)
+    notes = result.counts[Severity.INFO]
+    sentences = [
+        since.score_before != result.score and f"Score: {score(since.score_before)} → {score(result.score)}.",
+        f"Start-up tokens, estimated: {before:,} → {after:,} ({after - before:+,})."
+        if before != after
+        else f"Start-up tokens, estimated: {after:,}, unchanged.",
+        old and f"Already there, and not counted: {counted(old, 'error or warning', 'errors and warnings')}.",
+        notes and f"Advice: {counted(notes, 'new note')}.",
+        *(
+            f"`{relative(path, folder)}` changed too, and it decides what is reported."
+            for path in since.gate_files
+        ),
+    ]
+    return [str(sentence) for sentence in sentences if sentence]
+
+
+def score(value: float | None) -> str:
+    return "none" if value is None else f"{value:.1f}"
+
+
+def movement(item: ScoreChange) -> str:
+    if item.change is not None:
+        return f"{item.change:+.1f}"
+    return "added" if item.before is None else "removed"
+
+
+def capability(item: Capability) -> str:
+    return f"{item.change} {'tool grant' if item.kind == 'tool' else item.kind}"
+
+
+def unbumped(item: Unbumped) -> str:
+    return (
+        f"`{item.plugin}` changed in {counted(item.files, 'file')} but is still version `{item.version}`, "
+        "so those who installed it get no update."
+    )
+
+
+def location(item: Finding | Capability, folder: str) -> str:
+    return f"{relative(item.path, folder)}:{item.line}"
