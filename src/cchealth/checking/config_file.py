@@ -26,26 +26,25 @@ def named_config(path: str, scenes: Sequence[Scene]) -> Config:
 
 
 def found_config(scenes: Sequence[Scene]) -> tuple[Config, list[str]]:
-    """The outermost file wins, so that a plugin can't overrule its marketplace. Also returns the losers."""
+    """The outermost file wins, so that a plugin can't overrule its marketplace. Also returns the others."""
     tables: dict[str, object] = {}
-    chains = []
+    winners = set()
     for scene in scenes:
         folders = _folders(scene)
         paths = [os.path.join(folder, name) for folder in folders for name in (OWN_FILE, PYPROJECT)]
         for path in paths:
             if path not in tables:
                 tables[path] = _table_within(path, folders[0])
-        chains.append([path for path in paths if tables[path] is not None])
-    winners = {chain[0] if chain else "" for chain in chains}
+        outer = [path for path in paths if is_within(scene.anchor, os.path.dirname(path))]
+        winners.add(next((path for path in outer if tables[path] is not None), ""))
     if len(winners) > 1:
         raise UsageError(
             f"{max(winners)} governs only some of these paths. "
             "Check them separately, or pass `--config FILE` or `--no-config`."
         )
-    if not (winner := winners.pop()):
-        return Config(), []
-    losers = sorted({path for chain in chains for path in chain[1:]})
-    return parse_config(tables[winner], winner, os.path.dirname(winner)), losers
+    winner = winners.pop()
+    unused = sorted(path for path, table in tables.items() if table is not None and path != winner)
+    return parse_config(tables[winner], winner, os.path.dirname(winner)) if winner else Config(), unused
 
 
 def _folders(scene: Scene) -> list[str]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from cchealth.checking.config import rule_names, unknown
 from cchealth.files.system import FileSystem, Unreadable
 from cchealth.rules.findings import Finding
+from cchealth.rules.registry import all_rules
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.source import Place, Source
 
@@ -22,6 +23,11 @@ class Comment(NamedTuple):
     rules: tuple[str, ...]
     covers: int | None
     """The line that it speaks for. None for the whole file."""
+
+
+def is_security(finding: Finding) -> bool:
+    rule = all_rules().get(finding.rule)
+    return rule is not None and rule.family == "Security"
 
 
 def comments_in(source: Source) -> Iterator[Comment]:
@@ -73,7 +79,7 @@ def with_comments(
             return finding
         if policy == "none":
             remarks[place] = 'This comment hides nothing under `inline-suppressions = "none"`.'
-        elif policy != "all" and finding.confidence:
+        elif policy != "all" and is_security(finding):
             remarks[place] = (
                 "A file can't hide its own security finding. Use `[[suppress]]` in the configuration."
             )

@@ -11,7 +11,7 @@ from cchealth.checking.baseline import Baseline
 from cchealth.checking.config import OFF, Config, choice, score_limit
 from cchealth.checking.config_file import found_config, named_config
 from cchealth.checking.gate import gated
-from cchealth.checking.inline import with_comments
+from cchealth.checking.inline import is_security, with_comments
 from cchealth.checking.results import CheckResult
 from cchealth.checking.run import Plan, Progress, boundary_of, plan, run, scenes_of
 from cchealth.files.disk import Disk
@@ -64,8 +64,9 @@ class Job(NamedTuple):
             settings = settings._replace(min_score=score_limit(min_score))
         accepted = settings.baseline if baseline is True else baseline
         notes = [
-            f"{os.path.relpath(path, settings.root)} is not used: "
-            f"the outermost configuration, {os.path.basename(settings.path or '')}, governs."
+            f"{os.path.relpath(path, boundary_of(path, scenes))} is not used: "
+            "what lies inside a marketplace, "
+            "a plugin or another configuration can't set its own rules. `--config` can name it."
             for path in unused
         ]
         return cls(
@@ -113,7 +114,7 @@ class Job(NamedTuple):
 
 
 def _alarms(findings: Iterable[Finding]) -> int:
-    return sum(f.severity is not Severity.INFO and not f.hidden_by for f in findings if f.confidence)
+    return sum(f.severity is not Severity.INFO and not f.hidden_by for f in findings if is_security(f))
 
 
 def _severity(finding: Finding, wanted: Severity) -> Severity:
