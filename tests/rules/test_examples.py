@@ -1,9 +1,8 @@
 """Every rule's docstring examples, run."""
 
-import os
-
 import pytest
-from trees import Link, Script, build, serious
+from rule_examples import lay_out
+from trees import serious
 
 from cchealth import check
 from cchealth.rules.explain import explain
@@ -11,33 +10,6 @@ from cchealth.rules.registry import all_rules
 
 RULES = [explain(rule) for rule in all_rules().values()]
 each_rule = pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
-
-
-def content(text, note):
-    match (note or "").split():
-        case []:
-            return text
-        case ["executable"]:
-            return Script(text)
-        case ["link", "to", target]:
-            return Link(target)
-        case ["UTF-16"]:
-            return text.encode("utf-16")
-        case ["CRLF"]:
-            return Script(text.replace("\n", "\r\n"))
-        case ["repeated", times, "times"]:
-            return text * int(times)
-    raise AssertionError(f"unknown note: {note}")
-
-
-def lay_out(root, rule, side):
-    for example in rule.examples:
-        if example.side in (side, "both") and example.note == "pipe":
-            (root / example.path).parent.mkdir(parents=True)
-            os.mkfifo(root / example.path)
-        elif example.side in (side, "both"):
-            build(root, {example.path: content(example.text, example.note)})
-    return root
 
 
 @each_rule

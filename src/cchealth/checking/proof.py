@@ -43,7 +43,10 @@ def is_improvement(before: CheckResult, after: CheckResult, fixed: Sequence[Find
         if not any(_uncovers(f, rule) for f in fixed if _shares_file(moved(f.path), path, after)):
             return False
     scores = {(health.kind, health.path): health.score for health in after.components}
-    return all(scores.get((h.kind, moved(h.path)), h.score) >= h.score for h in before.components)
+    # Unread frontmatter was scored as part of the body, so that score is no measure.
+    unread = {finding.path for finding in fixed if finding.rule in ("frontmatter-lost", "wrong-encoding")}
+    graded = (health for health in before.components if health.path not in unread)
+    return all(scores.get((h.kind, moved(h.path)), h.score) >= h.score for h in graded)
 
 
 def _serious(findings: Iterable[Finding]) -> list[Finding]:

@@ -46,6 +46,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--profile", choices=CHOICES["profile"], help="add the limits of the open Agent Skills specification"
     )
+    fixes = parser.add_argument_group("fixes")
+    fixes.add_argument("--fix", action="store_true", help="apply the safe fixes, then check")
+    fixes.add_argument("--unsafe-fixes", action="store_true", help="also move files and change what loads")
+    fixes.add_argument("--diff", action="store_true", help="only show the fixes; exit 1 if there are any")
     gate = parser.add_argument_group("the gate")
     gate.add_argument(
         "--fail-on", choices=CHOICES["fail-on"], help="the mildest finding that fails (default: error)"
@@ -62,6 +66,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.fix or arguments.diff or arguments.unsafe_fixes:
+        from cchealth.cli.fixing import run_fixes
+
+        if (code := run_fixes(arguments)) is not None:
+            return code
     with progress_bar("Checking") as progress:
         result = check(
             *arguments.paths,

@@ -127,10 +127,8 @@ def _details(out: Terminal, health: Health, folder: str) -> None:
     if health.capped:
         out.paragraph(health.capped, 5, lead=("capped: ", "red"))
     for check in health.losses:
-        lead = f"{check.label}: "
-        out.paragraph(
-            f"{check.evidence} {check.cure}", 5, lead=(lead, "yellow" if check.status == "warn" else "red")
-        )
+        lead = f"{check.status} ", "yellow" if check.status == "warn" else "red"
+        out.paragraph(f"{check.label}: {check.evidence} {check.cure}", 5, lead=lead)
 
 
 def _summary(out: Terminal, result: CheckResult, folder: str, verbose: bool) -> None:

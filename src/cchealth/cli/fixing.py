@@ -1,0 +1,47 @@
+"""`cchealth check --fix` and `--diff`."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+
+from cchealth.api.fix import fix
+from cchealth.cli.streams import emit, note
+from cchealth.errors import UsageError
+from cchealth.output.terminal import printable, relative
+from cchealth.syntax.wording import counted
+
+
+def run_fixes(arguments: argparse.Namespace) -> int | None:
+    """An exit code, or None where the check should go on."""
+    if not (arguments.fix or arguments.diff):
+        raise UsageError("--unsafe-fixes goes with --fix or --diff.")
+    result = fix(
+        *arguments.paths,
+        unsafe=arguments.unsafe_fixes,
+        write=not arguments.diff,
+        config=arguments.config,
+        rubric=arguments.rubric,
+        profile=arguments.profile,
+    )
+    if arguments.diff:
+        shown = "\n".join(map(printable, result.diff.replace("\r\n", "\n").split("\n")))
+        emit(shown if sys.stdout.isatty() and not arguments.output else result.diff, arguments.output)
+        note(f"Would fix {counted(len(result.fixed), 'finding')}.")
+        return 1 if result.fixed else 0
+    for finding in result.fixed:
+        title = finding.edit.title if finding.edit else ""
+        note(f"fixed {relative(finding.path, os.getcwd())}:{finding.line}: {title} ({finding.rule})")
+    note(f"Fixed {counted(len(result.fixed), 'finding')}.")
+    if result.failures:
+        raise UsageError(" ".join([*result.failures, "No file was left half written."]))
+    # A fix may have moved the very file that was named.
+    arguments.paths = [_nearest_existing(path) for path in arguments.paths]
+    return None
+
+
+def _nearest_existing(path: str) -> str:
+    while path and not os.path.lexists(path):
+        path = os.path.dirname(path)
+    return path or "."

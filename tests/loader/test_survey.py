@@ -1,0 +1,77 @@
+"""What `check` finds for each kind of path."""
+
+import os
+
+import pytest
+from trees import Link, agent, build, hooks, serious, skill
+
+from cchealth import UsageError, check
+
+SHOP = {"name": "shop", "owner": {"name": "Shop"}, "plugins": [{"name": "kit", "source": "./kit"}]}
+
+
+@pytest.fixture
+def tree(tmp_path):
+    return build(
+        tmp_path,
+        {
+            ".git/HEAD": "",
+            ".claude-plugin/marketplace.json": SHOP,
+            ".claude/skills/own/SKILL.md": skill("Our own"),
+            "kit/skills/brew/SKILL.md": skill(),
+            "kit/skills/brew/notes.md": "Notes.",
+            "kit/skills/pour/SKILL.md": skill("Pours", "triggers: [a]\n"),
+            "kit/agents/taster.md": agent(),
+            "kit/hooks/hooks.json": hooks(),
+            "dead/.claude-plugin/plugin.json": {"name": "dead", "skills": "skills"},
+            "dead/skills/lost/SKILL.md": skill("Lost"),
+            "loose/test/SKILL.md": skill("Tests things"),
+            "docs/agents/taster.md": agent(),
+        },
+    )
+
+
+@pytest.mark.parametrize(
+    ("path", "names", "rules"),
+    [
+        (
+            ".",
+            ["dead:lost", "kit hooks", "kit:brew", "kit:pour", "kit:taster", "own", "test"],
+            ["ignored-field", "invalid-manifest"],
+        ),
+        ("kit", ["kit hooks", "kit:brew", "kit:pour", "kit:taster"], ["ignored-field"]),
+        ("kit/skills/brew", ["kit:brew"], []),
+        ("kit/skills/brew/notes.md", ["kit:brew"], []),
+        ("kit/skills/pour/SKILL.md", ["kit:pour"], ["ignored-field"]),
+        ("kit/hooks/hooks.json", ["kit hooks"], []),
+        ("dead/skills/lost", ["dead:lost"], ["invalid-manifest"]),
+        (".claude", ["own"], []),
+        (".claude-plugin/marketplace.json", [], []),
+        ("loose/test/SKILL.md", ["test"], []),
+        ("docs/agents/taster.md", ["taster"], []),
+    ],
+)
+def test_a_path_is_checked_in_its_surroundings(tree, path, names, rules):
+    result = check(tree / path)
+    assert (sorted(health.name for health in result.components), serious(result)) == (names, rules)
+
+
+def test_overlapping_paths_count_once(tree):
+    assert check(tree / "kit", tree / "kit/skills/pour", tree / "kit") == check(tree / "kit")
+
+
+def test_no_link_is_followed_out_of_the_repository(tmp_path):
+    build(tmp_path, {"out/SKILL.md": "", "repo/.git/HEAD": "", "repo/.claude/skills/a": Link("../../../out")})
+    result = check(tmp_path / "repo")
+    assert ([finding.rule for finding in result.findings], result.components) == (["outside-link"], ())
+
+
+def test_what_was_passed_over_is_named(tmp_path):
+    build(tmp_path, {"a/SKILL.md": skill(), "tests/b/SKILL.md": ""})
+    assert [os.path.basename(path) for path in check(tmp_path).passed_over] == ["tests"]
+
+
+@pytest.mark.parametrize(("path", "message"), [("gone", "doesn't exist"), (".", "Found no skill")])
+def test_nothing_to_check_is_a_usage_error(tmp_path, path, message):
+    with pytest.raises(UsageError, match=message):
+        check(build(tmp_path, {"README.md": "Hello."}) / path)
