@@ -29,6 +29,7 @@ _VARIABLES = {
 _LINK, _SUBMODULE = 0o120000, 0o160000
 _LARGEST_COMPARED = 256 * MIB
 _PATIENCE_SECONDS = 120
+_PARTIAL_CLONE = "This partial clone lacks the earlier files. Clone it without `--filter`."
 
 
 class _Blob(NamedTuple):
@@ -63,7 +64,10 @@ def git(folder: str, *words: str, stdin: bytes = b"") -> bytes:
     except subprocess.TimeoutExpired as error:
         raise UsageError(f"git gave no answer in {folder} within {_PATIENCE_SECONDS} seconds.") from error
     if done.returncode:
-        cause = done.stderr.decode("utf-8", "replace").strip().partition("\n")[0].removeprefix("fatal: ")
+        said = done.stderr.decode("utf-8", "replace").strip()
+        cause = said.rpartition("fatal: ")[2].partition("\n")[0]
+        if "promisor remote" in said:
+            raise UsageError(_PARTIAL_CLONE)
         if cause.startswith("not a git repository"):
             raise UsageError(f"{folder} is not in a git repository, so it has no history to read.")
         raise UsageError(f"git can't read {folder}: {cause}")
@@ -92,7 +96,7 @@ def at_revision(files: FileSystem, root: str, ref: str) -> Overlay:
     root = files.real(root)
     listing = git(root, "ls-tree", "-r", "-z", commit_of(root, ref))
     differing = dict(_differences(files, root, _tree(listing), on_disk=True))
-    data = _contents(root, {blob.id for blob in differing.values() if blob}, ref)
+    data = _contents(root, {blob.id for blob in differing.values() if blob})
     return Overlay(files, {path: blob and _content(blob, data[blob.id]) for path, blob in differing.items()})
 
 
@@ -149,7 +153,7 @@ def _is_same(files: FileSystem, path: str, kind: Kind | None, blob: _Blob) -> bo
     return digest.hexdigest() == blob.id
 
 
-def _contents(root: str, ids: Collection[str], ref: str) -> dict[str, bytes]:
+def _contents(root: str, ids: Collection[str]) -> dict[str, bytes]:
     wanted = "".join(f"{blob_id}\n" for blob_id in ids).encode("ascii")
     stream = git(root, "cat-file", "--batch", stdin=wanted) if ids else b""
     contents, start = {}, 0
@@ -157,7 +161,7 @@ def _contents(root: str, ids: Collection[str], ref: str) -> dict[str, bytes]:
         end = stream.index(b"\n", start)
         size = stream[start:end].split()[-1]
         if not size.isdigit():
-            raise UsageError(f"This partial clone lacks files of `{ref}`. Clone it without `--filter`.")
+            raise UsageError(_PARTIAL_CLONE)
         contents[blob_id] = stream[end + 1 : end + 1 + int(size)]
         start = end + int(size) + 2
     return contents
