@@ -149,7 +149,7 @@ def hook_event(skip: Skip, context: Context) -> Iterator[Problem]:
     """Event names are exact, case included.
 
     Only a near miss is an error. An event that this version merely doesn't know is advice,
-    and the `known_events` setting silences it.
+    and `known.events` in the configuration silences it.
 
     Bad `.claude/settings.json`:
         {"hooks": {"sessionStart": [{"hooks": [{"type": "command", "command": "date"}]}]}}
@@ -168,7 +168,7 @@ def hook_event(skip: Skip, context: Context) -> Iterator[Problem]:
         # It takes a settings file or a plugin with it, whatever it was meant as.
         yield Problem.of(skip)
     else:
-        cure = "If a newer version has it, list it under `known_events`."
+        cure = "If a newer version has it, list it under `known.events` in .cchealth.toml."
         yield Problem(skip.place, skip.reason, cure, severity=Severity.INFO)
 
 

@@ -86,7 +86,7 @@ def unknown_tool(subject: Skill | Agent | SettingsFile, context: Context) -> Ite
     """Tool names are exact, and one that is misspelt grants and denies nothing.
 
     Only a near miss is a warning. A name that this version merely doesn't know is advice,
-    and the `known_tools` setting silences it.
+    and `known.tools` in the configuration silences it.
 
     Bad `.claude/agents/taster.md`:
         ---
@@ -120,7 +120,7 @@ def unknown_tool(subject: Skill | Agent | SettingsFile, context: Context) -> Ite
             )
         if others:
             text = f"This version of the client has no tool {_named(dict.fromkeys(others), 'or')}."
-            cure = "An MCP tool is written `mcp__server__tool`. List a newer tool under `known_tools`."
+            cure = "An MCP tool is written `mcp__server__tool`. List a newer tool under `known.tools`."
             yield Problem(first.place, text, cure, severity=Severity.INFO)
 
 
