@@ -65,7 +65,7 @@ def outside_link(skip: Skip) -> Iterator[Problem]:
 
 
 @rule("over-limit", Severity.ERROR, causes=(Cause.OVER_LIMIT,))
-def over_limit(skip: Skip) -> Iterator[Problem]:
+def over_limit(subject: Skip | Skill | Agent) -> Iterator[Problem]:
     """A file is too large or too deeply nested to check, so nothing can be said for it.
 
     The limits are 4 MiB a file, 100 levels of nesting and 10,000 YAML values after aliases.
@@ -78,7 +78,11 @@ def over_limit(skip: Skip) -> Iterator[Problem]:
         ---
         Boil the water.
     """
-    yield Problem.of(skip)
+    if isinstance(subject, Skip):
+        yield Problem.of(subject)
+    elif (error := subject.document.error) and error.over_limit:
+        text = f"The frontmatter has {error.problem}, so its fields were not checked."
+        yield Problem(Place(subject.path), text, "Simplify it.")
 
 
 @rule("invalid-json", Severity.ERROR, causes=(Cause.INVALID_JSON,), fixes=True)

@@ -29,7 +29,7 @@ def is_misread(document: Document) -> bool:
     """Whether another rule already explains why fields are missing."""
     return (
         document.reading is Reading.LOST
-        or bool(document.source.wide_encoding)
+        or "\0" in document.source.text
         or _closes_inside_line(document)
         or _unseen_opening(document) is not None
     )
@@ -62,14 +62,11 @@ def frontmatter_lost(subject: Skill | Agent | Instruction) -> Iterator[Problem]:
     if is_rule and (subject.kind != "rule" or "paths:" not in document.source.text[:_HEAD_CHARACTERS]):
         return
     severity = Severity.WARNING if is_rule else None
+    if document.error and document.error.over_limit:
+        return
     if document.reading is Reading.LOST and document.error and not _closes_inside_line(document):
-        where = "The frontmatter" if document.error.over_limit else f"Line {document.error_place.line}"
-        text = f"{where} has {document.error.problem}, so {_loss(subject)}."
-        cure = (
-            "Simplify it."
-            if document.error.over_limit
-            else "Put the whole value in quotes, and indent its later lines."
-        )
+        text = f"Line {document.error_place.line} has {document.error.problem}, so {_loss(subject)}."
+        cure = "Put the whole value in quotes, and indent its later lines."
         yield Problem(document.error_place, text, cure, quote_values(document), severity)
     elif opening := _unseen_opening(document):
         before = (

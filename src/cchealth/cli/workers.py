@@ -1,0 +1,71 @@
+"""Worker processes, started only once the work has shown that they will pay."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+_Task = TypeVar("_Task")
+_Result = TypeVar("_Result")
+
+_MOST_PROCESSES = 8
+_SAMPLE_SECONDS = 0.05
+# The work that must be left for a pool to pay. A spawned worker has to import everything again.
+_WORTH_SECONDS = {"fork": 0.2, "spawn": 0.8}
+
+
+class Workers:
+    """Has the `map` of an executor. This process works too, from the other end of the list."""
+
+    def __init__(self, processes: int | None = None, start_method: str | None = None) -> None:
+        usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self.processes = processes or min(usable, _MOST_PROCESSES)
+        self.start_method = start_method or ("fork" if sys.platform == "linux" else "spawn")
+
+    def map(self, function: Callable[[_Task], _Result], tasks: Iterable[_Task], /) -> Iterator[_Result]:
+        todo = list(tasks)
+        started = time.monotonic()
+        for done, task in enumerate(todo):
+            spent, left = time.monotonic() - started, len(todo) - done
+            is_long = spent > _SAMPLE_SECONDS and spent * left > _WORTH_SECONDS[self.start_method] * done
+            if self.processes > 1 and left > 1 and is_long:
+                yield from self._shared(function, todo[done:])
+                return
+            yield function(task)
+
+    def _shared(self, function: Callable[[_Task], _Result], tasks: Sequence[_Task]) -> Iterator[_Result]:
+        from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+        from multiprocessing import get_context
+
+        try:
+            context = get_context(self.start_method)
+            pool = ProcessPoolExecutor(
+                self.processes - 1, context, signal.signal, (signal.SIGINT, signal.SIG_IGN)
+            )
+            futures = [pool.submit(function, task) for task in tasks]
+        except (OSError, NotImplementedError, BrokenExecutor):
+            # Some sandboxes allow no processes or semaphores.
+            yield from map(function, tasks)
+            return
+        own: list[_Result] = []
+        try:
+            for index, future in enumerate(futures):
+                while (
+                    not future.done()
+                    and (last := len(tasks) - len(own) - 1) > index
+                    and futures[last].cancel()
+                ):
+                    own.append(function(tasks[last]))
+                if future.cancelled():
+                    break
+                try:
+                    yield future.result()
+                except BrokenExecutor:
+                    yield function(tasks[index])
+            yield from reversed(own)
+        finally:
+            pool.shutdown(cancel_futures=True)
