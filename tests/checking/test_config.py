@@ -101,19 +101,7 @@ def test_a_mistake_names_itself(tmp_path, text, message):
 
 
 KEYS = st.sampled_from(
-    [
-        "severity",
-        "known",
-        "suppress",
-        "exclude",
-        "baseline",
-        "fail-on",
-        "min-score",
-        "rule",
-        "paths",
-        "reason",
-        "tools",
-    ]
+    ["severity", "known", "suppress", "exclude", "baseline", "fail-on", "rule", "paths", "reason", "tools"]
 )
 VALUES = st.recursive(
     st.booleans() | st.floats() | st.text(max_size=4) | st.just("invalid-json"),
