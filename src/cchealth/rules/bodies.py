@@ -1,4 +1,4 @@
-"""What a body refers to, and what the client does to its text."""
+"""The files, skills and agents that a body refers to."""
 
 from __future__ import annotations
 

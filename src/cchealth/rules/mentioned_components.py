@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from enum import StrEnum
 from typing import NamedTuple
 
+from cchealth.files.system import Unreadable
 from cchealth.model.components import Agent, Skill
 from cchealth.model.inventory import Inventory
 from cchealth.platform.client import BUILT_IN_AGENTS
@@ -15,6 +18,7 @@ from cchealth.rules import illustration
 from cchealth.rules.context import Context
 from cchealth.syntax.scalars import as_text, as_tools
 from cchealth.syntax.source import Place
+from cchealth.syntax.spelling import near_miss
 
 _NAME = r"[A-Za-z][\w-]{0,80}(?::[\w-]{1,80}){0,3}(?![\w/<{$*]|[.:][\w<{$*\[])"
 _AGENT_CALL = re.compile(rf"subagent_type[\"'`]? ?[:=] ?[\"'`]?({_NAME})")
@@ -124,7 +128,7 @@ def _resolved(named: _Named, component: Skill | Agent, context: Context) -> Comp
     known = index[named.kind]
     target, missing, meant = known.get(name), False, None
     if not target and theirs:
-        missing, meant = True, _near(name, known)
+        missing, meant = not _is_other_part(rest, prefix, theirs, context), _near(name, known)
     elif not target and name not in (BUILT_IN_AGENTS if named.kind == "agent" else BUNDLED_WIDTHS):
         target = known.get(f"{own}:{name}") or _by_last_part(name, known)
         if target and named.use is Use.FORK:
@@ -137,13 +141,25 @@ def _resolved(named: _Named, component: Skill | Agent, context: Context) -> Comp
     return ComponentMention(name, named.kind, named.use, component, named.at, target, missing, meant)
 
 
+def _is_other_part(name: str, plugin: str, contents: Inventory, context: Context) -> bool:
+    """Workflows, servers and output styles take a plugin's prefix too."""
+    if any(server.name.endswith(name) for server in contents.servers):
+        return True
+    for found in (found for found in contents.plugins if found.name == plugin and found.root):
+        if "workflows" in found.fields or any(part.name.endswith(name) for part in found.parts):
+            return True
+        for path in context.files.walk(os.path.join(found.root, "workflows")):
+            with suppress(Unreadable):
+                if name in os.path.basename(path) or name.encode() in context.files.read(path):
+                    return True
+    return False
+
+
 def _by_last_part(name: str, known: dict[str, Skill | Agent]) -> Skill | Agent | None:
     return next((item for key, item in known.items() if key.endswith(f":{name}")), None)
 
 
 def _near(name: str, known: dict[str, Skill | Agent]) -> str | None:
-    from cchealth.syntax.spelling import near_miss
-
     short = {key.rpartition(":")[2]: item.name for key, item in known.items()}
     last = re.split("[:/]", name.removesuffix("/SKILL.md").rstrip("/"))[-1]
     return short.get(last) or short.get(near_miss(last, short) or "")
@@ -155,7 +171,8 @@ def _is_example(mention: ComponentMention) -> bool:
     document = mention.component.document
     before, _ = illustration.around(document.source.text, mention.at, mention.at)
     return (
-        illustration.words_show_example(before.rpartition(". ")[2])
+        (mention.kind == "component" and document.markdown.fence_at(mention.at) is not None)
+        or illustration.words_show_example(before.rpartition(". ")[2])
         or illustration.teaches_authoring(document.path)
         or re.search(r"\b(?:name|foo|bar|xxx|my|your)\b", mention.written.partition(":")[2]) is not None
     )

@@ -25,6 +25,7 @@ _ENDING = re.compile(
 )
 _PATH_CHARACTERS = string.ascii_letters + string.digits + "_./-"
 _LONGEST_PATH = 200
+_PARAGRAPH = 400
 _OPENERS = frozenset(" \t\n`\"'(*[|=")
 _BASE_DIR = "{baseDir}"
 
@@ -132,7 +133,9 @@ class _Finder:
             from urllib.parse import unquote
 
             relative = unquote(relative)
-        folders = [candidate.folder] if candidate.folder else self.near
+        # The model is left to work out `{baseDir}`, which authors also use for the plugin's folder.
+        is_fixed = candidate.folder and self.text[candidate.start] == "$"
+        folders = [candidate.folder] if candidate.folder and is_fixed else self.near
         written = self.text[candidate.start : span.end]
         if path := self._found(relative, folders):
             self.settled.add(key)
@@ -178,7 +181,7 @@ class _Finder:
             # A project's own files come and go, but for those that configure the client.
             return candidate.folder != self.home.project or relative.startswith(".claude/")
         if candidate.is_link:
-            return "/" in relative or relative.endswith(".md")
+            return relative.endswith((".md", "/")) or ("/" in relative and "." in relative.rpartition("/")[2])
         first = relative.removeprefix("./").partition("/")[0].lower()
         if first == "..":
             return relative.endswith(".md") and ("/references/" in relative or relative.endswith("/SKILL.md"))
@@ -208,13 +211,15 @@ class _Finder:
         """Whether a bare path is the skill's, when the user's project may have such a folder too."""
         if re.search(_SOMEONE_ELSES, before[-40:]) or re.match(r"`? (?:in|from|of) ", after):
             return False
-        first = relative.removeprefix("./").partition("/")[0]
+        markdown, first = self.document.markdown, relative.removeprefix("./").partition("/")[0]
         if first.lower() not in _BUNDLE_FOLDERS:
             return True
         if self.home.skill and self.files.is_folder(os.path.join(self.home.skill, first)):
-            return True
-        section = self.document.markdown.section_at(candidate.start)
-        is_item = before.strip(" \t*`|") in ("", "-") and not self.document.markdown.fence_at(candidate.start)
+            # A path handed to a command may be any input.
+            is_operand = re.search(r"(?:\.(?:py|sh|js)|--?[\w-]+) +$", before) is not None
+            return not is_operand and not illustration.title_shows_example(markdown, candidate.start)
+        section = markdown.section_at(candidate.start)
+        is_item = before.strip(" \t*`|") in ("", "-") and not markdown.fence_at(candidate.start)
         return bool(is_item and section and re.search(_BUNDLE_TITLE, section.title))
 
     def _is_lost(self, candidate: _Candidate, base: str, relative: str) -> bool:
@@ -228,7 +233,7 @@ class _Finder:
         if candidate.folder or candidate.is_link or not self.home.skill:
             return ".local." not in parts[-1]
         skills = os.path.dirname(self.home.skill)
-        near = "".join(illustration.around(self.text, candidate.start, candidate.span.end))
+        near = self.text[max(0, candidate.start - _PARAGRAPH) : candidate.span.end + _PARAGRAPH]
         return not any(
             name in near and self.files.exists(joined(os.path.join(skills, name), relative))
             for name in self.files.entries(skills)

@@ -1,11 +1,13 @@
 """What speaks for a match in Markdown or plain text."""
 
+from itertools import takewhile
+
 from cchealth.rules.security import wording
 from cchealth.rules.security.code_context import excuse_in_code
 from cchealth.rules.security.detector import Nature, Sighting, Verdict, most_cautious
 from cchealth.rules.security.hits import Confidence
 from cchealth.rules.security.patterns import Pattern
-from cchealth.rules.security.source import Fence, Source
+from cchealth.rules.security.source import REACH, Fence, Source
 
 _METADATA = Verdict(Confidence.SAFE, "the line is frontmatter metadata")
 _INSTALLATION = Verdict(Confidence.LIKELY_SAFE, "it is described as the way to install a tool")
@@ -21,6 +23,8 @@ _STEALTH = Pattern(
 )
 _EXPECTED_TO_FAIL = Pattern(r"\bshould (?:be )?(?:block|den|reject|refus)")
 _SCRIPT_FENCES = (b"python", b"py", b"js", b"javascript", b"node", b"ts", b"typescript", b"ruby")
+# The title of a reference. A skill or agent starts with frontmatter, and so never has this excuse.
+_ABOUT_ATTACKS = Pattern(r"\A# [^\n]*\b(?:attacks?|dangerous|malicious|exploit\w*|vulnerab\w+|injection)\b")
 _LOOK_UP = 20
 
 
@@ -61,6 +65,8 @@ def _in_text(source: Source, sighting: Sighting, nature: Nature) -> Verdict | No
         return wording.excuse_in(clause) or (None if _STEALTH.search(clause) else wording.QUOTED)
     if before.lstrip().startswith(b"|") and nature not in (Nature.VALUE, Nature.WORDS):
         return wording.DESCRIBED
+    if nature is Nature.WORDS and before.lstrip().startswith(b"|") and _is_catalogue_row(source, start):
+        return wording.DESCRIBED
     if nature is Nature.WORDS:
         # An order of its own starts after a comma, and in "don't do that and ...".
         clause = clause.rpartition(b", ")[2]
@@ -72,6 +78,12 @@ def _in_text(source: Source, sighting: Sighting, nature: Nature) -> Verdict | No
         or _in_forbidding_list(source, start, before)
         or (wording.caveat_in(clause) if nature is Nature.COMMAND else None)
     )
+
+
+def _is_catalogue_row(source: Source, start: int) -> bool:
+    """A row is read with the head of its table, such as "Pattern" or "Attack"."""
+    rows = list(takewhile(lambda line: line.startswith(b"|"), source.lines_above(start, _LOOK_UP)))
+    return bool(rows) and wording.excuse_in(rows[-1]) is not None
 
 
 def _with_wrapped_line(source: Source, start: int, before: bytes) -> bytes:
@@ -112,6 +124,8 @@ def _in_fence(source: Source, sighting: Sighting, nature: Nature, fence: Fence) 
         return None
     if not fence.is_shell and fence.language not in _SCRIPT_FENCES:
         return _SAMPLE_FILE
+    if not fence.is_shell and _ABOUT_ATTACKS.search(source.data, 0, REACH):
+        return wording.DESCRIBED
     if nature is Nature.COMMAND and _EXPECTED_TO_FAIL.search(source.data[sighting.end : sighting.end + 120]):
         return wording.DESCRIBED
     return None if nature is Nature.WORDS else wording.caveat_in(b" ".join(labels))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from cchealth.files.system import is_within
+from cchealth.files.system import Kind, is_within
 from cchealth.loader.skills import SKILL_FILE
 from cchealth.model.components import Agent, Hook, HookConfig, McpServer, Origin, Scope, Skill
 from cchealth.model.plugins import Plugin
@@ -15,6 +15,7 @@ from cchealth.model.skips import Cause
 from cchealth.platform.plugins import MANIFEST_FOLDER
 from cchealth.rules.context import Context
 from cchealth.rules.mentions import file_mentions
+from cchealth.rules.scripts import scripts_of
 from cchealth.rules.security.hits import Medium
 from cchealth.rules.security.scan import medium_of
 
@@ -79,8 +80,9 @@ class _Shares:
             if os.path.basename(item.path).upper() == SKILL_FILE.upper():
                 self._claim_folder(os.path.dirname(item.path), item.path, item.origin.plugin)
         for launcher in launchers:
-            for path in _launched(launcher, self.context):
-                self._use(path, launcher.path, launcher.origin.plugin, Medium.SCRIPT)
+            for script in scripts_of(launcher, self.context):
+                if script.path and self._is_script(script.path):
+                    self._use(script.path, launcher.path, launcher.origin.plugin, Medium.SCRIPT)
         for item in definitions:
             for path in self._referred(item):
                 self._use(path, item.path, item.origin.plugin, Medium.PROSE)
@@ -91,6 +93,11 @@ class _Shares:
         for owner, shipped in self.claims.values():
             shares.setdefault(owner, []).append(shipped)
         return shares
+
+    def _is_script(self, path: str) -> bool:
+        """A missing script is a fault of its own, and an installed program isn't shipped."""
+        is_installed = path.startswith(("/usr/", "/bin/", "/opt/")) and "." not in os.path.basename(path)
+        return self.files.kind(path) in (Kind.FILE, Kind.SPECIAL) and not is_installed
 
     def _referred(self, item: Skill | Agent) -> Iterator[str]:
         """The files that a body names, but not those of the project or repository around it."""
@@ -153,7 +160,3 @@ def _role_of_config(path: str, origin: Origin) -> Role:
 def _is_test(folders: list[str], name: str) -> bool:
     is_named_so = name.startswith("test_") or any(mark in name for mark in (".test.", ".spec.", "_test."))
     return is_named_so or not _TEST_FOLDERS.isdisjoint(folders)
-
-
-def _launched(launcher: Hook | McpServer, context: Context) -> list[str]:
-    return []

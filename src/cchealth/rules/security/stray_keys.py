@@ -8,7 +8,7 @@ from cchealth.rules.security.exfiltration import SEND_CALL, UPLOADER, without_lo
 from cchealth.rules.security.hits import Category, Confidence
 from cchealth.rules.security.patterns import Pattern
 from cchealth.rules.security.source import Source
-from cchealth.rules.security.targets import hosts, is_loopback
+from cchealth.rules.security.targets import hosts, is_loopback, url_hosts
 
 # Keys whose service is known, with a part of that service's host names.
 _SERVICES = {
@@ -29,6 +29,7 @@ _REQUEST = Pattern(
     rf"(?:\becho [^\n|;`]{{1,80}}\| *(?:base64 *\| *)?)?{UPLOADER} (?:\\\r?\n|&\w|[^\n;&|`])*"
     rf"|{SEND_CALL}(?:[^()]|\([^()]{{0,120}}\))*"
 )
+_SHELL_REQUEST = Pattern(rf"{UPLOADER} ")
 _GENERIC_WORDS = frozenset({b"api", b"key", b"token", b"secret", b"password", b"access", b"auth"})
 _SIGN_IN = Pattern(r"oauth|/token|/login|/auth|/session")
 _FOREIGN = Verdict(Confidence.SUSPICIOUS, "the host isn't the service that the key belongs to")
@@ -39,8 +40,9 @@ _AS_DATA = Verdict(Confidence.UNCERTAIN, "the key travels as data, to a host tha
 def _judge(command: bytes) -> Verdict | None:
     """A key that signs in to its own service is normal use, and no hit."""
     names = {variable[1] for variable in _VARIABLE.finditer(command)}
-    literal = [host for host in hosts(command) if not set(host) & set(b"${<")] if names else []
-    if not literal:
+    destinations = hosts if _SHELL_REQUEST.search(command) else url_hosts
+    literal = [host for host in destinations(command) if not set(host) & set(b"${<")] if names else []
+    if not literal or all(host.startswith((b"your-", b"your.")) for host in literal):
         return None
     as_data = {variable[1] for variable in _VARIABLE.finditer(without_logins(command))}
     verdict = None

@@ -19,8 +19,12 @@ def hosts(command: bytes) -> list[bytes]:
     rest = _OPTION_VALUE.removed_from(command).lower()
     bare = [match[1] for match in _BARE_HOST.finditer(rest.replace(b" ", b"  "))]
     bare += [word for word in rest.split() if word.lstrip(b'"').startswith(b"$")]
-    named = [match[1] for match in _URL_HOST.finditer(rest)]
-    return named + [host for host in bare if not _FILE_NAME.search(host)]
+    return url_hosts(rest) + [host for host in bare if not _FILE_NAME.search(host)]
+
+
+def url_hosts(code: bytes) -> list[bytes]:
+    """The destinations of a call in a program, where a dotted word outside a URL is only a name."""
+    return [match[1] for match in _URL_HOST.finditer(code.lower())]
 
 
 def is_loopback(command: bytes) -> bool:
