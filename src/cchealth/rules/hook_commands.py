@@ -36,6 +36,7 @@ _DOCS = "hooks#hook-handler-fields"
 _GUARDED_EVENTS = ("PreToolUse", "UserPromptSubmit", "UserPromptExpansion")
 _CONTEXT_EVENTS = ("SessionStart", "UserPromptSubmit", "UserPromptExpansion")
 _LOOKBACK = 300
+_REFUSAL = r"\b(?:block(?:ed|ing)|(?<!permission )denied|forbidden|not allowed|prohibited|refus(?:ed|ing))\b"
 
 
 @rule("hook-command", Severity.ERROR, docs=_DOCS)
@@ -128,7 +129,9 @@ def hook_variable(hook: Hook, context: Context) -> Iterator[Problem]:
                 if is_folder
                 else "Read the JSON on standard input."
             )
-            yield Problem(runner.place, problem, cure)
+            # A command that looks for its files tries other folders too.
+            is_one_try = is_folder and re.search(r"(?:\[|test) +(?:! +)?-[fxed] ", text)
+            yield Problem(runner.place, problem, cure, severity=Severity.INFO if is_one_try else None)
 
 
 def _never_set(text: str) -> list[str]:
@@ -187,7 +190,7 @@ def _refuses_with_one(text: str) -> bool:
     for ending in re.finditer(r"exit[ (]1\b", text):
         nearby = text[max(0, ending.start() - _LOOKBACK) : ending.end() + 40].lower()
         if "non-block" not in nearby and re.search(
-            r"\b(?:blocked|blocking|(?<!permission )denied|forbidden|not allowed|prohibited|refus(?:ed|ing))\b",
+            _REFUSAL,
             nearby,
         ):
             return True

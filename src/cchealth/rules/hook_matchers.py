@@ -83,8 +83,8 @@ def _name_problems(hook: Hook, names: list[str], context: Context) -> Iterator[P
         )
     elif (values := MATCHER_VALUES.get(hook.event)) and values.isdisjoint(names):
         text = f"This version has no such value for `{hook.event}`, so this hook doesn't run."
-        # A tool's name here is a mix-up, not a value from a newer version.
-        severity = None if TOOL_NAMES.intersection(names) else Severity.INFO
+        # A tool's name or another event's value is a mix-up, and not from a newer version.
+        severity = None if TOOL_NAMES.union(*MATCHER_VALUES.values()).intersection(names) else Severity.INFO
         yield Problem(matcher_place(hook), text, f"Use {_named(sorted(values), 'or')}.", severity=severity)
 
 

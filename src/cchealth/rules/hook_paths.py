@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from cchealth.edits.edit import Edit
+from cchealth.edits.edit import Edit, Replace
 from cchealth.edits.json_edits import set_value
 from cchealth.files.system import is_within
 from cchealth.model.components import Hook, McpServer, Scope
@@ -16,8 +16,10 @@ from cchealth.rules.context import Context
 from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.registry import rule
 from cchealth.rules.scripts import Anchor, Runner, Script, calls_of, runners_of, scripts_of
+from cchealth.syntax.frontmatter import quoted
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.shell import Word
+from cchealth.syntax.source import Span
 
 _PERSONAL_FOLDER = r"(?:/mnt/\w|/\w|\w:)?[/\\](?:Users|home)[/\\](?!linuxbrew|node/|vscode/|runner/|Shared)"
 
@@ -120,9 +122,9 @@ def _unquoted(runner: Runner, context: Context) -> Iterator[Problem]:
         text = (
             f"`{bare[0][1]}` is not quoted, so this {runner.kind} fails wherever that path has a space in it."
         )
-        quoted = {word: _quoted(word, runner.command) for word, _ in bare}
+        mended = {word: _quoted(word, runner.command) for word, _ in bare}
         edit = (
-            _rewritten(runner, "Quote the path", quoted.items(), safe=True) if all(quoted.values()) else None
+            _rewritten(runner, "Quote the path", mended.items(), safe=True) if all(mended.values()) else None
         )
         yield Problem(runner.place, text, "Put the path in double quotes.", edit)
 
@@ -147,6 +149,21 @@ def _rewritten(
         if not word.span:
             return None
         command = command[: word.span.start] + text + command[word.span.end :]
-    if not isinstance(runner.document, JsonDocument):
-        return None
-    return Edit(title, (set_value(runner.document, (*runner.key, "command"), command),), safe)
+    if isinstance(runner.document, JsonDocument):
+        return Edit(title, (set_value(runner.document, (*runner.key, "command"), command),), safe)
+    step = _in_frontmatter(runner, command)
+    return Edit(title, (step,), safe) if step else None
+
+
+def _in_frontmatter(runner: Runner, command: str) -> Replace | None:
+    """For a command on one line, whether plain, in quotes or in a block."""
+    source, number = runner.document.source, runner.place.line
+    old, new = runner.command.strip(), command.strip()
+    in_block = source.line(number).rstrip().endswith(("|", ">", "|-", ">-"))
+    start, end = source.line_span(number + in_block)
+    for written in [old] if in_block else [quoted(old), f"'{old}'", old]:
+        if (offset := source.text.find(f" {written}", start, end) + 1) > 0:
+            is_plain = in_block or (written == old and not new.startswith('"'))
+            text = new if is_plain else quoted(new) if "'" in new else f"'{new}'"
+            return Replace(source.path, Span(offset, offset + len(written)), text)
+    return None

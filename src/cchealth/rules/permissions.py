@@ -142,7 +142,7 @@ def _single_slash(name: str, specifier: str, root: str, context: Context) -> _Fl
 
 
 def _edit(entry: ToolRule, flaw: _Flaw) -> Edit | None:
-    """No fix makes an allow rule start to work: what to grant is for a person to say."""
+    """A mended allow rule could grant more than was meant, so that is left to a person."""
     if flaw.mended and entry.effect != "allow" and isinstance(entry.document, JsonDocument):
         return Edit("Correct the rule", (set_value(entry.document, entry.key, flaw.mended),))
     return None

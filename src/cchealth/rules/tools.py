@@ -105,7 +105,7 @@ def unknown_tool(subject: Skill | Agent | SettingsFile, context: Context) -> Ite
     """
     fields: dict[KeyPath, list[ToolRule]] = {}
     for entry in tool_rules(subject):
-        is_known = entry.name in TOOL_NAMES or entry.name in context.options.known_tools
+        is_known = entry.name.rstrip() in TOOL_NAMES or entry.name in context.options.known_tools
         if not is_known and "*" not in entry.name and not entry.name.startswith("mcp__"):
             fields.setdefault(entry.key, []).append(entry)
     for entries in fields.values():

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from cchealth.platform.shapes import one_of
 from cchealth.syntax.source import Span
 
 if TYPE_CHECKING:
@@ -28,7 +29,15 @@ _CLOSERS = {
     "'": "quote",
     ")": "`(`",
 }
-_NEVER_A_PROGRAM = frozenset({b"fi", b"done", b"esac", b"then", b"else", b"elif", b"do"})
+_OPENED_BY = {"fi": "if", "done": "do", "esac": "case", "then": "(?:el)?if"}
+
+# Most commands are a few plain or double-quoted words, which need no parser: loading it takes 10 ms.
+_VARIABLE = r"\$(?:\{([A-Z][A-Z_]*+)\}|([A-Z][A-Z_]*+)(?![a-z0-9]))"
+_SIMPLE_WORD = rf'(?:[A-Za-z0-9_./-]++|{_VARIABLE}|"(?:[A-Za-z0-9_./ -]++|{_VARIABLE})++")++'
+_KEYWORDS = one_of(
+    "if then else elif fi for select while until do done case esac in function "
+    "declare typeset export readonly local unset unsetenv"
+)
 
 
 class Piece(NamedTuple):
@@ -74,6 +83,27 @@ class Flaw(NamedTuple):
 
 def commands(text: str) -> list[Command]:
     """In reading order. Empty for text that the parser can't make sense of."""
+    return _simple_commands(text) if _is_simple(text) else _parsed_commands(text)
+
+
+def _is_simple(text: str) -> bool:
+    is_words = len(text) <= LONGEST_TEXT and re.fullmatch(rf"{_SIMPLE_WORD}(?: {_SIMPLE_WORD})*+", text)
+    return bool(is_words) and text.partition(" ")[0] not in _KEYWORDS
+
+
+def _simple_commands(text: str) -> list[Command]:
+    words = []
+    for word in re.finditer(_SIMPLE_WORD, text):
+        pieces = tuple(
+            Piece(match[0], index % 2 == 1, match[1] or match[2])
+            for index, part in enumerate(word[0].split('"'))
+            for match in re.finditer(rf"{_VARIABLE}|[^$]+", part)
+        )
+        words.append(Word(pieces, Span(*word.span())))
+    return [Command(tuple(words))]
+
+
+def _parsed_commands(text: str) -> list[Command]:
     data = text.encode("utf-8", "replace")
     if len(text) > LONGEST_TEXT or (root := _parsed(data)).has_error:
         return []
@@ -99,12 +129,14 @@ def syntax_flaw(text: str) -> Flaw | None:
     So an error counts only where closing one open construct makes the whole text parse.
     """
     data = text.encode("utf-8", "replace")
-    if len(text) > LONGEST_TEXT:
+    if not text or len(text) > LONGEST_TEXT or _is_simple(text):
         return None
     root = _parsed(data)
     if not root.has_error:
-        return _stray_keyword(root, data)
+        return _stray_keyword(root, text)
     for closer, opener in _CLOSERS.items():
+        if closer in _OPENED_BY and _surplus(closer, text) >= 0:
+            continue
         closed = _parsed(data + f"\n{closer}\n".encode())
         if not closed.has_error and (last := closed.descendant_for_byte_range(len(data) + 1, len(data) + 2)):
             start = (last if last.is_named else last.parent or last).start_byte
@@ -212,10 +244,18 @@ def _expansion(node: Node, quoted: bool, depth: int) -> Piece:
     return Piece(text, quoted, _text(name), default)
 
 
-def _stray_keyword(root: Node, data: bytes) -> Flaw | None:
-    """The parser takes a keyword that closes nothing for the name of a program."""
+def _stray_keyword(root: Node, text: str) -> Flaw | None:
+    """The parser takes a keyword that closes nothing for a program's name, and at times one that does."""
     for node in root.named_children:
-        if node.type == "command" and node.children[0].text in _NEVER_A_PROGRAM:
-            line = data.count(b"\n", 0, node.start_byte) + 1
-            return Flaw(f"a stray `{_text(node.children[0])}`", line)
+        word = _text(node.children[0]) if node.type == "command" else ""
+        if word in _OPENED_BY and _surplus(word, text) > 0:
+            return Flaw(
+                f"a stray `{word}`", text.encode("utf-8", "replace").count(b"\n", 0, node.start_byte) + 1
+            )
     return None
+
+
+def _surplus(closer: str, text: str) -> int:
+    """A second opinion that needs no parser: how much more often it stands than its opener."""
+    closing = re.findall(rf"(?:^|;)[ \t]*+{closer}\b", text, re.M)
+    return len(closing) - len(re.findall(rf"\b{_OPENED_BY[closer]}\b", text))
