@@ -1,0 +1,1 @@
+"""The HTML pages: one design, filled by jinja2 from `templates/`."""

@@ -1,0 +1,55 @@
+"""The environment report as a dashboard, or as the fragment for an Artifact."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+
+from cchealth.environment.report import Area, Report, Status
+from cchealth.environment.scan import Fault
+from cchealth.output.html.heat_map import heat_map
+from cchealth.output.html.page import render_page
+from cchealth.output.terminal import familiar
+from cchealth.syntax.wording import counted, tallied
+
+_NOUNS = {"settings": "settings file", "hooks": "hooks file", "instructions": "instruction file"}
+
+
+def render_env(report: Report, artifact: bool = False) -> str:
+    areas = report.areas.values()
+    unwell = [
+        area for status in (Status.CRITICAL, Status.ATTENTION) for area in areas if area.status is status
+    ]
+    broken = [fault for fault in report.faults if fault.drops or fault.severity == "error"]
+    return render_page(
+        "env.html",
+        shorten=lambda path: familiar(path, report.project, report.home),
+        artifact=artifact,
+        report=report,
+        subject=os.path.basename(report.project),
+        headline=_headline(report, broken, unwell),
+        broken=broken,
+        unwell=unwell,
+        heat=heat_map(report.collisions.collisions),
+    )
+
+
+def _headline(report: Report, broken: list[Fault], unwell: list[Area]) -> list[str]:
+    """The two worst things, a short sentence each."""
+    dropped = {(fault.drops, fault.path) for fault in broken if fault.drops}
+    kinds = Counter(_NOUNS.get(kind, kind) for kind, _ in dropped)
+    bare = len(report.listing.losing_description)
+    sentences = []
+    if dropped:
+        what = tallied(kinds) if len(kinds) == 1 else counted(len(dropped), "thing")
+        sentences.append(f"{what} {'doesn’t' if len(dropped) == 1 else 'don’t'} load.")
+    elif broken:
+        sentences.append(f"{counted(len(broken), 'thing is', 'things are')} broken.")
+    if bare:
+        sentences.append(f"{counted(bare, 'skill loses its', 'skills lose their')} description.")
+    elif unwell:
+        worst = sum(area.status is unwell[0].status for area in unwell)
+        critical = unwell[0].status is Status.CRITICAL
+        verbs = ("area is", "areas are") if critical else ("area needs", "areas need")
+        sentences.append(f"{counted(worst, *verbs)} {unwell[0].status}.")
+    return sentences or ["All six areas are healthy."]

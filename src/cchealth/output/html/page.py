@@ -1,0 +1,100 @@
+"""Fills a template. Inspected text stays text, and the page may run no script but its own."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import re
+from collections.abc import Callable
+from functools import cache
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from cchealth import __version__
+from cchealth.output.html import geometry
+from cchealth.output.terminal import printable
+from cchealth.syntax.wording import counted, listed, tallied
+
+_SPAN = re.compile(r"`([^`]+)`")
+_LONGEST_NAME, _LONGEST_MESSAGE = 300, 1_500
+
+
+def render_page(
+    template: str, *, shorten: Callable[[str], str], artifact: bool = False, **values: object
+) -> str:
+    """`shorten` turns an absolute path into the one to show. An `artifact` is a fragment of a page."""
+
+    def place(path: str, line: int | None = None) -> Markup:
+        where = shorten(path) + (f":{line}" if line and line > 1 else "")
+        return Markup('<code class="path">{}</code>').format(_clipped(where, _LONGEST_NAME))
+
+    style, script = _asset("style.css"), _asset("script.js")
+    return (
+        _environment()
+        .get_template(template)
+        .render(
+            artifact=artifact,
+            place=place,
+            style=style,
+            script=script,
+            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+            **values,
+        )
+    )
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_finished,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(
+        code=_code,
+        prose=_prose,
+        number=_number,
+        percent=_percent,
+        counted=counted,
+        listed=listed,
+        tallied=tallied,
+    )
+    environment.globals.update(geometry=geometry, version=__version__)
+    return environment
+
+
+def _asset(name: str) -> Markup:
+    return Markup(files(__package__).joinpath("templates", name).read_text(encoding="utf-8"))
+
+
+def _finished(value: object) -> object:
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _clipped(text: str, most: int) -> str:
+    return printable(text if len(text) <= most else text[: most - 1] + "…")
+
+
+def _code(name: str | None) -> Markup:
+    return Markup("<code>{}</code>").format(_clipped(name, _LONGEST_NAME)) if name else Markup()
+
+
+def _prose(message: str) -> Markup:
+    """One of our messages, which may name anything. What stands in backticks becomes code."""
+    pieces = _SPAN.split(_clipped(message, _LONGEST_MESSAGE))
+    joined = Markup().join(_code(piece) if index % 2 else piece for index, piece in enumerate(pieces))
+    return Markup("<span data-verbatim>{}</span>").format(joined)
+
+
+def _number(value: float | None, missing: str = "–", sign: str = "") -> str:
+    return missing if value is None else f"{round(value, 1):{sign},}".removesuffix(".0").replace("-", "−")
+
+
+def _percent(share: float) -> str:
+    return "<1%" if 0 < share < 0.005 else f"{share:,.0%}"
