@@ -28,6 +28,7 @@ _FORMATS: dict[str, Callable[[CheckResult, argparse.Namespace], str]] = {
     "text": _text,
     "json": lambda result, _: _output("check_json").render(result, os.getcwd()),
     "md": lambda result, given: _output("check_markdown").render(result, os.getcwd(), verbose=given.verbose),
+    "html": lambda result, _: _output("html.check").render_check(result, os.getcwd()),
     "report": lambda result, _: _output("check_report").render(result, os.getcwd()),
     "sarif": lambda result, _: _output("check_sarif").render(result, os.getcwd()),
     "github": lambda result, given: _output("check_github").render(

@@ -60,6 +60,7 @@ def _environment() -> Environment:
         code=_code,
         prose=_prose,
         number=_number,
+        points=_points,
         percent=_percent,
         counted=counted,
         listed=listed,
@@ -92,8 +93,12 @@ def _prose(message: str) -> Markup:
     return Markup("<span data-verbatim>{}</span>").format(joined)
 
 
-def _number(value: float | None, missing: str = "–", sign: str = "") -> str:
-    return missing if value is None else f"{round(value, 1):{sign},}".removesuffix(".0").replace("-", "−")
+def _number(value: float | None, missing: str = "–") -> str:
+    return missing if value is None else f"{round(value, 1):,}".removesuffix(".0")
+
+
+def _points(score: float | None) -> str:
+    return "–" if score is None else f"{score:.1f}"
 
 
 def _percent(share: float) -> str:

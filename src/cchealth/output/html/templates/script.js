@@ -39,7 +39,7 @@
     const collator = new Intl.Collator("en", { numeric: true });
     const keyed = [...body.rows].map((row) => {
       const text = row.cells[header.cellIndex].textContent.trim();
-      return { row, text, value: parseFloat(text.replaceAll(",", "").replace("−", "-")) };
+      return { row, text, value: parseFloat(text.replaceAll(",", "")) };
     });
     keyed.sort((a, b) => {
       const unknownLast = numeric && Number.isNaN(a.value) - Number.isNaN(b.value);

@@ -1,0 +1,42 @@
+"""`assess` as a page: the ranking, and one chosen skill at a time in full."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from typing import NamedTuple
+
+from cchealth.assessment.results import PART_MAXIMA, AssessResult, Link, SkillAssessment
+from cchealth.output.html.page import render_page
+from cchealth.output.html.partner_graph import Graph, partner_graph
+from cchealth.output.terminal import relative
+
+_MOST_IN_FULL = 120
+
+
+class Sheet(NamedTuple):
+    skill: SkillAssessment
+    anchor: str
+    graph: Graph
+
+
+def render_assess(result: AssessResult, folder: str) -> str:
+    links: defaultdict[tuple[str, str], list[Link]] = defaultdict(list)
+    for collection in result.collections:
+        for link in collection.links:
+            for name in {link.source, link.target}:
+                links[collection.root, name].append(link)
+    sheets = [
+        Sheet(skill, f"skill-{number}", partner_graph(skill.name, links[skill.collection, skill.name]))
+        for number, skill in enumerate(result.skills[:_MOST_IN_FULL], 1)
+    ]
+    roots = [collection.root for collection in result.collections]
+    return render_page(
+        "assess.html",
+        shorten=lambda path: relative(path, folder),
+        result=result,
+        subject=os.path.basename(roots[0] if len(roots) == 1 else folder),
+        maxima=PART_MAXIMA,
+        sheets=sheets,
+        anchors={(sheet.skill.collection, sheet.skill.name): sheet.anchor for sheet in sheets},
+    )

@@ -1,0 +1,35 @@
+"""`check` as a page. It quotes no source line."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+
+from cchealth.checking.results import CheckResult
+from cchealth.model.grades import GRADE_FLOORS
+from cchealth.output import check_wording as words
+from cchealth.output.html.page import render_page
+from cchealth.output.terminal import relative
+from cchealth.rules.findings import Finding, Severity
+
+
+def render_check(result: CheckResult, folder: str) -> str:
+    findings = words.shown(result.findings, verbose=True)
+    by_rule: dict[tuple[Severity, str], list[Finding]] = {}
+    for finding in findings:
+        by_rule.setdefault((finding.severity, finding.rule), []).append(finding)
+    since = result.since
+    grades = Counter(health.grade for health in result.components)
+    return render_page(
+        "check.html",
+        shorten=lambda path: relative(path, folder),
+        result=result,
+        subject=os.path.basename(folder),
+        findings=findings,
+        groups=list(by_rule.values()),
+        spread={grade: grades[grade] for grade in GRADE_FLOORS},
+        changes=[*words.changes(result, since, folder), *map(words.unbumped, since.unbumped)]
+        if since
+        else [],
+        words=words,
+    )
