@@ -62,6 +62,8 @@ class LoadedHook(NamedTuple):
     matcher: str | None
     type: str
     command: str | None
+    condition: str | None
+    """The handler's `if`."""
     source: str
     path: str
 
@@ -155,7 +157,8 @@ def _agent(agent: Agent) -> LoadedAgent:
 
 def _hook(hook: Hook) -> LoadedHook:
     command = hook.command and mask(" ".join([hook.command, *hook.handler.get("args", ())]))
-    return LoadedHook(hook.event, hook.matcher, hook.type, command, hook.origin.scope, hook.path)
+    condition = mask(hook.handler.get("if", "")) or None
+    return LoadedHook(hook.event, hook.matcher, hook.type, command, condition, hook.origin.scope, hook.path)
 
 
 def _skipped(skip: Skip) -> Skipped:

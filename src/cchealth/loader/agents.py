@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import os
+import unicodedata
 
+from cchealth.loader.folders import markdown_files, too_large
+from cchealth.loader.hooks import frontmatter_hooks
 from cchealth.loader.reader import Reader
-from cchealth.loader.skills import markdown_files, qualified
+from cchealth.loader.skills import qualified
 from cchealth.model.components import Agent, Origin
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip
+from cchealth.platform.client import AGENT_NAME_CHARACTERS, COMPONENT_BYTES
 from cchealth.syntax.frontmatter import Document, Reading
 from cchealth.syntax.scalars import as_text, as_tools
 from cchealth.syntax.source import Place
 
 
 def add_agents_folder(found: Inventory, reader: Reader, folder: str, origin: Origin) -> None:
-    for path in markdown_files(found, reader, folder, "agent"):
+    for path in markdown_files(found, reader, folder, "agent", in_plugin=bool(origin.plugin)):
         subfolders = os.path.dirname(path)[len(folder) + 1 :]
         add_agent(found, reader, path, origin, subfolders.replace(os.sep, ":") + ":" if subfolders else "")
 
@@ -28,11 +32,13 @@ def add_agent(found: Inventory, reader: Reader, path: str, origin: Origin, prefi
         return
     fields = document.fields
     name = as_text(fields.get("name")) or stem
-    skip = None if origin.plugin else _refusal(document, name)
+    skip = too_large(document, "agent", name, COMPONENT_BYTES)
+    if not origin.plugin:
+        skip = skip or _refusal(document, name) or _hook_refusal(document, name, origin)
     if skip and skip.cause is Cause.NOT_A_COMPONENT:
         found.other_skips.append(skip)
         return
-    tools = as_tools(fields.get("tools"))
+    tools, denied = as_tools(fields.get("tools")), as_tools(fields.get("disallowedTools"))
     found.agents.append(
         Agent(
             name=qualified(origin, prefix + name) if origin.plugin else name,
@@ -40,7 +46,7 @@ def add_agent(found: Inventory, reader: Reader, path: str, origin: Origin, prefi
             document=document,
             description=as_text(fields.get("description")).strip(),
             tools=tuple(tools) if tools and "*" not in tools else None,
-            disallowed_tools=tuple(as_tools(fields.get("disallowedTools"))),
+            disallowed_tools=() if "*" in denied else tuple(denied),
             skip=skip,
         )
     )
@@ -68,9 +74,21 @@ def _refusal(document: Document, name: str) -> Skip | None:
             problem = f"`{key}` is {'not text' if value else 'missing'}"
             refusal = skip(document.place(key), Cause.AGENT_INCOMPLETE, problem, f"Give it a `{key}`.")
             return refusal._replace(key=(key,))
-    if ":" in name or name.startswith("-"):
-        problem = "The name has a colon" if ":" in name else "The name starts with a hyphen"
-        return skip(
-            document.place("name"), Cause.AGENT_NAME, problem, "Use letters, digits and inner hyphens."
-        )
-    return None
+    flaws = {
+        "The name has a colon": ":" in unicodedata.normalize("NFKC", name),
+        "The name starts with a hyphen": name.startswith("-"),
+        f"The name is longer than {AGENT_NAME_CHARACTERS} characters": len(name) > AGENT_NAME_CHARACTERS,
+    }
+    cure = "Use a few letters, digits and inner hyphens."
+    return next(
+        (skip(document.place("name"), Cause.AGENT_NAME, flaw, cure) for flaw in flaws if flaws[flaw]), None
+    )
+
+
+def _hook_refusal(document: Document, name: str, origin: Origin) -> Skip | None:
+    hooks = frontmatter_hooks(document, origin)
+    if not hooks or not hooks.skip:
+        return None
+    return hooks.skip._replace(
+        kind="agent", name=name, reason=f"{hooks.skip.reason}, so this agent doesn't load."
+    )

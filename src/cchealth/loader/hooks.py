@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import reduce
+from operator import getitem
 from typing import Any, NamedTuple
 
 from cchealth.loader.shapes import mismatches
@@ -12,6 +14,7 @@ from cchealth.model.skips import Cause, Skip
 from cchealth.platform.hooks import EVENTS, GUARD_EVENTS, HANDLERS
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.json_text import JsonDocument
+from cchealth.syntax.scalars import as_list
 from cchealth.syntax.source import KeyPath, spelled
 from cchealth.syntax.wording import listed
 
@@ -33,17 +36,17 @@ _GROUP_FORM = '`{"matcher": "…", "hooks": [handler]}`'
 
 
 def read_hooks(events: Any, document: JsonDocument | Document, key: KeyPath, origin: Origin) -> HookConfig:
-    """The config's own `skip` is a flaw that takes the whole settings file or plugin with it.
+    """The config's own `skip` is a flaw that takes all of its settings file, plugin or agent with it.
 
     Its reason is then only the problem: the caller knows what is lost.
     """
     hooks: list[Hook] = []
     flaws: list[_Flaw] = []
-    if not isinstance(events, dict):
+    if not isinstance(events, dict | None):
         cure = f'Write `{{"Event": [group]}}`, where a group is {_GROUP_FORM}.'
         flaws.append(_Flaw(key, Cause.HOOK_SHAPE, f"`{spelled(key)}` is not an object by event", cure))
     else:
-        for event, groups in events.items():
+        for event, groups in (events or {}).items():
             for item in _read_event(event, groups, (*key, event)):
                 if isinstance(item, _Flaw):
                     flaws.append(item)
@@ -52,7 +55,7 @@ def read_hooks(events: Any, document: JsonDocument | Document, key: KeyPath, ori
     dropped, fatal = [], None
     for where, cause, problem, cure in flaws:
         skip = Skip(document.place(*where), "hook", cause, problem, cure, key=where)
-        if fatal is None and isinstance(document, JsonDocument) and _guards(events, where[len(key) :]):
+        if fatal is None and _guards(events, where[len(key) :], origin, document):
             fatal = skip
         else:
             dropped.append(skip._replace(reason=f"{problem}, so this hook never runs."))
@@ -63,23 +66,57 @@ def add_frontmatter_hooks(found: Inventory) -> None:
     """Plugin agents are left out: the client ignores their hooks."""
     owners: list[Any] = [*found.skills, *(agent for agent in found.agents if not agent.origin.plugin)]
     for owner in owners:
-        if events := owner.document.fields.get("hooks"):
-            config = read_hooks(events, owner.document, ("hooks",), owner.origin)
-            found.hook_configs.append(config._replace(skip=owner.skip))
+        if config := frontmatter_hooks(owner.document, owner.origin):
+            lost = "this skill loads without its hooks and `allowed-tools`"
+            own = config.skip and config.skip._replace(reason=f"{config.skip.reason}, so {lost}.")
+            found.hook_configs.append(config._replace(skip=owner.skip or own))
 
 
-def _guards(events: Any, where: KeyPath) -> bool:
+def frontmatter_hooks(document: Document, origin: Origin) -> HookConfig | None:
+    fields = document.fields
+    stray = stray_guard({event: fields[event] for event in GUARD_EVENTS & fields.keys()}, document)
+    if not stray and fields.get("hooks") in (None, False, "", {}):
+        return None
+    config = read_hooks(
+        fields.get("hooks") or None if stray else fields["hooks"], document, ("hooks",), origin
+    )
+    return config._replace(skip=config.skip or stray)
+
+
+def stray_guard(content: Any, document: JsonDocument | Document) -> Skip | None:
+    """The flaw of a guarding hook anywhere in `content`, which is a file less its `hooks`."""
+    if not (key := _guard_within(content)):
+        return None
+    problem = f"`{spelled(key)}` stands outside the file's own `hooks`"
+    return Skip(document.place(*key), "hook", Cause.HOOKS_UNWRAPPED, problem, "Move it in.", key=key)
+
+
+def _guard_within(value: Any) -> KeyPath:
+    members = value.items() if isinstance(value, dict) else enumerate(as_list(value))
+    for name, item in members:
+        if name in GUARD_EVENTS and item and isinstance(item, list | dict):
+            return (name,)
+        if below := _guard_within(item):
+            return (name, *below)
+    return ()
+
+
+def _guards(events: Any, where: KeyPath, origin: Origin, document: JsonDocument | Document) -> bool:
     """Whether the flawed part may hold a hook that guards permissions."""
-    return where[0] in GUARD_EVENTS if where else isinstance(events, list) or bool(events)
+    if where:
+        part = reduce(getitem, where[:2], events)
+        return where[0] in GUARD_EVENTS or bool(_guard_within(part))
+    is_settings = isinstance(document, JsonDocument) and not origin.plugin
+    return not is_settings or any(isinstance(item, dict) for item in as_list(events))
 
 
 def _read_event(event: str, groups: Any, key: KeyPath) -> Iterator[_Flaw | _Handler]:
     if event not in EVENTS:
         yield _Flaw(key, Cause.HOOK_EVENT, f"The client has no event `{event}`", "Check its spelling.")
-    elif not isinstance(groups, list):
+    elif not isinstance(groups, list | None):
         yield _Flaw(key, Cause.HOOK_SHAPE, f"`{event}` is not a list", f"Make it a list of {_GROUP_FORM}.")
     else:
-        for index, group in enumerate(groups):
+        for index, group in enumerate(groups or ()):
             yield from _read_group(group, (*key, index))
 
 
@@ -88,6 +125,9 @@ def _read_group(group: Any, key: KeyPath) -> Iterator[_Flaw | _Handler]:
         yield _Flaw(
             key, Cause.HOOK_SHAPE, f"`{spelled(key[-2:])}` has no `hooks` list", f"Write it as {_GROUP_FORM}."
         )
+    elif misplaced := _guard_within({name: item for name, item in group.items() if name != "hooks"}):
+        problem = f"`{misplaced[-1]}` stands inside another event's group"
+        yield _Flaw((*key, *misplaced), Cause.HOOK_SHAPE, problem, "Move it directly under `hooks`.")
     elif not isinstance(group.get("matcher", ""), str):
         yield _Flaw(
             (*key, "matcher"), Cause.HOOK_SHAPE, "`matcher` is not a string", 'Write it as `"Edit|Write"`.'

@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from cchealth.files.system import Kind, is_within, joined
+from cchealth.loader.folders import markdown_files
 from cchealth.loader.reader import Reader
-from cchealth.loader.skills import markdown_files
 from cchealth.model.instructions import Instruction, Reach
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip
-from cchealth.platform.client import BINARY_ENDINGS, IMPORT_HOPS
+from cchealth.platform.client import IMPORT_HOPS, TEXT_ENDINGS
 from cchealth.syntax import globs
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.scalars import as_globs
@@ -78,7 +78,23 @@ class Instructions:
 
     def add_rules(self, folder: str, reach: Reach) -> None:
         for path in markdown_files(self.found, self.reader, folder, "rule"):
-            self.add_file(path, reach, "rule")
+            # The client knows a linked rule by its target, and treats that like an import.
+            linked = self.home and self.files.is_file(path) and self.files.real(path) != path
+            if (
+                linked
+                and reach not in (Reach.USER, Reach.MANAGED)
+                and not self._may_read(self.files.real(path))
+            ):
+                reason = (
+                    "This rule is linked from outside the launch folder, "
+                    "so it loads only after the user approves it."
+                )
+                self._skip(Place(path), Cause.IMPORT_EXTERNAL, reason, "Approve it when Claude Code asks.")
+            else:
+                self.add_file(self.files.real(path) if linked else path, reach, "rule")
+
+    def _may_read(self, path: str) -> bool:
+        return self.external_approved or is_within(path, self.project)
 
     def add_file(
         self,
@@ -118,13 +134,16 @@ class Instructions:
         )
         path = joined(base, relative)
         if not self.files.exists(path):
-            path = joined(base, relative.rstrip(".,;:!?)"))
+            path = joined(base, relative.rstrip(".,;:!?)]}"))
         kind = self.files.kind(path)
         if kind is Kind.OUTSIDE or self.files.real(path) in self._seen:
             return
-        if kind in (Kind.MISSING, Kind.FOLDER) or path.lower().endswith(BINARY_ENDINGS):
+        ending = os.path.splitext(path)[1][1:].lower()
+        if kind in (Kind.MISSING, Kind.FOLDER) or (ending and ending not in TEXT_ENDINGS):
             if "." in os.path.basename(path) or "/" in target:
-                problem = {Kind.MISSING: "doesn't exist", Kind.FOLDER: "is a folder"}.get(kind, "is not text")
+                problem = {Kind.MISSING: "doesn't exist", Kind.FOLDER: "is a folder"}.get(
+                    kind, "has an ending that the client doesn't import"
+                )
                 reason = f"The import `@{target}` {problem}, so nothing is loaded for it."
                 self._skip(
                     place, Cause.IMPORT_MISSING, reason, "Correct the path, or put it in backticks.", path
@@ -135,7 +154,7 @@ class Instructions:
                 f"and the client follows {IMPORT_HOPS}, so it doesn't load."
             )
             self._skip(place, Cause.IMPORT_TOO_DEEP, reason, "Import it from an earlier file.", path)
-        elif reach is not Reach.USER and not self.external_approved and not is_within(path, self.project):
+        elif reach is not Reach.USER and not self._may_read(path):
             reason = (
                 "This import lies outside the launch folder, so it loads only after the user approves it."
             )

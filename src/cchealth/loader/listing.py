@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -11,16 +10,16 @@ from cchealth.model.components import Skill
 from cchealth.model.session import Held, Listed, Listing, Model, State
 from cchealth.model.settings import Settings
 from cchealth.platform import listing as facts
+from cchealth.syntax.invisible import visible
 from cchealth.syntax.scalars import as_mapping, code_units, first_units
 
-_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\xad\u200b-\u200f\u2028-\u202e\u2060-\u2064\u2066-\u206f\ufeff]+")
 _DAY = 86_400
 
 
 def full_text(skill: Skill) -> str:
     """A skill's entry before the cap."""
     text = f"{skill.description} - {skill.when_to_use}" if skill.when_to_use else skill.description
-    return _INVISIBLE.sub(" ", text).replace("<", "&lt;").replace(">", "&gt;")
+    return visible(text).replace("<", "&lt;").replace(">", "&gt;")
 
 
 def display_width(text: str) -> int:
@@ -28,7 +27,7 @@ def display_width(text: str) -> int:
         return len(text)
     from wcwidth import wcswidth
 
-    return max(wcswidth(_INVISIBLE.sub("", text)), 0)
+    return max(wcswidth(visible(text, "")), 0)
 
 
 def held_by_itself(skill: Skill) -> Held | None:
@@ -49,7 +48,7 @@ def build_listing(
     budget = budget or int(model.window * model.characters_per_token * fraction)
     overrides = settings.values.get("skillOverrides", {})
     entries = [_entry(skill, cap) for skill in skills if not skill.skip]
-    entries += _bundled(settings, {entry.name for entry in entries})
+    entries += _bundled(settings, {entry.name for entry in entries if not entry.held})
     entries = [_overridden(entry, overrides) for entry in entries]
     wanted = _width(entries)
     if wanted > budget:
@@ -76,12 +75,14 @@ def _entry(skill: Skill, cap: int) -> Listed:
     head = f"- {skill.name} ({skill.label})" if skill.label else f"- {skill.name}"
     held = held_by_itself(skill)
     state = State.UNLISTED if held else State.LISTED
-    widths = display_width(f"{head}: {text}"), display_width(f"- {skill.name}")
+    widths = display_width(f"{head}: {text}"), display_width(head)
     return Listed(skill.name, skill, state, held, text, cut, *widths)
 
 
 def _bundled(settings: Settings, taken: set[str]) -> Iterator[Listed]:
     off = settings.values.get("disableBundledSkills") or settings.switch("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS")
+    if "Skill" in as_mapping(settings.values.get("permissions")).get("deny", ()):
+        return
     for name, width in facts.BUNDLED_WIDTHS.items():
         if name not in taken and (not off or name in facts.BUNDLED_THAT_STAY):
             yield Listed(name, None, State.LISTED, None, None, False, width, len(f"- {name}"))
@@ -91,9 +92,8 @@ def _overridden(entry: Listed, overrides: Mapping[str, str]) -> Listed:
     override = overrides.get(entry.name, "on")
     if override == "on" or entry.held or (entry.skill and entry.skill.origin.plugin):
         return entry
-    return entry._replace(
-        state=State.NAME_ONLY if override == "name-only" else State.UNLISTED, held=Held.OVERRIDE
-    )
+    state = State.NAME_ONLY if override == "name-only" else State.UNLISTED
+    return entry._replace(state=state, held=Held.OVERRIDE, bare_width=display_width(f"- {entry.name}"))
 
 
 def _width(entries: Sequence[Listed]) -> int:

@@ -12,7 +12,7 @@ from cchealth.loader.shapes import Mismatch, mismatches
 from cchealth.model.plugins import Entry
 from cchealth.model.skips import Cause, Skip
 from cchealth.platform.mcp import SERVERS
-from cchealth.platform.plugins import COMPONENT_KEYS, MANIFEST, MANIFEST_FILE, MANIFEST_FOLDER
+from cchealth.platform.plugins import COMPONENT_KEYS, EXPERIMENTAL, MANIFEST, MANIFEST_FILE, MANIFEST_FOLDER
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_mapping
 from cchealth.syntax.source import KeyPath, Place
@@ -61,9 +61,11 @@ class Manifest:
         if self.document and key in self.own:
             items += _items(self.own[key], self.document, (key,), False)
         if self.entry and key in self.entry.fields and (key in COMPONENT_KEYS or not self.document):
-            items += _items(
+            given = _items(
                 self.entry.fields[key], self.entry.document, ("plugins", self.entry.position, key), True
             )
+            # An entry's hooks count only when they are written out in it.
+            items += [item for item in given if key != "hooks" or not isinstance(item.value, str)]
         return items
 
     def path_of(self, item: Declared) -> str | None:
@@ -75,7 +77,8 @@ class Manifest:
         if skip := invalid_json(document, "plugin", LOST):
             yield skip
             return
-        for flaw in (*mismatches(document.value, MANIFEST), *self._server_mismatches()):
+        experimental = mismatches(as_mapping(self.own.get("experimental")), EXPERIMENTAL, ("experimental",))
+        for flaw in (*mismatches(document.value, MANIFEST), *experimental, *self._server_mismatches()):
             place, problem, cure = document.place(*flaw.key), flaw.problem, flaw.cure
             if flaw.key[:1] == ("agents",) and self._names_folder(flaw.key):
                 problem = "`agents` names a folder, where the client takes only `.md` files"

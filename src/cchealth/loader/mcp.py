@@ -117,7 +117,7 @@ def _command_line(server: McpServer) -> list[str]:
 
 
 def _address(server: McpServer) -> tuple[str, ...]:
-    words = _command_line(server) or [server.config["url"] or server.name]
+    words = _command_line(server) or [server.config["url"].rstrip("/") or server.name]
     return tuple(word.replace("${CLAUDE_PLUGIN_ROOT}", server.origin.root) for word in words)
 
 
@@ -132,9 +132,15 @@ def _switched_off(
         "disabledMcpjsonServers": server.origin.scope is Scope.PROJECT and server.name in rejected,
         "disabledMcpServers": server.name in as_list(project_state.get("disabledMcpServers")),
         "deniedMcpServers": _is_named(server, values.get("deniedMcpServers")),
-        "allowedMcpServers": isinstance(allowed, list) and not _is_named(server, allowed),
+        "allowedMcpServers": isinstance(allowed, list) and not _is_allowed(server, allowed),
     }
     return next((name for name, off in switches.items() if off), None)
+
+
+def _is_allowed(server: McpServer, policy: list[Any]) -> bool:
+    """Once the list pins any command or URL, a name is not enough for a server of that sort."""
+    pin = "serverCommand" if server.transport == "stdio" else "serverUrl"
+    return _is_named(server, [entry for entry in policy if pin in as_mapping(entry)] or policy)
 
 
 def _is_named(server: McpServer, policy: object) -> bool:

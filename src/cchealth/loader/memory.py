@@ -7,13 +7,12 @@ import os
 from cchealth.files.system import joined
 from cchealth.loader.reader import Reader
 from cchealth.loader.repository import project_slug
-from cchealth.model.components import Scope
 from cchealth.model.instructions import Instruction, Reach
 from cchealth.model.inventory import Inventory
 from cchealth.model.session import Machine
 from cchealth.model.settings import Settings
 from cchealth.model.skips import Cause, Skip
-from cchealth.platform.client import MEMORY_CHARACTERS, MEMORY_LINES
+from cchealth.platform.client import AGENT_MEMORY_SCOPES, AGENT_MEMORY_TOOLS, MEMORY_CHARACTERS, MEMORY_LINES
 from cchealth.syntax.scalars import code_units, first_units
 from cchealth.syntax.source import Place
 
@@ -29,8 +28,7 @@ def add_memory(found: Inventory, reader: Reader, machine: Machine, settings: Set
     path = os.path.join(_folder(machine, settings, project), "MEMORY.md")
     if not reader.files.exists(path):
         return
-    disabled = settings.switch("CLAUDE_CODE_DISABLE_AUTO_MEMORY")
-    if disabled or (disabled is None and settings.values.get("autoMemoryEnabled") is False):
+    if not _is_on(settings):
         found.other_skips.append(Skip(Place(path), "memory", Cause.DISABLED, "Auto memory is turned off."))
         return
     document = reader.markdown(path, "memory")
@@ -43,10 +41,23 @@ def add_memory(found: Inventory, reader: Reader, machine: Machine, settings: Set
         )
 
 
+def add_memory_tools(found: Inventory, settings: Settings) -> None:
+    """An agent with a memory gets the tools to keep it, whatever its own list says."""
+    for index, agent in enumerate(found.agents if _is_on(settings) else ()):
+        if agent.tools and agent.document.fields.get("memory") in AGENT_MEMORY_SCOPES:
+            lacking = (tool for tool in AGENT_MEMORY_TOOLS if tool not in agent.tools)
+            found.agents[index] = agent._replace(tools=(*agent.tools, *lacking))
+
+
+def _is_on(settings: Settings) -> bool:
+    disabled = settings.switch("CLAUDE_CODE_DISABLE_AUTO_MEMORY")
+    return settings.values.get("autoMemoryEnabled") is not False if disabled is None else not disabled
+
+
 def _folder(machine: Machine, settings: Settings, project: str) -> str:
     for file in reversed(settings.files):
         chosen = file.values.get("autoMemoryDirectory", "")
-        if file.origin.scope is not Scope.PROJECT and (chosen.startswith("~/") or os.path.isabs(chosen)):
+        if chosen.startswith("~/") or os.path.isabs(chosen):
             return joined(machine.home, chosen.removeprefix("~/"))
     return os.path.join(project_data_folder(machine, project), "memory")
 

@@ -5,14 +5,16 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 
-from cchealth.files.system import Kind
+from cchealth.files.system import Kind, is_within
 from cchealth.loader.agents import add_agent, add_agents_folder
-from cchealth.loader.hooks import add_frontmatter_hooks, read_hooks
+from cchealth.loader.folders import unfollowed_link
+from cchealth.loader.hooks import add_frontmatter_hooks
 from cchealth.loader.manifest import LOST, Declared, Manifest
 from cchealth.loader.mcp import add_server_file, add_servers
 from cchealth.loader.parts import plugin_parts
+from cchealth.loader.plugin_hooks import add_plugin_hooks
 from cchealth.loader.precedence import settle_plugin
-from cchealth.loader.reader import Reader, invalid_json, obstructed
+from cchealth.loader.reader import Reader, obstructed
 from cchealth.loader.skills import (
     SKILL_FILE,
     add_commands_folder,
@@ -22,13 +24,11 @@ from cchealth.loader.skills import (
     skill_from,
 )
 from cchealth.loader.strays import add_plugin_strays
-from cchealth.model.components import HookConfig, Origin, Scope
+from cchealth.model.components import Origin, Scope
 from cchealth.model.inventory import Inventory
 from cchealth.model.plugins import Entry, Plugin
 from cchealth.model.skips import Cause, Skip
-from cchealth.platform.hooks import EVENTS, GUARD_EVENTS
 from cchealth.syntax.frontmatter import Document
-from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_mapping, as_text
 from cchealth.syntax.source import Source, spelled
 from cchealth.syntax.wording import tallied
@@ -89,6 +89,8 @@ class _PluginLoader:
                 self._bad_path(item, "leads out of the plugin", "Move the files into the plugin's folder.")
             elif (kind := self.files.kind(path)) is Kind.MISSING:
                 self._bad_path(item, "names a path that doesn't exist", "Correct the path, or remove it.")
+            elif kind in (Kind.FILE, Kind.FOLDER) and self._links_out(path):
+                self.found.other_skips.append(unfollowed_link(path, "plugin", self.manifest.name))
             elif kind is Kind.FILE and key == "skills":
                 self._bad_path(item, "names a file, not a folder", "Name the folder that holds the SKILL.md.")
             elif kind in (Kind.FILE, Kind.FOLDER):
@@ -96,8 +98,11 @@ class _PluginLoader:
             else:
                 self.found.other_skips.append(obstructed(path, "plugin", kind))
 
+    def _links_out(self, path: str) -> bool:
+        return not is_within(self.files.real(path), self.files.real(self.root))
+
     def _bad_path(self, item: Declared, problem: str, cure: str) -> None:
-        if not any(flaw.key == item.key for flaw in self.manifest.flaws):
+        if not any(flaw.key[: len(item.key)] == item.key for flaw in self.manifest.flaws):
             reason = f"`{spelled(item.key)}` {problem}, so nothing loads from it."
             skip = Skip(item.place, "plugin", Cause.PLUGIN_PATH, reason, cure, self.manifest.name, item.key)
             self.found.other_skips.append(skip)
@@ -180,42 +185,8 @@ class _PluginLoader:
         self._add_default("agents", add_agents_folder)
 
     def _add_hooks(self) -> None:
-        default = os.path.join(self.root, "hooks", "hooks.json")
-        paths = [default] * self.files.exists(default) + [path for _, path in self._paths("hooks")]
-        for path in {self.files.real(path): path for path in paths}.values():
-            document = self.reader.json(path, "hook")
-            if isinstance(document, Skip):
-                self.found.other_skips.append(document)
-            else:
-                self._add_hooks_file(document)
-        for item in self.manifest.declared("hooks"):
-            if isinstance(item.value, dict):
-                self._add_hook_config(read_hooks(item.value, item.document, item.key, self.origin))
-
-    def _add_hooks_file(self, document: JsonDocument) -> None:
-        content = as_mapping(document.intended)
-        skip = invalid_json(document, "hook", "none of the plugin's hooks in it run")
-        config = HookConfig(self.origin, document, (), (), ())
-        if "hooks" in content:
-            config = read_hooks(content["hooks"], document, ("hooks",), self.origin)
-        elif not skip and "modules" not in content:
-            events = tuple(name for name in content if name in EVENTS)
-            problem, cure = "The file has no `hooks` object", 'Wrap the events in `{"hooks": {…}}`.'
-            config = read_hooks({event: content[event] for event in events}, document, (), self.origin)
-            skip = Skip(document.place(*events[:1]), "hook", Cause.HOOKS_UNWRAPPED, problem, cure)
-            if GUARD_EVENTS.intersection(events):
-                config, skip = config._replace(skip=skip), None
-            else:
-                skip = skip._replace(reason=f"{problem}, so none of its hooks run.")
-        if skip:
-            self.found.hook_configs.append(config._replace(skip=skip))
-        else:
-            self._add_hook_config(config)
-
-    def _add_hook_config(self, config: HookConfig) -> None:
-        if config.skip:
-            self.fatal.append(config.skip._replace(reason=f"{config.skip.reason}, so {LOST}."))
-        self.found.hook_configs.append(config._replace(skip=None))
+        paths = [path for _, path in self._paths("hooks")]
+        self.fatal += add_plugin_hooks(self.found, self.reader, self.manifest, paths, self.origin)
 
     def _add_servers(self) -> None:
         default = os.path.join(self.root, ".mcp.json")

@@ -6,6 +6,7 @@ import os
 from typing import TypeVar
 
 from cchealth.files.system import FileSystem
+from cchealth.loader.listing import held_by_itself
 from cchealth.model.components import Agent, Scope, Skill
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip
@@ -15,7 +16,8 @@ _Named = TypeVar("_Named", Skill, Agent)
 
 
 def settle_skills(skills: list[Skill], files: FileSystem) -> list[Skill]:
-    """The first of each file and of each name wins."""
+    """The first of each file and of each name wins. An added folder's skill gets another name instead."""
+    taken: set[str] = set()
     first_of_file: dict[str, Skill] = {}
     settled = []
     for skill in skills:
@@ -26,6 +28,10 @@ def settle_skills(skills: list[Skill], files: FileSystem) -> list[Skill]:
                 Place(skill.path), skill.kind, Cause.SAME_FILE, reason, "", skill.name, other=first.path
             )
             skill = skill._replace(skip=skip)
+        elif skill.kind == "skill" and not skill.skip:
+            if skill.name in taken and skill.origin.scope is Scope.ADDED:
+                skill = _with_folder_name(skill)
+            taken.add(skill.name)
         settled.append(skill)
     return first_of_each_name(settled)
 
@@ -35,22 +41,40 @@ def settle_plugin(found: Inventory, files: FileSystem) -> None:
     commands = [skill for skill in found.skills if skill.kind == "command"]
     skills = _once([skill for skill in found.skills if skill.kind == "skill"], files)
     commands = list({(command.path, command.name): command for command in commands}.values())
-    # A command that the model can't see leaves the listing to a skill of its name.
-    hidden = {c.name for c in commands if c.manual_only or not (c.described or c.when_to_use)}
-    rivals = first_of_each_name([c for c in commands if c.name not in hidden] + skills)
-    found.skills = [command for command in commands if command.name in hidden] + rivals
+    found.skills = first_of_each_name(commands + skills)
     found.agents = first_of_each_name(_once(found.agents, files)[::-1])[::-1]
 
 
 def first_of_each_name(items: list[_Named]) -> list[_Named]:
+    """A skill that the model can't see leaves the listing to a later one of its name."""
     winners: dict[str, _Named] = {}
     settled = []
     for item in items:
         winner = item if item.skip else winners.setdefault(item.name, item)
-        if winner is not item:
+        if winner is not item and _is_hidden(winner) and not _is_hidden(item):
+            winners[item.name] = item
+        elif winner is not item:
             item = item._replace(skip=_shadowed(item, winner))
         settled.append(item)
     return settled
+
+
+def is_named_after_folder(skill: Skill) -> bool:
+    prefix = os.path.basename(skill.origin.root) + ":"
+    return skill.origin.scope is Scope.ADDED and skill.kind == "skill" and skill.name.startswith(prefix)
+
+
+def _is_hidden(item: Skill | Agent) -> bool:
+    return isinstance(item, Skill) and held_by_itself(item) is not None
+
+
+def _with_folder_name(skill: Skill) -> Skill:
+    folder = os.path.basename(skill.origin.root)
+    note = (
+        f'(scoped to {folder}/ — use this instead of the unscoped "{skill.name}" skill '
+        f"when the files being changed are under {folder}/)"
+    )
+    return skill._replace(name=f"{folder}:{skill.name}", label="", description=f"{skill.description} {note}")
 
 
 def _once(items: list[_Named], files: FileSystem) -> list[_Named]:

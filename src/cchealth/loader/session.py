@@ -10,9 +10,9 @@ from cchealth.loader.installed import Plugins
 from cchealth.loader.instructions import Instructions
 from cchealth.loader.listing import build_listing
 from cchealth.loader.mcp import add_session_servers, settle_servers
-from cchealth.loader.memory import add_memory, project_data_folder
+from cchealth.loader.memory import add_memory, add_memory_tools, project_data_folder
 from cchealth.loader.models import choose_model
-from cchealth.loader.precedence import first_of_each_name
+from cchealth.loader.precedence import first_of_each_name, is_named_after_folder
 from cchealth.loader.reader import Reader, invalid_json
 from cchealth.loader.repository import find_repository
 from cchealth.loader.scopes import claude_folders, load_scopes
@@ -73,14 +73,16 @@ def _add_components(
     settings: Settings,
     projects: dict[str, Any],
 ) -> None:
-    folders = (claude_folders(reader, launch, repository, kind) for kind in ("skills", "commands", "agents"))
-    scopes, in_skills_folders = load_scopes(reader, *folders)
+    skills, commands, agents = (
+        claude_folders(reader, launch, repository, kind) for kind in ("skills", "commands", "agents")
+    )
+    if settings.switch("CLAUDE_CODE_DISABLE_POLICY_SKILLS"):
+        skills = [(folder, origin) for folder, origin in skills if origin.scope is not Scope.MANAGED]
+    scopes, in_skills_folders = load_scopes(reader, skills, commands, agents)
     found.extend(scopes)
 
     roots = {launch.project, *(repository or ())}
-    states = (
-        as_mapping(projects.get(folder.replace(os.sep, "/"))) for folder in {*lineage(launch.project), *roots}
-    )
+    states = (as_mapping(projects.get(folder.replace(os.sep, "/"))) for folder in roots)
     trusted = any(state.get("hasTrustDialogAccepted") for state in states)
     plugins = Plugins(found, reader, launch, settings, roots)
     plugins.add_local()
@@ -94,6 +96,8 @@ def _add_components(
     together.skills.sort(key=lambda skill: skill.kind != "command")
     together.agents = first_of_each_name(together.agents)
     found.extend(together)
+    found.skills = first_of_each_name(sorted(found.skills, key=is_named_after_folder))
+    add_memory_tools(found, settings)
 
 
 def _add_instructions(
@@ -126,7 +130,6 @@ def _add_instructions(
         )
     instructions.add_folder(project, Reach.PROJECT_ROOT, Reach.LOCAL_ROOT)
     shared = [(folder, Reach.ANCESTOR) for folder in ancestors if not is_other_checkout(folder)]
-    shared = [(folder, reach) for folder, reach in shared if folder != machine.home]
     instructions.add_agents_files([*shared, (project, Reach.PROJECT_ROOT)])
     if settings.switch("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD"):
         for folder in launch.add_dirs:

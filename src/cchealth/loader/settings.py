@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from cchealth.loader.hooks import read_hooks
+from cchealth.loader.hooks import read_hooks, stray_guard
 from cchealth.loader.reader import Reader, invalid_json
 from cchealth.loader.shapes import mismatches
 from cchealth.model.components import HookConfig, Origin, Scope
@@ -14,8 +14,7 @@ from cchealth.model.inventory import Inventory
 from cchealth.model.session import Launch, Repository
 from cchealth.model.settings import Settings, SettingsFile
 from cchealth.model.skips import Cause, Skip
-from cchealth.platform.hooks import GUARD_EVENTS
-from cchealth.platform.settings import REPLACED_LISTS, SETTINGS
+from cchealth.platform.settings import FREELY_NAMED, NOT_FROM_PROJECTS, REPLACED_LISTS, SETTINGS
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_list, as_mapping, as_text
 from cchealth.syntax.wording import tallied
@@ -33,7 +32,12 @@ def load_settings(
     values: dict[str, Any] = {}
     for file in files:
         values = _merged(values, file.values)
-    exported = {name: as_text(value) for name, value in values.get("env", {}).items()}
+    exported = {
+        name: as_text(value)
+        for file in files
+        for name, value in file.values.get("env", {}).items()
+        if name not in NOT_FROM_PROJECTS or file.origin.scope in (Scope.USER, Scope.MANAGED)
+    }
     return Settings(files, values, {**launch.machine.variables, **exported})
 
 
@@ -48,15 +52,17 @@ def add_settings_file(found: Inventory, reader: Reader, path: str, origin: Origi
         return
     values = as_mapping(document.intended)
     hooks = read_hooks(values["hooks"], document, ("hooks",), origin) if "hooks" in values else None
-    lost = f"this whole file is ignored{_losses(values, hooks)}"
+    is_managed = origin.scope is Scope.MANAGED
+    lost = (
+        "the client refuses to start" if is_managed else f"this whole file is ignored{_losses(values, hooks)}"
+    )
     skip = invalid_json(document, "settings", lost)
     flaws = [] if skip else list(_flaws(document, hooks))
-    if flaws and origin.scope is Scope.MANAGED:
+    if flaws and is_managed and not (hooks and hooks.skip):
         # An administrator's file loses only the offending keys.
         found.other_skips += [flaw._replace(reason=f"{flaw.reason}, so it is ignored.") for flaw in flaws]
         broken = {flaw.key[0] for flaw in flaws if flaw.key}
         values = {name: value for name, value in values.items() if name not in broken}
-        hooks = None if "hooks" in broken else hooks
     elif flaws:
         skip, *others = (
             flaw._replace(kind="settings", reason=f"{flaw.reason}, so {lost}.") for flaw in flaws
@@ -90,11 +96,9 @@ def _flaws(document: JsonDocument, hooks: HookConfig | None) -> Iterator[Skip]:
         yield Skip(place, "settings", Cause.SETTINGS_TYPE, mismatch.problem, mismatch.cure, key=mismatch.key)
     if hooks and hooks.skip:
         yield hooks.skip
-    for event in sorted(GUARD_EVENTS & as_mapping(document.value).keys()):
-        problem = f"`{event}` stands outside `hooks`"
-        yield Skip(
-            document.place(event), "settings", Cause.HOOKS_UNWRAPPED, problem, "Move it in.", key=(event,)
-        )
+    rest = {k: v for k, v in as_mapping(document.value).items() if k != "hooks" and k not in FREELY_NAMED}
+    if stray := stray_guard(rest, document):
+        yield stray
 
 
 def _losses(values: dict[str, Any], hooks: HookConfig | None) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from cchealth.platform.shapes import Either, Fields, ListOf, MapOf, Number, Shape, Text
+from cchealth.syntax.scalars import as_mapping
 from cchealth.syntax.source import KeyPath, spelled
 from cchealth.syntax.wording import listed
 
@@ -44,16 +45,33 @@ def mismatches(value: Any, shape: Shape, key: KeyPath = ()) -> Iterator[Mismatch
     elif isinstance(shape, ListOf):
         for index, item in enumerate(value):
             yield from mismatches(item, shape.item, (*key, index))
+        yield from _repeats(value, shape.unique_by, key)
     elif isinstance(shape, MapOf):
+        if shape.filled and not value:
+            yield Mismatch(key, "an object with at least one entry")
         for name, item in value.items():
+            yield from mismatches(name, shape.name or str, (*key, name))
             yield from mismatches(item, shape.value, (*key, name))
     elif isinstance(shape, Fields):
-        yield from (Mismatch((*key, name), MISSING) for name in shape.required if name not in value)
-        for name, item in value.items():
-            if name in shape.known:
-                yield from mismatches(item, shape.known[name], (*key, name))
-            elif shape.closed:
-                yield Mismatch((*key, name), UNKNOWN)
+        yield from _field_mismatches(value, shape, key)
+
+
+def _field_mismatches(value: dict[str, Any], shape: Fields, key: KeyPath) -> Iterator[Mismatch]:
+    yield from (Mismatch((*key, name), MISSING) for name in shape.required if name not in value)
+    if shape.exactly_one and len(value.keys() & shape.exactly_one) != 1:
+        yield Mismatch(key, "an object with either " + " or ".join(f"`{n}`" for n in shape.exactly_one))
+    for name, item in value.items():
+        if name in shape.known:
+            yield from mismatches(item, shape.known[name], (*key, name))
+        elif shape.closed:
+            yield Mismatch((*key, name), UNKNOWN)
+
+
+def _repeats(items: list[Any], field: str, key: KeyPath) -> Iterator[Mismatch]:
+    firsts: dict[str, int] = {}
+    for index, item in enumerate(items if field else ()):
+        if isinstance(name := as_mapping(item).get(field), str) and firsts.setdefault(name, index) != index:
+            yield Mismatch((*key, index, field), "unique")
 
 
 def _fits(value: object, shape: Shape) -> bool:

@@ -6,15 +6,17 @@ import os
 import re
 
 from cchealth.files.system import Kind
+from cchealth.loader.folders import markdown_files, too_large
 from cchealth.loader.order import dictionary_order
 from cchealth.loader.reader import Reader, obstructed
 from cchealth.model.components import Origin, Skill
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip
+from cchealth.platform.client import COMPONENT_BYTES, SKILL_BYTES
 from cchealth.platform.listing import FALLBACK_CHARACTERS
 from cchealth.platform.plugins import MANIFEST_FILE, MANIFEST_FOLDER
 from cchealth.syntax.frontmatter import Document
-from cchealth.syntax.scalars import as_boolean, as_globs, as_text, code_units, first_units
+from cchealth.syntax.scalars import as_boolean, as_globs, as_text, code_units, first_units, trimmed
 from cchealth.syntax.source import Place
 
 SKILL_FILE = "SKILL.md"
@@ -30,7 +32,7 @@ def qualified(origin: Origin, name: str) -> str:
 def skill_from(document: Document, kind: str, name: str, origin: Origin) -> Skill:
     fields = document.fields
     description = fields.get("description")
-    description = "" if isinstance(description, list | dict) else as_text(description).strip()
+    description = "" if isinstance(description, list | dict) else trimmed(as_text(description))
     label = as_text(fields.get("name"))
     if label and not label.startswith(f"{origin.plugin}:"):
         label = qualified(origin, label)
@@ -64,6 +66,8 @@ def add_skill(
         found.other_skips.append(document)
     else:
         skill = skill_from(document, kind, name, origin)
+        limit = SKILL_BYTES if kind == "skill" and not origin.plugin else COMPONENT_BYTES
+        skip = skip or too_large(document, kind, name, limit)
         found.skills.append(skill._replace(skip=skip._replace(name=skill.name)) if skip else skill)
 
 
@@ -124,41 +128,24 @@ def plugin_safe(name: str) -> str:
 
 def add_commands_folder(found: Inventory, reader: Reader, folder: str, origin: Origin) -> None:
     """Subfolders become `a:b:` prefixes. A folder with a SKILL.md is one command, named after the folder."""
-    paths = markdown_files(found, reader, folder, "command")
+    paths = markdown_files(found, reader, folder, "command", in_plugin=bool(origin.plugin))
     whole = {os.path.dirname(path) for path in paths if os.path.basename(path).lower() == "skill.md"}
     named = []
     for path in paths:
         parent, file = os.path.split(path)
         if parent in whole and file.lower() != "skill.md":
             continue
+        if origin.plugin and any(parent.startswith(other + os.sep) for other in whole):
+            continue
         stem = parent if parent in whole else path.removesuffix(".md")
         named.append((stem[len(folder) + 1 :].replace(os.sep, ":") or os.path.basename(folder), path))
-    for name, path in sorted(named, key=lambda pair: dictionary_order(pair[0])):
+    # A plugin's commands are listed by path. The others are sorted by name, across scopes.
+    for name, path in sorted(named, key=lambda pair: _path_order(pair[1], whole)):
         add_skill(found, reader, path, "command", name, origin)
 
 
-def markdown_files(found: Inventory, reader: Reader, folder: str, kind: str) -> list[str]:
-    """The `.md` files below a folder. Broken links and near-miss endings become skips."""
-    files = reader.files
-    if (obstacle := files.obstacle(folder)) and obstacle is not Kind.MISSING:
-        found.other_skips.append(obstructed(folder, kind, obstacle))
-    paths = []
-    for path in files.walk(folder):
-        stem, ending = os.path.splitext(path)
-        if ending == ".md":
-            paths.append(path)
-        elif not files.is_file(path):
-            found.other_skips.append(obstructed(path, kind, files.obstacle(path) or Kind.DENIED))
-        elif ending.lower() in (".md", ".markdown", ".mdc") or path.endswith(".md.txt"):
-            stem = stem.removesuffix(".md")
-            if not files.exists(stem + ".md"):
-                reason = (
-                    f"The file name ends in `{ending}`, and only `.md` is read, so this {kind} doesn't load."
-                )
-                cure, name = "Change the ending to `.md`.", os.path.basename(stem)
-                skip = Skip(Place(path), kind, Cause.WRONG_EXTENSION, reason, cure, name, other=stem + ".md")
-                found.other_skips.append(skip)
-    return paths
+def _path_order(path: str, whole: set[str]) -> tuple[bool, tuple[str, str, str]]:
+    return os.path.dirname(path) in whole, dictionary_order(path)
 
 
 def _first_line(document: Document, default: str) -> str:

@@ -7,6 +7,7 @@ from cchealth.model.inventory import Inventory
 from cchealth.model.session import Launch
 from cchealth.model.settings import Settings
 from cchealth.model.skips import Cause, Skip
+from cchealth.platform.settings import BARE_MODE_VARIABLES
 from cchealth.syntax.scalars import as_list, as_mapping
 from cchealth.syntax.source import Place
 
@@ -16,9 +17,7 @@ _UNMANAGED = _PERSONAL | {Scope.PLUGIN}
 
 def bare_mode(settings: Settings) -> str | None:
     """The variable, if any, under which the client looks for no customisation at all."""
-    return next(
-        (name for name in ("CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE") if settings.switch(name)), None
-    )
+    return next((name for name in BARE_MODE_VARIABLES if settings.switch(name)), None)
 
 
 def apply_switches(found: Inventory, launch: Launch, settings: Settings) -> None:
@@ -37,21 +36,26 @@ def apply_switches(found: Inventory, launch: Launch, settings: Settings) -> None
         ]
 
     if variable := bare_mode(settings):
-        found.drop(skip("settings", variable))
+        # Plugins are still registered, though nothing of theirs loads.
+        found.skills = off(found.skills, set(Scope), "settings", variable)
+        found.agents = off(found.agents, set(Scope), "settings", variable)
+        found.servers = off(found.servers, set(Scope), "settings", variable)
+        scopes = _UNMANAGED if variable == "CLAUDE_CODE_SAFE_MODE" else set(Scope)
+        found.hook_configs = off(found.hook_configs, scopes, "settings", variable)
     if settings.values.get("disableAllHooks"):
         scopes = set(Scope) if managed.get("disableAllHooks") else _UNMANAGED
         found.hook_configs = off(found.hook_configs, scopes, "hook", "disableAllHooks")
     if managed.get("allowManagedHooksOnly"):
         found.hook_configs = off(found.hook_configs, _UNMANAGED, "hook", "allowManagedHooksOnly")
-    if settings.switch("CLAUDE_CODE_DISABLE_POLICY_SKILLS"):
-        found.skills = off(found.skills, {Scope.MANAGED}, "skill", "CLAUDE_CODE_DISABLE_POLICY_SKILLS")
 
     policy = "strictPluginOnlyCustomization"
     locked = (
         ["skills", "agents", "hooks", "mcp"] if managed.get(policy) is True else as_list(managed.get(policy))
     )
     if "skills" in locked:
-        found.skills = off(found.skills, _PERSONAL, "skill", policy)
+        commands = [skill for skill in found.skills if skill.kind == "command"]
+        lost = {skill.path: skill for skill in off(commands, {Scope.MANAGED}, "skill", policy) if skill.skip}
+        found.skills = off([lost.get(s.path, s) for s in found.skills], _PERSONAL, "skill", policy)
     if "agents" in locked:
         found.agents = off(found.agents, _PERSONAL, "agent", policy)
     if "hooks" in locked:
@@ -60,8 +64,11 @@ def apply_switches(found: Inventory, launch: Launch, settings: Settings) -> None
         found.servers = off(found.servers, _PERSONAL, "mcp", policy)
 
     denied = as_list(as_mapping(settings.values.get("permissions")).get("deny"))
+    if "Skill" in denied:
+        found.skills = [s._replace(skip=s.skip or skip("skill", "permissions", "deny")) for s in found.skills]
     for index, agent in enumerate(found.agents):
-        if not agent.skip and (f"Agent({agent.name})" in denied or f"Task({agent.name})" in denied):
+        rules = ("Agent", "Task", f"Agent({agent.name})", f"Task({agent.name})")
+        if not agent.skip and any(rule in denied for rule in rules):
             found.agents[index] = agent._replace(
                 skip=skip("agent", "permissions", "deny")._replace(name=agent.name)
             )

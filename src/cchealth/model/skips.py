@@ -19,6 +19,7 @@ class Cause(StrEnum):
     SKILL_FILE_CASE = "skill-file-case"
     SKILL_FLAT_FILE = "skill-flat-file"
     SKILL_TOO_DEEP = "skill-too-deep"
+    LINK_IN_PLUGIN = "link-in-plugin"
     WRONG_FOLDER = "wrong-folder"
     WRONG_EXTENSION = "wrong-extension"
     RESERVED_NAME = "reserved-name"

@@ -1,6 +1,6 @@
 """Hook events and handlers."""
 
-from cchealth.platform.shapes import FILLED, POSITIVE, STRINGS, Fields, MapOf, Shape, one_of
+from cchealth.platform.shapes import POSITIVE, STRINGS, Fields, MapOf, Shape, Text, one_of
 
 TOOL_EVENTS = one_of("PreToolUse PostToolUse PostToolUseFailure PermissionRequest PermissionDenied")
 
@@ -33,6 +33,7 @@ HANDLER_TYPES_BY_EVENT = {
 EVENTS = frozenset(HANDLER_TYPES_BY_EVENT)
 
 _SHARED: dict[str, Shape] = {"if": str, "timeout": POSITIVE, "statusMessage": str, "once": bool}
+_URL = Text("a whole URL, with its scheme", r"^\s*[A-Za-z][A-Za-z0-9+.-]*:")
 _ASKS_MODEL = Fields({**_SHARED, "prompt": str, "model": str}, required=("prompt",))
 
 HANDLERS = {
@@ -48,9 +49,9 @@ HANDLERS = {
         required=("command",),
     ),
     "http": Fields(
-        {**_SHARED, "url": FILLED, "headers": MapOf(str), "allowedEnvVars": STRINGS}, required=("url",)
+        {**_SHARED, "url": _URL, "headers": MapOf(str), "allowedEnvVars": STRINGS}, required=("url",)
     ),
     "mcp_tool": Fields({**_SHARED, "server": str, "tool": str, "input": dict}, required=("server", "tool")),
-    "prompt": _ASKS_MODEL,
+    "prompt": _ASKS_MODEL._replace(known={**_ASKS_MODEL.known, "continueOnBlock": bool}),
     "agent": _ASKS_MODEL,
 }

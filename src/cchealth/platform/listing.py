@@ -7,7 +7,7 @@ FALLBACK_CHARACTERS = 100
 USAGE_HALF_LIFE_DAYS = 7
 USAGE_FLOOR = 0.1
 
-# The width of each bundled skill's whole line, in listing order.
+# The width of each bundled skill's whole line, in listing order. A line break inside one has no width.
 BUNDLED_WIDTHS = {
     "dataviz": 1447,
     "update-config": 707,
@@ -16,7 +16,7 @@ BUNDLED_WIDTHS = {
     "simplify": 188,
     "fewer-permission-prompts": 191,
     "loop": 344,
-    "claude-api": 1186,
+    "claude-api": 1184,
     "workflow-authoring": 252,
     "run": 368,
     "plugin-authoring": 275,

@@ -1,11 +1,17 @@
 """MCP server entries."""
 
-from cchealth.platform.shapes import FILLED, STRINGS, Fields, MapOf
+from cchealth.platform.shapes import COUNT, FILLED, STRINGS, Fields, MapOf, Shape
 
-_REMOTE = Fields({"url": str, "headers": MapOf(str), "headersHelper": str, "oauth": dict}, required=("url",))
+_SHARED: dict[str, Shape] = {"timeout": COUNT, "alwaysLoad": bool}
+_OAUTH = Fields({"callbackPort": COUNT})
+_REMOTE = Fields(
+    {**_SHARED, "url": str, "headers": MapOf(str), "headersHelper": str, "oauth": _OAUTH}, required=("url",)
+)
 
 SERVERS = {
-    "stdio": Fields({"command": FILLED, "args": STRINGS, "env": MapOf(str)}, required=("command",)),
+    "stdio": Fields(
+        {**_SHARED, "command": FILLED, "args": STRINGS, "env": MapOf(str)}, required=("command",)
+    ),
     "http": _REMOTE,
     "streamable-http": _REMOTE,
     "sse": _REMOTE,

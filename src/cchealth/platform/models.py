@@ -17,6 +17,9 @@ ALIASES = {
     "fable": "claude-fable-5-2",
 }
 
+# The client swaps these for the current Opus.
+RETIRED = re.compile(r"claude-opus-4(?:-[01])?(?:-\d{8})?")
+
 # Up to 4.6: a standard window and 4 characters a token. Later and unknown models: a long window and 3.
 OLDER_GENERATION = re.compile(r"claude-(?:[123]\b|(?:opus|sonnet|haiku)-4(?!-[789]\b))")
 OLDER_CHARACTERS_PER_TOKEN = 4

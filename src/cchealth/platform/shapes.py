@@ -24,16 +24,20 @@ class Text(NamedTuple):
 
 class ListOf(NamedTuple):
     item: Shape
+    unique_by: str = ""
 
 
 class MapOf(NamedTuple):
     value: Shape
+    name: Text | None = None
+    filled: bool = False
 
 
 class Fields(NamedTuple):
     known: Mapping[str, Shape]
     required: tuple[str, ...] = ()
     closed: bool = False
+    exactly_one: tuple[str, ...] = ()
 
 
 class Either(NamedTuple):

@@ -112,14 +112,17 @@ def _quoted_line(line: str) -> str:
     field = _ONE_LINE_FIELD.fullmatch(line)
     if not field or not _NEEDS_QUOTES.search(value := field[2]):
         return line
-    if (value[0] in "'\"" and value[-1] == value[0]) or _is_list(value):
+    if (value[0] in "'\"" and value[-1] == value[0]) or _is_whole(value.rstrip()):
         return line
     return f"{field[1]}: {quoted(value)}"
 
 
-def _is_list(value: str) -> bool:
+def _is_whole(value: str) -> bool:
+    """Whether this is a well-formed list, or a quoted text with a comment after it."""
     try:
-        return value[0] + value[-1] == "[]" and isinstance(Yaml(value).value, list)
+        if value[:1] in ("'", '"'):
+            return isinstance(Yaml(value).value, str)
+        return value[:1] + value[-1:] == "[]" and isinstance(Yaml(value).value, list)
     except YamlError:
         return False
 

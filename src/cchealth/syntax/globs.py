@@ -1,4 +1,4 @@
-"""Path patterns with `*`, `**`, `?`, classes and braces."""
+"""Path patterns with `*`, `**`, `?`, classes, braces and `@(a|b)`."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import os
 import re
 from functools import lru_cache
 
+_CHOICE = re.compile(r"@\(([^()]*)\)")
 _PIECE = re.compile(r"(?:\*\*+/)+|/\*\*+$|\*+|\[[^\]]+\]|[\s\S]")
 
 
@@ -21,7 +22,8 @@ def _compiled(pattern: str) -> re.Pattern[bytes] | None:
     import re2
 
     depth, parts = 0, []
-    for piece in _PIECE.findall(pattern):
+    braced = _CHOICE.sub(lambda choice: "{" + choice[1].replace("|", ",") + "}", pattern)
+    for piece in _PIECE.findall(braced):
         depth += {"{": 1, "}": -1}.get(piece, 0)
         if "**" in piece:
             parts.append("(?:.*/)?" if piece.endswith("/") else "(?:/.*)?" if piece[0] == "/" else ".*")

@@ -77,6 +77,8 @@ class Markdown:
             name, value = next(iter(event.items())) if isinstance(event, dict) else (event, "")
             if name in ("Start", "End") and _hides_text(value):
                 hidden += 1 if name == "Start" else -1
+            elif name == "Html" and (close := data.rfind(b"-->", extent["start"], extent["end"])) >= 0:
+                runs.append([close + 3, extent["end"]])
             elif name == "Text" and not hidden:
                 if runs and data[runs[-1][1] : extent["start"]] in (b"", b"\\"):
                     runs[-1][1] = extent["end"]

@@ -16,12 +16,19 @@ _CONSTANTS = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
     **dict.fromkeys(("true", "True", "TRUE"), True),
     **dict.fromkeys(("false", "False", "FALSE"), False),
+    **{sign + word: float(f"{sign}inf") for sign in ("", "+", "-") for word in (".inf", ".Inf", ".INF")},
+    **dict.fromkeys((".nan", ".NaN", ".NAN"), float("nan")),
 }
 _NUMBER = re.compile(
-    r"([-+]?\d{1,30})|(0x[\da-fA-F]{1,30}|0o[0-7]{1,30})|[-+]?(?:\.\d+|\d+\.?\d*)(?:[eE][-+]?\d+)?", re.A
+    r"([-+]?\d{1,15})|(0x[\da-fA-F]{1,30}|0o[0-7]{1,30})|[-+]?(?:\.\d+|\d+\.?\d*)(?:[eE][-+]?\d+)?", re.A
 )
 # The client takes these as ordinary characters. libyaml rejects them or takes them as line breaks.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_UNPRINTABLE = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+# Such a character passes through libyaml as a private-use one, this far up.
+_MASK = 0x100000
+_MASKED = re.compile("[\U00100000-\U0010ffff]")
+_MOST_MASKS = 8
+_TAB_ONLY_LINE = re.compile(r"^ *\t[ \t]*$", re.M)
 _ESCAPED_PAIR = re.compile(r"\\u(d[89ab][\da-f]{2})\\u(d[c-f][\da-f]{2})", re.I)
 
 
@@ -40,9 +47,10 @@ class Yaml:
         self.positions: dict[KeyPath, tuple[int, int]] = {}
         self.repeated: list[tuple[KeyPath, int]] = []
         self._nodes = 0
-        self._text = _ESCAPED_PAIR.sub(_one_escape, _UNPRINTABLE.sub(" ", text))
+        self._text = _ESCAPED_PAIR.sub(_one_escape, _UNPRINTABLE.sub(lambda found: _masked(found[0]), text))
+        self._has_masks = self._text != text
         try:
-            root = yaml.compose(self._text, Loader=_LOADER)
+            root = self._composed()
         except RecursionError:
             raise _too_deep() from None
         except yaml.MarkedYAMLError as error:
@@ -51,16 +59,30 @@ class Yaml:
             raise YamlError("a character that YAML doesn't allow") from None
         self.value = None if root is None else self._convert(root, ())
 
+    def _composed(self) -> yaml.Node | None:
+        """Where libyaml stops at something that the client takes as text, mask it and try again."""
+        masks = 0
+        while True:
+            try:
+                root: yaml.Node | None = yaml.compose(self._text, Loader=_LOADER)
+            except yaml.MarkedYAMLError as error:
+                if masks == _MOST_MASKS or (lenient := _past_obstacle(self._text, error)) == self._text:
+                    raise
+                self._text, self._has_masks, masks = lenient, True, masks + 1
+            else:
+                return root
+
     def _convert(self, node: yaml.Node, key: KeyPath) -> Any:
         self._nodes += 1
         if self._nodes > YAML_NODES:
             raise YamlError(f"more than {YAML_NODES:,} values after aliases", over_limit=True)
         if len(key) > NESTING:
             raise _too_deep()
-        if len(key) == 1:
-            self._require_indent(node)
         if isinstance(node, yaml.ScalarNode):
-            return node.value if node.style else _plain(node.value)
+            text = _MASKED.sub(_unmasked, node.value) if self._has_masks else node.value
+            if node.style in ("'", '"') and self._text.startswith("#", node.end_mark.index):
+                raise YamlError("text after a closing quote", node.end_mark.line, node.end_mark.column)
+            return text if node.style else _plain(text)
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, key)
         for index, item in enumerate(node.value):
@@ -76,6 +98,8 @@ class Yaml:
             if name in mapping and here in self.positions:
                 self.repeated.append((here, self.positions[here][0]))
             self.positions[here] = (name_node.start_mark.line, name_node.start_mark.column)
+            if not node.flow_style:
+                self._require_indent(value_node, name_node.start_mark.column)
             value = self._convert(value_node, here)
             if name == "<<" and isinstance(value, dict):
                 mapping = value | mapping
@@ -83,14 +107,38 @@ class Yaml:
                 mapping[name] = value
         return mapping
 
-    def _require_indent(self, node: yaml.Node) -> None:
+    def _require_indent(self, node: yaml.Node, margin: int) -> None:
         """libyaml lets a quoted or bracketed value go on at the margin. The client does not."""
         first, last = node.start_mark.line, node.end_mark.line
         enclosed = getattr(node, "flow_style", False) or getattr(node, "style", "") in ("'", '"')
         if enclosed and last > first:
-            for number, line in enumerate(self._text.split("\n")[first + 1 : last + 1], first + 1):
-                if line[:1].strip() and line[0] not in "]}#":
+            lines = self._text[node.start_mark.index : node.end_mark.index].split("\n")
+            for number, line in enumerate(lines[1:], first + 1):
+                if line[: margin + 1].strip() and line.lstrip()[0] not in "]}#":
                     raise YamlError("a value that goes on in a line without an indent", number)
+
+
+def _masked(character: str) -> str:
+    return chr(_MASK + ord(character))
+
+
+def _unmasked(found: re.Match[str]) -> str:
+    return chr(ord(found[0]) - _MASK)
+
+
+def _past_obstacle(text: str, error: yaml.MarkedYAMLError) -> str:
+    """The client allows a value that starts with a comma, and a tab after a line's indent."""
+    at = error.problem_mark.index if error.problem_mark else len(text)
+    character, indent = text[at : at + 1], text[text.rfind("\n", 0, at) + 1 : at]
+    in_block = "block scalar" in str(error.context)
+    opens_block = text[:at].rstrip().endswith(("|", ">"))
+    if character == "\t" and _TAB_ONLY_LINE.match(text, at - len(indent)) and not opens_block:
+        return _TAB_ONLY_LINE.sub("", text)
+    if character == "\t" and indent.isspace() and (in_block or text[:at].rstrip().endswith(":")):
+        return text[:at] + (_masked("\t") if in_block else " ") + text[at + 1 :]
+    if character == "," and "block node" in str(error.context):
+        return text[:at] + _masked(",") + text[at + 1 :]
+    return text
 
 
 def _plain(text: str) -> object:

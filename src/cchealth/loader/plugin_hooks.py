@@ -1,0 +1,71 @@
+"""A plugin's hooks, from its files and its manifest."""
+
+from __future__ import annotations
+
+import os
+
+from cchealth.loader.hooks import read_hooks, stray_guard
+from cchealth.loader.manifest import LOST, Declared, Manifest
+from cchealth.loader.reader import Reader, invalid_json
+from cchealth.model.components import HookConfig, Origin
+from cchealth.model.inventory import Inventory
+from cchealth.model.skips import Cause, Skip
+from cchealth.platform.hooks import EVENTS
+from cchealth.syntax.json_text import JsonDocument
+from cchealth.syntax.scalars import as_mapping
+from cchealth.syntax.source import spelled
+
+
+def add_plugin_hooks(
+    found: Inventory, reader: Reader, manifest: Manifest, declared_files: list[str], origin: Origin
+) -> list[Skip]:
+    """Returns the flaws that stop the whole plugin."""
+    default = os.path.join(manifest.root, "hooks", "hooks.json")
+    paths = [default] * reader.files.exists(default) + declared_files
+    read: list[tuple[HookConfig, Skip | None]] = []
+    for path in {reader.files.real(path): path for path in paths}.values():
+        document = reader.json(path, "hook")
+        if isinstance(document, Skip):
+            found.other_skips.append(document)
+        else:
+            read.append(_from_file(document, origin))
+    read += [_inline(item, origin) for item in manifest.declared("hooks") if isinstance(item.value, dict)]
+    found.hook_configs += [config for config, _ in read]
+    return [fatal._replace(reason=f"{fatal.reason}, so {LOST}.") for _, fatal in read if fatal]
+
+
+def _from_file(document: JsonDocument, origin: Origin) -> tuple[HookConfig, Skip | None]:
+    content = as_mapping(document.intended)
+    wrapped = "hooks" in content or "modules" in content
+    events = content.get("hooks") if wrapped else {k: v for k, v in content.items() if k in EVENTS}
+    config = read_hooks(events, document, ("hooks",) if "hooks" in content else (), origin)
+    if skip := invalid_json(document, "hook", "none of the plugin's hooks in it run"):
+        return config._replace(skip=skip), None
+    rest = {name: value for name, value in content.items() if name != "hooks"}
+    stray = stray_guard(rest if content else document.value, document)
+    if not wrapped:
+        place = document.place(*list(events or ())[:1])
+        cure = 'Wrap the events in `{"hooks": {…}}`.'
+        skip = Skip(place, "hook", Cause.HOOKS_UNWRAPPED, "The file has no `hooks` object", cure)
+        if stray:
+            return config._replace(skip=None), skip
+        return config._replace(skip=skip._replace(reason=f"{skip.reason}, so none of its hooks run.")), None
+    if not isinstance(content.get("description", ""), str):
+        reason = "`description` is not a string, so none of the plugin's hooks in this file run."
+        key = ("description",)
+        skip = Skip(document.place(*key), "hook", Cause.HOOK_SHAPE, reason, "Make it a string.", key=key)
+    return config._replace(skip=skip), config.skip or stray
+
+
+def _inline(item: Declared, origin: Origin) -> tuple[HookConfig, Skip | None]:
+    config = read_hooks(item.value, item.document, item.key, origin)
+    fatal = config.skip
+    if isinstance(item.value.get("hooks"), list):
+        problem, cure = f"`{spelled(item.key)}` is a group without an event", 'Write `{"Event": [group]}`.'
+        config = config._replace(dropped=())
+        fatal = Skip(item.place, "hook", Cause.HOOK_SHAPE, problem, cure, key=item.key)
+    if fatal and item.by_entry:
+        # The client sets the entry aside, and a copy that is already installed goes on loading.
+        reason = f"{fatal.reason}, so this entry can't be installed and its hooks never run."
+        return config._replace(skip=fatal._replace(reason=reason)), None
+    return config._replace(skip=None), fatal

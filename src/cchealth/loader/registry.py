@@ -1,0 +1,83 @@
+"""The client's records of marketplaces and installed plugins."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from cchealth.files.system import joined
+from cchealth.loader.marketplaces import add_marketplace, marketplace_file
+from cchealth.loader.reader import Reader, invalid_json
+from cchealth.model.components import Scope
+from cchealth.model.inventory import Inventory
+from cchealth.model.plugins import Entry, Marketplace
+from cchealth.model.settings import Settings
+from cchealth.model.skips import Skip
+from cchealth.syntax.scalars import as_list, as_mapping, as_text
+
+_LOCAL_SOURCES = ("directory", "file")
+
+
+class Registry:
+    def __init__(self, found: Inventory, reader: Reader, folder: str, settings: Settings) -> None:
+        self.found, self.reader, self.folder = found, reader, folder
+        self.path = os.path.join(folder, "installed_plugins.json")
+        self.records = as_mapping(self._read(self.path).get("plugins"))
+        self.known = _declared(settings) | self._read(os.path.join(folder, "known_marketplaces.json"))
+        self._marketplaces: dict[str, Marketplace | None] = {}
+
+    def installs(self, identity: str, roots: set[str]) -> list[dict[str, Any]]:
+        """Those that hold for the project whose folders are `roots`."""
+        given = self.records.get(identity)
+        return [
+            record
+            for record in ([given] if isinstance(given, dict) else map(as_mapping, as_list(given)))
+            if record.get("scope") not in ("project", "local") or as_text(record.get("projectPath")) in roots
+        ]
+
+    def marketplace(self, name: str) -> Marketplace | None:
+        if name not in self._marketplaces:
+            location = joined(self.folder, as_text(as_mapping(self.known.get(name)).get("installLocation")))
+            path = location if self.reader.files.is_file(location) else marketplace_file(location)
+            exists = name in self.known and self.reader.files.exists(path)
+            self._marketplaces[name] = add_marketplace(Inventory(), self.reader, path) if exists else None
+        return self._marketplaces[name]
+
+    def current_identity(self, identity: str) -> str:
+        """Follows the marketplace's `renames`."""
+        name, _, market = identity.rpartition("@")
+        if not (marketplace := self.marketplace(market)):
+            return identity
+        renames = dict(as_mapping(as_mapping(marketplace.document.value).get("renames")))
+        while isinstance(renames.get(name), str) and all(e.name != name for e in marketplace.entries):
+            name = renames.pop(name)
+        return f"{name}@{market}"
+
+    def root(self, entry: Entry | None, market: str, installs: list[dict[str, Any]]) -> str | None:
+        """A marketplace that is a local folder serves its plugins in place."""
+        source = as_mapping(as_mapping(self.known.get(market)).get("source")).get("source")
+        in_place = [entry.folder] if entry and entry.folder and source in _LOCAL_SOURCES else []
+        cached = [joined(self.folder, as_text(r["installPath"])) for r in installs if r.get("installPath")]
+        return next((path for path in in_place + cached if self.reader.files.is_folder(path)), None)
+
+    def _read(self, path: str) -> dict[str, Any]:
+        if not self.reader.files.exists(path):
+            return {}
+        document = self.reader.json(path, "plugin")
+        if isinstance(document, Skip):
+            self.found.other_skips.append(document)
+            return {}
+        if skip := invalid_json(document, "plugin", "no installed plugin loads"):
+            self.found.other_skips.append(skip)
+        return as_mapping(document.value)
+
+
+def _declared(settings: Settings) -> dict[str, Any]:
+    """A local marketplace in the user's own settings works before the client has registered it."""
+    known = {}
+    for file in settings.files:
+        for name, declared in as_mapping(file.values.get("extraKnownMarketplaces")).items():
+            source = as_mapping(as_mapping(declared).get("source"))
+            if file.origin.scope in (Scope.USER, Scope.MANAGED) and source.get("source") in _LOCAL_SOURCES:
+                known[name] = {"source": source, "installLocation": source.get("path")}
+    return known
