@@ -31,6 +31,7 @@ _BASE_DIR = "{baseDir}"
 
 _DOCUMENT_FOLDERS = frozenset({"references", "reference"})
 _BUNDLE_FOLDERS = frozenset({"scripts", "assets", "templates", "examples", "resources"})
+_PROJECT_PARTS = (".claude/skills/", ".claude/scripts/", ".claude/hooks/", ".claude/agents/")
 _PLACEHOLDER = (
     r"(?i)[<>{}$*\[\]|…]|\.\.\.|(?:^|[/_.-])(?:foo|bar|baz|xxx+|yyyy|nnn+|my|your|path/to|[xyn])(?:$|[/_.-])"
     r"|(?:^|/)(?:file|filename|name|example|script|topic|link|url|(?:skill|file|script)-name)\d?(?:\.\w+)?$"
@@ -179,7 +180,7 @@ class _Finder:
     def _could_ship(self, candidate: _Candidate, relative: str) -> bool:
         if candidate.folder:
             # A project's own files come and go, but for those that configure the client.
-            return candidate.folder != self.home.project or relative.startswith(".claude/")
+            return candidate.folder != self.home.project or relative.startswith(_PROJECT_PARTS)
         if candidate.is_link:
             return relative.endswith((".md", "/")) or ("/" in relative and "." in relative.rpartition("/")[2])
         first = relative.removeprefix("./").partition("/")[0].lower()

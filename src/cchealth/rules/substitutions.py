@@ -128,6 +128,8 @@ def _positions(skill: Skill) -> Iterator[tuple[re.Match[str], bool]]:
     """Each `$N` that the client would replace, and whether it is meant literally."""
     document = skill.document
     text = document.source.text
+    if "$" not in text:
+        return
     fences: dict[Fence | None, bool] = {}
     for match in islice(_POSITION.finditer(text, document.body_start), _MOST_EXAMINED):
         line = "\0".join(illustration.around(text, *match.span()))
@@ -174,6 +176,8 @@ def example_runs(skill: Skill) -> Iterator[Problem]:
         A recipe can embed output: put `!` before a command in backticks.
     """
     document = skill.document
+    if "!" not in document.source.text:
+        return
     examples = sorted(
         match.start()
         for pattern in (_INLINE_COMMAND, _FENCED_COMMAND)

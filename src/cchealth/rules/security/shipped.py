@@ -127,8 +127,8 @@ class _Shares:
             and "marketplace.json" in self.files.entries(os.path.join(root, MANIFEST_FOLDER))
         )
         for path in self.files.walk(root, self._is_entered):
-            *folders, name = parts = path[len(root) + 1 :].split(os.sep)
-            if medium := medium_of(name):
+            if medium := medium_of(path.rpartition(os.sep)[2]):
+                *folders, name = parts = path[len(root) + 1 :].split(os.sep)
                 if _is_test(folders, name):
                     role = Role.TEST
                 elif is_repository and parts[0] not in _WORKING_PARTS:

@@ -31,7 +31,7 @@ _REQUEST = Pattern(
 )
 _SHELL_REQUEST = Pattern(rf"{UPLOADER} ")
 _GENERIC_WORDS = frozenset({b"api", b"key", b"token", b"secret", b"password", b"access", b"auth"})
-_SIGN_IN = Pattern(r"oauth|/token|/login|/auth|/session")
+_SIGN_IN = Pattern(r"oauth|/token|/login|/auth|/session|api\.telegram\.org/bot\$\{?BOT_TOKEN")
 _FOREIGN = Verdict(Confidence.SUSPICIOUS, "the host isn't the service that the key belongs to")
 _RELAYED = Verdict(Confidence.UNCERTAIN, "the host may be a gateway to the key's own service")
 _AS_DATA = Verdict(Confidence.UNCERTAIN, "the key travels as data, to a host that its name doesn't match")
