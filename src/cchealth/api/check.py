@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
 
 from cchealth.checking.baseline import Baseline
 from cchealth.checking.gate import gated
 from cchealth.checking.job import AnyPath, Job
 from cchealth.checking.results import CheckResult
-from cchealth.checking.run import Progress
+from cchealth.checking.run import Executor, Progress
 from cchealth.errors import UsageError
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 
 def check(

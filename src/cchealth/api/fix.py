@@ -30,6 +30,7 @@ def fix(
     unsafe: bool = False,
     write: bool = True,
     config: AnyPath | bool = True,
+    baseline: AnyPath | bool = True,
     rubric: str | None = None,
     profile: str | None = None,
 ) -> FixResult:
@@ -38,7 +39,11 @@ def fix(
     `unsafe` adds the fixes that move files or change what the client loads. The other arguments are
     those of `check`.
     """
-    return fix_job(Job.of(paths, config=config, rubric=rubric, profile=profile), unsafe=unsafe, write=write)
+    return fix_job(
+        Job.of(paths, config=config, baseline=baseline, rubric=rubric, profile=profile),
+        unsafe=unsafe,
+        write=write,
+    )
 
 
 def fix_job(job: Job, *, unsafe: bool, write: bool) -> FixResult:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from cchealth.checking.baseline import Baseline
 from cchealth.checking.config import OFF, Config, choice, score_limit
@@ -13,16 +13,13 @@ from cchealth.checking.config_file import found_config, named_config
 from cchealth.checking.gate import gated
 from cchealth.checking.inline import is_security, with_comments
 from cchealth.checking.results import CheckResult
-from cchealth.checking.run import Plan, Progress, boundary_of, plan, run, scenes_of
+from cchealth.checking.run import Executor, Plan, Progress, boundary_of, plan, run, scenes_of
 from cchealth.files.disk import Disk
 from cchealth.files.system import FileSystem
 from cchealth.loader.survey import Scene
 from cchealth.rules.findings import Finding, Severity
 from cchealth.rules.registry import all_rules
 from cchealth.syntax.wording import counted
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 View = Callable[[str], FileSystem]
 """Gives the files within a scene's boundary: the disk, or an overlay on it."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 from cchealth.checking.inspect import Batch, Inspection, inspect_batch
 from cchealth.checking.results import CheckResult, PluginHealth, mean_score
@@ -19,11 +19,16 @@ from cchealth.rules.context import RuleOptions
 from cchealth.rules.findings import Finding
 from cchealth.scoring.results import Health
 
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
-
 Progress = Callable[[int, int], None]
 _TARGETS_A_BATCH = 8
+
+
+class Executor(Protocol):
+    """What is needed of a `concurrent.futures.Executor`."""
+
+    def map(
+        self, function: Callable[[Batch], list[Inspection]], batches: Iterable[Batch], /
+    ) -> Iterator[list[Inspection]]: ...
 
 
 class Plan(NamedTuple):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from cchealth.checking.fingerprints import fingerprint, unmatched
 from cchealth.checking.footprint import EVERY_TOOL, Footprint, Power
@@ -13,14 +12,11 @@ from cchealth.checking.gate import gated
 from cchealth.checking.job import Job
 from cchealth.checking.results import Capability, CheckResult, Comparison, ScoreChange, Unbumped
 from cchealth.checking.revision import Revision
-from cchealth.checking.run import Progress, boundary_of
+from cchealth.checking.run import Executor, Progress, boundary_of
 from cchealth.files.system import is_within, lineage
 from cchealth.model.plugins import Plugin
 from cchealth.rules.findings import Finding
 from cchealth.syntax.secrets import mask
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 _SHIPPED_DOT_NAMES = (".claude-plugin", ".mcp.json", ".lsp.json")
 _ABOUT_THE_PLUGIN = ("readme", "changelog", "license", "contributing", "docs", "test", "tests", "evals")

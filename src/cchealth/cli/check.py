@@ -13,6 +13,7 @@ from cchealth.checking.config import CHOICES
 from cchealth.checking.results import CheckResult
 from cchealth.cli.options import add_output, add_verbose
 from cchealth.cli.streams import emit, note, progress_bar, terminal
+from cchealth.cli.workers import Workers
 
 
 def _output(module: str) -> Any:
@@ -46,6 +47,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--rubric", choices=CHOICES["rubric"], help="how to read the checks")
     parser.add_argument(
         "--profile", choices=CHOICES["profile"], help="add the limits of the open Agent Skills specification"
+    )
+    parser.add_argument(
+        "--jobs", type=int, metavar="N", help="the most processes to use (default: the cores)"
     )
     fixes = parser.add_argument_group("fixes")
     fixes.add_argument("--fix", action="store_true", help="apply the safe fixes, then check")
@@ -83,6 +87,7 @@ def run(arguments: argparse.Namespace) -> int:
             since=arguments.since,
             fail_on=arguments.fail_on,
             min_score=arguments.min_score,
+            executor=Workers(arguments.jobs),
             progress=progress,
         )
     emit(_FORMATS[arguments.format](result, arguments), arguments.output)

@@ -22,6 +22,7 @@ def run_fixes(arguments: argparse.Namespace) -> int | None:
         unsafe=arguments.unsafe_fixes,
         write=not arguments.diff,
         config=arguments.config,
+        baseline=False if arguments.write_baseline else arguments.baseline,
         rubric=arguments.rubric,
         profile=arguments.profile,
     )

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import os
 import sys
-import time
 from collections.abc import Callable, Iterator
 
 from cchealth.errors import UsageError
@@ -56,26 +55,33 @@ def note(text: str) -> None:
 @contextlib.contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     """Yields a function of (done, total). The bar appears on a terminal, once the work has proved long."""
-    started = time.monotonic()
-    show: Callable[[int, int], None] | None = None
+    state: list[int | None] = [0, None]
 
-    with contextlib.ExitStack() as stack:
+    def advance(done: int, total: int) -> None:
+        state[:] = done, total
 
-        def advance(done: int, total: int) -> None:
-            nonlocal show
-            if not show and sys.stderr.isatty() and time.monotonic() - started > _PATIENCE_SECONDS:
-                show = stack.enter_context(_bar(label))
-            if show:
-                show(done, total)
-
+    if not sys.stderr.isatty():
         yield advance
+        return
+    import threading
 
+    finished = threading.Event()
 
-@contextlib.contextmanager
-def _bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    from rich.console import Console
-    from rich.progress import Progress
+    def show() -> None:
+        if finished.wait(_PATIENCE_SECONDS):
+            return
+        from rich.console import Console
+        from rich.progress import Progress
 
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(label)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+        with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+            task = bar.add_task(label, total=None)
+            while not finished.wait(0.1):
+                bar.update(task, completed=state[0], total=state[1])
+
+    painter = threading.Thread(target=show, daemon=True)
+    painter.start()
+    try:
+        yield advance
+    finally:
+        finished.set()
+        painter.join()

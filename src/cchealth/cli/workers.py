@@ -9,6 +9,8 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
+from cchealth.errors import UsageError
+
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
 
@@ -22,6 +24,8 @@ class Workers:
     """Has the `map` of an executor. This process works too, from the other end of the list."""
 
     def __init__(self, processes: int | None = None, start_method: str | None = None) -> None:
+        if processes is not None and processes < 1:
+            raise UsageError("--jobs takes a number from 1 up.")
         usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self.processes = processes or min(usable, _MOST_PROCESSES)
         self.start_method = start_method or ("fork" if sys.platform == "linux" else "spawn")
