@@ -63,8 +63,6 @@ class Client:
         """The client's events, its requests to the API and its debug log."""
         cwd, log = lay_out(case, root), root / "debug.log"
         _mirror(root / "managed", MANAGED)
-        for words in case.get("setup", []):
-            self._call([word.replace("{ROOT}", str(root)) for word in words], case, root, cwd)
         words = ["-p", case.get("prompt", "hi"), "--verbose", "--output-format", "stream-json"]
         words += ["--debug-file", str(log), *arguments(case, root)]
         _StubApi.requests.clear()
