@@ -34,7 +34,7 @@ def home_of_skills(corpus: Path, home: Path, count: int) -> Path:
     for number, path in enumerate(islice(cycle(skill_files(corpus)), count)):
         file = copy(path.parent, folder / f"{path.parent.name}-{number}") / path.name
         text = file.read_text(encoding="utf-8")
-        words = " ".join(chance.sample(re.findall(r"[a-z]{5,}", text) or ["skill"], 1) + [f"variant{number}"])
+        words = chance.choice(re.findall(r"[a-z]{5,}", text) or ["skill"]) + f" variant{number}"
         file.write_text(
             re.sub(r"(?m)^(description: [\"']?)(?=\w)", rf"\g<1>{words} ", text, count=1), encoding="utf-8"
         )
