@@ -15,6 +15,7 @@ KIT = {
     "skills/brew/scripts/boil.sh": "echo",
     "skills/pour/SKILL.md": skill(more="disable-model-invocation: true\n"),
     "skills/pour/references/cups.md": "Small.",
+    "skills/big-pot/SKILL.md": skill(),
     "agents/taster.md": agent(),
     "workflows/ceremony.js": "",
 }
@@ -70,6 +71,7 @@ def test_caught(tmp_path, rule, body):
         "Read `${CLAUDE_PROJECT_DIR}/plan.md` and `${CLAUDE_PLUGIN_DATA}/state.json`.",
         "The pour skill has more in\n`references/cups.md`.",
         "Use the `other:steep` skill, the `steep` skill, /kit:ceremony, /kit:<name> and GET /api:v1.",
+        "See **kit:big-pot**, `kit:big-pot/modules/a`, `kit:sqlite` and Skill(kit:pot-NAME).",
         "Tell the user to run /kit:pour.",
         "Brew $0 in $1. It costs $1.50, $1,000, $1k or \\$1.",
         "`awk '{print $1}'` and `awk -F: '{ print $1, $2 }'`",

@@ -20,11 +20,13 @@ from cchealth.syntax.scalars import as_text, as_tools
 from cchealth.syntax.source import Place
 from cchealth.syntax.spelling import near_miss
 
-_NAME = r"[A-Za-z][\w-]{0,80}(?::[\w-]{1,80}){0,3}(?![\w/<{$*]|[.:][\w<{$*\[])"
+_NAME = r"[A-Za-z][\w-]{0,80}+(?::[\w-]{1,80}+){0,3}+(?![\w/<{$*]|[.:][\w<{$*\[])"
 _AGENT_CALL = re.compile(rf"subagent_type[\"'`]? ?[:=] ?[\"'`]?({_NAME})")
 _SKILL_CALL = re.compile(rf"Skill\((?:skill ?[:=] ?)?[\"']?({_NAME})")
 _SLASH = re.compile(rf"/(?<=[\s`(\"]/)({_NAME})")
-_AFTER_COLON = re.compile(r":(?<=[a-z0-9]:)[a-z][\w-]{0,80}(?::[\w-]{1,80})?(?![\w/<{$*(@=]|[.:]\w)")
+_AFTER_COLON = re.compile(
+    r":(?<=[a-z0-9]:)[a-z][\w-]{0,80}+(?::[\w-]{1,80}+)?+(?![\w/<{$(@=]|\*(?!\*)|[.:]\w)"
+)
 _NOUN = re.compile(r"` (skill|agent|subagent|command)\b")
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_-"
 _ORDER = r"(?i)\b(?:use|invoke|call|load|launch|dispatch|spawn|activate|sub-skill:)(?: the| skill)?[ *`]*$"
@@ -171,11 +173,20 @@ def _is_example(mention: ComponentMention) -> bool:
     document = mention.component.document
     before, _ = illustration.around(document.source.text, mention.at, mention.at)
     return (
-        (mention.kind == "component" and document.markdown.fence_at(mention.at) is not None)
+        (mention.kind == "component" and _may_be_code(mention, mention.at))
         or illustration.words_show_example(before.rpartition(". ")[2])
         or illustration.teaches_authoring(document.path)
-        or re.search(r"\b(?:name|foo|bar|xxx|my|your)\b", mention.written.partition(":")[2]) is not None
+        or re.search(r"\b(?:name|foo|bar|xxx|my|your|[A-Z]+)\b", mention.written.partition(":")[2])
+        is not None
     )
+
+
+def _may_be_code(mention: ComponentMention, offset: int) -> bool:
+    """Modules and scripts are spelled alike, as in `bun:sqlite`."""
+    is_one_word = "-" not in mention.written.partition(":")[2] and mention.use is Use.NAME
+    return (is_one_word and not mention.meant) or mention.component.document.markdown.fence_at(
+        offset
+    ) is not None
 
 
 def _index(inventory: Inventory, context: Context) -> dict[str, dict[str, Skill | Agent]]:

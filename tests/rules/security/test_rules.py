@@ -109,3 +109,8 @@ def test_a_web_token_from_a_demonstration(tmp_path, issuer, severity):
     claims = base64.urlsafe_b64encode(f'{{"iss":"{issuer}","role":"anon"}}'.encode()).decode().rstrip("=")
     text = f"key: eyJ{noise(30)}.{claims}.{noise(43, seed=9)}\n"
     assert hits(tmp_path, {"skills/brew/a.yaml": text}) == [("skills/brew/a.yaml", severity)]
+
+
+@pytest.mark.parametrize(("path", "severity"), [("lib/a.min.js", "info"), ("lib/a.js", "warning")])
+def test_a_minified_library_is_not_called_obfuscated(tmp_path, path, severity):
+    assert hits(tmp_path, {path: "const a = eval(atob(text));\n"}) == [(path, severity)]

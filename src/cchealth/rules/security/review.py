@@ -19,6 +19,7 @@ from cchealth.syntax.source import Source
 _RANKS = list(Confidence)
 _SNIFFED_BYTES = 1024
 _INCIDENTAL = "it is elsewhere in the repository, and no skill, agent or hook refers to it"
+_MINIFIED = "minified code reuses its names, so a value can't be followed"
 _IGNORED = "git ignores this file, so it isn't published"
 
 
@@ -83,6 +84,8 @@ def _in_role(hit: Hit, file: Shipped, context: Context) -> Hit:
         return hit._replace(confidence=Confidence.LIKELY_SAFE, why="this file is one person's own")
     if is_secret and context.files.boundary and context.files.is_ignored(file.path, context.files.boundary):
         return hit._replace(confidence=Confidence.LIKELY_SAFE, why=_IGNORED)
+    if hit.category is Category.OBFUSCATION and file.path.endswith(".min.js"):
+        return hit._replace(confidence=Confidence.UNCERTAIN, why=_MINIFIED)
     if file.role is Role.INCIDENTAL:
         return hit._replace(confidence=_RANKS[_RANKS.index(hit.confidence) + 1], why=_INCIDENTAL)
     return hit
