@@ -10,6 +10,7 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from cchealth.api.check import check
+    from cchealth.api.env import env
     from cchealth.api.fix import fix
     from cchealth.api.loaded import loaded
     from cchealth.api.rule import rule
@@ -20,6 +21,7 @@ __all__ = [
     "Machine",
     "UsageError",
     "check",
+    "env",
     "fix",
     "loaded",
     "rule",
@@ -30,6 +32,7 @@ _HOMES = {
     "Machine": "model.session",
     "UsageError": "errors",
     "check": "api.check",
+    "env": "api.env",
     "fix": "api.fix",
     "loaded": "api.loaded",
     "rule": "api.rule",

@@ -1,0 +1,77 @@
+"""`env`: the report on a user's whole environment."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+from cchealth.api.launch import PathLike, launch_of
+from cchealth.environment.areas.overlaps import collision_entries
+from cchealth.environment.build import build_report
+from cchealth.environment.changes import changes_since
+from cchealth.environment.evidence.context import ContextUsage, NoContext, parse_context, read_context
+from cchealth.environment.evidence.instructions_log import read_instructions_log
+from cchealth.environment.facts import Facts
+from cchealth.environment.report import Report
+from cchealth.errors import UsageError
+from cchealth.judge.collisions import Collisions, find_collisions
+from cchealth.judge.inspector import read_verdict
+from cchealth.model.session import Launch, Machine
+from cchealth.store.folder import data_folder
+from cchealth.store.reports import previous_snapshot
+
+
+def env(
+    project: PathLike | None = None,
+    *,
+    model: str | None = None,
+    plugin_dirs: Iterable[PathLike] = (),
+    add_dirs: Iterable[PathLike] = (),
+    window_size: int | None = None,
+    context: PathLike | bytes | None = None,
+    live: bool = False,
+    transcripts: bool = True,
+    instructions_log: PathLike | None = None,
+    collisions: PathLike | None = None,
+    semantic: bool = False,
+    machine: Machine | None = None,
+) -> Report:
+    """The ten-area report for a session that starts in `project`. It writes nothing.
+
+    `context` is a file with the output of `/context`, or that output as bytes. `live` gets it by running the
+    user's `claude`, which starts their hooks and servers. `collisions` is a file with a model's verdict.
+    `semantic` may download a model.
+    """
+    launch = launch_of(project, model, plugin_dirs, add_dirs, window_size, machine)
+    measured = _measure(launch) if live else _pasted(context)
+    log = None if instructions_log is None else read_instructions_log(os.fspath(instructions_log))
+    facts = Facts(launch, transcripts=transcripts, context=measured, log=log)
+    report = build_report(facts, _collisions(facts, collisions, semantic))
+    last = previous_snapshot(data_folder(launch.machine.variables), launch.project)
+    return report._replace(changes=changes_since(last, report)) if last else report
+
+
+def _collisions(facts: Facts, verdict: PathLike | None, semantic: bool) -> Collisions:
+    if verdict is not None:
+        try:
+            return read_verdict(os.fspath(verdict))
+        except UsageError as error:
+            facts.notes.append(
+                f"Collisions are offline candidates, because the verdict was not used: {error}."
+            )
+    return find_collisions(collision_entries(facts.session), semantic=semantic)
+
+
+def _pasted(context: PathLike | bytes | None) -> ContextUsage | NoContext | None:
+    if context is None:
+        return None
+    return parse_context(context) if isinstance(context, bytes) else read_context(os.fspath(context))
+
+
+def _measure(launch: Launch) -> ContextUsage | NoContext:
+    from cchealth.environment.evidence.live import measure_context
+
+    flags = [f"--model={launch.model}"] if launch.model else []
+    flags += [f"--plugin-dir={folder}" for folder in launch.plugin_dirs]
+    flags += [f"--add-dir={folder}" for folder in launch.add_dirs]
+    return measure_context(launch.project, launch.machine.variables, client_flags=flags)

@@ -1,0 +1,153 @@
+"""§1 Inventory and §10 Plugin components."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from cchealth.environment.facts import Facts
+from cchealth.environment.report import Area
+from cchealth.environment.scan import InstalledPlugins, Orphan, Parts, PluginComponents, PluginRow, Scan
+from cchealth.loader.installed import plugins_folder
+from cchealth.model.inventory import Inventory
+from cchealth.model.plugins import Plugin
+from cchealth.model.skips import Cause, Skip
+from cchealth.platform.context import ORPHAN_DAYS
+from cchealth.syntax.scalars import as_list, as_mapping, as_text
+from cchealth.syntax.wording import counted, listed, tallied
+
+_STATES = {Cause.DISABLED: "disabled", Cause.NOT_INSTALLED: "missing"}
+_PARTS = {
+    "bin": "executable",
+    "monitor": "monitor",
+    "lsp": "LSP server",
+    "output-style": "output style",
+    "channel": "channel",
+}
+
+
+def contents_by_plugin(found: Inventory) -> dict[tuple[str | None, str], Inventory]:
+    """By a plugin's name and root: what it holds, but for files that have a fault of their own."""
+    skips = {(plugin.name, plugin.root): plugin.skip for plugin in found.plugins}
+    contents: dict[tuple[str | None, str], Inventory] = defaultdict(Inventory)
+    for field in ("skills", "agents", "hook_configs", "servers"):
+        for item in getattr(found, field):
+            key = item.origin.plugin, item.origin.root
+            if key in skips and item.skip == skips[key]:
+                getattr(contents[key], field).append(item)
+    return contents
+
+
+def plugin_rows(facts: Facts) -> list[PluginRow]:
+    contents = contents_by_plugin(facts.found)
+    rows = (_row(facts, plugin, contents[plugin.name, plugin.root]) for plugin in facts.found.plugins)
+    return sorted(rows, key=lambda row: row.id)
+
+
+def uses_of(facts: Facts, held: Inventory) -> int:
+    usage = facts.usage
+    return (
+        sum(usage.of_skill(skill.name, skill.label).total for skill in held.skills)
+        + sum(usage.of_agent(agent.name) for agent in held.agents)
+        + sum(usage.of_server(server.name) for server in held.servers)
+    )
+
+
+def installations(facts: Facts) -> dict[str, list[dict[str, Any]]]:
+    """The records of installed_plugins.json, by plugin id."""
+    folder = plugins_folder(facts.session.launch, facts.session.settings)
+    document = facts.reader.json(os.path.join(folder, "installed_plugins.json"), "plugin")
+    records = {} if isinstance(document, Skip) else as_mapping(as_mapping(document.value).get("plugins"))
+    return {name: [*map(as_mapping, as_list(found) or [found])] for name, found in records.items()}
+
+
+def installed_plugins(facts: Facts, rows: list[PluginRow]) -> InstalledPlugins:
+    orphans = tuple(_orphans(facts))
+    return InstalledPlugins(tuple(row for row in rows if row.state != "disabled"), len(orphans), orphans)
+
+
+def plugin_options(facts: Facts) -> dict[str, tuple[str, ...]]:
+    configs = as_mapping(facts.session.settings.values.get("pluginConfigs"))
+    keys = {name: sorted(as_mapping(as_mapping(configs[name]).get("options"))) for name in sorted(configs)}
+    return {name: tuple(options) for name, options in keys.items() if options}
+
+
+def plugin_components(facts: Facts) -> PluginComponents:
+    def parts(plugins: list[Plugin]) -> Parts:
+        counts = Counter(part.kind for plugin in plugins for part in plugin.parts)
+        return Parts(*(counts[kind] for kind in _PARTS))
+
+    active = sorted((p for p in facts.found.plugins if p.parts and not p.skip), key=lambda p: p.id)
+    return PluginComponents({plugin.id: parts([plugin]) for plugin in active}, parts(active))
+
+
+def inventory_area(facts: Facts, scan: Scan) -> Area:
+    plugins = scan.installed_plugins
+    states = Counter(row.state for row in (*plugins.plugins, *scan.disabled_plugins))
+    rows = (*scan.installed_skills, *scan.installed_commands, *scan.local_skills)
+    kinds = Counter(row.kind for row in rows)
+    agents = sum(not agent.skip for agent in facts.found.agents)
+    summary = tallied({"plugin": states["enabled"], **kinds, "agent": agents}) or "Nothing installed"
+    if off := [f"{states[state]} {state}" for state in ("broken", "missing", "disabled") if states[state]]:
+        summary += f"; plugins: {', '.join(off)}"
+    notes = []
+    if plugins.orphans:
+        notes.append(
+            f"The cache holds {counted(plugins.orphan_count, 'orphaned version')}. "
+            f"They cost no context, and are swept after about {ORPHAN_DAYS} days."
+        )
+    if rows and facts.usage.is_recorded:
+        used = sum(bool(row.uses) for row in rows)
+        notes.append(f"{used:,} of {len(rows):,} skills and commands have a use in {facts.usage.history}.")
+    elif rows:
+        notes.append("No use is on record, so nothing is called unused.")
+    notes.append("Only exported variables and settings are visible, not what is set inside a session.")
+    return Area("1", "Inventory", None, summary, tuple(notes))
+
+
+def components_area(scan: Scan) -> Area:
+    components = scan.plugin_components
+    summary = tallied(dict(zip(_PARTS.values(), components.totals, strict=True)))
+    notes = []
+    if monitors := [f"`{name}`" for name, parts in components.per_plugin.items() if parts.monitors]:
+        notes.append(
+            f"Monitors run in the background and add their output to the context: {listed(monitors)}."
+        )
+    if scan.env_and_settings.agent_teams_enabled:
+        notes.append("Agent teams are on: each teammate pays the start-up load in a window of its own.")
+    return Area("10", "Plugin components", None, summary or "None", tuple(notes))
+
+
+def _row(facts: Facts, plugin: Plugin, held: Inventory) -> PluginRow:
+    kinds = Counter(skill.kind for skill in held.skills)
+    return PluginRow(
+        name=plugin.name,
+        id=plugin.id,
+        version=plugin.version,
+        path=plugin.root or None,
+        state=_STATES.get(plugin.skip.cause, "broken") if plugin.skip else "enabled",
+        skills=kinds["skill"],
+        commands=kinds["command"],
+        agents=len(held.agents),
+        hooks=sum(len(config.hooks) for config in held.hook_configs),
+        mcp_servers=len(held.servers),
+        uses=uses_of(facts, held) if facts.usage.is_recorded else None,
+    )
+
+
+def _orphans(facts: Facts) -> Iterator[Orphan]:
+    files = facts.reader.files
+    folder = plugins_folder(facts.session.launch, facts.session.settings)
+    if any(skip.path == os.path.join(folder, "installed_plugins.json") for skip in facts.found.other_skips):
+        return
+    paths = (as_text(r.get("installPath")) for records in installations(facts).values() for r in records)
+    in_use = {files.real(os.path.normpath(os.path.join(folder, path))) for path in paths}
+    cache = os.path.join(folder, "cache")
+    for market in files.entries(cache):
+        for name in files.entries(os.path.join(cache, market)):
+            for version in files.entries(os.path.join(cache, market, name)):
+                path = os.path.join(cache, market, name, version)
+                if files.is_folder(path) and files.real(path) not in in_use:
+                    yield Orphan(f"{name}@{market}", version, path)

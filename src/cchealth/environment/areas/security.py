@@ -1,0 +1,62 @@
+"""§9 Security."""
+
+from __future__ import annotations
+
+from cchealth.environment.areas.hooks import ranked
+from cchealth.environment.facts import Facts
+from cchealth.environment.faults import Faults
+from cchealth.environment.report import Area, Status
+from cchealth.environment.scan import SecurityHit, SkillSecurity
+from cchealth.rules.findings import Finding
+from cchealth.rules.security.hits import CRITICAL, Category, Confidence
+from cchealth.syntax.wording import counted
+
+_LOW_RISK = (Confidence.LIKELY_SAFE, Confidence.SAFE)
+_CATEGORIES = {category.replace("_", "-"): category for category in Category}
+
+
+def skill_security(facts: Facts, findings: list[Finding], faults: Faults) -> SkillSecurity:
+    hits = [_hit(finding, faults) for finding in findings if finding.rule in _CATEGORIES]
+    hits.sort(
+        key=lambda hit: (hit.low_risk, hit.severity, list(Confidence).index(Confidence(hit.confidence)))
+    )
+    graded = [hit for hit in hits if not hit.low_risk]
+    found = facts.found
+    return SkillSecurity(
+        scanned_count=sum(not item.skip for item in found.components)
+        + sum(not s.skip for s in found.servers),
+        findings=tuple(hits),
+        counts_by_severity=ranked(hit.severity for hit in graded),
+        counts_by_category=ranked(hit.category for hit in graded),
+        low_risk_count=len(hits) - len(graded),
+    )
+
+
+def security_area(security: SkillSecurity) -> Area:
+    counts = security.counts_by_severity
+    status = Status.CRITICAL if "critical" in counts else Status.ATTENTION if counts else Status.HEALTHY
+    summary = ", ".join(f"{count:,} {name}" for name, count in security.counts_by_category.items())
+    summary = f"{summary or 'Nothing found'} in {counted(security.scanned_count, 'component')}"
+    notes = ["The scan matches patterns: a hit is a reason to read the line, and none is no proof of safety."]
+    if security.low_risk_count:
+        notes.append(f"Folded away: {counted(security.low_risk_count, 'low-risk hit')}.")
+    threshold = (
+        "Attention at only `obfuscation` or `safety_override`; critical at any other category. "
+        "This baseline is cchealth's own."
+    )
+    return Area("9", "Security", status, summary, tuple(notes), threshold)
+
+
+def _hit(finding: Finding, faults: Faults) -> SecurityHit:
+    """The scan words its findings in fixed phrases, so they hold no scanned text."""
+    category, confidence = _CATEGORIES[finding.rule], finding.confidence or Confidence.UNCERTAIN
+    return SecurityHit(
+        category=category,
+        severity="critical" if category in CRITICAL else "warning",
+        confidence=confidence,
+        low_risk=confidence in _LOW_RISK,
+        problem=finding.problem,
+        path=finding.path,
+        line=finding.line,
+        plugin=faults.plugin_at(finding.path),
+    )

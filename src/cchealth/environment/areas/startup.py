@@ -1,0 +1,151 @@
+"""§2 Start-up context: the bill."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from cchealth.environment.evidence.context import ContextUsage
+from cchealth.environment.facts import Facts
+from cchealth.environment.load import agent_tokens, entry_tokens, source_of, text_load
+from cchealth.environment.report import Area, Cost, Startup
+from cchealth.environment.scan import Scan, ToolSearch
+from cchealth.environment.tokens import UNKNOWN, Basis, Tokens
+from cchealth.model.session import Model, State
+from cchealth.platform.context import BUILT_IN, OLDER_BUILT_IN, BuiltIn
+from cchealth.platform.models import OLDER_CHARACTERS_PER_TOKEN
+from cchealth.syntax.wording import listed
+
+_LABELS = {
+    "system_prompt": "System prompt",
+    "tools": "Built-in tools",
+    "listing": "Skill listing",
+    "agents": "Agent descriptions",
+    "instructions": "Instructions and imports",
+    "rules": "Unscoped rules",
+    "memory": "Memory",
+    "memory_files": "Instructions, rules and memory",
+    "mcp": "MCP tools",
+    "bodies": "Skill bodies",
+    "scoped_rules": "Scoped rules",
+    "nested": "Nested instructions",
+}
+_SOURCES_OF_CATEGORIES = {
+    "system_tools": "tools",
+    "skills": "listing",
+    "custom_agents": "agents",
+    "mcp_tools": "mcp",
+}
+_NOT_AT_START = ("messages", "free_space", "buffer")
+_CAVEAT = "Estimated. For measured figures, run `/context` and pass its output with `--context`."
+_Bill = dict[str, Tokens]
+
+
+def built_in(model: Model) -> BuiltIn:
+    return OLDER_BUILT_IN if model.characters_per_token == OLDER_CHARACTERS_PER_TOKEN else BUILT_IN
+
+
+def loads_upfront(search: ToolSearch, model: Model) -> bool:
+    """Under `auto`, only the built-in schemas can be held against the threshold."""
+    room = (search.threshold_percent or 0) * model.window / 100
+    return search.mode == "upfront" or built_in(model).deferred_tools < room
+
+
+def startup(facts: Facts, scan: Scan) -> Startup:
+    sources, deferred = _measured(facts, facts.measured, scan) if facts.measured else _estimated(facts, scan)
+    total = sum(size.tokens or 0 for size in sources.values())
+    on_demand: Counter[str] = Counter(bodies=sum(body.tokens.tokens or 0 for body in scan.skill_bodies))
+    for row in (*scan.claude_md.files, *scan.rules):
+        if row.load_mode != "always":
+            on_demand["nested" if row.scope == "nested" else "scoped_rules"] += row.tokens.tokens or 0
+    return Startup(
+        total=Tokens(total, Basis.MEASURED if facts.measured else Basis.ESTIMATED),
+        share=round(total / facts.session.model.window, 4),
+        caveat=None if facts.measured else _CAVEAT,
+        sources=_costs(sources),
+        plugins=_ordered(_plugin_costs(facts)),
+        deferred=_costs(deferred),
+        on_demand=_costs({name: Tokens(size) for name, size in on_demand.items()}),
+    )
+
+
+def startup_area(facts: Facts, bill: Startup) -> Area:
+    model, measured = facts.session.model, facts.measured
+    total = f"{'' if measured else '~'}{bill.total.tokens:,} tokens"
+    notes = [bill.caveat] if bill.caveat else []
+    if unknown := [cost.label for cost in bill.sources if cost.basis is Basis.UNKNOWN]:
+        notes.append(f"Of unknown size, and not in the total: {listed(unknown)}.")
+    if measured and measured.total is not None:
+        notes.append(f"`/context` showed {measured.total:,} tokens in all, with the conversation's messages.")
+    if measured and measured.model and measured.model != model.id:
+        notes.append(f"`/context` was taken on `{measured.model}`, and predictions are for `{model.id}`.")
+    summary = f"{total} ({bill.total.basis}), {bill.share:.1%} of the window"
+    return Area("2", "Start-up context", None, summary, tuple(notes))
+
+
+def _estimated(facts: Facts, scan: Scan) -> tuple[_Bill, _Bill]:
+    model, servers = facts.session.model, scan.context_metrics.mcp_servers
+    own, is_upfront = built_in(model), loads_upfront(scan.env_and_settings.enable_tool_search, model)
+    sources = {
+        "system_prompt": Tokens(own.system_prompt),
+        "tools": Tokens(own.tools + own.deferred_tools * is_upfront),
+        **{name: Tokens(size) for name, size in text_load(facts.session).items()},
+    }
+    deferred = {} if is_upfront else {"tools": Tokens(own.deferred_tools)}
+    for server in servers:
+        (sources if is_upfront or server.always_load else deferred)["mcp"] = UNKNOWN
+    return sources, deferred
+
+
+def _measured(facts: Facts, measured: ContextUsage, scan: Scan) -> tuple[_Bill, _Bill]:
+    """The screen form shows nothing that is deferred, so those estimates stay."""
+    sources: _Bill = {}
+    deferred = _estimated(facts, scan)[1] if measured.form == "screen" else {}
+    for category, size in measured.categories.items():
+        name = category.removesuffix("_deferred")
+        if not name.endswith(_NOT_AT_START):
+            bill = sources if name == category else deferred
+            bill[_SOURCES_OF_CATEGORIES.get(name, name)] = Tokens(size, Basis.MEASURED)
+    if scan.context_metrics.mcp_servers and "mcp" not in sources | deferred:
+        deferred["mcp"] = UNKNOWN
+    at_start = [item for item in facts.found.instructions if item.at_start]
+    sizes = [facts.file_tokens(item.path, item.text) for item in at_start]
+    if len(sizes) == len(measured.memory_files) > 0 and all(size.basis is Basis.MEASURED for size in sizes):
+        split: Counter[str] = Counter()
+        for item, tokens in zip(at_start, sizes, strict=True):
+            split[source_of(item.kind)] += tokens.tokens or 0
+        sources.pop("memory_files", None)
+        sources |= {name: Tokens(size, Basis.MEASURED) for name, size in split.items()}
+    return sources, deferred
+
+
+def _plugin_costs(facts: Facts) -> Iterator[Cost]:
+    """`/context` names a skill by its label, where it has one."""
+    model, measured = facts.session.model, facts.measured
+    skills = {item.name: item.tokens for item in measured.skills} if measured else {}
+    agents = {item.name: item.tokens for item in measured.agents} if measured else {}
+    sizes: dict[str | None, list[tuple[int | None, int]]] = {}
+    for entry in facts.session.listing.entries:
+        if (skill := entry.skill) and entry.state is not State.UNLISTED:
+            shown = skills.get(skill.name, skills.get(skill.label))
+            sizes.setdefault(skill.origin.plugin, []).append((shown, entry_tokens(entry, model)))
+    for agent in facts.found.agents:
+        if not agent.skip:
+            size = agents.get(agent.name), agent_tokens(agent, model)
+            sizes.setdefault(agent.origin.plugin, []).append(size)
+    for plugin in facts.found.plugins:
+        if not plugin.skip and (own := sizes.get(plugin.name)):
+            total = sum(estimate if shown is None else shown for shown, estimate in own)
+            basis = Basis.ESTIMATED if any(shown is None for shown, _ in own) else Basis.MEASURED
+            yield Cost(plugin.id, plugin.name, total, basis)
+
+
+def _costs(bill: _Bill) -> tuple[Cost, ...]:
+    return _ordered(
+        Cost(name, _LABELS.get(name) or name.replace("_", " ").capitalize(), *size)
+        for name, size in bill.items()
+    )
+
+
+def _ordered(costs: Iterable[Cost]) -> tuple[Cost, ...]:
+    return tuple(sorted((cost for cost in costs if cost.tokens != 0), key=lambda cost: -(cost.tokens or 0)))

@@ -1,0 +1,75 @@
+"""Everything that the report is judged from, gathered once."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from cchealth.environment.evidence.context import ContextUsage, NoContext
+from cchealth.environment.evidence.instructions_log import InstructionsLog
+from cchealth.environment.evidence.transcripts import Transcripts, read_transcripts
+from cchealth.environment.tokens import Basis, Tokens
+from cchealth.environment.usage import Usage
+from cchealth.files.disk import Disk
+from cchealth.loader.reader import Reader
+from cchealth.loader.session import load_session
+from cchealth.loader.tokens import estimate_tokens
+from cchealth.model.session import Launch
+from cchealth.syntax.wording import counted
+
+
+class Facts:
+    def __init__(
+        self,
+        launch: Launch,
+        *,
+        transcripts: bool,
+        context: ContextUsage | NoContext | None = None,
+        log: InstructionsLog | None = None,
+    ) -> None:
+        machine = launch.machine
+        read = read_transcripts(machine.config, launch.project) if transcripts else None
+        self.measured = context if isinstance(context, ContextUsage) else None
+        self.log = log if log and log.files else None
+        shown = self.measured and self.measured.model
+        launch = launch._replace(last_model=shown or (read.newest.model if read and read.newest else None))
+        self.reader = Reader(Disk())
+        session = load_session(self.reader, launch)
+        if shown and session.model.chosen_by == "the newest transcript":
+            session = session._replace(model=session.model._replace(chosen_by="/context"))
+        self.session = session
+        self.found = session.inventory
+        self.usage = Usage(session.state, read)
+        self.notes = [*self._state_notes(), *_transcript_notes(read)]
+        self.notes += [given.note for given in (context, log) if isinstance(given, _NOTED) and given.note]
+
+    def estimate(self, text: str) -> int:
+        return estimate_tokens(text, self.session.model.characters_per_token)
+
+    def file_tokens(self, path: str, text: str) -> Tokens:
+        """Of an instruction file. The screen form of `/context` gives paths from the project or `~`."""
+        launch = self.session.launch
+        for item in self.measured.memory_files if self.measured else ():
+            base = launch.machine.home if item.name.startswith("~/") else launch.project
+            shown = os.path.normpath(os.path.join(base, item.name.removeprefix("~/")))
+            if shown == path and item.tokens is not None:
+                return Tokens(item.tokens, Basis.MEASURED)
+        return Tokens(self.estimate(text))
+
+    def _state_notes(self) -> Iterator[str]:
+        machine = self.session.launch.machine
+        if not self.reader.files.is_folder(machine.config):
+            yield f"There is no folder `{machine.config}`, so nothing of the user's own was found."
+        for skip in self.found.other_skips:
+            if skip.kind == "state":
+                yield f"`{os.path.basename(skip.path)}` was not used. {skip.reason}"
+
+
+_NOTED = (NoContext, InstructionsLog)
+
+
+def _transcript_notes(read: Transcripts | None) -> Iterator[str]:
+    if read and read.unreadable_lines:
+        yield f"Passed over {counted(read.unreadable_lines, 'cut-off or broken transcript line')}."
+    if read and read.unreadable_files:
+        yield f"Passed over {counted(read.unreadable_files, 'unreadable transcript')}."

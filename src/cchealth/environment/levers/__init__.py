@@ -1,0 +1,1 @@
+"""Changes worth making, each tried on an overlay."""

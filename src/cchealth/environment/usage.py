@@ -1,0 +1,69 @@
+"""What was used, by the transcripts and the client's own counter."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from cchealth.environment.evidence.transcripts import Transcripts, Uses, server_key
+from cchealth.syntax.scalars import as_mapping
+from cchealth.syntax.wording import counted
+
+# With less history than this, no use is no sign that something isn't needed.
+_ENOUGH_TRANSCRIPTS = 5
+_ENOUGH_USES = 10
+_NO_TRANSCRIPTS = Transcripts({}, {}, {}, None, 0, 0, 0, 0)
+
+
+class Use(NamedTuple):
+    total: int
+    only_typed: bool
+    """The transcripts show the user calling it, and never the model."""
+    last: str | None
+
+
+class Usage:
+    def __init__(self, state: Mapping[str, Any], transcripts: Transcripts | None) -> None:
+        self.transcripts = transcripts or _NO_TRANSCRIPTS
+        self._counter = as_mapping(state.get("skillUsage"))
+        self._counted = sum(_count(record) for record in self._counter.values())
+        self.is_recorded = bool(self.transcripts.files_read or self._counter)
+        self.covers_tools = self.transcripts.files_read >= _ENOUGH_TRANSCRIPTS
+        """Whether an agent or a server with no use can be called unused."""
+        self.covers_skills = self.covers_tools or self._counted >= _ENOUGH_USES
+
+    @property
+    def history(self) -> str:
+        """What the counts rest on, to follow the word "in"."""
+        if self.covers_tools or not self._counted:
+            return counted(self.transcripts.files_read, "transcript")
+        return counted(self._counted, "recorded skill use")
+
+    def of_skill(self, name: str, label: str = "") -> Use:
+        seen = [uses for key in (name, label) if (uses := self.transcripts.skills.get(key))]
+        records = [self._counter[key] for key in (name, label) if key in self._counter]
+        manual, by_model = sum(uses.manual for uses in seen), sum(uses.by_model for uses in seen)
+        last = max(filter(None, [*(uses.last_used for uses in seen), *map(_last, records)]), default=None)
+        total = max(manual + by_model, sum(map(_count, records)))
+        return Use(total, manual > 0 and not by_model, last.date().isoformat() if last else None)
+
+    def of_agent(self, name: str) -> int:
+        return self.transcripts.agents.get(name, Uses()).by_model
+
+    def of_server(self, name: str) -> int:
+        return self.transcripts.mcp_servers.get(server_key(name), Uses()).by_model
+
+
+def _count(record: object) -> int:
+    count = as_mapping(record).get("usageCount")
+    return int(count) if isinstance(count, int | float) and 0 < count < 1e12 else 0
+
+
+def _last(record: object) -> datetime | None:
+    milliseconds = as_mapping(record).get("lastUsedAt")
+    with contextlib.suppress(OverflowError, OSError, ValueError):
+        if isinstance(milliseconds, int | float):
+            return datetime.fromtimestamp(milliseconds / 1000, UTC)
+    return None
