@@ -11,7 +11,7 @@ from cchealth.loader.shapes import mismatches
 from cchealth.model.components import Hook, HookConfig, Origin
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip
-from cchealth.platform.hooks import EVENTS, GUARD_EVENTS, HANDLERS
+from cchealth.platform.hooks import EVENTS, GUARD_EVENTS, GUARD_SEARCH_DEPTH, HANDLERS
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_list
@@ -91,12 +91,12 @@ def stray_guard(content: Any, document: JsonDocument | Document) -> Skip | None:
     return Skip(document.place(*key), "hook", Cause.HOOKS_UNWRAPPED, problem, "Move it in.", key=key)
 
 
-def _guard_within(value: Any) -> KeyPath:
+def _guard_within(value: Any, depth: int = GUARD_SEARCH_DEPTH) -> KeyPath:
     members = value.items() if isinstance(value, dict) else enumerate(as_list(value))
     for name, item in members:
-        if name in GUARD_EVENTS and item and isinstance(item, list | dict):
+        if name in GUARD_EVENTS and item:
             return (name,)
-        if below := _guard_within(item):
+        if depth > 1 and (below := _guard_within(item, depth - 1)):
             return (name, *below)
     return ()
 

@@ -48,7 +48,7 @@ def build_listing(
     budget = budget or int(model.window * model.characters_per_token * fraction)
     overrides = settings.values.get("skillOverrides", {})
     entries = [_entry(skill, cap) for skill in skills if not skill.skip]
-    entries += _bundled(settings, {entry.name for entry in entries if not entry.held})
+    entries += _bundled(settings, {entry.name for entry in entries if not entry.held}, cap)
     entries = [_overridden(entry, overrides) for entry in entries]
     wanted = _width(entries)
     if wanted > budget:
@@ -79,13 +79,14 @@ def _entry(skill: Skill, cap: int) -> Listed:
     return Listed(skill.name, skill, state, held, text, cut, *widths)
 
 
-def _bundled(settings: Settings, taken: set[str]) -> Iterator[Listed]:
+def _bundled(settings: Settings, taken: set[str], cap: int) -> Iterator[Listed]:
     off = settings.values.get("disableBundledSkills") or settings.switch("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS")
     if "Skill" in as_mapping(settings.values.get("permissions")).get("deny", ()):
         return
     for name, width in facts.BUNDLED_WIDTHS.items():
         if name not in taken and (not off or name in facts.BUNDLED_THAT_STAY):
-            yield Listed(name, None, State.LISTED, None, None, False, width, len(f"- {name}"))
+            capped = min(width, len(f"- {name}: ") + cap)
+            yield Listed(name, None, State.LISTED, None, None, capped < width, capped, len(f"- {name}"))
 
 
 def _overridden(entry: Listed, overrides: Mapping[str, str]) -> Listed:

@@ -28,7 +28,7 @@ def settle_skills(skills: list[Skill], files: FileSystem) -> list[Skill]:
                 Place(skill.path), skill.kind, Cause.SAME_FILE, reason, "", skill.name, other=first.path
             )
             skill = skill._replace(skip=skip)
-        elif skill.kind == "skill" and not skill.skip:
+        elif skill.kind == "skill" and not skill.skip and not skill.paths:
             if skill.name in taken and skill.origin.scope is Scope.ADDED:
                 skill = _with_folder_name(skill)
             taken.add(skill.name)
@@ -60,6 +60,7 @@ def first_of_each_name(items: list[_Named]) -> list[_Named]:
 
 
 def is_named_after_folder(skill: Skill) -> bool:
+    """Such a skill comes last in the listing."""
     prefix = os.path.basename(skill.origin.root) + ":"
     return skill.origin.scope is Scope.ADDED and skill.kind == "skill" and skill.name.startswith(prefix)
 

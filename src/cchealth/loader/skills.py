@@ -130,22 +130,23 @@ def add_commands_folder(found: Inventory, reader: Reader, folder: str, origin: O
     """Subfolders become `a:b:` prefixes. A folder with a SKILL.md is one command, named after the folder."""
     paths = markdown_files(found, reader, folder, "command", in_plugin=bool(origin.plugin))
     whole = {os.path.dirname(path) for path in paths if os.path.basename(path).lower() == "skill.md"}
-    named = []
-    for path in paths:
+    for path in _by_folder(paths):
         parent, file = os.path.split(path)
         if parent in whole and file.lower() != "skill.md":
             continue
         if origin.plugin and any(parent.startswith(other + os.sep) for other in whole):
             continue
         stem = parent if parent in whole else path.removesuffix(".md")
-        named.append((stem[len(folder) + 1 :].replace(os.sep, ":") or os.path.basename(folder), path))
-    # A plugin's commands are listed by path. The others are sorted by name, across scopes.
-    for name, path in sorted(named, key=lambda pair: _path_order(pair[1], whole)):
+        name = stem[len(folder) + 1 :].replace(os.sep, ":") or os.path.basename(folder)
         add_skill(found, reader, path, "command", name, origin)
 
 
-def _path_order(path: str, whole: set[str]) -> tuple[bool, tuple[str, str, str]]:
-    return os.path.dirname(path) in whole, dictionary_order(path)
+def _by_folder(paths: list[str]) -> list[str]:
+    """The order of a plugin's commands: by path, with each folder's files kept together."""
+    folders: dict[str, list[str]] = {}
+    for path in sorted(paths, key=dictionary_order):
+        folders.setdefault(os.path.dirname(path), []).append(path)
+    return [path for inside in folders.values() for path in inside]
 
 
 def _first_line(document: Document, default: str) -> str:

@@ -1,11 +1,13 @@
 """Hook events and handlers."""
 
-from cchealth.platform.shapes import POSITIVE, STRINGS, Fields, MapOf, Shape, Text, one_of
+from cchealth.platform.shapes import POSITIVE, STRINGS, URL, Fields, MapOf, Shape, one_of
 
 TOOL_EVENTS = one_of("PreToolUse PostToolUse PostToolUseFailure PermissionRequest PermissionDenied")
 
 # A malformed hook on one of these events takes its whole settings file or plugin down with it.
 GUARD_EVENTS = one_of("PreToolUse PermissionRequest")
+# So does such an event's name out of its place, down to this many keys deep.
+GUARD_SEARCH_DEPTH = 3
 
 _ALL = one_of("command http mcp_tool prompt agent")
 _WITHOUT_MODEL = one_of("command http mcp_tool")
@@ -20,6 +22,8 @@ HANDLER_TYPES_BY_EVENT = {
         ),
         _ALL,
     ),
+    # The client lists these as valid. Which handlers they take is not recorded, so none is ruled out.
+    **dict.fromkeys(one_of("Interrupt PreModelSwitch PostModelSwitch PreSkillShellCommand"), _ALL),
     **dict.fromkeys(one_of("SessionStart Setup"), _AT_START),
     **dict.fromkeys(
         one_of(
@@ -33,7 +37,6 @@ HANDLER_TYPES_BY_EVENT = {
 EVENTS = frozenset(HANDLER_TYPES_BY_EVENT)
 
 _SHARED: dict[str, Shape] = {"if": str, "timeout": POSITIVE, "statusMessage": str, "once": bool}
-_URL = Text("a whole URL, with its scheme", r"^\s*[A-Za-z][A-Za-z0-9+.-]*:")
 _ASKS_MODEL = Fields({**_SHARED, "prompt": str, "model": str}, required=("prompt",))
 
 HANDLERS = {
@@ -49,7 +52,7 @@ HANDLERS = {
         required=("command",),
     ),
     "http": Fields(
-        {**_SHARED, "url": _URL, "headers": MapOf(str), "allowedEnvVars": STRINGS}, required=("url",)
+        {**_SHARED, "url": URL, "headers": MapOf(str), "allowedEnvVars": STRINGS}, required=("url",)
     ),
     "mcp_tool": Fields({**_SHARED, "server": str, "tool": str, "input": dict}, required=("server", "tool")),
     "prompt": _ASKS_MODEL._replace(known={**_ASKS_MODEL.known, "continueOnBlock": bool}),

@@ -3,6 +3,7 @@
 from cchealth.platform.shapes import (
     FILLED,
     STRINGS,
+    URL,
     Fields,
     ListOf,
     MapOf,
@@ -117,6 +118,7 @@ MARKETPLACE_ENTRY = Fields(
         **_MANIFEST_KEYS,
         **DESCRIPTIVE_KEYS,
         "metadata": object,
+        "homepage": URL,
         "source": either(str, dict),
         "strict": bool,
         "tags": STRINGS,

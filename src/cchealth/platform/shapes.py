@@ -48,6 +48,7 @@ Shape = type | frozenset[str] | Number | Text | ListOf | MapOf | Fields | Either
 
 STRINGS = ListOf(str)
 FILLED = Text("a non-empty string", r"[\s\S]")
+URL = Text("a whole URL, with its scheme", r"^\s*[A-Za-z][A-Za-z0-9+.-]*:")
 POSITIVE = Number("a number above 0", above=0)
 COUNT = Number("a whole number above 0", above=0, whole=True)
 
