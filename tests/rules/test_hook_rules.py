@@ -1,6 +1,7 @@
 """Hooks, tools, permissions and MCP servers: what is caught, what is left alone, and what the fixes write."""
 
 import json
+import textwrap
 
 import pytest
 from trees import Script, agent, build, hooks, serious, skill
@@ -10,6 +11,8 @@ from cchealth.edits.edit import applied
 from cchealth.files.disk import Disk
 from cchealth.loader.plugins import load_plugin
 from cchealth.loader.reader import Reader
+from cchealth.loader.settings import add_settings_file
+from cchealth.model.components import Origin, Scope
 from cchealth.rules.context import Context, RuleOptions
 from cchealth.rules.engine import run_rules
 from cchealth.rules.scripts import scripts_of
@@ -329,3 +332,20 @@ def test_on_a_known_machine_only_unset_variables_are_named(context):
     assert finding.severity == "warning"
     assert "`ROOM`" in finding.problem
     assert not any(word in finding.message for word in ("CUP", "blue", "private"))
+
+
+def test_a_flat_hook_in_frontmatter_is_nested(fixed):
+    start = "hooks:\n  PostToolUse:\n    - matcher: Bash\n"
+    before = "      command: |\n        date\n\n        true\n      once: true\n"
+    after = "      hooks:\n        - type: command\n" + textwrap.indent(before, "    ")
+    path, end = ".claude/skills/a/SKILL.md", "model: opus\n"
+    assert fixed({path: skill(more=start + before + end)}, path) == skill(more=start + after + end)
+
+
+def test_a_script_in_both_a_plugin_and_the_settings_runs_twice(context, tmp_path):
+    settings = hooks('sh "$CLAUDE_PROJECT_DIR"/a.sh')
+    made = context({HOOKS: hooks(f'sh "{ROOT}/a.sh"'), SETTINGS: settings, "a.sh": ""})
+    add_settings_file(
+        made.inventory, made.reader, str(tmp_path / SETTINGS), Origin(Scope.PROJECT, str(tmp_path))
+    )
+    assert [finding.rule for finding in run_rules(made) if finding.severity != "info"] == ["hook-duplicate"]

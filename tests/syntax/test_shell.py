@@ -124,3 +124,7 @@ def test_newer_python_is_no_error(text):
 
 def test_a_python_error_has_its_line():
     assert error_line(b"import os\nif os\n    pass\n") == 2
+
+
+def test_a_flood_of_open_brackets_is_passed_over():
+    assert (commands("a=(" * 30_000), syntax_flaw("a=(" * 30_000)) == ([], None)

@@ -31,8 +31,7 @@ def json_of(skip: Skip, context: Context) -> JsonDocument | None:
     return document if isinstance(document, JsonDocument) and not document.flaw else None
 
 
-def value_at(document: JsonDocument, key: KeyPath) -> Any:
-    value = document.value
+def value_at(value: Any, key: KeyPath) -> Any:
     for part in key:
         value = as_list(value)[part] if isinstance(part, int) else as_mapping(value).get(part)
     return value
@@ -50,12 +49,12 @@ def hook_shape(skip: Skip, context: Context) -> Iterator[Problem]:
         {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "date"}]}]}}
     """
     document = json_of(skip, context)
-    steps = _reshaped(document, skip.key) if document else ()
+    steps = _reshaped(document, skip.key) if document else _nested_in_frontmatter(skip, context)
     yield Problem.of(skip, Edit("Give the hook its shape", steps) if steps else None)
 
 
 def _reshaped(document: JsonDocument, key: KeyPath) -> tuple[Replace, ...]:
-    value = value_at(document, key)
+    value = value_at(document.value, key)
     if key[-1] == "matcher":
         if value is None:
             return (remove(document, key),)
@@ -72,6 +71,30 @@ def _reshaped(document: JsonDocument, key: KeyPath) -> tuple[Replace, ...]:
     if group == {"hooks": [value]}:
         return wrap_value(document, key, opening + '{"hooks": [', "]}" + closing)
     return (_rewritten(document, key, [group] if opening else group),)
+
+
+def _nested_in_frontmatter(skip: Skip, context: Context) -> tuple[Replace, ...]:
+    """Put a handler that stands in its group's place under `hooks:`, line for line."""
+    page = context.reader.markdown(skip.path, skip.kind)
+    if not isinstance(page, Document) or len(skip.key) != 3:
+        return ()
+    fields = as_mapping(value_at(page.fields, skip.key))
+    names = list(fields)[next(iter(fields), None) == "matcher" :]
+    if not (kind := _meant_type(fields)) or "matcher" in names or "hooks" in names:
+        return ()
+    _, number, column = page.place(*skip.key, names[0])
+    source, margin = page.source, " " * (column - 1)
+    if source.line(number)[: column - 1].strip(" -"):
+        return ()
+    start = source.line_span(number).start + column - 1
+    opening = f"hooks:\n{margin}  - " + f"type: {kind}\n{margin}    " * ("type" not in fields)
+    steps = [Replace(page.path, Span(start, start), opening)]
+    while (start := source.line_span(number := number + 1).start) < page.header.end:
+        if source.line(number).startswith(margin):
+            steps.append(Replace(page.path, Span(start, start), "    "))
+        elif source.line(number).strip():
+            break
+    return tuple(steps)
 
 
 def _as_group(value: Any) -> dict[str, Any] | None:
@@ -132,7 +155,7 @@ def hook_handler(skip: Skip, context: Context) -> Iterator[Problem]:
 
 
 def _mended_handler(document: JsonDocument, key: KeyPath) -> Replace | None:
-    value = value_at(document, key)
+    value = value_at(document.value, key)
     if key[-2] == "hooks" and isinstance(value, str):
         return set_value(document, key, {"type": "command", "command": value})
     if key[-2] == "hooks" and "type" not in as_mapping(value) and (kind := _meant_type(as_mapping(value))):
@@ -180,7 +203,7 @@ def _renamed_event(skip: Skip, meant: str, context: Context) -> tuple[Replace, .
         return (rename_field(page, skip.key, meant),) if isinstance(page, Document) and is_free else ()
     if right not in document.members:
         return (rename_key(document, skip.key, meant),)
-    if not as_list(value_at(document, right)) or not as_list(value_at(document, skip.key)):
+    if not as_list(value_at(document.value, right)) or not as_list(value_at(document.value, skip.key)):
         return ()
     text, moved, kept = document.source.text, document.members[skip.key].value, document.members[right].value
     end = len(text[: kept.end - 1].rstrip())

@@ -50,9 +50,9 @@ def mcp_server(skip: Skip, context: Context) -> Iterator[Problem]:
 
 
 def _meant_transport(document: JsonDocument, key: KeyPath) -> str | None:
-    if not isinstance(value := value_at(document, key), str):
+    if not isinstance(value := value_at(document.value, key), str):
         return None
-    if key[-1] == "url" and "type" not in value_at(document, key[:-1]):
+    if key[-1] == "url" and "type" not in value_at(document.value, key[:-1]):
         is_stream = value.partition("?")[0].rstrip("/").endswith("/sse")
         return "ws" if value.startswith(("ws:", "wss:")) else "sse" if is_stream else "http"
     return near_miss(value, SERVERS) if key[-1] == "type" else None

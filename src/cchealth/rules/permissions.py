@@ -166,7 +166,7 @@ def permission_hidden(settings: SettingsFile, context: Context) -> Iterator[Prob
     ):
         for entry in tool_rules(file):
             if entry.effect != "allow" and not _malformed(entry):
-                stronger.setdefault(_tool(entry), []).append((file, entry))
+                stronger.setdefault(_subject(entry), []).append((file, entry))
     for allow in tool_rules(settings):
         if (
             allow.effect != "allow"
@@ -176,7 +176,9 @@ def permission_hidden(settings: SettingsFile, context: Context) -> Iterator[Prob
             continue
         server = "__".join(allow.name.split("__")[:2])
         rivals = (
-            pair for tool in dict.fromkeys((_tool(allow), server, "*")) for pair in stronger.get(tool, ())
+            pair
+            for tool in dict.fromkeys((_subject(allow), _tool(allow), server, "*"))
+            for pair in stronger.get(tool, ())
         )
         if found := next((pair for pair in rivals if _covers(pair[1], allow)), None):
             file, rival = found
@@ -191,6 +193,12 @@ def permission_hidden(settings: SettingsFile, context: Context) -> Iterator[Prob
 
 def _tool(entry: ToolRule) -> str:
     return ALIASES.get(entry.name, entry.name.removesuffix("__*"))
+
+
+def _subject(entry: ToolRule) -> str:
+    """The tool with a command's first word, so that long lists aren't compared pair by pair."""
+    program = entry.name in _SHELL_TOOLS and re.match(r"([^ :*]++)(?:[ :]|$)", entry.specifier or "")
+    return f"{entry.name} {program[1]}" if program else _tool(entry)
 
 
 def _covers(rival: ToolRule, allow: ToolRule) -> bool:

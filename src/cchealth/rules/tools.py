@@ -66,9 +66,9 @@ _AGENT_KEYS = (("tools", "give"), ("disallowedTools", "deny"))
 _SKILL_KEYS = (("allowed-tools", "allow"), ("disallowed-tools", "deny"))
 _LOSSES = {
     "give": "the agent goes without",
-    "allow": "nothing is approved",
-    "ask": "nothing is asked",
-    "deny": "nothing is denied",
+    "allow": "that entry approves nothing",
+    "ask": "that entry asks about nothing",
+    "deny": "that entry denies nothing",
 }
 
 

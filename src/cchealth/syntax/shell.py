@@ -13,8 +13,9 @@ from cchealth.syntax.source import Span
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
-# Error recovery in the parser is slow on long text, and no hook is this long.
-LONGEST_TEXT = 100_000
+# The parser's error recovery is quadratic in what stays open, and no real script comes near these.
+_LONGEST_TEXT = 100_000
+_MOST_OPEN = 200
 _DEEPEST_WORD = 20
 
 _PLAIN_TEXT = frozenset({"word", "number", "string_content", "$", "==", "=~", "test_operator"})
@@ -86,8 +87,13 @@ def commands(text: str) -> list[Command]:
     return _simple_commands(text) if _is_simple(text) else _parsed_commands(text)
 
 
+def _is_too_much(text: str) -> bool:
+    still_open = sum(max(0, text.count(opener) - text.count(closer)) for opener, closer in ("()", "{}", "[]"))
+    return len(text) > _LONGEST_TEXT or still_open > _MOST_OPEN
+
+
 def _is_simple(text: str) -> bool:
-    is_words = len(text) <= LONGEST_TEXT and re.fullmatch(rf"{_SIMPLE_WORD}(?: {_SIMPLE_WORD})*+", text)
+    is_words = len(text) <= _LONGEST_TEXT and re.fullmatch(rf"{_SIMPLE_WORD}(?: {_SIMPLE_WORD})*+", text)
     return bool(is_words) and text.partition(" ")[0] not in _KEYWORDS
 
 
@@ -105,7 +111,7 @@ def _simple_commands(text: str) -> list[Command]:
 
 def _parsed_commands(text: str) -> list[Command]:
     data = text.encode("utf-8", "replace")
-    if len(text) > LONGEST_TEXT or (root := _parsed(data)).has_error:
+    if _is_too_much(text) or (root := _parsed(data)).has_error:
         return []
     found = []
     for node, around in _walk(root):
@@ -129,7 +135,7 @@ def syntax_flaw(text: str) -> Flaw | None:
     So an error counts only where closing one open construct makes the whole text parse.
     """
     data = text.encode("utf-8", "replace")
-    if not text or len(text) > LONGEST_TEXT or _is_simple(text):
+    if not text or _is_too_much(text) or _is_simple(text):
         return None
     root = _parsed(data)
     if not root.has_error:
