@@ -19,7 +19,6 @@ class Disk(FileSystem):
     def __init__(self, boundary: str | None = None) -> None:
         super().__init__(boundary and os.path.realpath(boundary))
         self._listings: dict[str, dict[str, Kind]] = {}
-        self._unignored: dict[str, set[str]] = {}
 
     def __reduce__(self) -> tuple[type[Disk], tuple[str | None]]:
         return Disk, (self.boundary,)
@@ -75,11 +74,6 @@ class Disk(FileSystem):
             raise _unreadable(error) from error
         return Details(facts.st_size, stat.S_IMODE(facts.st_mode), facts.st_mtime)
 
-    def is_ignored(self, path: str, root: str) -> bool:
-        if root not in self._unignored:
-            self._unignored[root] = _unignored_paths(root)
-        return path not in self._unignored[root] and os.path.lexists(path)
-
 
 def _kind_of(entry: os.DirEntry[str]) -> Kind:
     if entry.is_file(follow_symlinks=False):
@@ -91,28 +85,3 @@ def _kind_of(entry: os.DirEntry[str]) -> Kind:
 
 def _unreadable(error: OSError) -> Unreadable:
     return Unreadable(Kind.MISSING if isinstance(error, FileNotFoundError) else Kind.DENIED)
-
-
-def _unignored_paths(root: str) -> set[str]:
-    from pathlib import Path
-
-    import rignore
-
-    # Only the tree's own ignore files count: a user's global ones would make two machines disagree.
-    walker = rignore.walk(
-        Path(root),
-        ignore_hidden=False,
-        read_ignore_files=False,
-        read_parents_ignores=False,
-        read_global_git_ignore=False,
-        read_git_exclude=False,
-        require_git=False,
-        additional_ignores=[".git", "node_modules"],
-    )
-    paths: set[str] = set()
-    while True:
-        try:
-            paths.update(map(str, walker))
-        except OSError:
-            continue
-        return paths

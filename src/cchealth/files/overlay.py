@@ -75,9 +75,6 @@ class Overlay(FileSystem):
             return self.base.raw_details(real)
         return Details(len(content.data), content.mode, content.modified)
 
-    def is_ignored(self, path: str, root: str) -> bool:
-        return self.base.is_ignored(path, root)
-
     def _base_kind(self, real: str) -> Kind:
         folder = os.path.dirname(real)
         in_base = self.base.real(folder) == folder and (

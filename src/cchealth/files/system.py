@@ -88,10 +88,6 @@ class FileSystem(ABC):
     @abstractmethod
     def raw_details(self, real: str) -> Details: ...
 
-    @abstractmethod
-    def is_ignored(self, path: str, root: str) -> bool:
-        """Whether a `.gitignore` at or below `root` excludes the path."""
-
     def kind(self, path: str) -> Kind:
         real, kind = self._followed.get(path) or self._follow(path, 0)
         if self.boundary is None or is_within(real, self.boundary):

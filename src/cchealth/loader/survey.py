@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from cchealth.files.gitignore import is_ignored
 from cchealth.files.system import FileSystem, Kind, is_within, lineage
 from cchealth.loader.manifest import Manifest, manifest_file
 from cchealth.loader.marketplaces import add_marketplace, marketplace_file
@@ -122,7 +123,7 @@ class _Walk:
             )
             if not (is_skill or MANIFEST_FOLDER in inside):
                 return True
-        ignored = ignore_root is not None and self.files.is_ignored(path, ignore_root)
+        ignored = ignore_root is not None and is_ignored(self.files, path, ignore_root)
         return name.startswith(".") or ignored or self.excluded(path)
 
     def _note(self, folder: str, entries: Mapping[str, Kind]) -> bool:

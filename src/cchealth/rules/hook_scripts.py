@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from cchealth.edits.edit import Edit, MakeExecutable, Write
+from cchealth.files.gitignore import is_ignored
 from cchealth.files.system import Kind, is_within
 from cchealth.model.components import Hook, McpServer
 from cchealth.model.plugins import Plugin
@@ -53,8 +54,8 @@ def missing_scripts(runner: Runner, context: Context) -> Iterator[Problem]:
         if folders & _INSTALLED_LATER:
             continue
         root = runner.origin.root
-        is_ignored = is_within(script.path, root) and context.files.is_ignored(script.path, root)
-        if is_ignored or folders & _BUILT_LATER:
+        ignored = is_within(script.path, root) and is_ignored(context.files, script.path, root)
+        if ignored or folders & _BUILT_LATER:
             text = f"`{name}` isn't there, so this {runner.kind} fails until something makes it."
             severity = Severity.WARNING if runner.origin.plugin else Severity.INFO
             yield Problem(runner.place, text, "Ship the file, or check for it first.", severity=severity)

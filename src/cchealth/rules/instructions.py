@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from cchealth.edits.edit import Edit
 from cchealth.edits.frontmatter_edits import rename_key
+from cchealth.files.gitignore import is_ignored
 from cchealth.model.instructions import Instruction
 from cchealth.model.skips import Cause, Skip
 from cchealth.rules.context import Context
@@ -40,25 +41,12 @@ def import_not_loaded(skip: Skip, context: Context) -> Iterator[Problem]:
         Follow @docs/style.md
     """
     name = os.path.basename(skip.other).lower()
-    boundary = context.files.boundary
-    is_meant = (
-        name.endswith(_DOCUMENT_ENDINGS)
-        and ".local" not in name
-        and not (boundary and _may_be_generated(skip, context))
+    is_private = ".local" in name or is_ignored(
+        context.files, skip.other, context.files.boundary or skip.other
     )
+    is_meant = name.endswith(_DOCUMENT_ENDINGS) and not is_private
     is_fault = skip.cause is Cause.IMPORT_TOO_DEEP or (skip.cause is Cause.IMPORT_MISSING and is_meant)
     yield Problem.of(skip, severity=None if is_fault else Severity.INFO)
-
-
-def _may_be_generated(skip: Skip, context: Context) -> bool:
-    """Whether the project's `.gitignore` names the file or one of its folders."""
-    root = context.files.boundary or ""
-    document = context.reader.markdown(os.path.join(root, ".gitignore"), "")
-    ignored = (
-        set() if isinstance(document, Skip) else {word.strip("/") for word in document.source.text.split()}
-    )
-    parts = os.path.relpath(skip.other, root).split(os.sep)
-    return any(part in ignored or "/".join(parts[: index + 1]) in ignored for index, part in enumerate(parts))
 
 
 @rule("rule-scope-key", Severity.WARNING, docs="memory#path-specific-rules", fixes=True)

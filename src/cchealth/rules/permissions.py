@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from cchealth.edits.edit import Edit
 from cchealth.edits.json_edits import set_value
+from cchealth.files.gitignore import is_ignored
 from cchealth.model.components import Skill
 from cchealth.model.settings import SettingsFile
 from cchealth.platform.tools import ALIASES, MAIN_FIELDS, PATH_RULE_OWNERS, PATH_TOOLS, TOOL_NAMES
@@ -134,7 +135,9 @@ def _single_slash(name: str, specifier: str, root: str, context: Context) -> _Fl
         return None
     top = specifier.split("/")[1]
     # A project may well make its own `tmp` or `var` later.
-    is_own = top in ("tmp", "var", "private") and context.files.is_ignored(os.path.join(root, top, "x"), root)
+    is_own = top in ("tmp", "var", "private") and is_ignored(
+        context.files, os.path.join(root, top, "x"), root
+    )
     if top not in _SYSTEM_FOLDERS or is_own or context.files.exists(os.path.join(root, top)):
         return None
     problem = "starts with one slash, which is not the root of the disk"

@@ -6,6 +6,7 @@ import os
 import shlex
 from typing import NamedTuple
 
+from cchealth.files.gitignore import is_ignored
 from cchealth.files.system import Kind, Unreadable
 from cchealth.model.components import Hook, McpServer
 from cchealth.rules.context import Context
@@ -82,7 +83,7 @@ def _in_role(hit: Hit, file: Shipped, context: Context) -> Hit:
     is_secret = hit.category is Category.HARDCODED_CREDENTIAL
     if is_secret and file.role is Role.PRIVATE:
         return hit._replace(confidence=Confidence.LIKELY_SAFE, why="this file is one person's own")
-    if is_secret and context.files.boundary and context.files.is_ignored(file.path, context.files.boundary):
+    if is_secret and context.files.boundary and is_ignored(context.files, file.path, context.files.boundary):
         return hit._replace(confidence=Confidence.LIKELY_SAFE, why=_IGNORED)
     if hit.category is Category.OBFUSCATION and file.path.endswith(".min.js"):
         return hit._replace(confidence=Confidence.UNCERTAIN, why=_MINIFIED)
