@@ -21,6 +21,7 @@ from cchealth.syntax.scalars import as_mapping
 from cchealth.syntax.source import Span
 from cchealth.syntax.wording import counted
 
+_HINTED_ARGUMENT = r"<[^>]*>|\[[^\]]*\]|\S+"
 _DOCS = "skills#available-string-substitutions"
 
 # As recorded: `$1k`, `$1.50`, `$1,000`, `$01` and `\$1` stay, and so does `awk '{print $1}'`.
@@ -101,13 +102,21 @@ def literal_argument(skill: Skill) -> Iterator[Problem]:
         yield Problem(place, text, f"Write `\\{first[0]}`.", Edit("Escape the `$`", steps), severity)
 
 
-@rule("argument-numbering", Severity.INFO, docs=_DOCS)
+@rule("argument-numbering", Severity.WARNING, docs=_DOCS)
 def argument_numbering(skill: Skill) -> Iterator[Problem]:
     """Arguments count from `$0`, so a body that starts at `$1` gets the second one first.
 
+    It is a warning where `argument-hint` shows that the last number can never be given, and else advice.
+
     Bad `.claude/commands/brew.md`:
+        ---
+        argument-hint: <leaf>
+        ---
         Brew a pot of $1.
     Good `.claude/commands/brew.md`:
+        ---
+        argument-hint: <leaf>
+        ---
         Brew a pot of $0.
     """
     meant = [match for match, is_literal in _positions(skill) if not is_literal]
@@ -115,8 +124,16 @@ def argument_numbering(skill: Skill) -> Iterator[Problem]:
         return
     first = min(meant, key=lambda match: match[1])
     if first[1] == "1" and not skill.document.fields.get("arguments"):
-        text = "`$1` is the second argument, and nothing here uses `$0`, the first."
-        yield Problem(skill.document.source.place(first.start()), text, "Count from `$0`.")
+        hint = skill.document.fields.get("argument-hint")
+        slots = (
+            len(hint) if isinstance(hint, list) else len(re.findall(_HINTED_ARGUMENT, str(hint or "")[:500]))
+        )
+        is_sure = str(slots) in {match[1] for match in meant}
+        text = (
+            "Arguments count from `$0`, so `$1` gets the second one, or stays as it is if there is only one."
+        )
+        place = skill.document.source.place(first.start())
+        yield Problem(place, text, "Lower each number by one.", severity=None if is_sure else Severity.INFO)
 
 
 def _takes_arguments(skill: Skill) -> bool:
