@@ -14,10 +14,14 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar
 
 from scenario import BUNDLED_FILE, Case, arguments, environment, lay_out
+
+Model = Callable[[dict[str, Any]], dict[str, Any]]
+"""From a request to the one block that answers it: `text`, or `tool_use`."""
 
 VERSION = os.environ.get("CLIENT_VERSION") or json.loads(BUNDLED_FILE.read_bytes())["client"]
 MANAGED = Path("/etc/claude-code")
@@ -52,10 +56,11 @@ def isolated(command: list[str], given: str) -> str:
 
 
 class Client:
-    def __init__(self) -> None:
+    def __init__(self, model: Model = lambda _: {"type": "text", "text": "ok"}) -> None:
         mounts = Path("/proc/self/mounts").read_text(encoding="utf-8")
         if f"managed {MANAGED} tmpfs" not in mounts:
             raise RuntimeError("The client runs only inside `isolated`.")
+        _StubApi.model = model
         self._server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), _StubApi)
         threading.Thread(target=self._server.serve_forever, daemon=True).start()
 
@@ -66,14 +71,15 @@ class Client:
         words = ["-p", case.get("prompt", "hi"), "--verbose", "--output-format", "stream-json"]
         words += ["--debug-file", str(log), *arguments(case, root)]
         _StubApi.requests.clear()
-        output = self._call(words + ([] if case.get("execute") else _NO_EXECUTION), case, root, cwd)
+        output = self.call(words + ([] if case.get("execute") else _NO_EXECUTION), case, root, cwd)
         return {
             "events": [json.loads(line) for line in output.split("\n") if line],
             "requests": list(_StubApi.requests),
             "log": log.read_text(encoding="utf-8", errors="replace"),
         }
 
-    def _call(self, words: list[str], case: Case, root: Path, cwd: Path) -> str:
+    def call(self, words: list[str], case: Case, root: Path, cwd: Path) -> str:
+        """What the client prints for any command line."""
         variables = environment(case, root) | {
             "ANTHROPIC_API_KEY": "dummy",
             "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{self._server.server_port}",
@@ -102,8 +108,9 @@ def _mirror(source: Path, target: Path) -> None:
 
 
 class _StubApi(http.server.BaseHTTPRequestHandler):
-    """Keeps each request and answers it with one word."""
+    """Keeps each request and answers it as the model says."""
 
+    model: ClassVar[Model]
     requests: ClassVar[list[dict[str, Any]]] = []
 
     def log_message(self, *_: object) -> None:
@@ -116,13 +123,26 @@ class _StubApi(http.server.BaseHTTPRequestHandler):
             return
         self.requests.append(body)
         usage = {"input_tokens": 1, "output_tokens": 1}
-        message = {"id": "m", "role": "assistant", "model": body["model"], "content": [], "usage": usage}
+        message = {
+            "id": f"m{len(self.requests)}",
+            "role": "assistant",
+            "model": body["model"],
+            "content": [],
+            "usage": usage,
+        }
+        block = _StubApi.model(body)
+        if block["type"] == "text":
+            start, stop = {"text": ""}, "end_turn"
+            delta = {"type": "text_delta", "text": block["text"]}
+        else:
+            start, stop = {"input": {}}, "tool_use"
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
         events = {
             "message_start": {"message": message},
-            "content_block_start": {"index": 0, "content_block": {"type": "text", "text": ""}},
-            "content_block_delta": {"index": 0, "delta": {"type": "text_delta", "text": "ok"}},
+            "content_block_start": {"index": 0, "content_block": block | start},
+            "content_block_delta": {"index": 0, "delta": delta},
             "content_block_stop": {"index": 0},
-            "message_delta": {"delta": {"stop_reason": "end_turn"}, "usage": usage},
+            "message_delta": {"delta": {"stop_reason": stop}, "usage": usage},
             "message_stop": {},
         }
         stream = "".join(f"event: {k}\ndata: {json.dumps({'type': k, **v})}\n\n" for k, v in events.items())
