@@ -21,6 +21,9 @@ def render_env(report: Report, artifact: bool = False) -> str:
         area for status in (Status.CRITICAL, Status.ATTENTION) for area in areas if area.status is status
     ]
     broken = [fault for fault in report.faults if fault.drops or fault.severity == "error"]
+    alike: dict[Fault, list[Fault]] = {}
+    for fault in report.faults:
+        alike.setdefault(fault._replace(path="", line=0, plugin=None), []).append(fault)
     return render_page(
         "env.html",
         shorten=lambda path: familiar(path, report.project, report.home),
@@ -29,6 +32,7 @@ def render_env(report: Report, artifact: bool = False) -> str:
         subject=os.path.basename(report.project),
         headline=_headline(report, broken, unwell),
         broken=broken,
+        alike=list(alike.values()),
         unwell=unwell,
         heat=heat_map(report.collisions.collisions),
     )
@@ -41,7 +45,7 @@ def _headline(report: Report, broken: list[Fault], unwell: list[Area]) -> list[s
     bare = len(report.listing.losing_description)
     sentences = []
     if dropped:
-        what = tallied(kinds) if len(kinds) == 1 else counted(len(dropped), "thing")
+        what = tallied(kinds) if len(kinds) <= 2 else counted(len(dropped), "thing")
         sentences.append(f"{what} {'doesn’t' if len(dropped) == 1 else 'don’t'} load.")
     elif broken:
         sentences.append(f"{counted(len(broken), 'thing is', 'things are')} broken.")
@@ -52,4 +56,6 @@ def _headline(report: Report, broken: list[Fault], unwell: list[Area]) -> list[s
         critical = unwell[0].status is Status.CRITICAL
         verbs = ("area is", "areas are") if critical else ("area needs", "areas need")
         sentences.append(f"{counted(worst, *verbs)} {unwell[0].status}.")
-    return sentences or ["All six areas are healthy."]
+    if report.faults and not sentences:
+        sentences.append(f"{counted(len(report.faults), 'thing')} may not work as meant.")
+    return sentences or ["Nothing needs attention."]

@@ -102,4 +102,4 @@ def _points(score: float | None) -> str:
 
 
 def _percent(share: float) -> str:
-    return "<1%" if 0 < share < 0.005 else f"{share:,.0%}"
+    return f"{_number(100 * share)}%"
