@@ -31,6 +31,7 @@ FAULTS = {
         {".claude/rules/a.md": "---\npaths:\n  - **/*.py\n---\nx"},
     ),
     "dashes inside quotes": ("frontmatter-cut", {BREW: skill('"Tea --- fast"')}),
+    "flush dialogue": ("frontmatter-cut", {TASTER: agent(more="user: Taste\nuser: Again\n")}),
     "dashes in a comment": ("frontmatter-cut", {BREW: skill(more="# ---\nmodel: opus\n")}),
     "UTF-16 agent": ("wrong-encoding", {TASTER: agent().encode("utf-16")}),
     "UTF-16 settings without a mark": ("wrong-encoding", {SETTINGS: "{}    ".encode("utf-16-le")}),

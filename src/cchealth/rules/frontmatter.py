@@ -22,6 +22,7 @@ _FIELD = r"(?:name|description|paths|argument-hint|allowed-tools|model|tools):"
 _LATE_OPENING = re.compile(rf"(?:^|\n)[ \t]*(?:---+|—+)(?:yaml)?[ \t]*[\r\n]\s*{_FIELD}")
 _TOP_KEY = re.compile(r"^([\w-]+):", re.M)
 _PROSE_FIELDS = ("description", "when_to_use", "argument-hint")
+_DIALOGUE = ("user", "assistant")
 _HEAD_CHARACTERS = 400
 
 
@@ -119,6 +120,8 @@ def _closes_inside_line(document: Document) -> bool:
 def frontmatter_cut(subject: Skill | Agent) -> Iterator[Problem]:
     """Part of a value never arrives: ` #` starts a comment, and `---` ends the frontmatter anywhere.
 
+    An example dialogue without an indent also ends a description, at its first `user:` line.
+
     Bad `skills/brew/SKILL.md`:
         ---
         description: Brews tea for the #kitchen channel
@@ -144,8 +147,18 @@ def frontmatter_cut(subject: Skill | Agent) -> Iterator[Problem]:
             or _field_follows(document)
         ):
             yield Problem(place, text, cure, severity=Severity.ERROR if is_lost else None)
-    if source.text.find("#", *document.header) < 0:
-        return
+    if spilled := next((key for key in document.fields if key in _DIALOGUE), None):
+        text = (
+            f"A line that starts with `{spilled}:` is a field of its own, so the description ends above it."
+        )
+        cure = "Put the whole description in quotes, and indent its later lines."
+        yield Problem(document.place(spilled), text, cure, quote_values(document))
+    if source.text.find("#", *document.header) >= 0:
+        yield from _cut_by_comments(document)
+
+
+def _cut_by_comments(document: Document) -> Iterator[Problem]:
+    source = document.source
     for key in filter(document.fields.__contains__, _PROSE_FIELDS):
         span = value_span(document, key)
         written = source.text[span.start : span.end].partition("\n")[0].rstrip()
@@ -212,6 +225,6 @@ def duplicate_key(
     """
     document = subject.manifest if isinstance(subject, Plugin) else subject.document
     if document:
-        for key, line in document.repeated_keys:
+        for key, line in (pair for pair in document.repeated_keys if pair[0][0] not in _DIALOGUE):
             text = f"`{spelled(key)}` is given twice, so its value in line {line} is lost."
             yield Problem(document.place(*key), text, "Merge the two.")

@@ -153,6 +153,27 @@ def plugin_path(skip: Skip, context: Context) -> Iterator[Problem]:
     yield Problem.of(skip, edit)
 
 
+@rule("link-in-plugin", Severity.WARNING, causes=(Cause.LINK_IN_PLUGIN,))
+def link_in_plugin(skip: Skip) -> Iterator[Problem]:
+    """Reading a plugin in place, the client follows no link among its commands and agents.
+
+    Both `.claude-plugin/plugin.json`:
+        {"name": "kit"}
+    Both `shared/pour.md`:
+        ---
+        description: Pours tea
+        ---
+        Pour it.
+    Bad `commands/pour.md` (link to ../shared/pour.md):
+    Good `commands/pour.md`:
+        ---
+        description: Pours tea
+        ---
+        Pour it.
+    """
+    yield Problem.of(skip)
+
+
 @rule(
     "left-out-of-plugin", Severity.WARNING, causes=(Cause.HIDDEN_BY_MANIFEST, Cause.NOT_PICKED), docs=_PATHS
 )
