@@ -14,28 +14,34 @@ if TYPE_CHECKING:
     from cchealth.api.fix import fix
     from cchealth.api.loaded import loaded
     from cchealth.api.rule import rule
+    from cchealth.api.why import why
     from cchealth.errors import UsageError
+    from cchealth.judge.model import ModelJudge
     from cchealth.model.session import Machine
 
 __all__ = [
     "Machine",
+    "ModelJudge",
     "UsageError",
     "check",
     "env",
     "fix",
     "loaded",
     "rule",
+    "why",
 ]
 
 # Imported on first use, so that one command never pays for another's start-up.
 _HOMES = {
     "Machine": "model.session",
+    "ModelJudge": "judge.model",
     "UsageError": "errors",
     "check": "api.check",
     "env": "api.env",
     "fix": "api.fix",
     "loaded": "api.loaded",
     "rule": "api.rule",
+    "why": "api.why",
 }
 
 

@@ -92,7 +92,7 @@ def instructions_area(facts: Facts, scan: Scan) -> Area:
 
 def _notes(scan: Scan) -> Iterator[str]:
     if scan.memory and (cut := scan.memory.cut_after_line):
-        yield f"`MEMORY.md` is cut after line {cut:,} of {scan.memory.lines:,}: the model never sees the rest."
+        yield f"`MEMORY.md` is cut after line {cut:,} of {scan.memory.lines:,}: the rest never loads."
     if nested := scan.claude_md.nested_files:
         yield (
             "Below this folder: "

@@ -1,0 +1,34 @@
+"""`why`: why a skill, command, agent, hook or server does or doesn't work."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from cchealth.api.launch import PathLike, launch_of
+from cchealth.environment.facts import Facts
+from cchealth.environment.why.lookup import near_names, subjects_named
+from cchealth.environment.why.results import Why
+from cchealth.environment.why.trace import Tracer
+from cchealth.errors import UsageError
+from cchealth.model.session import Machine
+
+
+def why(
+    name: str,
+    project: PathLike | None = None,
+    *,
+    model: str | None = None,
+    plugin_dirs: Iterable[PathLike] = (),
+    add_dirs: Iterable[PathLike] = (),
+    window_size: int | None = None,
+    transcripts: bool = True,
+    machine: Machine | None = None,
+) -> Why:
+    """Follow everything of this name from the disk to the model. A hook goes by its event or its script."""
+    if not name.strip("/@ "):
+        raise UsageError("Name a skill, command, agent, hook or server.")
+    facts = Facts(
+        launch_of(project, model, plugin_dirs, add_dirs, window_size, machine), transcripts=transcripts
+    )
+    matches = tuple(map(Tracer(facts).match, subjects_named(facts, name)))
+    return Why(name, facts.session.launch.project, matches, () if matches else near_names(facts, name))

@@ -1,0 +1,1 @@
+"""Follows one thing from the disk to the model."""

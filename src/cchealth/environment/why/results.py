@@ -1,0 +1,62 @@
+"""What `why` answers."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Stage(StrEnum):
+    """In the order that a thing passes them."""
+
+    FOUND = "found"
+    PARSED = "parsed"
+    PLUGIN = "plugin"
+    UNIQUE = "unique"
+    ALLOWED = "allowed"
+    INVOCABLE = "invocable"
+    PATHS = "paths"
+    LISTED = "listed"
+    CHECKED = "checked"
+    RIVALS = "rivals"
+    USES = "uses"
+
+
+class Outcome(StrEnum):
+    PASSED = "passed"
+    STOPPED = "stopped"
+    CAUTION = "caution"
+
+
+class Step(NamedTuple):
+    stage: Stage
+    outcome: Outcome
+    text: str
+    cause: str | None = None
+    """A word for what stops it, such as `override`, `deny-rule`, `budget` or `shadowed`."""
+    cure: str = ""
+    path: str | None = None
+    line: int | None = None
+
+
+class Match(NamedTuple):
+    name: str
+    kind: str
+    """`skill`, `command`, `agent`, `hook`, `mcp` or `plugin`."""
+    path: str | None
+    """None for a bundled skill."""
+    works: bool
+    """For a skill: whether the model is sent its description and may call it."""
+    reasons: tuple[str, ...]
+    """Each step that didn't pass, with its place and cure."""
+    text: str | None
+    """The description that the model is sent."""
+    steps: tuple[Step, ...]
+
+
+class Why(NamedTuple):
+    name: str
+    project: str
+    matches: tuple[Match, ...]
+    suggestions: tuple[str, ...]
+    """Near names, when nothing matches."""

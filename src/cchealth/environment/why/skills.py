@@ -1,0 +1,86 @@
+"""The steps that only a skill or a command has."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from cchealth.environment.facts import Facts
+from cchealth.environment.why.results import Outcome, Stage, Step
+from cchealth.model.session import Held, Listed, Listing, State
+from cchealth.syntax.secrets import mask
+from cchealth.syntax.source import Place
+from cchealth.syntax.wording import listed
+
+_OVERRIDES = {
+    "off": "neither you nor the model can call it",
+    "name-only": "the model sees its name and no description",
+    "user-invocable-only": "only you can call it",
+}
+
+
+def passed(stage: Stage, text: str) -> Step:
+    return Step(stage, Outcome.PASSED, text)
+
+
+def stopped(stage: Stage, cause: str, text: str, cure: str, place: Place | None) -> Step:
+    return Step(
+        stage,
+        Outcome.STOPPED,
+        text,
+        cause,
+        cure,
+        place.path if place else None,
+        place.line if place else None,
+    )
+
+
+def skill_steps(facts: Facts, entry: Listed) -> Iterator[Step]:
+    settings, skill = facts.session.settings, entry.skill
+    override = settings.values.get("skillOverrides", {}).get(entry.name)
+    if override in _OVERRIDES:
+        place = settings.place("skillOverrides", entry.name)
+        text = f"`skillOverrides` sets it to `{override}`, so {_OVERRIDES[override]}."
+        step = stopped(Stage.ALLOWED, Held.OVERRIDE, text, "Remove that override, or set it to `on`.", place)
+        if skill and skill.origin.plugin:
+            text = "`skillOverrides` names it, which has no effect on a plugin's skill."
+            step = step._replace(outcome=Outcome.CAUTION, text=text, cure="Remove that override.")
+        yield step
+
+    if skill and skill.manual_only:
+        by_hand = (
+            f"Type `/{skill.name}`" if skill.user_invocable else "`user-invocable` keeps it from you too"
+        )
+        text = "`disable-model-invocation` makes it manual only, so the model never hears of it."
+        place = skill.document.place("disable-model-invocation")
+        yield stopped(Stage.INVOCABLE, Held.MANUAL_ONLY, text, f"{by_hand}, or remove that line.", place)
+    elif skill and not skill.user_invocable:
+        yield passed(Stage.INVOCABLE, "The model may call it. `user-invocable` hides it from your `/` menu.")
+    elif entry.held is not Held.OVERRIDE:
+        yield passed(Stage.INVOCABLE, "Its frontmatter lets both you and the model call it.")
+
+    if skill and skill.paths:
+        globs = listed((f"`{mask(glob)}`" for glob in skill.paths), "or")
+        text = f"`paths` keeps it unlisted until the model works on a file that matches {globs}."
+        cure = "Open such a file first, or remove `paths`."
+        yield stopped(Stage.PATHS, Held.PATHS, text, cure, skill.document.place("paths"))
+    yield from _listed(facts.session.listing, entry)
+
+
+def _listed(listing: Listing, entry: Listed) -> Iterator[Step]:
+    place = entry.skill.document.place("description") if entry.skill else None
+    if entry.held is Held.NO_DESCRIPTION:
+        text = "A plugin's skill with no description is not listed at all."
+        yield stopped(Stage.LISTED, entry.held, text, "Give it a `description`.", place)
+    elif entry.held is Held.BUDGET:
+        text = (
+            f"The skill listing overflows: it needs {listing.wanted:,} characters and has a budget of "
+            f"{listing.budget:,}, so the model sees this name without its description."
+        )
+        cure = (
+            "Call it by name, as the most used are served first; or make room, or raise "
+            "`skillListingBudgetFraction`: `cchealth env` computes both."
+        )
+        yield stopped(Stage.LISTED, entry.held, text, cure, place)
+    elif entry.state is State.LISTED:
+        cut = f", cut at {listing.entry_cap:,} characters" * entry.cut
+        yield passed(Stage.LISTED, f"The model is sent its description{cut}.")

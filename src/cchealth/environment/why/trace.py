@@ -1,0 +1,175 @@
+"""The steps of one thing's way to the model, up to the one that drops it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from cchealth.environment.areas.overlaps import collision_entries
+from cchealth.environment.facts import Facts
+from cchealth.environment.why.denial import denial
+from cchealth.environment.why.lookup import Subject
+from cchealth.environment.why.results import Match, Outcome, Stage, Step
+from cchealth.environment.why.skills import passed, skill_steps, stopped
+from cchealth.judge.collisions import Collision, find_collisions
+from cchealth.model.components import Agent, Hook, McpServer, Scope, Skill
+from cchealth.model.session import Listed, State
+from cchealth.model.skips import Cause, Skip
+from cchealth.rules.context import Context, RuleOptions
+from cchealth.rules.engine import run_rules
+from cchealth.rules.findings import Finding, Severity
+from cchealth.syntax.secrets import mask
+from cchealth.syntax.source import Place
+from cchealth.syntax.wording import counted, listed
+
+_NOT_FOUND = (
+    *(
+        Cause.UNREADABLE,
+        Cause.DANGLING_LINK,
+        Cause.SKILL_FILE_CASE,
+        Cause.SKILL_FLAT_FILE,
+        Cause.SKILL_TOO_DEEP,
+    ),
+    *(Cause.WRONG_FOLDER, Cause.WRONG_EXTENSION, Cause.RESERVED_NAME, Cause.HIDDEN_BY_MANIFEST),
+    *(Cause.NOT_PICKED, Cause.HOOKS_UNREAD, Cause.MCP_UNREAD),
+)
+_STAGES = {
+    **dict.fromkeys(_NOT_FOUND, Stage.FOUND),
+    Cause.SHADOWED: Stage.UNIQUE,
+    Cause.SAME_FILE: Stage.UNIQUE,
+    Cause.DISABLED: Stage.ALLOWED,
+}
+_ORDER = list(Stage)
+# The listing's own step says the same as these rules.
+_SAID_ELSEWHERE = ("nobody-can-invoke",)
+
+
+class Tracer:
+    def __init__(self, facts: Facts) -> None:
+        self.facts = facts
+        self._context = Context(
+            facts.reader, facts.found, RuleOptions(), variables=facts.session.settings.variables
+        )
+
+    def match(self, subject: Subject) -> Match:
+        steps = sorted(self._steps(subject), key=lambda step: _ORDER.index(step.stage))
+        if subject.skip:
+            steps = steps[: 1 + next(i for i, step in enumerate(steps) if step.outcome is Outcome.STOPPED)]
+        reasons = tuple(
+            f"{f'{step.path}:{step.line}: ' if step.path else ''}{step.text} {step.cure}".rstrip()
+            for step in steps
+            if step.outcome is not Outcome.PASSED
+        )
+        works = all(step.outcome is not Outcome.STOPPED for step in steps)
+        name = mask(subject.name)
+        return Match(name, subject.kind, subject.path, works, reasons, self._text(subject), tuple(steps))
+
+    def _steps(self, subject: Subject) -> list[Step]:
+        """What was found against it, and a pass for each early stage with nothing against it."""
+        steps = list(self._dropped(subject, subject.skip) if subject.skip else self._loaded(subject))
+        taken = {step.stage for step in steps if step.outcome is Outcome.STOPPED}
+        return [step for step in _early_passes(subject) if step.stage not in taken] + steps
+
+    def _dropped(self, subject: Subject, skip: Skip) -> Iterator[Step]:
+        if skip.key[:1] != ("permissions",) and skip.cause is Cause.DISABLED and skip.kind == "agent":
+            yield from self._denied(subject)
+        is_plugins = skip.kind in ("plugin", "marketplace")
+        stage = Stage.PLUGIN if is_plugins else _STAGES.get(skip.cause, Stage.PARSED)
+        cause = "plugin-disabled" if is_plugins and skip.cause is Cause.DISABLED else skip.cause
+        reason = skip.reason
+        if skip.cause is Cause.SHADOWED:
+            reason = f"It is shadowed by `{skip.other}`. {reason}"
+        yield stopped(stage, cause, mask(reason), mask(skip.cure) or "Undo that, if you want it.", skip.place)
+
+    def _loaded(self, subject: Subject) -> Iterator[Step]:
+        item = subject.item
+        yield from self._denied(subject)
+        if entry := self._entry(subject):
+            yield from skill_steps(self.facts, entry)
+            yield from self._rivals(entry.name)
+        elif isinstance(item, Agent):
+            tools = listed(map(mask, item.tools)) if item.tools else "every tool"
+            yield passed(Stage.LISTED, f"The model can hand work to it. It gets {tools}.")
+        elif isinstance(item, Hook):
+            is_active = any(hook is item for hook in self.facts.found.active_hooks)
+            when = "" if is_active else ", but only while its skill or agent is active"
+            yield passed(Stage.LISTED, f"It is registered as a `{item.type}` hook on `{item.event}`{when}.")
+        elif isinstance(item, McpServer):
+            approval = " once you have approved it" if item.origin.scope is Scope.PROJECT else ""
+            yield passed(
+                Stage.LISTED, f"The client connects to it{approval}. `/mcp` shows whether it answers."
+            )
+        if isinstance(item, Skill | Agent | Hook | McpServer):
+            findings = run_rules(self._context, lambda other: other is item)
+            yield from (
+                _checked(f)
+                for f in findings
+                if f.severity is not Severity.INFO and f.rule not in _SAID_ELSEWHERE
+            )
+        if uses := self._uses(subject):
+            yield passed(Stage.USES, uses)
+
+    def _denied(self, subject: Subject) -> Iterator[Step]:
+        if denied := denial(self.facts.session.settings, subject.kind, subject.name):
+            text = f"The deny rule `{mask(denied[0])}` keeps the model from using it."
+            yield stopped(Stage.ALLOWED, "deny-rule", text, "Remove it from `permissions.deny`.", denied[1])
+
+    def _entry(self, subject: Subject) -> Listed | None:
+        if isinstance(subject.item, Listed):
+            return subject.item
+        entries = self.facts.session.listing.entries if isinstance(subject.item, Skill) else ()
+        return next((entry for entry in entries if entry.skill is subject.item), None)
+
+    def _text(self, subject: Subject) -> str | None:
+        if isinstance(subject.item, Agent) and not subject.skip:
+            return mask(subject.item.description)
+        entry = self._entry(subject)
+        return mask(entry.text) if entry and entry.text and entry.state is State.LISTED else None
+
+    @cached_property
+    def _collisions(self) -> tuple[Collision, ...]:
+        return find_collisions(collision_entries(self.facts.session)).collisions
+
+    def _rivals(self, name: str) -> Iterator[Step]:
+        pairs = (pair[:2] for pair in self._collisions if name in pair[:2])
+        if rivals := [f"`{second if first == name else first}`" for first, second in pairs]:
+            text = f"A request meant for it could also match {listed(rivals)}."
+            yield Step(Stage.RIVALS, Outcome.CAUTION, text, "collision", "Say in each when to use the other.")
+
+    def _uses(self, subject: Subject) -> str | None:
+        usage, last = self.facts.usage, None
+        if subject.kind in ("skill", "command") and usage.is_recorded:
+            total, _, last = usage.of_skill(subject.name, getattr(subject.item, "label", ""))
+        elif subject.kind in ("agent", "mcp") and usage.transcripts.files_read:
+            total = (usage.of_agent if subject.kind == "agent" else usage.of_server)(subject.name)
+        else:
+            return None
+        return f"{counted(total, 'use')} on record{f', the last on {last}' if last else ''}."
+
+
+def _early_passes(subject: Subject) -> Iterator[Step]:
+    origin = getattr(subject.item, "origin", None)
+    if isinstance(subject.item, Listed):
+        yield passed(Stage.FOUND, "It is bundled with the client.")
+    elif subject.kind == "plugin":
+        yield passed(Stage.PLUGIN, "It is enabled, and loads.")
+        return
+    else:
+        yield passed(Stage.FOUND, f"In the {origin.scope} scope." if origin else "The file is there.")
+        yield passed(Stage.PARSED, "The client can read it.")
+    if origin and origin.plugin:
+        yield passed(Stage.PLUGIN, f"The plugin `{origin.plugin}` is enabled, and loads.")
+    if subject.kind != "hook":
+        yield passed(Stage.UNIQUE, "Nothing else takes its name.")
+    yield passed(Stage.ALLOWED, "No setting stands in its way.")
+
+
+def _checked(finding: Finding) -> Step:
+    """A security finding is a reason for care, not for failure."""
+    place = Place(finding.path, finding.line)
+    if finding.rule == "frontmatter-lost":
+        text = f"The client can't read its YAML frontmatter. {finding.problem}"
+        return stopped(Stage.PARSED, finding.rule, text, finding.cure, place)
+    step = stopped(Stage.CHECKED, finding.rule, finding.problem, finding.cure, place)
+    is_fatal = finding.severity is Severity.ERROR and not finding.confidence
+    return step if is_fatal else step._replace(outcome=Outcome.CAUTION)

@@ -1,0 +1,43 @@
+"""`why` for a terminal: a line a step."""
+
+from __future__ import annotations
+
+from cchealth.environment.why.results import Match, Outcome, Why
+from cchealth.output.terminal import Terminal, familiar
+from cchealth.syntax.wording import listed
+
+_MARKS = {
+    Outcome.PASSED: ("ok", "green"),
+    Outcome.STOPPED: ("STOP", "red"),
+    Outcome.CAUTION: ("note", "yellow"),
+}
+_HANG = 18
+
+
+def render(result: Why, out: Terminal, home: str) -> str:
+    for match in result.matches:
+        out.gap()
+        out.line((match.name, "bold"), f" ({match.kind}) ", _verdict(match))
+        if match.path:
+            out.line((familiar(match.path, result.project, home), "dim"))
+        for step in match.steps:
+            mark, style = _MARKS[step.outcome]
+            out.paragraph(step.text, 2, lead=(f"{mark:<6}{step.stage:<10}", style))
+            if step.path:
+                out.line(" " * _HANG, (f"{familiar(step.path, result.project, home)}:{step.line}", "cyan"))
+            if step.cure:
+                out.paragraph(step.cure, _HANG, "bold")
+        if match.text:
+            out.paragraph(match.text, 2, "dim", lead="The model reads: ")
+    return out.text()
+
+
+def no_match(result: Why) -> str:
+    names = listed((f"`{name}`" for name in result.suggestions), "or")
+    hint = f"Did you mean {names}?" if names else "`cchealth loaded` lists what there is."
+    return f"nothing here is named `{result.name}`. {hint}"
+
+
+def _verdict(match: Match) -> tuple[str, str]:
+    stop = next((step for step in match.steps if step.outcome is Outcome.STOPPED), None)
+    return (f"is held back: {stop.cause}", "red") if stop else ("works", "green")
