@@ -72,6 +72,14 @@ def test_the_headline_and_the_order_follow_what_is_worst():
     assert headline(render_env(calmer._replace(areas=well))) == "1 thing may not work as meant."
 
 
+def test_a_critical_security_hit_leads_the_areas():
+    full = report()
+    areas = full.areas | {"9": full.areas["9"]._replace(status=Status.CRITICAL)}
+    page = render_env(full._replace(areas=areas))
+    assert headline(page) == "14 plugins don’t load. The security scan has a critical hit."
+    assert sections(page)[:4] == ["faults", "changes", "area-9", "area-8"]
+
+
 def test_a_fault_that_repeats_is_worded_once():
     full = report()
     faults = tuple(fault._replace(problem="It is the same.", cure="Mend it.") for fault in full.faults)

@@ -12,14 +12,15 @@ from cchealth.output.html.page import render_page
 from cchealth.output.terminal import familiar
 from cchealth.syntax.wording import counted, tallied
 
+_SECURITY = "9"
 _NOUNS = {"settings": "settings file", "hooks": "hooks file", "instructions": "instruction file"}
 
 
 def render_env(report: Report, artifact: bool = False) -> str:
-    areas = report.areas.values()
-    unwell = [
-        area for status in (Status.CRITICAL, Status.ATTENTION) for area in areas if area.status is status
-    ]
+    unwell = sorted(
+        (area for area in report.areas.values() if area.status in (Status.CRITICAL, Status.ATTENTION)),
+        key=lambda area: (area.status is not Status.CRITICAL, area.id != _SECURITY),
+    )
     broken = [fault for fault in report.faults if fault.drops or fault.severity == "error"]
     alike: dict[Fault, list[Fault]] = {}
     for fault in report.faults:
@@ -40,7 +41,7 @@ def render_env(report: Report, artifact: bool = False) -> str:
 
 def _headline(report: Report, broken: list[Fault], unwell: list[Area]) -> list[str]:
     """The two worst things, a short sentence each."""
-    dropped = {(fault.drops, fault.path) for fault in broken if fault.drops}
+    dropped = dict.fromkeys((fault.drops, fault.path) for fault in broken if fault.drops)
     kinds = Counter(_NOUNS.get(kind, kind) for kind, _ in dropped)
     bare = len(report.listing.losing_description)
     sentences = []
@@ -49,6 +50,8 @@ def _headline(report: Report, broken: list[Fault], unwell: list[Area]) -> list[s
         sentences.append(f"{what} {'doesn’t' if len(dropped) == 1 else 'don’t'} load.")
     elif broken:
         sentences.append(f"{counted(len(broken), 'thing is', 'things are')} broken.")
+    if report.areas[_SECURITY].status is Status.CRITICAL:
+        sentences.append("The security scan has a critical hit.")
     if bare:
         sentences.append(f"{counted(bare, 'skill loses its', 'skills lose their')} description.")
     elif unwell:
@@ -58,4 +61,4 @@ def _headline(report: Report, broken: list[Fault], unwell: list[Area]) -> list[s
         sentences.append(f"{counted(worst, *verbs)} {unwell[0].status}.")
     if report.faults and not sentences:
         sentences.append(f"{counted(len(report.faults), 'thing')} may not work as meant.")
-    return sentences or ["Nothing needs attention."]
+    return sentences[:2] or ["Nothing needs attention."]
