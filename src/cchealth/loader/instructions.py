@@ -64,10 +64,13 @@ class Instructions:
             ),
             None,
         )
+        known = {
+            item.text for item in self.found.instructions if item.reach not in (Reach.MANAGED, Reach.USER)
+        }
         for folder, reach in folders:
             for path in (os.path.join(folder, name) for name in _AGENTS_NAMES):
                 if not rival:
-                    self.add_file(path, reach)
+                    self._add_unless_copy(path, reach, known)
                 elif self.files.is_file(path) and self.files.real(path) not in self._seen:
                     reason = f"`{os.path.basename(rival.path)}` exists, so the client doesn't read this file."
                     cure = "If it should, add the line `@AGENTS.md` there."
@@ -75,6 +78,13 @@ class Instructions:
                         Place(path), "instructions", Cause.AGENTS_MD_HIDDEN, reason, cure, other=rival.path
                     )
                     self.found.other_skips.append(skip)
+
+    def _add_unless_copy(self, path: str, reach: Reach, known: set[str]) -> None:
+        document = self.reader.markdown(path, "instructions") if known and self.files.is_file(path) else None
+        if isinstance(document, Document) and document.markdown.without_block_comments().strip() in known:
+            self._skip(Place(path), Cause.SAME_FILE, "A rule with the same text is already loaded.")
+        else:
+            self.add_file(path, reach)
 
     def add_rules(self, folder: str, reach: Reach) -> None:
         for path in markdown_files(self.found, self.reader, folder, "rule"):

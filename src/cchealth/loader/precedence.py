@@ -10,6 +10,7 @@ from cchealth.loader.listing import held_by_itself
 from cchealth.model.components import Agent, Scope, Skill
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip
+from cchealth.platform.listing import BUNDLED_THAT_COMPETE
 from cchealth.syntax.source import Place
 
 _Named = TypeVar("_Named", Skill, Agent)
@@ -59,8 +60,18 @@ def first_of_each_name(items: list[_Named]) -> list[_Named]:
     return settled
 
 
-def is_named_after_folder(skill: Skill) -> bool:
-    """Such a skill comes last in the listing."""
+def in_listing_order(skills: list[Skill]) -> list[Skill]:
+    """Skills renamed after their added folder go last, or before a namesake of a built-in command."""
+    renamed = [skill for skill in skills if _has_folder_name(skill)]
+    others = [skill for skill in skills if not _has_folder_name(skill)]
+    namesakes = (
+        i for i, s in enumerate(others) if s.name in BUNDLED_THAT_COMPETE and not (s.skip or s.paths)
+    )
+    at = next(namesakes, len(others))
+    return others[:at] + renamed + others[at:]
+
+
+def _has_folder_name(skill: Skill) -> bool:
     prefix = os.path.basename(skill.origin.root) + ":"
     return skill.origin.scope is Scope.ADDED and skill.kind == "skill" and skill.name.startswith(prefix)
 

@@ -12,7 +12,7 @@ from cchealth.loader.listing import build_listing
 from cchealth.loader.mcp import add_session_servers, settle_servers
 from cchealth.loader.memory import add_memory, add_memory_tools, project_data_folder
 from cchealth.loader.models import choose_model
-from cchealth.loader.precedence import first_of_each_name, is_named_after_folder
+from cchealth.loader.precedence import first_of_each_name, in_listing_order
 from cchealth.loader.reader import Reader, invalid_json
 from cchealth.loader.repository import find_repository
 from cchealth.loader.scopes import claude_folders, load_scopes
@@ -96,7 +96,7 @@ def _add_components(
     together.skills.sort(key=lambda skill: skill.kind != "command")
     together.agents = first_of_each_name(together.agents)
     found.extend(together)
-    found.skills = first_of_each_name(sorted(found.skills, key=is_named_after_folder))
+    found.skills = first_of_each_name(in_listing_order(found.skills))
     add_memory_tools(found, settings)
 
 
