@@ -10,8 +10,8 @@ from cchealth.environment import scan
 from cchealth.environment.tokens import UNKNOWN, Basis, Tokens
 from cchealth.model.grades import grade_of
 from cchealth.model.session import Model
-from cchealth.output.html.assess import render_assess
-from cchealth.output.html.check import render_check
+from cchealth.output.html.assess import render as render_assess
+from cchealth.output.html.check import render as render_check
 from cchealth.output.html.env import render_env
 from cchealth.rules.findings import Finding, Severity
 from cchealth.scoring.results import Check, Health, Suitability

@@ -11,6 +11,7 @@ from typing import Any
 from cchealth.api.check import check
 from cchealth.checking.config import CHOICES
 from cchealth.checking.results import CheckResult
+from cchealth.cli.judge_options import add_judge, judge_of, show_requests
 from cchealth.cli.options import add_output, add_verbose
 from cchealth.cli.streams import emit, note, progress_bar, terminal
 from cchealth.cli.workers import Workers
@@ -29,7 +30,7 @@ _FORMATS: dict[str, Callable[[CheckResult, argparse.Namespace], str]] = {
     "text": _text,
     "json": lambda result, _: _output("check_json").render(result, os.getcwd()),
     "md": lambda result, given: _output("check_markdown").render(result, os.getcwd(), verbose=given.verbose),
-    "html": lambda result, _: _output("html.check").render_check(result, os.getcwd()),
+    "html": lambda result, _: _output("html.check").render(result, os.getcwd()),
     "report": lambda result, _: _output("check_report").render(result, os.getcwd()),
     "sarif": lambda result, _: _output("check_sarif").render(result, os.getcwd()),
     "github": lambda result, given: _output("check_github").render(
@@ -68,9 +69,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     gate.add_argument("--no-baseline", dest="baseline", action="store_false", help="use no baseline")
     gate.add_argument("--write-baseline", metavar="FILE", help="accept today's errors and warnings")
+    add_judge(parser, "the judgement checks")
 
 
 def run(arguments: argparse.Namespace) -> int:
+    judge = judge_of(arguments, "--since")
     if arguments.fix or arguments.diff or arguments.unsafe_fixes:
         from cchealth.cli.fixing import run_fixes
 
@@ -87,9 +90,12 @@ def run(arguments: argparse.Namespace) -> int:
             since=arguments.since,
             fail_on=arguments.fail_on,
             min_score=arguments.min_score,
+            judge=judge,
             executor=Workers(arguments.jobs),
             progress=progress,
         )
+    if judge and arguments.judge_dry_run:
+        return show_requests(judge)
     emit(_FORMATS[arguments.format](result, arguments), arguments.output)
     for text in () if arguments.format in _FORMATS_WITH_NOTES else result.notes:
         note(f"cchealth: {text}")

@@ -7,8 +7,8 @@ from trees import build, cli, skill
 
 from cchealth import env
 from cchealth.environment.report import Status
-from cchealth.output.html.assess import render_assess
-from cchealth.output.html.check import render_check
+from cchealth.output.html.assess import render as render_assess
+from cchealth.output.html.check import render as render_check
 from cchealth.output.html.env import render_env
 from cchealth.store.pagecheck import check_page
 

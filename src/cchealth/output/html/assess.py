@@ -20,7 +20,7 @@ class Sheet(NamedTuple):
     graph: Graph
 
 
-def render_assess(result: AssessResult, folder: str) -> str:
+def render(result: AssessResult, folder: str) -> str:
     links: defaultdict[tuple[str, str], list[Link]] = defaultdict(list)
     for collection in result.collections:
         for link in collection.links:

@@ -13,7 +13,7 @@ from cchealth.output.terminal import relative
 from cchealth.rules.findings import Finding, Severity
 
 
-def render_check(result: CheckResult, folder: str) -> str:
+def render(result: CheckResult, folder: str) -> str:
     findings = words.shown(result.findings, verbose=True)
     by_rule: dict[tuple[Severity, str], list[Finding]] = {}
     for finding in findings:

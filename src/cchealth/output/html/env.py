@@ -13,7 +13,12 @@ from cchealth.output.terminal import familiar
 from cchealth.syntax.wording import counted, tallied
 
 _SECURITY = "9"
-_NOUNS = {"settings": "settings file", "hooks": "hooks file", "instructions": "instruction file"}
+_NOUNS = {
+    "settings": "settings file",
+    "mcp": "MCP server",
+    "instructions": "instruction file",
+    "memory": "memory file",
+}
 
 
 def render_env(report: Report, artifact: bool = False) -> str:
@@ -41,8 +46,8 @@ def render_env(report: Report, artifact: bool = False) -> str:
 
 def _headline(report: Report, broken: list[Fault], unwell: list[Area]) -> list[str]:
     """The two worst things, a short sentence each."""
-    dropped = dict.fromkeys((fault.drops, fault.path) for fault in broken if fault.drops)
-    kinds = Counter(_NOUNS.get(kind, kind) for kind, _ in dropped)
+    dropped = [fault.drops for fault in broken if fault.drops]
+    kinds = Counter(_NOUNS.get(kind, kind) for kind in dropped)
     bare = len(report.listing.losing_description)
     sentences = []
     if dropped:
