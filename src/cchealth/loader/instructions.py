@@ -65,7 +65,9 @@ class Instructions:
             None,
         )
         known = {
-            item.text for item in self.found.instructions if item.reach not in (Reach.MANAGED, Reach.USER)
+            item.text
+            for item in self.found.instructions
+            if item.at_start and item.reach not in (Reach.MANAGED, Reach.USER)
         }
         for folder, reach in folders:
             for path in (os.path.join(folder, name) for name in _AGENTS_NAMES):
