@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from cchealth.api.assess import assess
     from cchealth.api.check import check
     from cchealth.api.env import env
     from cchealth.api.fix import fix
     from cchealth.api.loaded import loaded
     from cchealth.api.rule import rule
     from cchealth.api.why import why
+    from cchealth.api.review import review
     from cchealth.errors import UsageError
     from cchealth.judge.model import ModelJudge
     from cchealth.model.session import Machine
@@ -23,10 +25,12 @@ __all__ = [
     "Machine",
     "ModelJudge",
     "UsageError",
+    "assess",
     "check",
     "env",
     "fix",
     "loaded",
+    "review",
     "rule",
     "why",
 ]
@@ -36,10 +40,12 @@ _HOMES = {
     "Machine": "model.session",
     "ModelJudge": "judge.model",
     "UsageError": "errors",
+    "assess": "api.assess",
     "check": "api.check",
     "env": "api.env",
     "fix": "api.fix",
     "loaded": "api.loaded",
+    "review": "api.review",
     "rule": "api.rule",
     "why": "api.why",
 }

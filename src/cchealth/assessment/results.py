@@ -75,6 +75,8 @@ class Proposal(NamedTuple):
     files: tuple[FileChange, ...]
     after: tuple[str, ...] = ()
     """The ids of the proposals to carry out first."""
+    parts: tuple[str, ...] = ()
+    """Every part that it bears on."""
 
 
 class Reading(NamedTuple):

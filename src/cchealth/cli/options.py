@@ -33,3 +33,10 @@ def launch_arguments(arguments: argparse.Namespace) -> dict[str, Any]:
         "add_dirs": arguments.add_dir,
         "window_size": arguments.window_size,
     }
+
+
+def add_assessment(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--profile", help="nexus, generic or a TOML file (default: detected)")
+    parser.add_argument(
+        "--as-of", metavar="DATE", help="the day to count from, as 2026-03-31 (default: today)"
+    )

@@ -1,0 +1,63 @@
+"""`assess`: five-part assessments of skills, with proposals."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from datetime import date
+
+from cchealth.assessment.history import mean_trend
+from cchealth.assessment.profile import load_profile
+from cchealth.assessment.results import AssessResult, SkillAssessment
+from cchealth.assessment.run import Progress, assessments, compare, ranked, rate_all, summary
+from cchealth.assessment.scope import Scope, day_of
+from cchealth.files.disk import Disk
+
+
+def assess(
+    *paths: str | os.PathLike[str],
+    profile: str | os.PathLike[str] | None = None,
+    as_of: date | str | None = None,
+    since: str | None = None,
+    apply: bool | Iterable[str] = False,
+    record: bool = False,
+    progress: Progress | None = None,
+) -> AssessResult:
+    """Assess the skills under `paths`, each as a member of its collection; by default, the working folder.
+
+    `profile` is `nexus`, `generic` or a TOML file; by default each collection's is detected. `since`
+    compares with a git revision. `apply` makes the automatic proposals, all or those with the given ids,
+    and `record` then appends the scores to the history. Raises `UsageError` if there is no skill.
+    """
+    scope = Scope(paths, load_profile(os.fspath(profile)) if profile else None, day_of(as_of))
+    groups = scope.current()
+    rate_all(groups, progress)
+    # A wrong revision is found out before anything is written.
+    comparison, changes = compare(scope, groups, since) if since else (None, {})
+    applications = None
+    if apply:
+        from cchealth.assessment import apply as applying
+
+        ids = [] if apply is True else [apply] if isinstance(apply, str) else list(apply)
+        if applications := applying.apply(groups, ids):
+            groups = scope.groups(Disk, like=groups)
+            comparison, changes = compare(scope, groups, since) if since else (None, {})
+    found: dict[str, list[SkillAssessment]] = {}
+    for group in groups:
+        found.setdefault(group.boundary, []).extend(assessments(group, changes))
+    skills = []
+    for boundary, own in found.items():
+        history = scope.histories[boundary]
+        if record:
+            history.append(own, scope.timelines[boundary].head)
+        skills += [skill._replace(trend=history.trend(skill.path)) for skill in own]
+    return AssessResult(
+        as_of=scope.as_of.isoformat(),
+        skills=ranked(skills),
+        collections=tuple(sorted(map(summary, groups))),
+        trend=mean_trend(skills),
+        comparison=comparison,
+        applications=None if applications is None else tuple(applications),
+        recorded=tuple(scope.histories[boundary].path for boundary in found if record),
+        notes=tuple(scope.notes),
+    )

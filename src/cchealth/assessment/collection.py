@@ -1,0 +1,217 @@
+"""Skills that belong together, and what they share: a template, a roster and common files."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from cchealth.assessment.markers import OPPOSITE
+from cchealth.assessment.member import Member, home_of, key_of, shared_paths
+from cchealth.assessment.page import Page
+from cchealth.assessment.profile import Profile, detected_profile
+from cchealth.assessment.reach import MOST_HOPS, text_of
+from cchealth.assessment.rubric import ITEM_RULES
+from cchealth.assessment.timeline import Timeline
+from cchealth.files.system import FileSystem, is_within, joined, lineage
+from cchealth.judge.collisions import Collision, Entry, find_collisions
+from cchealth.judge.questions import Verdict
+from cchealth.loader.reader import Reader
+from cchealth.loader.survey import Target
+from cchealth.loader.targets import load_target
+from cchealth.model import plugins
+from cchealth.platform.client import BUILT_IN_AGENTS
+from cchealth.rules.context import Context, RuleOptions
+from cchealth.rules.engine import run_rules
+from cchealth.rules.findings import Finding
+from cchealth.rules.registry import Rule, all_rules
+
+_BOILERPLATE_SHARE = 0.8
+_BOILERPLATE_SAMPLE = 50
+_FEWEST_TO_SHARE = 3
+_WORD = re.compile(r"[\w-]+")
+
+
+class Setting(NamedTuple):
+    """What stays the same while a collection's files change."""
+
+    target: Target
+    neighbours: Mapping[str, plugins.Entry]
+    options: RuleOptions
+    timeline: Timeline
+    profile: Profile | None
+    """None to detect it."""
+    verdicts: dict[str, dict[str, Verdict]]
+    """A model's verdicts, by a member's `home` and then by topic."""
+
+
+class Collection:
+    def __init__(
+        self,
+        setting: Setting,
+        files: FileSystem,
+        earlier: Collection | None = None,
+        changed: Iterable[str] = (),
+    ) -> None:
+        """The members of an `earlier` collection are kept, but for those that hold a `changed` path."""
+        self.files, self.root, self.timeline = files, setting.target.root, setting.timeline
+        self.reader: Reader = Reader(files, earlier.reader if earlier else None)
+        self.inventory = load_target(self.reader, setting.target)
+        self.context = Context(self.reader, self.inventory, setting.options, setting.neighbours)
+        skills = {home_of(skill): skill for skill in self.inventory.skills if skill.kind == "skill"}
+        self.profile = setting.profile or detected_profile([skill.document.body for skill in skills.values()])
+        self.setting: Setting = setting._replace(profile=self.profile)
+        self._earlier = earlier
+        stale = {folder for path in changed for folder in lineage(path)}
+        kept = earlier.members if earlier else {}
+        self.members: dict[str, Member] = {
+            home: kept[home]
+            if home in kept and files.real(home) not in stale and files.real(skill.path) not in stale
+            else Member(skill, self.context, self.profile)
+            for home, skill in skills.items()
+        }
+        self._by_key = {key: member for member in self.members.values() for key in member.keys}
+        self._pages: dict[str, Page] = {}
+        self._onward: dict[str, list[str]] = {}
+
+    def changed(self, files: FileSystem, paths: Iterable[str]) -> Collection:
+        return Collection(self.setting, files, self, paths)
+
+    def inspect(self, members: Sequence[Member]) -> None:
+        """Give members the findings that bear on their score."""
+        if waiting := [member for member in members if member.findings is None]:
+            found = self.check(waiting, _scored_rules())
+            for member in waiting:
+                member.findings = found[member.home]
+
+    def check(
+        self, members: Sequence[Member], rules: Iterable[Rule] | None = None
+    ) -> dict[str, list[Finding]]:
+        """By member; by default under every rule."""
+        homes = {member.path: member.home for member in members}
+        found: dict[str, list[Finding]] = {member.home: [] for member in members}
+        for finding in run_rules(self.context, lambda subject: subject.path in homes, rules):
+            found[homes[finding.subject]].append(finding)
+        return found
+
+    def named(self, name: str) -> Member | None:
+        return self._by_key.get(key_of(name))
+
+    def knows(self, name: str) -> bool:
+        """Whether a partner of this name exists: a skill, an agent, a command or an allowed outsider."""
+        return key_of(name) in self._by_key or key_of(name) in self._other_names
+
+    @cached_property
+    def _other_names(self) -> set[str]:
+        others = (
+            *BUILT_IN_AGENTS,
+            *self.profile.outsiders,
+            *(each.name for each in self.inventory.definitions),
+        )
+        return set(map(key_of, others))
+
+    def expected_by(self, member: Member, side: str) -> list[str]:
+        """The skills whose own declarations put them on that side of `member`."""
+        return [name for key in sorted(member.keys) for name in self._expectations.get((key, side), ())]
+
+    @cached_property
+    def _expectations(self) -> dict[tuple[str, str], list[str]]:
+        found: dict[tuple[str, str], list[str]] = {}
+        for member in self.members.values():
+            for side, keys in member.partner_keys.items():
+                for key in keys:
+                    found.setdefault((key, OPPOSITE[side]), []).append(member.short_name)
+        return found
+
+    def shared(self, relative: str, member: Member | None = None) -> str | None:
+        """The real path of a shared file: through a link in the skill's folder, or in a folder above."""
+        folders = (member.home, *self.tops) if member else self.tops
+        first = relative.partition("/")[0]
+        paths = (joined(folder, relative) for folder in folders if first in self.files.entries(folder))
+        return next((self.files.real(path) for path in paths if self.files.is_file(path)), None)
+
+    @cached_property
+    def tops(self) -> list[str]:
+        """The folders that may hold shared files, nearest first."""
+        first = next(iter(self.members), self.root)
+        above = dict.fromkeys((*lineage(os.path.dirname(first)), *lineage(self.root)))
+        return [folder for folder in above if is_within(folder, self.files.boundary or self.root)]
+
+    def page(self, path: str) -> Page:
+        if path not in self._pages:
+            self._pages[path] = Page.of(path, text_of(self.files, path))
+        return self._pages[path]
+
+    def shared_page(self, role: str) -> Page | None:
+        path = role in self.profile.files and self.shared(self.profile.files[role])
+        return self.page(path) if path else None
+
+    def shared_reach(self, member: Member, hops: int = MOST_HOPS) -> set[str]:
+        """The real paths of the shared files that it leads to."""
+        reached = level = {path for name in member.shared_paths if (path := self.shared(name, member))}
+        for _ in range(hops - 1):
+            level = {path for source in level for path in self._leads_on(source)} - reached
+            reached = reached | level
+        return reached
+
+    def _leads_on(self, path: str) -> list[str]:
+        if path not in self._onward:
+            names = shared_paths(self.page(path).text, self.profile)
+            self._onward[path] = list(filter(None, map(self.shared, names)))
+        return self._onward[path]
+
+    @cached_property
+    def roster(self) -> Page | None:
+        """The older generation keeps its roster in the README."""
+        readme = "roster" in self.profile.files and self.shared("README.md")
+        return self.shared_page("roster") or (self.page(readme) if readme else None)
+
+    @cached_property
+    def roster_lines(self) -> dict[str, int]:
+        """Each word of the roster, with its first line."""
+        lines = list(enumerate(self.roster.text.split("\n"), 1)) if self.roster else []
+        return {key_of(word): number for number, line in reversed(lines) for word in _WORD.findall(line)}
+
+    @cached_property
+    def overlaps(self) -> dict[str, list[tuple[Member, Collision]]]:
+        members = list(self.members.values())
+        if self._earlier and self._earlier._entries == self._entries:
+            return self._earlier.overlaps
+        found: dict[str, list[tuple[Member, Collision]]] = {}
+        for collision in find_collisions(self._entries).collisions:
+            first, second = (members[position] for position in collision.positions or ())
+            found.setdefault(first.home, []).append((second, collision))
+            found.setdefault(second.home, []).append((first, collision))
+        return found
+
+    @cached_property
+    def _entries(self) -> list[Entry]:
+        """A skill that only a person starts competes for no request."""
+        skills = (member.skill for member in self.members.values())
+        return [Entry(s.name, s.origin.plugin, "" if s.manual_only else s.description) for s in skills]
+
+    @cached_property
+    def boilerplate(self) -> set[str]:
+        """The lines that 80% of the skills share, going by an even sample of a large collection."""
+        members = list(self.members.values())
+        sample = members[:: max(1, len(members) // _BOILERPLATE_SAMPLE)]
+        counts = Counter(line for member in sample for line in set(anonymous_lines(member)))
+        least = max(len(sample) * _BOILERPLATE_SHARE, _FEWEST_TO_SHARE)
+        return {line for line, count in counts.items() if count >= least and _WORD.search(line.strip("-`|"))}
+
+
+def anonymous_lines(member: Member) -> list[str]:
+    """Its lines without its own name, so that copies of one section compare equal."""
+    body = member.skill.document.body
+    for name in {member.short_name, member.short_name.title(), member.short_name.lower()}:
+        body = body.replace(name, "")
+    return list(filter(None, body.splitlines()))
+
+
+@cache
+def _scored_rules() -> list[Rule]:
+    names = {name for group in ITEM_RULES.values() for name in group}
+    return [rule for rule in all_rules().values() if rule.name in names]

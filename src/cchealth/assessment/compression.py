@@ -1,0 +1,142 @@
+"""A skill against its earlier self: what the score did, and whether anything was lost on the way."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Collection as Many
+
+from cchealth.assessment.bonus import tokens_of
+from cchealth.assessment.judgement import BEHAVIOUR, description_terms
+from cchealth.assessment.markers import handoffs
+from cchealth.assessment.member import Member
+from cchealth.assessment.page import Page, says_something
+from cchealth.assessment.projection import State
+from cchealth.assessment.rating import Rating
+from cchealth.assessment.reach import text_of
+from cchealth.assessment.results import Axis, Change
+from cchealth.files.saved_text import json_object
+from cchealth.judge.questions import NOT_APPLICABLE, PASS
+from cchealth.judge.similarity import terms_of
+from cchealth.syntax.wording import counted, listed
+
+EVIDENCE_FILE = os.path.join(".cchealth", "equivalence.jsonl")
+_KEPT_SHARE = 0.6
+
+
+def changes(before: State | None, after: State | None, homes: Many[str]) -> dict[str, Change]:
+    """By home, the skills whose text or score differs. A collection may be absent on either side."""
+    old, new = (state.ratings(homes) if state else {} for state in (before, after))
+    found = {}
+    for home in homes:
+        was, now = (state.collection.members.get(home) if state else None for state in (before, after))
+        is_edited = not (was and now and was.page.text == now.page.text)
+        if (member := now or was) and (is_edited or old[home].score != new[home].score):
+            found[home] = Change(
+                member.name,
+                member.path,
+                old[home].score if was else None,
+                new[home].score if now else None,
+                tokens_of(was.page.text) if was else 0,
+                tokens_of(now.page.text) if now else 0,
+                _moved_items(old[home], new[home]) if was and now else {},
+                _axes(was, now, after) if was and now and after and is_edited else (),
+            )
+    return found
+
+
+def _moved_items(old: Rating, new: Rating) -> dict[str, float]:
+    earned = {item.id: item.earned or 0.0 for part in old.parts for item in part.items}
+    moved = {i.id: round((i.earned or 0.0) - earned[i.id], 1) for part in new.parts for i in part.items}
+    return {name: points for name, points in moved.items() if points}
+
+
+def _axes(was: Member, now: Member, state: State) -> tuple[Axis, ...]:
+    """What has moved into a reference that the skill reaches has stayed."""
+    pages = [now.page, *(Page.of(path, text) for path, text in now.references())]
+    return (
+        _structural(was, pages),
+        _integration(was, now, pages),
+        _routing(was, now),
+        _behavioural(was, now, state),
+    )
+
+
+def _structural(was: Member, pages: list[Page]) -> Axis:
+    sections = [
+        each for each in was.page.headings if each.level == 2 and says_something(was.page.under(each))
+    ]
+    lost = [each for each in sections if not any(page.filled(each.title) for page in pages)]
+    if not lost:
+        return Axis("structural", True, "Every section stays.")
+    lines = listed(str(was.page.place(each.start).line) for each in lost)
+    return Axis("structural", False, f"{counted(len(lost), 'section')} gone or empty, once at line {lines}.")
+
+
+def _integration(was: Member, now: Member, pages: list[Page]) -> Axis:
+    markers, text = was.profile.markers, was.page.text
+    formats = [markers[role] for role in ("autorun_input", "autorun_output", "hub") if role in markers]
+    formats = [name for name in formats if name in text] + list(
+        handoffs(text, markers.get("handoff", "_TO_"))
+    )
+    lost = [name for name in formats if not any(name in page.text for page in pages)]
+    for side, keys in was.partner_keys.items():
+        lost += [f"{side} {key}" for key in sorted(keys - now.partner_keys.get(side, set()))]
+    fields = was.skill.document.fields.keys() & {
+        "arguments",
+        "argument-hint",
+        "allowed-tools",
+        "agent",
+        "context",
+    }
+    lost += sorted(fields - now.skill.document.fields.keys())
+    note = f"Gone: {listed(f'`{name}`' for name in lost)}." if lost else "Every format and partner stays."
+    return Axis("integration", not lost, note)
+
+
+def _routing(was: Member, now: Member) -> Axis:
+    """A capability stays if most of its words do, or its label does."""
+    old, new = was.block("capabilities"), now.block("capabilities")
+    if old and old.entries:
+        summary = " ".join(entry.text for entry in new.entries) if new else ""
+        kept = terms_of(summary).keys()
+        lost = [
+            entry
+            for entry in old.entries
+            if entry.text.partition(":")[0] not in summary and not _stays(terms_of(entry.text).keys(), kept)
+        ]
+        lines = listed(str(was.page.place(entry.start).line) for entry in lost)
+        note = f"{counted(len(lost), 'capability', 'capabilities')} gone, once at line {lines}."
+        return Axis("routing", not lost, note if lost else "Every capability stays.")
+    holds = _stays(description_terms(was), description_terms(now))
+    return Axis("routing", holds, f"The description {'keeps' if holds else 'has lost many of'} its topics.")
+
+
+def _stays(old: Many[str], new: Many[str]) -> bool:
+    return sum(term in new for term in old) >= len(old) * _KEPT_SHARE
+
+
+def _behavioural(was: Member, now: Member, state: State) -> Axis:
+    """No heuristic can tell this. It takes a record of a trial, or a model's verdict."""
+    files = state.collection.files
+    wanted = {"version": 1, "before": _digest(was), "after": _digest(now)}
+    lines = text_of(files, os.path.join(files.boundary or state.collection.root, EVIDENCE_FILE)).splitlines()
+    for record in map(json_object, reversed(lines)):
+        if (
+            record
+            and wanted.items() <= record.items()
+            and isinstance(holds := record.get("equivalent"), bool)
+        ):
+            return Axis(
+                "behavioural", holds, f"A recorded trial found it {'the same' if holds else 'different'}."
+            )
+    verdict = state.collection.setting.verdicts.get(now.home, {}).get(BEHAVIOUR)
+    if verdict and verdict.status != NOT_APPLICABLE:
+        return Axis(
+            "behavioural", verdict.status == PASS, f"By a model's reading. {verdict.evidence}".rstrip()
+        )
+    return Axis("behavioural", None, "No trial of these two texts is recorded.")
+
+
+def _digest(member: Member) -> str:
+    return hashlib.sha256(member.skill.document.source.data).hexdigest()

@@ -1,0 +1,70 @@
+"""The wording that the heuristics listen for: lower-case phrases, each matched at the start of a word."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Cue(NamedTuple):
+    titles: list[str]
+    phrases: list[str]
+
+
+def _cue(titles: str, phrases: str) -> Cue:
+    return Cue(*([part for part in text.replace("\n", "").split("|") if part] for text in (titles, phrases)))
+
+
+ALWAYS = _cue(
+    "best practice|principle|rules|requirement|guideline|checklist|constraint|do's|iron law|standards",
+    "always |must |required|make sure|ensure |mandatory|be sure to|必ず|常に|必須",
+)
+NEVER = _cue(
+    "pitfall|anti-pattern|antipattern|red flag|mistake|don't|when not|avoid|out of scope|limitation|gotcha",
+    "never |do not |don't |don’t |must not|avoid |not for |out of scope|forbidden|禁止|しない|いけない",
+)
+ASK = _cue(
+    "ask first|when to stop|confirmation|approval|interaction_triggers|escalat",
+    """
+ask the user|ask user|ask before|ask first|ask for confirmation|ask for approval|ask your|and ask|
+ask which|confirm with|confirm before|confirm first|confirmation|user confirm|approval|approves|consent|
+permission before|permission first|without permission|without asking|without explicit|explicit request|
+askuserquestion|wait for the user|check with the user|確認|承認""",
+)
+INPUTS = _cue(
+    "input|prerequisite|argument|parameter|when to use|before you|requirements|trigger guidance|context",
+    """
+input|$arguments|given |receive|the user provides|user gives|provided by|start with|start by|start from|
+takes |requires |read the |gather|collect |prerequisite|use when|use this skill when|入力""",
+)
+DECISIONS = _cue(
+    "decision|choos|selection| vs|routing|matrix|troubleshoot",
+    "if |unless |otherwise|when |choose|decide|depending on|either |場合",
+)
+COMPLETION = _cue(
+    "verif|validat|checklist|done|success criteria|acceptance|completion|quality gate|self-review|self-check",
+    """
+verify|verifi|validate|done when|complete when|finished when|until |confirm that|confirm the|check that|
+check the|tests pass|run the tests|run tests|before finishing|before declaring|success criteria|
+acceptance criteria|double-check|検証|完了""",
+)
+OUTPUTS = _cue(
+    "output|deliverable|result|report|returns|template",
+    """
+output|returns |return the|return a|produce|deliver|report |write the|write a|save |generates|generate a|
+present the|hand back|hand off|respond with|results in|出力""",
+)
+WORKFLOW_TITLES = ("workflow", "process", "procedure", "framework", "steps", "instructions", "flow", "手順")
+
+RISKY_ACTIONS = (
+    *(
+        "rm -rf",
+        "git push",
+        "git reset --hard",
+        "git clean -f",
+        "git branch -D",
+        "git filter-",
+        "gh pr merge",
+    ),
+    *("terraform apply", "terraform destroy", "kubectl delete", "helm uninstall", "docker system prune"),
+    *("npm publish", "twine upload", "cargo publish", "DROP TABLE", "DROP DATABASE", "aws s3 rm"),
+)

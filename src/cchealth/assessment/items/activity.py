@@ -1,0 +1,79 @@
+"""Activity: whether the skill is told to leave a record of its work."""
+
+from __future__ import annotations
+
+from cchealth.assessment.collection import Collection
+from cchealth.assessment.member import Member
+from cchealth.assessment.rubric import Gap, Outcome, Seen, not_applicable
+from cchealth.edits.edit import Edit, Replace
+from cchealth.syntax.source import Place, Span
+
+
+def logging(member: Member, collection: Collection) -> Outcome:
+    return _duty(member, collection, "log", "activity log")
+
+
+def journal(member: Member, collection: Collection) -> Outcome:
+    return _duty(member, collection, "journal", "journal")
+
+
+def _duty(member: Member, collection: Collection, role: str, noun: str) -> Outcome:
+    page = member.page
+    if not (pattern := member.profile.markers.get(role)):
+        return not_applicable(f"The profile asks for no {noun}.", page.top)
+    file = pattern.replace("{name}", member.short_name.lower())
+    place = page.states(file) or page.states(pattern.replace("{name}", member.short_name))
+    if not place and (heading := page.filled(noun)):
+        place = page.place(heading.start)
+    if place:
+        return Outcome([Seen(f"It says how to keep the {noun}.", place)])
+    name = member.profile.files.get("operational")
+    shared = collection.shared(name, member) if name else None
+    covers = shared and (
+        collection.page(shared).filled(noun) or collection.page(shared).states(pattern.partition("{")[0])
+    )
+    if shared and covers and shared in collection.shared_reach(member):
+        return Outcome([Seen(f"It reaches the rules for the {noun} in `{name}`.", Place(shared))])
+    cure = f"Point to `{name}`." if covers else f"Say what it records in `{file}`, and when."
+    return Outcome(
+        [Gap(f"Nothing tells it to keep the {noun}.", _operational(member), 1, "operations", cure)]
+    )
+
+
+def git(member: Member, collection: Collection) -> Outcome:
+    page = member.page
+    if not (name := member.profile.files.get("git")):
+        return not_applicable("The profile names no git guidelines.", page.top)
+    path = collection.shared(name, member)
+    if not path or not collection.page(path).has_body:
+        text = f"`{name}` {'is empty' if path else 'does not resolve'}."
+        if not path and name in member.shared_paths:
+            return Outcome([Gap(text, member.shared_paths[name], 1, "references")])
+        return Outcome(
+            [Gap(text, page.top, 1, "git", f"Put the collection's commit conventions in `{name}`.")]
+        )
+    if name in page.text or path in collection.shared_reach(member):
+        return Outcome([Seen(f"It reaches `{name}`.", member.shared_paths.get(name) or Place(path))])
+    sentence = f"Follow `{name}` for commits and pull requests."
+    gap = Gap(f"Nothing leads to `{name}`.", _operational(member), 1, "git", f"Add the line “{sentence}”")
+    return Outcome([gap._replace(edit=_appended(member, sentence))])
+
+
+def _operational(member: Member) -> Place:
+    heading = member.page.filled("operational")
+    return member.page.place(heading.start) if heading else member.page.top
+
+
+def _appended(member: Member, sentence: str) -> Edit | None:
+    """Only to a section that is there for it: a new one would be a gain on paper."""
+    page = member.page
+    if not (heading := page.filled("operational", "git commit", "git guidelines", "activity log")):
+        return None
+    section = page.document.markdown.section_at(heading.start)
+    text = page.text[heading.content : section.content.end if section else heading.end].rstrip()
+    text = text.removesuffix("\n---").rstrip()
+    end = heading.content + len(text)
+    if not text or page.document.markdown.fence_at(end):
+        return None
+    lead = "\n- " if text.rpartition("\n")[2].startswith("- ") else "\n\n"
+    return Edit("Point to the git guidelines", (Replace(member.path, Span(end, end), lead + sentence),))

@@ -1,0 +1,54 @@
+"""Content: whether the skill says enough to act on. Most of it takes reading: see `judgement.py`."""
+
+from __future__ import annotations
+
+import re
+
+from cchealth.assessment.collection import Collection
+from cchealth.assessment.judgement import judged
+from cchealth.assessment.member import Member
+from cchealth.assessment.page import says_something
+from cchealth.assessment.rubric import Gap, Outcome, Seen
+from cchealth.judge.similarity import terms_of
+from cchealth.syntax.wording import counted, listed
+
+_RECIPE = re.compile(r"\n\|([^|\n]{1,80})\| *`([\w-]{1,40})` *\|([^\n]{0,300})")
+
+
+def capabilities(member: Member, collection: Collection) -> Outcome:
+    if not (marker := member.profile.markers.get("capabilities")):
+        return judged("coverage", member, collection)
+    page, declared = member.page, member.block("capabilities")
+    entries = (
+        {each.text for each in declared.entries if each.text.startswith(("- ", "* "))} if declared else set()
+    )
+    if not declared or not says_something("\n".join(entries)):
+        cure = f"In a comment after the frontmatter, list under `{marker}:` each thing that it does."
+        text = f"`{marker}` is {'empty' if declared else 'missing'}, so the hub can't route to it."
+        return Outcome([Gap(text, declared.place if declared else page.top, 1, "capabilities", cure)])
+    facts: list[Gap | Seen] = [
+        Seen(f"It lists {counted(len(entries), 'capability', 'capabilities')}.", declared.place)
+    ]
+    if recipes := page.filled("recipes"):
+        summary, rows = " ".join(entries).lower(), _RECIPE.findall(page.under(recipes))
+        unlisted = [row[1] for row in rows if not any(term in summary for term in terms_of(" ".join(row)))]
+        if unlisted:
+            text = f"`{marker}` has nothing on the recipe {listed(f'`{name}`' for name in unlisted)}."
+            facts.append(Gap(text, declared.place, 0.2, "capabilities", "Add a line for each."))
+    return Outcome(facts)
+
+
+def boundaries(member: Member, collection: Collection) -> Outcome:
+    return judged("boundaries", member, collection)
+
+
+def confirmation(member: Member, collection: Collection) -> Outcome:
+    return judged("confirmation", member, collection)
+
+
+def depth(member: Member, collection: Collection) -> Outcome:
+    return judged("depth", member, collection)
+
+
+def workflow(member: Member, collection: Collection) -> Outcome:
+    return judged("workflow", member, collection)

@@ -1,0 +1,198 @@
+"""Integration: whether the skill fits with the others."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from cchealth.assessment.collection import Collection
+from cchealth.assessment.graph import Tie, ties
+from cchealth.assessment.judgement import judged
+from cchealth.assessment.markers import INPUT, OPPOSITE, OUTPUT, Flow
+from cchealth.assessment.member import Member, key_of
+from cchealth.assessment.results import LinkState
+from cchealth.assessment.rubric import Gap, Outcome, Seen, not_applicable
+from cchealth.edits.edit import Edit, Replace
+from cchealth.rules.mentions import component_mentions
+from cchealth.syntax.source import Span
+from cchealth.syntax.wording import counted, listed
+
+_TASK_TYPES = re.compile(r"\n\s{0,8}(?:- )?[Tt]ask_[Tt]ype: *[\"\[]*([\w-]+(?: *\| *[\w-]+)+)")
+_DEAD_CURE = "Name the skill that took over the job, or remove the link."
+
+
+def partners(member: Member, collection: Collection) -> Outcome:
+    if not (marker := member.profile.markers.get("partners")):
+        return _named_components(member)
+    declared, facts = member.block("partners"), list[Gap | Seen]()
+    all_ties = list(ties(member, collection))
+    for side in (INPUT, OUTPUT):
+        own = [tie for tie in all_ties if tie.side == side]
+        if not own and not (side in member.partners and member.partners[side].everyone):
+            facts.append(_undeclared(member, collection, side, marker if not declared else ""))
+            continue
+        if sound := sum(tie.state in (LinkState.MUTUAL, LinkState.NAMED) for tie in own) or not own:
+            text = (
+                f"{side}: {sound} of {len(own)} partners hold." if own else f"{side} is open to every skill."
+            )
+            facts.append(Seen(text, member.partners[side].place))
+        for tie in own:
+            if tie.state is LinkState.MISSING:
+                facts.append(_dead(tie.name, tie, 0.5 / len(own)))
+            elif tie.other and tie.state is LinkState.ONE_WAY:
+                facts.append(_one_way(member, tie, tie.other, 0.25 / len(own)))
+    return Outcome(facts)
+
+
+def _undeclared(member: Member, collection: Collection, side: str, lacking_marker: str) -> Gap:
+    declared = member.block("partners")
+    where = f" under `{lacking_marker}:` in a comment after the frontmatter" if lacking_marker else ""
+    if expected := collection.expected_by(member, side):
+        names = ", ".join(expected[:12])
+        cure = (
+            f"Write `- {side}: {names}`{where if side == INPUT else ''}: "
+            "those declare this link from their end."
+        )
+    else:
+        cure = f"List as `- {side}:` whom it {'takes work from' if side == INPUT else 'hands work to'}"
+        cure += f"{where if side == INPUT else ''} (`User` counts)."
+    return Gap(
+        f"It declares no {side} partner.",
+        declared.place if declared else member.page.top,
+        0.5,
+        "partners",
+        cure,
+    )
+
+
+def _dead(name: str, at: Tie | Flow, share: float) -> Gap:
+    return Gap(f"No skill is named `{name}`.", at.place, share, "dead-partners", _DEAD_CURE)
+
+
+def _one_way(member: Member, tie: Tie, other: Member, share: float) -> Gap:
+    """The edit is made only where the partner's own flows or handoffs already count on this skill."""
+    side = OPPOSITE[tie.side]
+    text = f"`{other.short_name}` doesn't list it as {side}."
+    back = other.partners.get(side)
+    name = (
+        member.short_name.title() if tie.name.istitle() and member.short_name.islower() else member.short_name
+    )
+    if back and other.works_with(member, side):
+        step = Replace(other.path, Span(back.end, back.end), back.joint + name)
+        cure = f"Add `{name}` to each one's partners: their own flows or handoffs already name it."
+        return Gap(text, tie.place, share, "one-way", cure, Edit("Declare the partner", (step,)), back.place)
+    cure = f"Where the handoff is real, add `{name}` to that skill's partners. Remove the other links here."
+    return Gap(text, tie.place, share, "one-way", cure, None, back.place if back else other.page.top)
+
+
+def _named_components(member: Member) -> Outcome:
+    mentions = component_mentions(member.skill, member.context)
+    named = {each.written: each for each in reversed(mentions) if each.target or each.missing}
+    if not named:
+        return not_applicable("It names no other skill or agent in view.", member.page.top)
+    facts: list[Gap | Seen] = []
+    for name, mention in sorted(named.items()):
+        if mention.missing:
+            cure = f"Write `{mention.meant}`." if mention.meant else _DEAD_CURE
+            facts.append(
+                Gap(f"Nothing is named `{name}`.", mention.place, 1 / len(named), "dead-partners", cure)
+            )
+        else:
+            facts.append(Seen(f"`{name}` exists.", mention.place))
+    return Outcome(facts)
+
+
+def collaboration(member: Member, collection: Collection) -> Outcome:
+    if not (marker := member.profile.markers.get("collaboration")):
+        return _overlaps(member, collection)
+    page = member.page
+    if not member.flows:
+        prose = page.filled("collaborat")
+        cure = f"Under `{marker}:`, write each flow as `- Sender -> Receiver: what passes`."
+        if prose:
+            text = f"Its flows are only described in prose, not declared in `{marker}`."
+            return Outcome([Gap(text, page.place(prose.start), 0.5, "flows", cure)])
+        return Outcome([Gap("It declares no flow.", page.top, 1, "flows", cure)])
+    flows = list({tuple(flow.names): flow for flow in member.flows}.values())
+    gaps = [gap for flow in flows for gap in _unowned(flow, member, collection, 1 / len(flows))]
+    owned = len(flows) - len({gap.place for gap in gaps})
+    return Outcome(
+        [*gaps, Seen(f"It has {counted(owned, 'flow')} with an owner.", flows[0].place)] if owned else gaps
+    )
+
+
+def _unowned(flow: Flow, member: Member, collection: Collection, share: float) -> Iterator[Gap]:
+    """A lower-case word in a flow is a thing, such as `report`, unless it is declared as a partner."""
+    partner_keys = {key for keys in member.partner_keys.values() for key in keys}
+    names = [name for name in flow.names if name[0].isupper() or key_of(name) in partner_keys]
+    if dead := [name for name in names if not collection.knows(name)]:
+        yield from (_dead(name, flow, share / len(dead)) for name in dead)
+    elif not any(map(collection.named, flow.names)):
+        text = f"The flow at line {flow.place.line} names no skill."
+        yield Gap(text, flow.place, share, "flows", "Name the skill at each end.")
+
+
+def _overlaps(member: Member, collection: Collection) -> Outcome:
+    place = member.page.document.place("description")
+    if len(collection.members) < 2:
+        return not_applicable("It has no sibling.", place)
+    gaps = []
+    for other, collision in collection.overlaps.get(member.home, ())[:3]:
+        is_copy = collision.classification == "DUPLICATE"
+        text = f"Its description {'nearly repeats' if is_copy else 'overlaps'} that of `{other.name}`."
+        gaps.append(Gap(text, place, 1 if is_copy else 0.5, "overlap", collision.note.partition(". ")[2]))
+    return Outcome(gaps or [Seen("No sibling's description competes with it.", place)], judged_by="heuristic")
+
+
+def handoffs(member: Member, collection: Collection) -> Outcome:
+    if not (joint := member.profile.markers.get("handoff")):
+        return judged("interface", member, collection)
+    facts: list[Gap | Seen] = []
+    for side, word, verb in ((INPUT, "inbound", "receives"), (OUTPUT, "outbound", "sends")):
+        if place := member.handoff_at(side):
+            facts.append(Seen(f"It says what it {verb}.", place))
+            continue
+        declared = member.partners[side].names if side in member.partners else []
+        partner = next(iter(declared or collection.expected_by(member, side)), "Partner")
+        ends = (partner, member.short_name) if side == INPUT else (member.short_name, partner)
+        name = joint.join(end.upper().replace("-", "_") for end in ends)
+        cure = f"Say what it {verb}, as `{verb.title()}:` or in handoffs such as `{name}`."
+        heading = member.page.filled("collaborat")
+        at = member.page.place(heading.start) if heading else member.page.top
+        facts.append(Gap(f"It has no {word} handoff.", at, 0.5, "handoffs", cure))
+    return Outcome(facts)
+
+
+def autorun(member: Member, collection: Collection) -> Outcome:
+    roles = {
+        "autorun_input": "Say what it reads from `{}`.",
+        "autorun_output": "Give the `{}` that it returns.",
+    }
+    wanted = {
+        member.profile.markers[role]: cure for role, cure in roles.items() if role in member.profile.markers
+    }
+    if not wanted:
+        return not_applicable("The profile has no autorun contract.", member.page.top)
+    facts = [_marker(member, marker, 1 / len(wanted), "autorun", cure) for marker, cure in wanted.items()]
+    if types := _TASK_TYPES.search(member.page.text):
+        rest = (member.page.text[: types.start()] + member.page.text[types.end() :]).lower()
+        names = [name.strip() for name in types[1].split("|")]
+        if absent := [n for n in names if not all(word in rest for word in re.split("[_-]", n.lower()))]:
+            text = f"Nothing says how to do the task type {listed(f'`{name}`' for name in absent)}."
+            cure = "Give each its steps, or take it off the list."
+            facts.append(Gap(text, member.page.place(types.start(1)), 1 / 3, "task-types", cure))
+    return Outcome(facts)
+
+
+def hub(member: Member, collection: Collection) -> Outcome:
+    if not (marker := member.profile.markers.get("hub")):
+        return not_applicable("The profile has no hub.", member.page.top)
+    return Outcome([_marker(member, marker, 1, "hub", "Say that it returns its results as `{}`.")])
+
+
+def _marker(member: Member, marker: str, share: float, remedy: str, cure: str) -> Gap | Seen:
+    if place := member.states(marker):
+        return Seen(f"It defines `{marker}`.", place)
+    heading = member.page.filled(remedy)
+    at = member.page.place(heading.start) if heading else member.page.top
+    return Gap(f"It doesn't define `{marker}`.", at, share, remedy, cure.format(marker))

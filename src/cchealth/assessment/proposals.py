@@ -1,0 +1,87 @@
+"""From a skill's gaps to proposals, in the order to carry them out."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from cchealth.assessment.member import Member
+from cchealth.assessment.rating import Rating, Stake
+from cchealth.assessment.results import FileChange, Priority, Proposal
+from cchealth.assessment.rubric import REMEDIES, RUBRIC
+from cchealth.syntax.secrets import mask
+
+_GAPS_NAMED = 4
+_POSITIONS = {remedy: position for position, remedy in enumerate(REMEDIES)}
+
+
+def automatic_id(member: Member, remedy: str) -> str:
+    return f"{member.name}/fix-{remedy}"
+
+
+def proposals_for(member: Member, rating: Rating, automatic: Mapping[str, float]) -> tuple[Proposal, ...]:
+    """One a remedy, and one more where part of it is automatic. `automatic` has those parts' deltas."""
+    groups: dict[tuple[str, bool], list[Stake]] = {}
+    for stake in rating.stakes:
+        if remedy := stake.gap.remedy:
+            groups.setdefault((remedy, bool(stake.gap.edit) and remedy in automatic), []).append(stake)
+    drafts = {
+        (remedy, is_automatic): _proposal(member, remedy, stakes, automatic[remedy] if is_automatic else None)
+        for (remedy, is_automatic), stakes in sorted(
+            groups.items(), key=lambda group: _POSITIONS[group[0][0]]
+        )
+        if any(stake.gap.cure for stake in stakes)
+    }
+    for part in rating.parts:
+        if part.score is not None and part.score < part.maximum / 2:
+            costs = {
+                key: sum(s.points for s in groups[key] if RUBRIC[s.item].part == part.id) for key in drafts
+            }
+            if costs and costs[key := max(costs, key=costs.__getitem__)]:
+                drafts[key] = drafts[key]._replace(priority=Priority.P1)
+    # Going backwards, what a proposal waits for becomes at least as urgent as it is.
+    for key in reversed(list(drafts)):
+        earlier = [other for other in drafts if other[0] in REMEDIES[key[0]].after]
+        drafts[key] = drafts[key]._replace(after=tuple(drafts[other].id for other in earlier))
+        for other in earlier:
+            drafts[other] = drafts[other]._replace(priority=min(drafts[other].priority, drafts[key].priority))
+    return _in_order(list(drafts.values()))
+
+
+def _in_order(waiting: list[Proposal]) -> tuple[Proposal, ...]:
+    waiting = sorted(waiting, key=lambda each: (each.priority, not each.automatic, -each.score_delta))
+    done: dict[str, Proposal] = {}
+    while waiting:
+        ready = next(each for each in waiting if all(needed in done for needed in each.after))
+        waiting.remove(ready)
+        done[ready.id] = ready
+    return tuple(done.values())
+
+
+def _proposal(member: Member, remedy: str, stakes: list[Stake], delta: float | None) -> Proposal:
+    # A gap without a cure is the echo, in another item, of one that has.
+    curable = [stake for stake in stakes if stake.gap.cure] or stakes
+    gaps = [stake.gap for stake in curable]
+    item = max(curable, key=lambda stake: stake.points).item
+    files: dict[str, FileChange] = {}
+    for gap in gaps:
+        place = gap.change_at or gap.place
+        files.setdefault(place.path, FileChange(place.path, place.line, "edit", mask(gap.cure)))
+    return Proposal(
+        id=f"{member.name}/{remedy}" if delta is None else automatic_id(member, remedy),
+        title=REMEDIES[remedy].title,
+        priority=REMEDIES[remedy].priority,
+        part=RUBRIC[item].part,
+        item=item,
+        gap=_joined([gap.text for gap in gaps]),
+        description=_joined([gap.cure for gap in gaps]),
+        score_delta=round(sum(stake.points for stake in stakes), 1) if delta is None else delta,
+        automatic=delta is not None,
+        files=tuple(files.values()),
+        parts=tuple(dict.fromkeys(RUBRIC[stake.item].part for stake in stakes)),
+    )
+
+
+def _joined(sentences: list[str]) -> str:
+    distinct = list(dict.fromkeys(sentences))
+    more = len(distinct) - _GAPS_NAMED
+    return mask(" ".join(distinct if more < 2 else [*distinct[:_GAPS_NAMED], f"And {more} more."]))

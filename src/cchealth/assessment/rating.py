@@ -1,0 +1,89 @@
+"""From the items' outcomes to a score. Points are added once; what doesn't apply weighs nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from cchealth.assessment.collection import Collection
+from cchealth.assessment.items import activity, content, freshness, integration, structure
+from cchealth.assessment.member import Member
+from cchealth.assessment.results import PART_MAXIMA, Evidence, Item, Part
+from cchealth.assessment.rubric import RUBRIC, Gap, Outcome, Seen, not_applicable, within
+from cchealth.syntax.secrets import mask
+
+_READERS: dict[str, Callable[[Member, Collection], Outcome]] = {
+    "well-formed": structure.well_formed,
+    "references": structure.references,
+    "contract": structure.contract,
+    "sections": structure.sections,
+    "size": structure.size,
+    "capabilities": content.capabilities,
+    "boundaries": content.boundaries,
+    "confirmation": content.confirmation,
+    "depth": content.depth,
+    "workflow": content.workflow,
+    "partners": integration.partners,
+    "collaboration": integration.collaboration,
+    "handoffs": integration.handoffs,
+    "autorun": integration.autorun,
+    "hub": integration.hub,
+    "logging": activity.logging,
+    "journal": activity.journal,
+    "git": activity.git,
+    "recent": freshness.recent,
+    "alignment": freshness.alignment,
+    "deprecated": freshness.deprecated,
+}
+
+
+class Stake(NamedTuple):
+    """A gap, with what closing it is worth in the final score."""
+
+    item: str
+    gap: Gap
+    points: float
+
+
+class Rating(NamedTuple):
+    score: float
+    parts: tuple[Part, ...]
+    stakes: list[Stake]
+
+
+def rate(member: Member, collection: Collection) -> Rating:
+    collection.inspect([member])
+    items: dict[str, list[Item]] = {part: [] for part in PART_MAXIMA}
+    gaps: list[tuple[str, Gap]] = []
+    for name, weight in RUBRIC.items():
+        if name in member.profile.skip:
+            outcome = not_applicable("The profile leaves it out.", member.page.top)
+        else:
+            outcome = _READERS[name](member, collection)
+        own = within([fact for fact in outcome.facts if isinstance(fact, Gap)], 1)
+        gaps += [(name, gap) for gap in own]
+        items[weight.part].append(_item(name, outcome, own))
+    possible = {part: sum(each.points for each in items[part] if each.earned is not None) for part in items}
+    scales = {part: PART_MAXIMA[part] / points for part, points in possible.items() if points}
+    parts = tuple(
+        Part(part, most, _scaled(items[part], scales[part]) if part in scales else None, tuple(items[part]))
+        for part, most in PART_MAXIMA.items()
+    )
+    to_hundred = 100 / (sum(PART_MAXIMA[part] for part in scales) or 100)
+    stakes = [
+        Stake(name, gap, gap.share * RUBRIC[name].points * scales[RUBRIC[name].part] * to_hundred)
+        for name, gap in gaps
+    ]
+    return Rating(round(sum(part.score or 0.0 for part in parts) * to_hundred, 1), parts, stakes)
+
+
+def _scaled(items: list[Item], scale: float) -> float:
+    return round(sum(item.earned or 0.0 for item in items) * scale, 1)
+
+
+def _item(name: str, outcome: Outcome, gaps: list[Gap]) -> Item:
+    _, points, title = RUBRIC[name]
+    evidence = [Evidence(mask(gap.text), *gap.place[:2], round(gap.share * points, 2)) for gap in gaps]
+    evidence += [Evidence(fact.text, *fact.place[:2]) for fact in outcome.facts if isinstance(fact, Seen)]
+    earned = max(0.0, round(points * (1.0 - sum(gap.share for gap in gaps)), 1)) if outcome.applies else None
+    return Item(name, title, points, earned, tuple(evidence), outcome.judged_by if outcome.applies else None)

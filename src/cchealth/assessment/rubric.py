@@ -1,0 +1,139 @@
+"""The points of each item, the kinds of proposal, and what reading an item gives."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cchealth.assessment.results import Priority
+from cchealth.edits.edit import Edit
+from cchealth.syntax.source import Place
+
+
+class Weight(NamedTuple):
+    part: str
+    points: int
+    title: str
+
+
+RUBRIC = {
+    "well-formed": Weight("structure", 10, "Well-formed"),
+    "references": Weight("structure", 8, "Reference delivery"),
+    "contract": Weight("structure", 4, "Handoff contract"),
+    "sections": Weight("structure", 5, "Standard sections"),
+    "size": Weight("structure", 3, "Size"),
+    "capabilities": Weight("content", 5, "Capabilities"),
+    "boundaries": Weight("content", 5, "Boundaries"),
+    "confirmation": Weight("content", 5, "Confirmation"),
+    "depth": Weight("content", 5, "Depth"),
+    "workflow": Weight("content", 5, "Workflow"),
+    "partners": Weight("integration", 5, "Partners"),
+    "collaboration": Weight("integration", 5, "Collaboration"),
+    "handoffs": Weight("integration", 5, "Handoffs"),
+    "autorun": Weight("integration", 3, "Autorun"),
+    "hub": Weight("integration", 2, "Hub"),
+    "logging": Weight("activity", 5, "Logging"),
+    "journal": Weight("activity", 5, "Journal"),
+    "git": Weight("activity", 5, "Git guidelines"),
+    "recent": Weight("freshness", 4, "Recent"),
+    "alignment": Weight("freshness", 3, "Alignment"),
+    "deprecated": Weight("freshness", 3, "Nothing deprecated"),
+}
+
+# The rules of `check` whose findings cost points, by the remedy that they lead to.
+ITEM_RULES = {
+    "loading": ("file-name",),
+    "frontmatter": (
+        "wrong-encoding",
+        "frontmatter-lost",
+        "frontmatter-cut",
+        "no-description",
+        "nobody-can-invoke",
+    ),
+    "fields": ("frontmatter-repaired", "duplicate-key", "misspelt-key", "bad-value", "description-cut"),
+    "references": ("missing-file", "unreplaced-variable"),
+    "delegation": ("manual-only-call",),
+    "stale": ("unknown-tool",),
+}
+
+
+class Remedy(NamedTuple):
+    title: str
+    priority: Priority
+    after: tuple[str, ...] = ()
+
+
+P1, P2, P3 = Priority
+
+# Each comes after all that it depends on.
+REMEDIES = {
+    "loading": Remedy("Make it load", P1),
+    "frontmatter": Remedy("Repair the frontmatter", P1, ("loading",)),
+    "fields": Remedy("Correct the frontmatter's fields", P3, ("frontmatter",)),
+    "outcome": Remedy("Say what it delivers", P1, ("frontmatter",)),
+    "references": Remedy("Repair paths that lead nowhere", P1),
+    "dead-partners": Remedy("Replace partners that don't exist", P1),
+    "partners": Remedy("Declare its partners", P1),
+    "capabilities": Remedy("List its capabilities for routing", P1),
+    "description": Remedy("Make the description match the body", P2, ("frontmatter", "outcome")),
+    "boundaries": Remedy("State its boundaries", P2),
+    "workflow": Remedy("Make the workflow executable", P2, ("outcome",)),
+    "confirmation": Remedy("Say when to stop and ask", P2, ("boundaries",)),
+    "envelope": Remedy("Make its handoff format reachable", P1),
+    "delegation": Remedy("Call only what can be called", P1),
+    "one-way": Remedy("Settle one-way partner links", P2, ("partners", "dead-partners")),
+    "flows": Remedy("Give each flow an owner", P2, ("partners", "dead-partners")),
+    "overlap": Remedy("Set it apart from its siblings", P2, ("description",)),
+    "handoffs": Remedy("Define its handoffs", P2, ("partners", "dead-partners")),
+    "interface": Remedy("Say what it takes and gives", P3, ("workflow",)),
+    "autorun": Remedy("Define the autorun contract", P1),
+    "task-types": Remedy("Cover each autorun task type", P2, ("autorun",)),
+    "hub": Remedy("Return results through the hub", P1),
+    "operations": Remedy("State its logging and journal duties", P2),
+    "git": Remedy("Point to the git guidelines", P3),
+    "roster": Remedy("Add it to the roster", P2),
+    "counts": Remedy("Correct what disagrees with the collection", P3),
+    "stale": Remedy("Replace stale names", P3, ("dead-partners",)),
+    "depth": Remedy("Give it knowledge to act on", P3, ("references",)),
+    "unreached": Remedy("Link or remove files that nothing reaches", P3, ("references",)),
+    "sections": Remedy("Complete the standard sections", P3, ("boundaries", "workflow")),
+    "size": Remedy("Move detail into references", P3),
+}
+
+
+class Gap(NamedTuple):
+    """Something that costs `share` of an item's points. Without a `remedy`, nothing is proposed for it."""
+
+    text: str
+    place: Place
+    share: float
+    remedy: str | None = None
+    cure: str = ""
+    edit: Edit | None = None
+    change_at: Place | None = None
+    """Where the cure goes, if not at `place`."""
+
+
+class Seen(NamedTuple):
+    """Something that earns points."""
+
+    text: str
+    place: Place
+
+
+class Outcome(NamedTuple):
+    """`judged_by` is set where the item needs reading."""
+
+    facts: Sequence[Gap | Seen]
+    applies: bool = True
+    judged_by: str | None = None
+
+
+def not_applicable(why: str, place: Place) -> Outcome:
+    return Outcome([Seen(why, place)], applies=False)
+
+
+def within(gaps: list[Gap], most: float) -> list[Gap]:
+    """The gaps, scaled down so that together they cost no more than `most`."""
+    total = sum(gap.share for gap in gaps)
+    return gaps if total <= most else [gap._replace(share=gap.share * most / total) for gap in gaps]

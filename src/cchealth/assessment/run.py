@@ -1,0 +1,113 @@
+"""One pass of `assess`: from collections to assessments."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from cchealth.assessment.bonus import bonus_items
+from cchealth.assessment.compression import changes
+from cchealth.assessment.graph import links
+from cchealth.assessment.items.freshness import roster_issues
+from cchealth.assessment.projection import Chosen, automatic_remedies, deltas, projected
+from cchealth.assessment.proposals import proposals_for
+from cchealth.assessment.results import Change, CollectionSummary, Comparison, SkillAssessment
+from cchealth.assessment.scope import Group, Scope
+from cchealth.files.disk import Disk
+from cchealth.files.system import FileSystem
+
+Progress = Callable[[int, int], None]
+_SKILLS_A_STEP = 250
+
+
+class Automatic(NamedTuple):
+    chosen: Chosen
+    deltas: dict[str, dict[str, float]]
+    """By home, then by remedy."""
+
+
+def rate_all(groups: Sequence[Group], progress: Progress | None) -> None:
+    """The bulk of the work, done ahead in steps that a progress bar can follow."""
+    done, total = 0, sum(len(group.homes) for group in groups)
+    for group in groups:
+        for start in range(0, len(group.homes), _SKILLS_A_STEP):
+            done += len(group.state.ratings(group.homes[start : start + _SKILLS_A_STEP]))
+            if progress:
+                progress(done, total + total // 2)
+
+
+def automatic(group: Group) -> Automatic:
+    """The edits that can be made, and that cost no points."""
+    chosen: dict[str, list[str]] = {}
+    by_home: dict[str, dict[str, float]] = {}
+    candidates = automatic_remedies(group.state, group.homes)
+    found = deltas(group.state, candidates)
+    for remedy, homes in candidates.items():
+        for home in homes:
+            if (home, remedy) in found:
+                chosen.setdefault(remedy, []).append(home)
+                by_home.setdefault(home, {})[remedy] = found[home, remedy]
+    return Automatic(chosen, by_home)
+
+
+def assessments(group: Group, compared: Mapping[str, Change]) -> Iterable[SkillAssessment]:
+    state, collection = group.state, group.state.collection
+    edits = automatic(group)
+    after, affected = projected(state, edits.chosen)
+    rescored = after.ratings(home for home in group.homes if home in affected)
+    for home, rating in state.ratings(group.homes).items():
+        member, fixed = collection.members[home], rescored.get(home, rating)
+        proposals = proposals_for(member, rating, edits.deltas.get(home, {}))
+        manual = {each.id.rpartition("/")[2] for each in proposals if not each.automatic}
+        at_stake = sum(stake.points for stake in fixed.stakes if stake.gap.remedy in manual)
+        day = collection.timeline.last_change(member).day
+        yield SkillAssessment(
+            name=member.name,
+            path=member.path,
+            collection=collection.root,
+            profile=collection.profile.name,
+            score=rating.score,
+            parts=rating.parts,
+            bonus_items=bonus_items(member, collection, compared.get(home)),
+            proposals=proposals,
+            projected_score=min(100.0, round(fixed.score + at_stake, 1)),
+            automatic_score=fixed.score,
+            last_changed=day.isoformat() if day else None,
+        )
+
+
+def ranked(skills: Iterable[SkillAssessment]) -> tuple[SkillAssessment, ...]:
+    """Worst first. The bonus counts only between equal scores."""
+    order = sorted(skills, key=lambda skill: (skill.score, skill.bonus, skill.name, skill.path))
+    return tuple(skill._replace(rank=len(order) - position) for position, skill in enumerate(order))
+
+
+def summary(group: Group) -> CollectionSummary:
+    collection = group.state.collection
+    graph = links((collection.members[home] for home in group.homes), collection)
+    issues = sorted(roster_issues(collection), key=lambda issue: issue.line)
+    return CollectionSummary(
+        collection.root, collection.profile.name, len(collection.members), tuple(graph), tuple(issues)
+    )
+
+
+def compare(scope: Scope, groups: Sequence[Group], revision: str) -> tuple[Comparison, dict[str, Change]]:
+    """The comparison, and its changes by home. Rate the present first: its recency then holds for both."""
+    from cchealth.files.git import at_revision
+
+    def then(boundary: str) -> FileSystem:
+        return at_revision(Disk(boundary), boundary, revision)
+
+    old, new = (
+        {group.state.collection.setting.target[:2]: group for group in side}
+        for side in (scope.groups(then, like=groups), groups)
+    )
+    found: dict[str, Change] = {}
+    total = 0
+    for key in {**new, **old}:
+        before, after = old.get(key), new.get(key)
+        homes = dict.fromkeys(home for group in (after, before) if group for home in group.homes)
+        found |= changes(before.state if before else None, after.state if after else None, homes)
+        total += len(homes)
+    order = sorted(found.values(), key=lambda each: ((each.after or 0) - (each.before or 0), each.path))
+    return Comparison(revision, tuple(order), total - len(order)), found

@@ -1,0 +1,129 @@
+"""From the named paths to collections, and the members of each that were asked about."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date
+from typing import NamedTuple
+
+from cchealth.assessment.collection import Collection, Setting
+from cchealth.assessment.history import History
+from cchealth.assessment.profile import Profile
+from cchealth.assessment.projection import State
+from cchealth.assessment.timeline import Timeline
+from cchealth.checking.config_file import found_config
+from cchealth.checking.run import scenes_of
+from cchealth.errors import UsageError
+from cchealth.files.disk import Disk
+from cchealth.files.system import FileSystem, Kind, is_within
+from cchealth.loader.reader import Reader
+from cchealth.loader.skills import SKILL_FILE, is_sample_folder
+from cchealth.loader.survey import Scene, Target, survey
+
+
+class Group(NamedTuple):
+    state: State
+    homes: list[str]
+    """The members to assess. The others are there as their partners and siblings."""
+    boundary: str
+
+
+class Scope:
+    """Git and the history are each read once a repository."""
+
+    def __init__(self, paths: Iterable[str | os.PathLike[str]], profile: Profile | None, as_of: date) -> None:
+        self.named = [os.fspath(path) for path in paths] or ["."]
+        self.scenes = [_widened(scene) for scene in scenes_of(self.named)]
+        self.config = found_config(self.scenes)[0]
+        self.profile, self.as_of = profile, as_of
+        boundaries = dict.fromkeys(scene.boundary for scene in self.scenes)
+        self.timelines = {boundary: Timeline(boundary, as_of) for boundary in boundaries}
+        self.histories = {boundary: History(boundary, as_of) for boundary in boundaries}
+        self._unread: dict[str, str] = {}
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [timeline.note for timeline in self.timelines.values() if timeline.note]
+        notes += [note for history in self.histories.values() for note in history.notes]
+        return notes + [f"{path} was not assessed. {reason}" for path, reason in self._unread.items()]
+
+    def current(self) -> list[Group]:
+        """Raises `UsageError` if there is no skill."""
+        if not (groups := self.groups(Disk)):
+            reasons = "".join(f" {path}: {reason}" for path, reason in self._unread.items())
+            raise UsageError(f"Found no skill to assess in {', '.join(self.named)}.{reasons}")
+        return groups
+
+    def groups(self, view: Callable[[str], FileSystem], like: Iterable[Group] = ()) -> list[Group]:
+        """A collection that is among `like` keeps the profile and the verdicts that it has there."""
+        earlier = {
+            group.state.collection.setting.target[:2]: group.state.collection.setting for group in like
+        }
+        views = {boundary: view(boundary) for boundary in self.timelines}
+        groups: dict[object, Group] = {}
+        seen: set[str] = set()
+        for scene in self.scenes:
+            files = views[scene.boundary]
+            found = survey(Reader(files), scene, self.config.excludes)
+            for target in self._with_skills(found.targets, scene, files):
+                if (key := target[:2]) not in groups:
+                    timeline, known = self.timelines[scene.boundary], earlier.get(key)
+                    setting = Setting(
+                        target, found.neighbours, self.config.options, timeline, self.profile, {}
+                    )
+                    setting = known._replace(target=target, neighbours=found.neighbours) if known else setting
+                    groups[key] = Group(State(Collection(setting, files)), [], scene.boundary)
+                groups[key].homes.extend(self._wanted(groups[key].state.collection, scene, seen))
+        return [group for group in groups.values() if group.homes]
+
+    def _with_skills(self, targets: Iterable[Target], scene: Scene, files: FileSystem) -> Iterator[Target]:
+        for target in targets:
+            if target.kind == "skills" and not is_within(target.root, scene.focus):
+                siblings = filter(
+                    lambda path: not self.config.excludes(path), _skill_folders(files, target.root)
+                )
+                yield target._replace(paths=tuple(sorted({*target.paths, *siblings})))
+            elif target.kind in ("skills", "plugin", "project"):
+                yield target
+
+    def _wanted(self, collection: Collection, scene: Scene, seen: set[str]) -> Iterator[str]:
+        for skip in collection.inventory.other_skips:
+            if skip.kind == "skill" and is_within(skip.path, scene.focus):
+                self._unread[skip.path] = skip.reason
+        for home, member in collection.members.items():
+            real = collection.files.real(member.path)
+            is_named = is_within(member.path, scene.focus) or is_within(scene.focus, home)
+            if is_named and real not in seen and not self.config.excludes(member.path):
+                seen.add(real)
+                yield home
+
+
+def _widened(scene: Scene) -> Scene:
+    """Outside a repository, a lone skill folder is still seen among the skills beside it."""
+    disk, parent = Disk(), os.path.dirname(scene.boundary)
+    entries = disk.entries(scene.boundary)
+    is_lone = SKILL_FILE in entries and not entries.keys() & {".git", ".claude-plugin"}
+    has_company = is_lone and (len(_skill_folders(disk, parent)) > 1 or "_common" in disk.entries(parent))
+    return scene._replace(boundary=parent) if has_company else scene
+
+
+def _skill_folders(files: FileSystem, parent: str) -> list[str]:
+    names = (name for name, kind in files.entries(parent).items() if kind is Kind.FOLDER)
+    folders = (os.path.join(parent, name) for name in names if name[0] != "." and not is_sample_folder(name))
+    return [folder for folder in folders if SKILL_FILE in files.entries(folder)]
+
+
+def day_of(given: date | str | None) -> date:
+    """Today, if none is given."""
+    try:
+        day = (
+            date.fromisoformat(str(given)[:10] if isinstance(given, date) else given)
+            if given
+            else date.today()
+        )
+    except ValueError:
+        day = date.min
+    if not date(1970, 1, 1) <= day < date(9999, 1, 1):
+        raise UsageError(f"`{given}` is not a date. Write it as 2026-03-31.")
+    return day

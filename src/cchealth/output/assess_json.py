@@ -1,0 +1,101 @@
+"""`assess` as JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from cchealth.assessment.results import AssessResult, Evidence, Item, Proposal, SkillAssessment
+from cchealth.output.json_document import json_document, plain
+from cchealth.output.terminal import relative
+
+Shown = Callable[[str], str]
+
+
+def shown_from(folder: str) -> Shown:
+    return cache(lambda path: relative(path, folder))
+
+
+def render(result: AssessResult, folder: str) -> str:
+    shown = shown_from(folder)
+    comparison, applications = result.comparison, result.applications
+    return json_document(
+        {
+            "as_of": result.as_of,
+            "summary": {
+                "total_skills": len(result.skills),
+                "score": result.score,
+                "grade": result.grade,
+                "grades": result.grades,
+            },
+            "skills": [_skill(skill, shown) for skill in result.skills],
+            "collections": [
+                each._asdict()
+                | {
+                    "root": shown(each.root),
+                    "links": [_located(link, shown) for link in each.links],
+                    "issues": [_evidence(issue, shown) for issue in each.issues],
+                }
+                for each in result.collections
+            ],
+            "trend": plain(result.trend),
+            "comparison": comparison
+            and comparison._asdict()
+            | {
+                "changes": [_located(each, shown) | {"axes": plain(each.axes)} for each in comparison.changes]
+            },
+            "applications": None
+            if applications is None
+            else [_located(each, shown) for each in applications],
+            "recorded": list(map(shown, result.recorded)),
+            "notes": list(result.notes),
+        }
+    )
+
+
+def proposal_fields(proposal: Proposal, shown: Shown) -> dict[str, Any]:
+    return proposal._asdict() | {"files": [_located(file, shown) for file in proposal.files]}
+
+
+def _skill(skill: SkillAssessment, shown: Shown) -> dict[str, Any]:
+    return {
+        "name": skill.name,
+        "path": shown(skill.path),
+        "collection": shown(skill.collection),
+        "profile": skill.profile,
+        "rank": skill.rank,
+        "score": skill.score,
+        "grade": skill.grade,
+        "response_time": skill.response_time,
+        "bonus": skill.bonus,
+        "breakdown": skill.breakdown,
+        "projected_score": skill.projected_score,
+        "projected_grade": skill.projected_grade,
+        "automatic_score": skill.automatic_score,
+        "last_changed": skill.last_changed,
+        "proposals": [proposal_fields(proposal, shown) for proposal in skill.proposals],
+        "items": [_item(item, part.id, shown) for part in skill.parts for item in part.items],
+        "bonus_items": [_item(item, "bonus", shown) for item in skill.bonus_items],
+        "trend": plain(skill.trend),
+    }
+
+
+def _item(item: Item, part: str, shown: Shown) -> dict[str, Any]:
+    return {
+        "id": item.id,
+        "title": item.title,
+        "part": part,
+        "points": item.points,
+        "earned": item.earned,
+        "judged_by": item.judged_by,
+        "evidence": [_evidence(each, shown) for each in item.evidence],
+    }
+
+
+def _evidence(evidence: Evidence, shown: Shown) -> dict[str, Any]:
+    return {"text": evidence.text, "path": shown(evidence.path), "line": evidence.line, "lost": evidence.lost}
+
+
+def _located(value: Any, shown: Shown) -> dict[str, Any]:
+    return {**value._asdict(), "path": shown(value.path)}
