@@ -21,6 +21,12 @@ docs: .venv/.installed
 package: .venv/.developing
 	PATH="$(CURDIR)/$(BIN):$$PATH" .ci/install-check
 
+benchmark: .venv/.installed
+	$(BIN)/python benchmarks/run.py $(CORPUS)
+
+record: .venv/.installed
+	$(if $(CLIENT),CLIENT_VERSION=$(CLIENT)) $(BIN)/python oracle/rerecord.py
+
 .venv/.installed: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable .

@@ -66,9 +66,10 @@ def outside_link(skip: Skip) -> Iterator[Problem]:
 
 @rule("over-limit", Severity.ERROR, causes=(Cause.OVER_LIMIT,))
 def over_limit(subject: Skip | Skill | Agent) -> Iterator[Problem]:
-    """A file is too large or too deeply nested to check, so nothing can be said for it.
+    """A file is too large or too deeply nested, for the client or for cchealth.
 
-    The limits are 4 MiB a file, 100 levels of nesting and 10,000 YAML values after aliases.
+    The client skips a skill, command or agent of over about 1 MB. cchealth's own limits are 4 MiB a file,
+    100 levels of nesting and 10,000 YAML values after aliases.
 
     Bad `skills/brew/SKILL.md` (repeated 300000 times):
         Boil the water.

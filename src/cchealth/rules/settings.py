@@ -68,9 +68,7 @@ def setting_without_effect(file: SettingsFile, context: Context) -> Iterator[Pro
         elif key in MANAGED_ONLY_SETTINGS and values[key] and scope is not Scope.MANAGED:
             text = f"`{key}` counts only in managed settings, so it has no effect here."
             yield Problem(place(key), text, "Move it to managed-settings.json.")
-        elif (key == "pluginConfigs" and scope in (Scope.PROJECT, Scope.LOCAL)) or (
-            key == "autoMemoryDirectory" and scope is Scope.PROJECT
-        ):
+        elif key == "pluginConfigs" and scope in (Scope.PROJECT, Scope.LOCAL):
             text = f"The client doesn't take `{key}` from a project, so it has no effect here."
             yield Problem(place(key), text, "Move it to `~/.claude/settings.json`.")
     own = {skill.name for skill in context.inventory.skills if not skill.origin.plugin}
