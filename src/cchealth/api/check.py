@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from typing import TYPE_CHECKING
 
 from cchealth.checking.baseline import Baseline
 from cchealth.checking.gate import gated
@@ -10,6 +11,9 @@ from cchealth.checking.job import AnyPath, Job
 from cchealth.checking.results import CheckResult
 from cchealth.checking.run import Executor, Progress
 from cchealth.errors import UsageError
+
+if TYPE_CHECKING:
+    from cchealth.judge.model import ModelJudge
 
 
 def check(
@@ -22,6 +26,7 @@ def check(
     since: str | None = None,
     fail_on: str | None = None,
     min_score: float | None = None,
+    judge: ModelJudge | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> CheckResult:
@@ -29,6 +34,7 @@ def check(
 
     `config` and `baseline` each take a file, True for the repository's own, or False for none. The other
     options overrule the configuration. The result's `failures` is empty if the gate passed.
+    A `judge` decides the judgement checks in place of the heuristics.
     Work goes to `executor` if one is given; its workers must see the same paths.
     Raises `UsageError` if a path, option or ref is wrong, or nothing was found to check.
     """
@@ -43,6 +49,8 @@ def check(
     )
     if since is None:
         result = job.result(executor=executor, progress=progress)
+    elif judge:
+        raise UsageError("`--since` compares offline grades, so it can't be combined with `--judge`.")
     elif write_baseline:
         raise UsageError("A baseline accepts all of today's findings, so it can't be written with `--since`.")
     else:
@@ -55,6 +63,10 @@ def check(
         raise UsageError(
             f"Found no skill, agent, command, plugin, marketplace or project in {named}{excluded}."
         )
+    if judge:
+        from cchealth.checking.judged import judged
+
+        result = gated(judged(result, job.scenes, judge), job.config)
     if write_baseline:
         written = Baseline(os.fspath(write_baseline), job.scenes, must_exist=False)
         notes = (*result.notes, written.write(result.findings))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from cchealth.api.launch import PathLike, launch_of
 from cchealth.environment.areas.overlaps import collision_entries
@@ -20,6 +21,9 @@ from cchealth.model.session import Launch, Machine
 from cchealth.store.folder import data_folder
 from cchealth.store.reports import previous_snapshot
 
+if TYPE_CHECKING:
+    from cchealth.judge.model import ModelJudge
+
 
 def env(
     project: PathLike | None = None,
@@ -34,24 +38,27 @@ def env(
     instructions_log: PathLike | None = None,
     collisions: PathLike | None = None,
     semantic: bool = False,
+    judge: ModelJudge | None = None,
     machine: Machine | None = None,
 ) -> Report:
     """The ten-area report for a session that starts in `project`. It writes nothing.
 
     `context` is a file with the output of `/context`, or that output as bytes. `live` gets it by running the
     user's `claude`, which starts their hooks and servers. `collisions` is a file with a model's verdict.
-    `semantic` may download a model.
+    `semantic` may download a model. A `judge` decides the collisions, and keeps its answer in its cache.
     """
     launch = launch_of(project, model, plugin_dirs, add_dirs, window_size, machine)
     measured = _measure(launch) if live else _pasted(context)
     log = None if instructions_log is None else read_instructions_log(os.fspath(instructions_log))
     facts = Facts(launch, transcripts=transcripts, context=measured, log=log)
-    report = build_report(facts, _collisions(facts, collisions, semantic))
+    report = build_report(facts, _collisions(facts, collisions, semantic, judge))
     last = previous_snapshot(data_folder(launch.machine.variables), launch.project)
     return report._replace(changes=changes_since(last, report)) if last else report
 
 
-def _collisions(facts: Facts, verdict: PathLike | None, semantic: bool) -> Collisions:
+def _collisions(
+    facts: Facts, verdict: PathLike | None, semantic: bool, judge: ModelJudge | None
+) -> Collisions:
     if verdict is not None:
         try:
             return read_verdict(os.fspath(verdict))
@@ -59,7 +66,8 @@ def _collisions(facts: Facts, verdict: PathLike | None, semantic: bool) -> Colli
             facts.notes.append(
                 f"Collisions are offline candidates, because the verdict was not used: {error}."
             )
-    return find_collisions(collision_entries(facts.session), semantic=semantic)
+    entries = collision_entries(facts.session)
+    return (judge and judge.collisions(entries)) or find_collisions(entries, semantic=semantic)
 
 
 def _pasted(context: PathLike | bytes | None) -> ContextUsage | NoContext | None:

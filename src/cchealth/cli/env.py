@@ -10,6 +10,7 @@ import sys
 from cchealth.api.env import env
 from cchealth.api.launch import launch_of
 from cchealth.cli.delivery import deliver
+from cchealth.cli.judge_options import add_judge, judge_of, show_requests
 from cchealth.cli.options import add_launch, add_output, add_verbose, launch_arguments
 from cchealth.cli.streams import emit, note
 from cchealth.environment.areas.overlaps import collision_entries
@@ -19,6 +20,8 @@ from cchealth.environment.report import Report
 from cchealth.files.saved_text import MAX_SAVED_BYTES
 from cchealth.judge.inspector import inventory_text
 from cchealth.model.session import Machine
+from cchealth.output.json_document import json_document
+from cchealth.store.exchange import Exchange
 from cchealth.store.folder import data_folder
 
 
@@ -47,7 +50,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--inventory", action="store_true", help="print the descriptions, for a model to judge"
     )
     pairs.add_argument("--collisions", metavar="FILE", help="show that model's verdict")
+    pairs.add_argument(
+        "--exchange",
+        metavar="ID",
+        help="for a model: with --inventory, open a temporary folder; without, read what was left in it",
+    )
     pairs.add_argument("--semantic", action="store_true", help="use embeddings; downloads a model once")
+    add_judge(parser, "the trigger collisions")
 
     page = parser.add_argument_group("the dashboard (each of the first four implies --format html)")
     page.add_argument("--artifact", action="store_true", help="a fragment for a claude.ai Artifact")
@@ -63,15 +72,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     machine = Machine.current()
+    judge = judge_of(arguments, "--collisions", "--inventory")
     if arguments.use_instructions_loaded_hook:
         log = create_log(os.path.join(data_folder(machine.variables), "logs"))
         emit(logging_command(log) + "\n", arguments.output)
         note(f"Run that, send one prompt, then: cchealth env --instructions-log {shlex.quote(log)}")
         return 0
+    exchange = None if arguments.exchange is None else Exchange(machine.home, arguments.exchange)
     if arguments.inventory:
         facts = Facts(launch_of(**launch_arguments(arguments), machine=machine), transcripts=False)
-        emit(inventory_text(collision_entries(facts.session)), arguments.output)
+        inventory = inventory_text(collision_entries(facts.session))
+        text = json_document(exchange.open(inventory, machine.now)) if exchange else inventory
+        emit(text, arguments.output)
         return 0
+    if exchange:
+        arguments.context = arguments.context or exchange.left("context")
+        arguments.collisions = arguments.collisions or exchange.left("collisions")
     if arguments.live:
         from cchealth.environment.evidence.live import LIVE_NOTICE
 
@@ -84,8 +100,11 @@ def run(arguments: argparse.Namespace) -> int:
         instructions_log=arguments.instructions_log,
         collisions=arguments.collisions,
         semantic=arguments.semantic,
+        judge=judge,
         machine=machine,
     )
+    if judge and arguments.judge_dry_run:
+        return show_requests(judge)
     deliver(report, arguments, machine)
     return int(_fails(report, arguments.fail_on))
 

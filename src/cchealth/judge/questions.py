@@ -26,6 +26,8 @@ class Question(NamedTuple):
     """The text by which the model chooses it."""
     document: Document
     topics: tuple[str, ...]
+    earlier: Document | None = None
+    """The revision to compare it with, for a topic that asks for that."""
 
 
 class Verdict(NamedTuple):

@@ -1,0 +1,43 @@
+"""`check --judge`. Workers score offline; the questions are gathered and asked here, in one process."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from cchealth.checking.results import CheckResult, PluginHealth, mean_score
+from cchealth.checking.run import boundary_of
+from cchealth.files.disk import Disk
+from cchealth.files.system import is_within
+from cchealth.judge.questions import Judge, Question
+from cchealth.loader.reader import Reader
+from cchealth.loader.survey import Scene
+from cchealth.model.grades import grade_of
+from cchealth.scoring.judged import question_on, rescored
+from cchealth.scoring.results import Health
+from cchealth.syntax.frontmatter import Document
+from cchealth.syntax.wording import counted
+
+
+def judged(result: CheckResult, scenes: Sequence[Scene], judge: Judge) -> CheckResult:
+    """The weakest components are asked about first, in case the budget runs out."""
+    readers = {scene.boundary: Reader(Disk(scene.boundary)) for scene in scenes}
+    questions: dict[int, Question] = {}
+    for position, health in enumerate(result.components):
+        if health.kind != "hook":
+            document = readers[boundary_of(health.path, scenes)].markdown(health.path, health.kind)
+            if isinstance(document, Document):
+                questions[position] = question_on(health, document)
+    answers = dict(zip(questions, judge.decide(list(questions.values())), strict=True))
+    components = [rescored(health, answers.get(at, {})) for at, health in enumerate(result.components)]
+    plugins = (_regraded(plugin, components) for plugin in result.plugins)
+    decided = sum(map(bool, answers.values()))
+    return result._replace(
+        components=tuple(sorted(components, key=lambda health: (health.score, health.path, health.kind))),
+        plugins=tuple(sorted(plugins, key=lambda plugin: (plugin.score, plugin.path, plugin.name))),
+        notes=(*result.notes, f"Model-judged: {decided} of {counted(len(questions), 'component')}."),
+    )
+
+
+def _regraded(plugin: PluginHealth, components: Sequence[Health]) -> PluginHealth:
+    score = mean_score([h for h in components if h.plugin == plugin.name and is_within(h.path, plugin.path)])
+    return plugin._replace(score=score, grade=grade_of(score))
