@@ -14,19 +14,43 @@ EXAMPLES = Path(__file__).resolve().parent
 REPORT = EXAMPLES.parent / "build" / "demo" / "report.html"
 
 SKILLS = {
-    "api-design": "Designs HTTP endpoints with consistent names, errors and paging",
-    "dependency-update": "Updates dependencies one at a time and reads each changelog for breaking changes",
-    "flaky-tests": "Finds why a test passes only sometimes by varying order, seed and clock",
-    "incident-notes": "Turns an incident's chat log into a timeline with causes and follow-up work",
-    "pull-request": "Writes a pull request's title and summary from the branch's commits",
-    "query-tuning": "Reads a slow query's plan and proposes an index or a rewrite",
-    "screen-reader": "Audits a page for keyboard traps, missing labels and poor contrast",
-    "translations": "Finds untranslated strings and keeps the locale files in step",
+    "api-design": (
+        "Designs HTTP endpoints with consistent names, errors and paging",
+        "someone adds a route, versions a public interface or argues about status codes",
+    ),
+    "dependency-update": (
+        "Updates libraries one at a time and reads each one's release notes",
+        "a lock file is stale, an advisory arrives or a major version is due",
+    ),
+    "flaky-tests": (
+        "Finds why a test passes only sometimes by varying order, seed and clock",
+        "CI fails at random, a retry turns it green or it depends on the time of day",
+    ),
+    "incident-notes": (
+        "Turns an outage's chat log into a timeline with causes and follow-up work",
+        "a page is resolved, a postmortem is due or customers ask what happened",
+    ),
+    "pull-request": (
+        "Writes a pull request's title and summary from the branch's commits",
+        "a branch is ready for review, or reviewers ask what a change is for",
+    ),
+    "pr-summary": (
+        "Writes the title and summary of a pull request from its commits",
+        "a branch is ready for review, or a change needs explaining to reviewers",
+    ),
+    "query-tuning": (
+        "Reads a slow query's plan and proposes an index or a rewrite",
+        "a dashboard times out, the database runs hot or a table scan shows up",
+    ),
+    "screen-reader": (
+        "Audits a page for keyboard traps, missing labels and poor contrast",
+        "a form, dialog or menu is about to ship, or a blind visitor reports a barrier",
+    ),
+    "translations": (
+        "Finds untranslated strings and keeps the locale files in step",
+        "interface copy changes, a language is added or plurals look wrong",
+    ),
 }
-TRIGGER = (
-    "Use when the user asks for this by name, pastes something that needs it, "
-    "or describes the problem in their own words and wants a first draft"
-)
 SETTINGS_WITH_A_STRAY_COMMA = (
     '{\n  "permissions": {\n    "deny": ["Read(.env)", "Bash(git push *)",]\n  }\n}\n'
 )
@@ -43,8 +67,8 @@ def make_home(home: Path) -> Path:
             f"- `GET /v1/report/{n}` returns report {n} as JSON, fifty rows a page.\n" for n in range(320)
         ),
     }
-    for name, purpose in SKILLS.items():
-        text = f"---\ndescription: {purpose}. {TRIGGER}.\n---\n{purpose}.\n"
+    for name, (purpose, occasion) in SKILLS.items():
+        text = f"---\ndescription: {purpose}. Use when {occasion}.\n---\n{purpose}.\n"
         files[f".claude/skills/{name}/SKILL.md"] = text
     for name, text in files.items():
         (home / name).parent.mkdir(parents=True, exist_ok=True)
