@@ -25,7 +25,7 @@ from typing import Any
 
 from client import Client, installed, isolated
 from observe import summary
-from scenario import Case, environment
+from scenario import Case, environment, lay_out
 
 PLUGINS = 40
 MODEL = "opus"
@@ -71,7 +71,10 @@ def report(root: Path) -> Any:
 
 def sent(client: Client, root: Path, commands: list[list[str]]) -> dict[str, str | None]:
     """The listing that the client sends after running `commands`."""
-    skills: dict[str, str | None] = summary(client.run(CASE | {"setup": commands}, root), root)["skills"]
+    project = lay_out(CASE, root)
+    for words in commands:
+        client.call(words, CASE, root, project)
+    skills: dict[str, str | None] = summary(client.run(CASE, root), root)["skills"]
     return skills
 
 

@@ -1,4 +1,4 @@
-"""`cchealth report`: list saved reports, check a page, or record where one was published."""
+"""`cchealth report`: list saved reports, check a page, record where one was published, or clean up."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from cchealth.cli.streams import emit, note
 from cchealth.model.session import Machine
 from cchealth.output.json_document import json_document, plain
 from cchealth.output.terminal import printable
+from cchealth.store.exchange import Exchange
 from cchealth.store.folder import data_folder
 from cchealth.store.pagecheck import check_page_file
 from cchealth.store.reports import list_reports
@@ -33,6 +34,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     published.add_argument("--url", required=True, help="the Artifact's address")
     published.add_argument("--title", help="its title, to be used again")
     published.add_argument("--favicon", help="its favicon, to be used again")
+
+    clean = actions.add_parser("clean", help="remove the temporary folder of `env --exchange ID`")
+    clean.set_defaults(action=_clean)
+    clean.add_argument("id", metavar="ID")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -65,6 +70,11 @@ def _check(arguments: argparse.Namespace) -> int:
         text = "".join(printable(line) + "\n" for line in lines or [f"{arguments.file} passes."])
     emit(text, arguments.output)
     return int(bool(problems))
+
+
+def _clean(arguments: argparse.Namespace) -> int:
+    Exchange(Machine.current().home, arguments.id).remove()
+    return 0
 
 
 def _published(arguments: argparse.Namespace) -> int:

@@ -8,12 +8,12 @@ from typing import Any
 from cchealth.store.channel import Channel
 from cchealth.store.sidecar import Publication
 
-_TITLE = "Claude Code environment health"
+_TITLE = "Context health"
 _FAVICON = "🩺"
 _CHANNELS = {"artifact.html": "artifact", "html": "local", "md": "markdown"}
 _PUBLISHED = (
     "The report is now on claude.ai. To keep it local, pass `--local`, "
-    "or run `cchealth config set artifact false`."
+    "or ask me to run `cchealth config set artifact false`."
 )
 
 

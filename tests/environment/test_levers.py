@@ -1,0 +1,91 @@
+import json
+
+from trees import hooks, skill
+
+BUDGET = "SLASH_COMMAND_TOOL_CHAR_BUDGET"
+
+
+def kinds(report):
+    return [lever.kind for lever in report.levers]
+
+
+def assert_saves_as_told(world, before, files):
+    after = world.add(files).report()
+    assert before.startup.total.tokens - after.startup.total.tokens == before.top_lever.saving.tokens
+    return after
+
+
+def test_freed_room_is_refilled(world, monkeypatch):
+    monkeypatch.setenv(BUDGET, str(world.report().listing.bundled + 450))
+    world.add({f".claude/skills/{name}/SKILL.md": skill(name * 400) for name in "ab"})
+    report = world.session(typed=["a"]).report()
+    lever = report.top_lever
+    assert (report.listing.losing_description, lever.kind, lever.restored) == (("b",), "manual-only", ("b",))
+    assert lever.saving.tokens < 5
+    edited = skill("a" * 400, lever.steps[0].snippet + "\n")
+    after = assert_saves_as_told(world, report, {".claude/skills/a/SKILL.md": edited})
+    assert after.listing.losing_description == ()
+
+
+def test_nothing_is_called_unused_without_history(world):
+    world.install({"kit": {"skills/a/SKILL.md": skill()}}).add({"~/.claude/skills/b/SKILL.md": skill()})
+    for _ in range(4):
+        world.session()
+    assert kinds(world.report()) == []
+    assert sorted(kinds(world.session().report())) == ["disable-plugin", "override"]
+    assert kinds(world.report(transcripts=False)) == []
+
+
+def test_only_a_plugin_that_does_nothing_is_disabled(world):
+    one = {"skills/a/SKILL.md": skill()}
+    needy = {".claude-plugin/plugin.json": {"name": "used", "dependencies": ["needed"]}}
+    world.install(
+        {"idle": one, "used": one | needy, "needed": one, "hooked": one | {"hooks/hooks.json": hooks()}}
+    )
+    lever = world.history(chosen=["used:a"]).report().top_lever
+    assert [step.command for step in lever.steps] == ["claude plugin disable idle@shop --scope user"]
+
+
+def test_an_override_saves_what_it_says(world):
+    report = world.add({"~/.claude/skills/a/SKILL.md": skill("x" * 300)}).history().report()
+    (step,) = report.top_lever.steps
+    assert json.loads(step.snippet) == {"skillOverrides": {"a": "user-invocable-only"}}
+    assert_saves_as_told(world, report, {"~/.claude/settings.json": step.snippet})
+
+
+def test_the_plugin_cache_is_never_edited(world):
+    world.install({"kit": {f"skills/s{n}/SKILL.md": skill("x" * 1600, body="x\n" * 600) for n in range(20)}})
+    report = world.session(typed=["kit:s0"]).report()
+    assert kinds(report) == ["raise-budget"]
+    lever, settings = report.top_lever, {"enabledPlugins": {"kit@shop": True}}
+    assert lever.restored == report.listing.losing_description != ()
+    raised = settings | json.loads(lever.steps[0].snippet)
+    assert assert_saves_as_told(world, report, {"~/.claude/settings.json": raised}).listing.saturation < 1
+
+
+def test_imports_count_with_what_they_import(world):
+    report = world.add(
+        {"CLAUDE.md": "Tea.\nSee @a.md\n", "a.md": "@b.md\n", "b.md": "word " * 21_000}
+    ).report()
+    assert report.top_lever.saving.tokens > 35_000
+    assert report.top_lever.steps[0].line == 2
+    assert_saves_as_told(world, report, {"CLAUDE.md": "Tea.\nSee a.md\n"})
+
+
+def test_levers_rank_by_saving_with_on_use_ones_apart(world):
+    files = {
+        "CLAUDE.md": "A line of advice.\n" * 230,
+        ".claude/rules/r.md": "word " * 3000,
+        ".claude/skills/a/SKILL.md": skill("x" * 1600, body="A long line of a body.\n" * 4000),
+        "~/.claude/settings.json": {"env": {"ENABLE_TOOL_SEARCH": "false"}},
+    }
+    report = world.add(files).report()
+    assert kinds(report) == ["defer-mcp", "scope-rule", "trim", "split-instructions", "move-body"]
+    assert report.levers[-1].when == "on-use"
+    assert report.levers[-1].saving.tokens > report.top_lever.saving.tokens
+    assert report.levers[3].steps[0].line == 201
+
+
+def test_no_lever_writes_to_a_settings_file_that_is_ignored(world):
+    world.add({"~/.claude/skills/a/SKILL.md": skill(), "~/.claude/settings.json": "{,}"})
+    assert kinds(world.history().report()) == []
