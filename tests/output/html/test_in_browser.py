@@ -4,7 +4,7 @@ import pytest
 from browser import chromium, faint_text, is_dark, overflow, visit
 from html_samples import AWKWARD, PAGES, awkward, plain
 
-WIDTHS = (375, 768, 1440)
+WIDTHS = (375, 900, 1440)
 every_page = pytest.mark.parametrize("kind", PAGES)
 
 

@@ -34,7 +34,7 @@ def test_every_page_passes_the_page_check(kind, name):
 @pytest.mark.parametrize("kind", ["env", "check", "assess"])
 def test_a_page_of_8000_skills_is_small_and_says_what_it_leaves_out(kind):
     page = PAGES[kind](plain, 8000)
-    assert len(page.encode()) < 1_500_000
+    assert len(page.encode()) < 2_000_000
     assert re.search(r"The first [\d,]+ of 8,000", page)
     assert check_page(page) == []
 
@@ -111,3 +111,12 @@ def test_an_assessment_with_nothing_to_propose_and_no_history():
     assert headline(page) == "Nothing to improve."
     assert 'class="trend"' not in page
     assert headline(render_assess(result, PROJECT)) == "14 of 14 skills need urgent work."
+
+
+def test_assess_writes_its_page_with_the_recorded_trend(tmp_path):
+    build(tmp_path, {"skills/tea/SKILL.md": skill(), "skills/toast/SKILL.md": skill("Makes toast")})
+    cli("assess", "--record", "--as-of", "2030-01-01", cwd=tmp_path)
+    run = cli("assess", "--record", "--as-of", "2030-01-09", "--format", "html", cwd=tmp_path)
+    assert (run.code, check_page(run.out)) == (0, [])
+    assert run.out.count('<article class="sheet"') == 2
+    assert "<span>2030-01-01</span> <span>2030-01-09</span>" in run.out

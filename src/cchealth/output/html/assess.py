@@ -11,7 +11,7 @@ from cchealth.output.html.page import render_page
 from cchealth.output.html.partner_graph import Graph, partner_graph
 from cchealth.output.terminal import relative
 
-_MOST_IN_FULL = 120
+_MOST_IN_FULL = 200
 
 
 class Sheet(NamedTuple):
@@ -36,6 +36,7 @@ def render(result: AssessResult, folder: str) -> str:
         shorten=lambda path: relative(path, folder),
         result=result,
         subject=os.path.basename(roots[0] if len(roots) == 1 else folder),
+        proposals=[proposal for skill in result.skills for proposal in skill.proposals],
         maxima=PART_MAXIMA,
         sheets=sheets,
         anchors={(sheet.skill.collection, sheet.skill.name): sheet.anchor for sheet in sheets},
