@@ -104,7 +104,12 @@ class Plugins:
         entry = next((e for e in marketplace.entries if e.name == name), None) if marketplace else None
         entry = entry and entry._replace(marketplace=market)
         root = self.registry.root(entry, market, here)
-        plugin = load_plugin(self.reader, root, entry) if root else Inventory()
+        plugin = Inventory()
+        if root:
+            key = identity, entry and entry.document
+            plugin.extend(
+                self.reader.unless_changed(root, key, lambda: load_plugin(self.reader, root, entry))
+            )
         plugin.plugins = [p._replace(id=identity) for p in plugin.plugins] or [
             Plugin(name, identity, "", None, None, {}, entry, ())
         ]

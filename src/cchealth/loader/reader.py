@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from cchealth.files.system import FileSystem, Kind, Unreadable
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from cchealth.files.overlay import Overlay
+from cchealth.files.system import FileSystem, Kind, Unreadable, is_within
 from cchealth.model.skips import Cause, Skip
 from cchealth.platform.limits import FILE_BYTES, MIB
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.source import Place, Source
 
+_Result = TypeVar("_Result")
 _OBSTACLES = {
     Kind.DANGLING: (Cause.DANGLING_LINK, "Point the link at the right place, or remove it."),
     Kind.LOOP: (Cause.DANGLING_LINK, "Point the link at the right place, or remove it."),
@@ -24,7 +29,19 @@ class Reader:
         self.files = files
         self._markdown: dict[str, Document] = {}
         self._json: dict[str, JsonDocument] = {}
+        self._results: dict[object, Any] = {}
         self._earlier = earlier
+
+    def unless_changed(self, path: str, key: object, compute: Callable[[], _Result]) -> _Result:
+        """Work that reads only `path` and below is not done again on an overlay that leaves it alone."""
+        files, earlier = self.files, self._earlier
+        if earlier and (path, key) in earlier._results and isinstance(files, Overlay):
+            real = earlier.files.real(path)
+            if files.base is earlier.files and not any(is_within(changed, real) for changed in files.changes):
+                known: _Result = earlier._results[path, key]
+                return known
+        self._results[path, key] = result = compute()
+        return result
 
     def markdown(self, path: str, kind: str, name: str = "") -> Document | Skip:
         if path not in self._markdown:

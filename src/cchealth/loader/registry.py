@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 from typing import Any
 
 from cchealth.files.system import joined
@@ -40,7 +41,8 @@ class Registry:
             location = joined(self.folder, as_text(as_mapping(self.known.get(name)).get("installLocation")))
             path = location if self.reader.files.is_file(location) else marketplace_file(location)
             exists = name in self.known and self.reader.files.exists(path)
-            self._marketplaces[name] = add_marketplace(Inventory(), self.reader, path) if exists else None
+            read = partial(add_marketplace, Inventory(), self.reader, path)
+            self._marketplaces[name] = self.reader.unless_changed(path, "market", read) if exists else None
         return self._marketplaces[name]
 
     def current_identity(self, identity: str) -> str:
