@@ -2,6 +2,12 @@ import json
 
 from trees import hooks, skill
 
+from cchealth.edits.edit import Edit, Write, applied
+from cchealth.files.disk import Disk
+from cchealth.loader.reader import Reader
+from cchealth.loader.session import load_session
+from cchealth.model.session import Launch, Machine
+
 BUDGET = "SLASH_COMMAND_TOOL_CHAR_BUDGET"
 
 
@@ -89,3 +95,20 @@ def test_levers_rank_by_saving_with_on_use_ones_apart(world):
 def test_no_lever_writes_to_a_settings_file_that_is_ignored(world):
     world.add({"~/.claude/skills/a/SKILL.md": skill(), "~/.claude/settings.json": "{,}"})
     assert kinds(world.history().report()) == []
+
+
+def test_a_reload_sees_an_edit_inside_a_plugin_and_keeps_the_first_load_intact(world):
+    world.install({"kit": {"skills/a/SKILL.md": skill()}, "other": {"skills/a/SKILL.md": skill()}})
+    reader, launch = Reader(Disk()), Launch(Machine.current(), str(world.project))
+    before = load_session(reader, launch)
+    settings = json.dumps({"enabledPlugins": {"kit@shop": True, "other@shop": False}}).encode()
+    steps = (
+        Write(before.inventory.skills[0].path, skill("New").encode()),
+        Write(str(world.home / ".claude/settings.json"), settings),
+    )
+    after = load_session(Reader(applied(reader.files, Edit("Both", steps)), earlier=reader), launch)
+    assert [(s.description, bool(s.skip)) for s in after.inventory.skills] == [
+        ("New", False),
+        ("Brews tea", True),
+    ]
+    assert not any(s.skip for s in before.inventory.skills)

@@ -6,7 +6,7 @@ from cchealth.environment.report import Lever, Recommendation, Report
 from cchealth.environment.scan import Fault
 from cchealth.output.env_tables import tables_of
 from cchealth.output.env_wording import amount, load, place, tally
-from cchealth.output.terminal import Piece, Terminal, shortened
+from cchealth.output.terminal import Terminal, shortened
 from cchealth.syntax.wording import counted
 
 _STYLES = {"healthy": "green", "attention": "yellow", "critical": "red", "error": "red", "warning": "yellow"}
@@ -69,21 +69,21 @@ def _bill(report: Report, out: Terminal) -> None:
     out.table([(c.label, amount(c), (bar, "cyan")) for c, bar in zip(sources, bars, strict=True)], right=(1,))
 
 
-def _status(status: str | None) -> Piece:
-    return (status, _STYLES[status]) if status else ("-", "dim")
-
-
 def _areas(report: Report, out: Terminal) -> None:
     out.gap()
-    areas = report.areas.values()
-    out.table([((a.id, "dim"), a.title, _status(a.status), a.summary) for a in areas], indent=0, right=(0,))
+    width = max(len(area.title) for area in report.areas.values())
+    for area in report.areas.values():
+        lead = f"{area.id:>2} {area.title:<{width}} {area.status or '-':<9} "
+        out.paragraph(area.summary, lead=(lead, _STYLES.get(area.status or "", "")))
 
 
 def _areas_in_full(report: Report, out: Terminal) -> None:
     tables = tables_of(report)
     for area in report.areas.values():
         out.gap()
-        out.line((f"{area.id} {area.title}", "bold"), "  ", _status(area.status) if area.status else "")
+        out.line(
+            (f"{area.id} {area.title}", "bold"), "  ", (area.status or "", _STYLES.get(area.status or "", ""))
+        )
         for text in (f"{area.summary}.", *area.notes):
             out.paragraph(text, 2)
         if area.threshold:

@@ -33,6 +33,7 @@ BUDGET_VARIABLE = "SLASH_COMMAND_TOOL_CHAR_BUDGET"
 _FRACTION = "skillListingBudgetFraction"
 _OWN = (Scope.USER, Scope.PROJECT, Scope.ADDED)
 _TRIMMED_CHARACTERS = 250
+_WIDE_BUNDLED = 1_000
 _NEW_SECONDS = 7 * 86_400
 
 
@@ -72,13 +73,14 @@ def _manual_only(facts: Facts, entries: list[Listed]) -> Iterator[Proposal]:
 
 
 def _override(facts: Facts, entries: list[Listed], is_overflowing: bool) -> Iterator[Proposal]:
-    """Bundled skills are worth hiding only to make room, and a project's only if it was worked in."""
+    """Only wide bundled skills are hidden, to make room, and a project's only if it was worked in."""
     scopes = {Scope.USER, *(_OWN if facts.usage.transcripts.newest else ())}
     scopes |= {Scope.BUNDLED} if is_overflowing else set()
     unused: list[tuple[str, Scope]] = []
     for entry in entries if facts.usage.covers_skills else ():
         scope, label = (entry.skill.origin.scope, entry.skill.label) if entry.skill else (Scope.BUNDLED, "")
-        if scope in scopes and not facts.usage.of_skill(entry.name, label).total:
+        is_worth_it = entry.skill or entry.full_width >= _WIDE_BUNDLED
+        if scope in scopes and is_worth_it and not facts.usage.of_skill(entry.name, label).total:
             unused.append((entry.name, scope))
     by_file: dict[str, dict[str, str]] = {}
     for name, scope in unused[:MOST_STEPS]:
