@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -25,12 +26,16 @@ COMMANDS = {
     "config": "stored preferences",
 }
 _INTERRUPTED = 130
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None and os.name == "posix" and sys.getfilesystemencoding() != "utf-8":
         # The client reads file names as UTF-8 in every locale.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    if argv is None:
+        # Nearly all that a run allocates lives to its end, so frequent collections only cost time.
+        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     words = list(sys.argv[1:] if argv is None else argv)
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
         words.insert(0, "env")
