@@ -233,3 +233,27 @@ def test_a_report_that_cannot_be_saved_is_still_shown(world, monkeypatch):
     run = world.run("env", "--format", "md")
     assert (run.code, run.out[:20]) == (0, "# Environment health")
     assert "not saved" in run.err
+
+
+@pytest.mark.parametrize(
+    "name", ["{{x}} **a** <img src=x>", "a`b|c [d](e)", "\x1b[2Jx\ny", "緑茶を淹れる", "TODO"]
+)
+def test_any_name_stays_text_in_every_format(world, name):
+    text = skill("Brews loose tea " * 110, body="x y z w\n" * 2000)
+    world.add({f".claude/skills/{name}/SKILL.md": text, ".claude/skills/b/SKILL.md": text})
+    world.add({f".claude/rules/{name}.md": "x y\n" * 300, f".claude/skills/{name}.md": skill()})
+    world.add(
+        {".mcp.json": {"mcpServers": {name: {"command": "x"}}}, ".claude/settings.json": hooks(matcher=name)}
+    )
+    world.history(typed=[name])
+    for words in (
+        ["env", "-v"],
+        ["env", "--format", "md"],
+        ["env", "--local"],
+        ["env", "--artifact"],
+        ["why", name],
+    ):
+        run = world.run(*words)
+        assert run.code == 0, run.err
+        assert "\x1b" not in run.out
+        assert "--local" not in words or "<img" not in run.out

@@ -112,3 +112,10 @@ def test_a_reload_sees_an_edit_inside_a_plugin_and_keeps_the_first_load_intact(w
         ("Brews tea", True),
     ]
     assert not any(s.skip for s in before.inventory.skills)
+
+
+def test_the_budget_is_raised_to_a_tenth_of_the_window_at_most(world):
+    world.install({"kit": {f"skills/s{n}/SKILL.md": skill("x" * 1500) for n in range(20)}})
+    assert (
+        world.report(window_size=50_000).top_lever.steps[0].snippet == '{"skillListingBudgetFraction": 0.1}'
+    )

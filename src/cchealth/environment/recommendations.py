@@ -45,7 +45,7 @@ def recommendations(
     if pair := next((pair for pair in overlaps.collisions if pair.classification == "DUPLICATE"), None):
         items.append(Recommendation("info", "5", f"Tell `{pair.skill_a}` from `{pair.skill_b}`", pair.note))
     if warnings := [fault for fault in faults if fault.severity == Severity.WARNING and not fault.plugin]:
-        action = f"Read the {counted(len(warnings), 'warning')} on your own files with `cchealth check`"
+        action = f"Read {counted(len(warnings), 'warning')} on your own files with `cchealth check`"
         items.append(Recommendation("info", None, action, warnings[0].problem, *warnings[0][5:7]))
     return tuple(sorted(items, key=lambda item: _SEVERITIES.index(item.severity)))
 

@@ -29,6 +29,7 @@ def tables_of(report: Report) -> dict[str, list[Table]]:
     files = sorted(
         (*scan.claude_md.files, *scan.rules), key=lambda f: (f.load_mode != "always", -(f.tokens.tokens or 0))
     )
+    longest = sorted(scan.skill_bodies, key=lambda body: -body.lines)
     tables = {
         "1": [
             _table(
@@ -70,7 +71,7 @@ def tables_of(report: Report) -> dict[str, list[Table]]:
         "4a": [
             _table(
                 "Skill|#Lines|File",
-                ((b.name, b.lines, place(report, b.path)) for b in scan.skill_bodies if b.over_line_limit),
+                ((b.name, b.lines, place(report, b.path)) for b in longest if b.over_line_limit),
             )
         ],
         "4b": [

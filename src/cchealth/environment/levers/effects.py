@@ -51,8 +51,10 @@ def _tried(facts: Facts, proposal: Proposal) -> _Ranked | None:
     width = sum(restored.values()) - sum(displaced.values())
     gain = saved + width // before.model.characters_per_token
     saves_unknown = _hides_server_schemas(before, after) and not facts.measured
-    if proposal.kind == "raise-budget" and restored:
+    if proposal.kind == "raise-budget":
         gain = 0
+        if width <= 0:
+            return None
     elif gain <= 0 and not saves_unknown:
         return None
     effect = _effect(saved, len(restored), len(displaced), saves_unknown)

@@ -34,6 +34,7 @@ _FRACTION = "skillListingBudgetFraction"
 _OWN = (Scope.USER, Scope.PROJECT, Scope.ADDED)
 _TRIMMED_CHARACTERS = 250
 _WIDE_BUNDLED = 1_000
+_MOST_OF_WINDOW = 0.1
 _NEW_SECONDS = 7 * 86_400
 
 
@@ -169,14 +170,14 @@ def _is_new(record: dict[str, Any], facts: Facts) -> bool:
 
 
 def _raise_budget(facts: Facts, bill: ListingBill) -> Iterator[Proposal]:
-    model = facts.session.model
+    window = facts.session.model.window * facts.session.model.characters_per_token
     if facts.session.settings.variables.get(BUDGET_VARIABLE):
         path = settings_path(facts, Scope.USER, "env", BUDGET_VARIABLE)
-        addition: dict[str, Any] = {"env": {BUDGET_VARIABLE: str(math.ceil(bill.wanted / 1000) * 1000)}}
+        budget = min(math.ceil(bill.wanted / 1000) * 1000, int(window * _MOST_OF_WINDOW))
+        addition: dict[str, Any] = {"env": {BUDGET_VARIABLE: str(budget)}}
     else:
         path = settings_path(facts, Scope.USER, _FRACTION)
-        thousandths = bill.wanted * 1000 // (model.window * model.characters_per_token) + 1
-        addition = {_FRACTION: min(thousandths / 1000, 1)}
+        addition = {_FRACTION: min((bill.wanted * 1000 // window + 1) / 1000, _MOST_OF_WINDOW)}
     if move := merge_settings(facts, path, addition):
         evidence = f"The listing needs {bill.wanted:,} characters and has {bill.budget:,}."
         yield Proposal.of("raise-budget", "3", "Raise the skill listing's budget", evidence, [move])
