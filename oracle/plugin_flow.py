@@ -143,7 +143,7 @@ class Player:
             self._skill = Skill("\n".join(text_of(message["content"]) for message in messages))
             self._script = self._begin(self._skill)
             return next(self._script)
-        content = messages[-1]["content"]
+        content = [message for message in messages if message["role"] == "user"][-1]["content"]
         results = [] if isinstance(content, str) else [b for b in content if b["type"] == "tool_result"]
         if any(result.get("is_error") for result in results):
             raise RuntimeError(f"a tool call was refused or failed: {results}")

@@ -57,7 +57,9 @@ def run(command: list[str], folder: Path, failure: str) -> None:
     done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace")
     if done.returncode:
         lines = (done.stderr.strip() or done.stdout.strip()).splitlines()
-        raise SetUpError("\n  ".join([failure, *lines[-SHOWN_LINES:]]))
+        # pip's last lines only point back at these.
+        causes = [line.strip() for line in lines if "ERROR:" in line] or lines
+        raise SetUpError("\n  ".join([failure, *causes[-SHOWN_LINES:]]))
 
 
 def install(source: Path, folder: Path, uv: str) -> None:

@@ -160,4 +160,5 @@ def test_no_virtual_environment(computer):
 
 def test_no_network(computer):
     computer.provide()
-    assert_fails(computer, "needs the network", "no route", WHILE_INSTALLING="sys.exit('no route')")
+    failure = "sys.exit('ERROR: no route' + '\\nsee above' * 20)"
+    assert_fails(computer, "needs the network", "no route", WHILE_INSTALLING=failure)
