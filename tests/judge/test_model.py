@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+from repositories import committed
 from stub_api import Response, error, items_of, message, serving, verdicts
 from trees import Link, agent, build, cli, hooks, skill
 
@@ -278,3 +279,36 @@ def test_env_shows_the_model_s_pairs_and_sends_only_descriptions(api, tmp_path):
     assert planned == api.requests
     assert "House" not in str(planned)
     assert "Warm the pot" not in str(planned)
+
+
+def judged_items(result):
+    (assessed,) = result.skills
+    return {item.id: item for part in assessed.parts for item in part.items}
+
+
+def test_assess_changes_only_the_items_that_take_reading(api, plugin):
+    offline = judged_items(cchealth.assess(plugin))
+    judged = judged_items(cchealth.assess(plugin, judge=cchealth.ModelJudge()))
+    changed = {name for name in offline if offline[name] != judged[name]}
+    assert {"boundaries", "workflow", "depth"} <= changed
+    assert {(offline[name].judged_by, judged[name].judged_by) for name in changed} == {("heuristic", "model")}
+    assert {judged[name].earned for name in changed} == {0}
+
+
+def test_assess_falls_back_and_has_a_dry_run(api, plugin):
+    api.respond = lambda _: error(500)
+    planned = cli("assess", "--judge-dry-run", cwd=plugin).json["requests"]
+    run = cli("assess", "--judge", cwd=plugin)
+    assert (run.out, planned) == (cli("assess", cwd=plugin).out, api.requests)
+    assert "answered 500" in run.err
+    assert cli("assess", "--judge-dry-run", "--apply", cwd=plugin).code == 2
+
+
+@pytest.mark.parametrize(("status", "holds"), [("pass", True), ("warn", None), ("fail", False)])
+def test_the_behavioural_axis(api, plugin, status, holds):
+    committed(plugin, {})
+    build(plugin, {"skills/brew/SKILL.md": BREW.replace(" with boiling water", "")})
+    api.respond = lambda request: message(verdicts(request, status))
+    (change,) = cchealth.assess(plugin, since="HEAD", judge=cchealth.ModelJudge()).comparison.changes
+    assert (change.axes[-1].id, change.axes[-1].holds) == ("behavioural", holds)
+    assert items_of(api.requests[-1])[0]["earlier"]["body"] == BODY

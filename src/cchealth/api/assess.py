@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from datetime import date
+from typing import TYPE_CHECKING
 
 from cchealth.assessment.history import mean_trend
 from cchealth.assessment.profile import load_profile
@@ -12,6 +13,9 @@ from cchealth.assessment.results import AssessResult, SkillAssessment
 from cchealth.assessment.run import Progress, assessments, compare, ranked, rate_all, summary
 from cchealth.assessment.scope import Scope, day_of
 from cchealth.files.disk import Disk
+
+if TYPE_CHECKING:
+    from cchealth.judge.model import ModelJudge
 
 
 def assess(
@@ -21,19 +25,21 @@ def assess(
     since: str | None = None,
     apply: bool | Iterable[str] = False,
     record: bool = False,
+    judge: ModelJudge | None = None,
     progress: Progress | None = None,
 ) -> AssessResult:
     """Assess the skills under `paths`, each as a member of its collection; by default, the working folder.
 
     `profile` is `nexus`, `generic` or a TOML file; by default each collection's is detected. `since`
     compares with a git revision. `apply` makes the automatic proposals, all or those with the given ids,
-    and `record` then appends the scores to the history. Raises `UsageError` if there is no skill.
+    and `record` then appends the scores to the history. A `judge` decides the items that take reading.
+    Raises `UsageError` if there is no skill.
     """
     scope = Scope(paths, load_profile(os.fspath(profile)) if profile else None, day_of(as_of))
     groups = scope.current()
-    rate_all(groups, progress)
+    rate_all(groups, progress, judge)
     # A wrong revision is found out before anything is written.
-    comparison, changes = compare(scope, groups, since) if since else (None, {})
+    comparison, changes = compare(scope, groups, since, judge) if since else (None, {})
     applications = None
     if apply:
         from cchealth.assessment import apply as applying
@@ -41,7 +47,7 @@ def assess(
         ids = [] if apply is True else [apply] if isinstance(apply, str) else list(apply)
         if applications := applying.apply(groups, ids):
             groups = scope.groups(Disk, like=groups)
-            comparison, changes = compare(scope, groups, since) if since else (None, {})
+            comparison, changes = compare(scope, groups, since, judge) if since else (None, {})
     found: dict[str, list[SkillAssessment]] = {}
     for group in groups:
         found.setdefault(group.boundary, []).extend(assessments(group, changes))

@@ -55,6 +55,11 @@ TOPICS = {
         "Say what it needs to start, and what it hands back in what form.",
     ),
 }
+_SAME_BEHAVIOUR = Topic(
+    "A model that follows it would act as one that follows the `earlier` text. Answer `warn` only if that "
+    "depends on a file that isn't shown.",
+    "Restore the instructions that were lost.",
+)
 _REMEDIES = {"coverage": "description"}
 _DEEP, _SHALLOW = 400, 120
 _COVERED_SHARE = 0.25
@@ -62,7 +67,9 @@ _REFERENCES_READ = 5
 _PHASES = re.compile(
     r"\w[`*]* ?(?:→|->) ?[`*]*\w[^\n]{0,40}(?:→|->)|\n\|[^\n]{8,400}\n\|[^\n]{8,400}\n\|[^\n]{8}"
 )
-_DISOWNED = re.compile(r"(?i)\b(?:never|not|don't|avoid|block|deny|dangerous|bad|wrong)\b|/tmp/|node_modules")
+_DISOWNED = re.compile(
+    r"(?i)\b(?:never|not|don't|avoid|block|deny|dangerous|bad|wrong|bypass\w*)\b|tmp|temp_|test_dir|node_modules"
+)
 
 
 def judged(topic: str, member: Member, collection: Collection) -> Outcome:
@@ -78,14 +85,30 @@ def judged(topic: str, member: Member, collection: Collection) -> Outcome:
     return Outcome([Gap(text, top, share, _REMEDIES.get(topic, topic), cure)], judged_by="model")
 
 
-def consult(judge: Judge, members: Sequence[Member], collection: Collection) -> None:
+def consult(judge: Judge, members: Sequence[tuple[Member, Collection]]) -> None:
     """Ask about every member at once. The verdicts then hold for projections too."""
-    questions = [
-        Question("skill", member.name, member.skill.description, member.skill.document, tuple(TOPICS))
-        for member in members
-    ]
-    for member, verdicts in zip(members, judge.decide(questions), strict=True):
+    # References aren't sent, so the depth of a skill that has some stays with the heuristic.
+    on_body = {name: topic for name, topic in TOPICS.items() if name != "depth"}
+    questions = [_question(member, on_body if member.reach.references else TOPICS) for member, _ in members]
+    for (member, collection), verdicts in zip(members, judge.decide(questions), strict=True):
         collection.setting.verdicts.setdefault(member.home, {}).update(verdicts)
+
+
+def consult_on_edits(judge: Judge, edits: Sequence[tuple[Member, Member, Collection]]) -> None:
+    """Ask whether each skill behaves as it did. An edit is the skill before, after, and its collection."""
+    questions = [
+        _question(now, {BEHAVIOUR: _SAME_BEHAVIOUR})._replace(earlier=was.skill.document)
+        for was, now, _ in edits
+    ]
+    for (_, now, collection), answer in zip(edits, judge.decide(questions), strict=True):
+        verdicts = collection.setting.verdicts.setdefault(now.home, {})
+        verdicts.pop(BEHAVIOUR, None)
+        if answer and answer[BEHAVIOUR].status in (PASS, FAIL):
+            verdicts.update(answer)
+
+
+def _question(member: Member, topics: dict[str, Topic]) -> Question:
+    return Question("skill", member.name, member.skill.description, member.skill.document, topics)
 
 
 def heard(page: Page, cue: Cue) -> Place | None:
@@ -95,7 +118,7 @@ def heard(page: Page, cue: Cue) -> Place | None:
     if place := page.says(cue.phrases):
         return place
     is_foreign = not page.is_english and page.has_body and list_items(page.document.markdown, 3) == 3
-    return page.place(page.document.body_start) if is_foreign else None
+    return page.start if is_foreign else None
 
 
 def description_terms(member: Member) -> set[str]:
@@ -173,8 +196,13 @@ def _risky_action(page: Page) -> tuple[str, Place] | None:
     for action in cues.RISKY_ACTIONS:
         for offset in islice(occurrences(page.text, action, page.document.body_start), 20):
             fence, line = page.document.markdown.fence_at(offset), page.line_at(offset)
+            lead = (
+                page.text[max(0, fence.start - 200) : fence.start].strip().rpartition("\n")[2]
+                if fence
+                else ""
+            )
             runs = not fence or illustration.is_shell(fence.info)
-            if runs and not line.lstrip().startswith(("#", "|")) and not _DISOWNED.search(line):
+            if runs and not line.lstrip().startswith(("#", "|")) and not _DISOWNED.search(lead + line):
                 return action, page.place(offset)
     return None
 
@@ -194,7 +222,7 @@ def _depth(member: Member) -> Outcome:
         return Outcome([Seen("The body holds knowledge to act on.", top)])
     if in_body == 1:
         # No file is proposed for its own sake. If the body is too long, Size says what to move.
-        return Outcome([Gap("Its knowledge is all in the body, with none in references.", top, 0.5)])
+        return Outcome([Gap("Its knowledge is all in the body, with none in references.", top, 0.5, "size")])
     some = max(in_body, _knowledge(Page.of(first, together)) if first else 0)
     text = f"Its body and references hold {'little' if some else 'nothing'} to act on."
     return Outcome([Gap(text, top, 1 - some, "depth", TOPICS["depth"].cure)])
@@ -214,7 +242,7 @@ def _workflow(member: Member) -> Outcome:
     ordered = steps(page.document.markdown, 2) == 2 or bool(heading and _PHASES.search(page.under(heading)))
     parts = (
         ("ordered steps", place if ordered else None, "Number the steps in the order to take them."),
-        ("inputs", heard(page, cues.INPUTS), "Say what it needs before the first step."),
+        ("inputs", _inputs(page), "Say what it needs before the first step."),
         ("decisions", heard(page, cues.DECISIONS), "Say where the work branches, and on what condition."),
         ("completion check", heard(page, cues.COMPLETION), "End with a check that shows the work is done."),
     )
@@ -232,19 +260,28 @@ def _workflow(member: Member) -> Outcome:
 
 def _interface(member: Member) -> Outcome:
     page = member.page
-    hinted = page.document.place("argument-hint") if page.document.fields.get("argument-hint") else None
     sides = (
-        ("inputs", hinted or heard(page, cues.INPUTS), "Say what it needs from the user or the project."),
-        ("outputs", heard(page, cues.OUTPUTS), "Say what the user has at the end, and in what form."),
+        ("inputs", _inputs(page), "workflow", ""),
+        (
+            "outputs",
+            heard(page, cues.OUTPUTS),
+            "interface",
+            "Say what the user has at the end, and in what form.",
+        ),
     )
     return Outcome(
         [
             Seen(f"It states its {name}.", found)
             if found
-            else Gap(f"It doesn't state its {name}.", page.top, 1 / len(sides), "interface", cure)
-            for name, found, cure in sides
+            else Gap(f"It doesn't state its {name}.", page.top, 1 / len(sides), remedy, cure)
+            for name, found, remedy, cure in sides
         ]
     )
+
+
+def _inputs(page: Page) -> Place | None:
+    is_hinted = page.document.fields.get("argument-hint")
+    return page.document.place("argument-hint") if is_hinted else heard(page, cues.INPUTS)
 
 
 def _section(page: Page, title: str) -> Place:

@@ -9,12 +9,14 @@ from cchealth.assessment.bonus import bonus_items
 from cchealth.assessment.compression import changes
 from cchealth.assessment.graph import links
 from cchealth.assessment.items.freshness import roster_issues
+from cchealth.assessment.judgement import consult, consult_on_edits
 from cchealth.assessment.projection import Chosen, automatic_remedies, deltas, projected
 from cchealth.assessment.proposals import proposals_for
 from cchealth.assessment.results import Change, CollectionSummary, Comparison, SkillAssessment
 from cchealth.assessment.scope import Group, Scope
 from cchealth.files.disk import Disk
 from cchealth.files.system import FileSystem
+from cchealth.judge.questions import Judge
 
 Progress = Callable[[int, int], None]
 _SKILLS_A_STEP = 250
@@ -26,8 +28,11 @@ class Automatic(NamedTuple):
     """By home, then by remedy."""
 
 
-def rate_all(groups: Sequence[Group], progress: Progress | None) -> None:
+def rate_all(groups: Sequence[Group], progress: Progress | None, judge: Judge | None = None) -> None:
     """The bulk of the work, done ahead in steps that a progress bar can follow."""
+    if judge:
+        pairs = ((group.state.collection, home) for group in groups for home in group.homes)
+        consult(judge, [(collection.members[home], collection) for collection, home in pairs])
     done, total = 0, sum(len(group.homes) for group in groups)
     for group in groups:
         for start in range(0, len(group.homes), _SKILLS_A_STEP):
@@ -91,7 +96,9 @@ def summary(group: Group) -> CollectionSummary:
     )
 
 
-def compare(scope: Scope, groups: Sequence[Group], revision: str) -> tuple[Comparison, dict[str, Change]]:
+def compare(
+    scope: Scope, groups: Sequence[Group], revision: str, judge: Judge | None = None
+) -> tuple[Comparison, dict[str, Change]]:
     """The comparison, and its changes by home. Rate the present first: its recency then holds for both."""
     from cchealth.files.git import at_revision
 
@@ -102,6 +109,15 @@ def compare(scope: Scope, groups: Sequence[Group], revision: str) -> tuple[Compa
         {group.state.collection.setting.target[:2]: group for group in side}
         for side in (scope.groups(then, like=groups), groups)
     )
+    if judge:
+        sides = ((old[key].state.collection, group) for key, group in new.items() if key in old)
+        pairs = (
+            (earlier.members[home], group.state.collection.members[home], group.state.collection)
+            for earlier, group in sides
+            for home in group.homes
+            if home in earlier.members
+        )
+        consult_on_edits(judge, [(was, now, at) for was, now, at in pairs if was.page.text != now.page.text])
     found: dict[str, Change] = {}
     total = 0
     for key in {**new, **old}:

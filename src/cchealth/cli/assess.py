@@ -9,6 +9,7 @@ from importlib import import_module
 from cchealth.api.assess import assess
 from cchealth.assessment.results import AssessResult
 from cchealth.checking.config import score_limit
+from cchealth.cli.judge_options import add_judge, judge_of, show_requests
 from cchealth.cli.options import add_assessment, add_output, add_verbose
 from cchealth.cli.streams import emit, note, progress_bar, terminal
 from cchealth.output import assess_text
@@ -32,9 +33,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--min-score", type=float, metavar="N", help="exit with 1 if a skill scores below this"
     )
+    add_judge(parser, "the items that take reading")
 
 
 def run(arguments: argparse.Namespace) -> int:
+    judge = judge_of(arguments, "--record", writing=("--apply",))
     least = score_limit(arguments.min_score or 0)
     # `--apply` takes every word after it, and `cchealth assess --apply skills/` means a path.
     paths = arguments.paths or [word for word in arguments.apply or () if os.path.exists(word)]
@@ -47,8 +50,11 @@ def run(arguments: argparse.Namespace) -> int:
             since=arguments.since,
             apply=ids or arguments.apply is not None,
             record=arguments.record,
+            judge=judge,
             progress=progress,
         )
+    if judge and arguments.judge_dry_run:
+        return show_requests(judge)
     emit(_rendered(result, arguments), arguments.output)
     for text in result.notes:
         note(text)

@@ -73,7 +73,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    judge = judge_of(arguments, "--since")
+    judge = judge_of(arguments, "--since", writing=("--fix", "--write-baseline"))
     if arguments.fix or arguments.diff or arguments.unsafe_fixes:
         from cchealth.cli.fixing import run_fixes
 

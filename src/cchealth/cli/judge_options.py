@@ -22,17 +22,20 @@ def add_judge(parser: argparse.ArgumentParser, decides: str) -> None:
     )
 
 
-def judge_of(arguments: argparse.Namespace, *excluded: str) -> ModelJudge | None:
-    """None unless it was asked for. `excluded` are the command's flags that can't go with it."""
+def judge_of(
+    arguments: argparse.Namespace, *excluded: str, writing: tuple[str, ...] = ()
+) -> ModelJudge | None:
+    """None unless it was asked for. It can't go with the `excluded` flags, nor a dry run with `writing`."""
     given = {"model": arguments.judge_model, "budget": arguments.judge_budget}
     options = {name: value for name, value in given.items() if value is not None}
     if not (arguments.judge or arguments.judge_dry_run):
         if options:
             raise UsageError(f"--judge-{next(iter(options))} needs --judge.")
         return None
-    for flag in excluded:
+    own = "--judge-dry-run" if arguments.judge_dry_run else "--judge"
+    for flag in (*excluded, *(writing if arguments.judge_dry_run else ())):
         if getattr(arguments, flag.removeprefix("--").replace("-", "_")) not in (None, False):
-            raise UsageError(f"--judge can't be combined with {flag}.")
+            raise UsageError(f"{own} can't be combined with {flag}.")
     from cchealth.judge.model import ModelJudge
 
     return ModelJudge(**options, dry_run=arguments.judge_dry_run, notify=note)

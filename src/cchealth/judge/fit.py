@@ -39,9 +39,9 @@ def focus(text: Reading) -> Verdict:
         return Verdict(FAIL, "The description claims any task.")
     if len(text.own_terms) >= PURPOSE_TERMS or (text.question.kind == "command" and len(text.terms) > 1):
         return _PASSED
-    if len(text.terms | text.opening_terms) >= 2 * PURPOSE_TERMS:
+    if text.own_terms and len(text.terms | text.opening_terms) >= 2 * PURPOSE_TERMS:
         return Verdict(WARN, "The description is too thin to mark out one job.")
-    return Verdict(FAIL, "No purpose can be made out.")
+    return Verdict(FAIL, "The description marks out no job.")
 
 
 def naming(text: Reading) -> Verdict:

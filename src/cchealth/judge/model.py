@@ -15,7 +15,7 @@ from cchealth.judge.cache import Cache, key_of
 from cchealth.judge.client import Client, UnavailableError
 from cchealth.judge.collisions import Collision, Collisions, Entry
 from cchealth.judge.prompts import Json, Task
-from cchealth.judge.questions import PASS, TOPICS, Question, Verdict
+from cchealth.judge.questions import PASS, Question, Verdict
 from cchealth.platform.models import ALIASES
 from cchealth.platform.prices import PRICES, PRICES_DATE, UNKNOWN_PRICE
 from cchealth.syntax.wording import counted
@@ -166,4 +166,6 @@ def _verdict(row: Json, question: Question) -> Verdict:
         return Verdict(PASS, row["reason"])
     is_move = row["topic"] == "kind" and row["better_kind"] not in ("none", question.kind)
     reason = row["reason"] or "The model gave no reason."
-    return Verdict(row["status"], reason, TOPICS[row["topic"]].cure, row["better_kind"] if is_move else None)
+    return Verdict(
+        row["status"], reason, question.topics[row["topic"]].cure, row["better_kind"] if is_move else None
+    )

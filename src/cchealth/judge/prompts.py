@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from cchealth.judge.collisions import Entry
-from cchealth.judge.questions import FAIL, PASS, TOPICS, WARN, Question
+from cchealth.judge.questions import FAIL, PASS, WARN, Question
 from cchealth.platform.models import OLDER_GENERATION
 from cchealth.platform.prices import PRICES
 from cchealth.syntax.frontmatter import Document
@@ -102,7 +102,7 @@ def question_item(question: Question) -> Json | None:
     item = {
         "kind": question.kind,
         "name": mask(question.name),
-        "criteria": {topic: TOPICS[topic].criterion for topic in question.topics},
+        "criteria": {name: topic.criterion for name, topic in question.topics.items()},
     }
     if not earlier:
         return item | _content(document, _BODY_CHARACTERS)

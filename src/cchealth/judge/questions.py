@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from cchealth.syntax.frontmatter import Document
@@ -25,7 +25,7 @@ class Question(NamedTuple):
     description: str
     """The text by which the model chooses it."""
     document: Document
-    topics: tuple[str, ...]
+    topics: Mapping[str, Topic]
     earlier: Document | None = None
     """The revision to compare it with, for a topic that asks for that."""
 

@@ -206,7 +206,9 @@ def _usage(command: Skill, evidence: Evidence) -> Verdict:
         return PASSED
     if evidence.literal:
         return Verdict(FAIL, "There is no usage section with a code block.", "Add one under `## Usage`.")
-    if document.fields.get("argument-hint"):
+    call = command.name.rpartition(":")[2]
+    synopses = (f"{mark}{call} {bracket}" for mark in "/:" for bracket in "<[")
+    if document.fields.get("argument-hint") or any(synopsis in document.source.text for synopsis in synopses):
         return PASSED
     return Verdict(FAIL, "It takes arguments, but shows no usage.", "Add `argument-hint`.")
 

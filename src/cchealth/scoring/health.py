@@ -54,7 +54,7 @@ def _outcomes(component: Skill | Agent, evidence: Evidence) -> Outcomes:
 
 
 def _decided(component: Skill | Agent, outcomes: Outcomes) -> dict[str, Verdict]:
-    topics = tuple(outcome for outcome in outcomes.values() if isinstance(outcome, str))
+    topics = {outcome: TOPICS[outcome] for outcome in outcomes.values() if isinstance(outcome, str)}
     question = Question(component.kind, component.name, listed_text(component), component.document, topics)
     (answers,) = Heuristics().decide([question])
     return {

@@ -13,7 +13,7 @@ from cchealth.syntax.scalars import as_text
 
 def question_on(health: Health, document: Document) -> Question:
     checks = (*health.checks, *health.suitability.indicators)
-    topics = tuple(topic for check in checks if (topic := _topic(check, health)))
+    topics = {topic: TOPICS[topic] for check in checks if (topic := _topic(check, health))}
     return Question(health.kind, health.name, as_text(document.fields.get("description")), document, topics)
 
 
