@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Hold `cchealth env` against a home in which the client itself has installed 40 real plugins.
 
-The skills said to lose their description must be exactly those that the client sends bare, and the top
+The skills said to lose their description must be exactly those that the client sends bare, and each
 lever, applied as the report tells it, must have the predicted effect. Both are tried on the fresh home,
 and again once it has a history of use. CORPUS is a folder of marketplace repositories.
 
@@ -97,12 +97,21 @@ def holds(claim: str, predicted: object, seen: object) -> bool:
 
 
 def trial(client: Client, root: Path) -> bool:
-    """One round of both claims. The settings are put back afterwards."""
-    file = root / "home" / ".claude" / "settings.json"
-    settings = file.read_bytes()
     before, listing = report(root), sent(client, root, [])
     bare = sorted(name for name, text in listing.items() if text is None)
-    lever = before["top_lever"]
+    results = [
+        holds(
+            f"{len(bare)} of {len(listing)} are bare", sorted(before["listing"]["losing_description"]), bare
+        ),
+        holds("there is a top lever", True, bool(before["levers"])),
+    ]
+    return all(results + [has_its_effect(client, root, lever, before, bare) for lever in before["levers"]])
+
+
+def has_its_effect(client: Client, root: Path, lever: Any, before: Any, bare: list[str]) -> bool:
+    """The settings are put back afterwards."""
+    file = root / "home" / ".claude" / "settings.json"
+    settings = file.read_bytes()
     later_listing, after = sent(client, root, apply(lever)), report(root)
     file.write_bytes(settings)
     restored = [name for name in bare if later_listing.get(name)]
@@ -111,11 +120,6 @@ def trial(client: Client, root: Path) -> bool:
     print(f"{lever['title']}. {lever['effect']}")
     return all(
         [
-            holds(
-                f"{len(bare)} of {len(listing)} are bare",
-                sorted(before["listing"]["losing_description"]),
-                bare,
-            ),
             holds(f"{len(restored)} get their description back", sorted(lever["restored"]), restored),
             holds(
                 f"{len(still_bare)} are bare after it",

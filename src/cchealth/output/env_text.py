@@ -53,11 +53,14 @@ def _faults(report: Report, out: Terminal, verbose: bool) -> None:
     out.heading(
         "Not working", f"{counted(errors, 'error')}, {counted(len(report.faults) - errors, 'warning')}"
     )
+    alike: dict[tuple[str, str], list[Fault]] = {}
     for fault in shown:
-        out.line(
-            "  ", (place(report, fault.path, fault.line), _STYLES[fault.severity]), (f"  {fault.rule}", "dim")
-        )
-        out.paragraph(f"{fault.problem} {fault.cure}", 4)
+        alike.setdefault((fault.problem, fault.cure), []).append(fault)
+    for wording, faults in alike.items():
+        for fault in faults:
+            where = place(report, fault.path, fault.line)
+            out.line("  ", (where, _STYLES[fault.severity]), (f"  {fault.rule}", "dim"))
+        out.paragraph(" ".join(wording), 4)
 
 
 def _bill(report: Report, out: Terminal) -> None:
