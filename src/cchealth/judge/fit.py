@@ -16,6 +16,7 @@ _CATCH_ALL = re.compile(
     r"all-in-one|swiss.army|catch-all|(?:does|do|handles?|helps? with|for) (?:everything|anything)(?:[.,]|$)"
     r"|(?:any|all|every) (?:kinds? of )?tasks?(?:[.,]|$)|(?:various|miscellaneous) (?:tasks|things|utilit)"
 )
+_CATCH_ALL_HINTS = ("all-", "-all", "army", "thing", "task", "utilit")
 _NO_NAME = frozenset({"my", "new", "skill", "agent", "command", "cmd", "the"})
 _ON_EVENT = re.compile(
     r"(?:^|automatically |runs? |fires? )(?:on|after|before) (?:every|each) "
@@ -35,7 +36,7 @@ _SAME_START = 4
 
 
 def focus(text: Reading) -> Verdict:
-    if _CATCH_ALL.search(text.description):
+    if any(map(text.description.__contains__, _CATCH_ALL_HINTS)) and _CATCH_ALL.search(text.description):
         return Verdict(FAIL, "The description claims any task.")
     if len(text.own_terms) >= PURPOSE_TERMS or (text.question.kind == "command" and len(text.terms) > 1):
         return _PASSED
@@ -61,7 +62,7 @@ def naming(text: Reading) -> Verdict:
 
 def kind(text: Reading) -> Verdict:
     own, fields = text.question.kind, text.document.fields
-    if _ON_EVENT.search(text.description):
+    if ("every " in text.description or "each " in text.description) and _ON_EVENT.search(text.description):
         cure = "Make it a hook, which the client runs every time."
         return Verdict(WARN, f"It is meant to react to an event, which no {own} is sure to do.", cure, "hook")
     if own == "agent" and "$ARGUMENTS" in text.body:
@@ -70,8 +71,9 @@ def kind(text: Reading) -> Verdict:
     if own != "skill" and _KNOWLEDGE.match(text.description) and not steps(text.markdown, 2):
         cure = "Make it a skill, so that it informs the work in hand."
         return Verdict(WARN, "It holds knowledge, not a task.", cure, "skill")
+    opening = f"{text.description}\n{text.body[:400]}"
     is_inline = own != "agent" and fields.get("context") != "fork"
-    if is_inline and (_AUTONOMOUS.match(text.description) or _AUTONOMOUS.search(text.body[:400].lower())):
+    if is_inline and ("utonomous" in opening and _AUTONOMOUS.search(opening.lower())):
         cure = "Make it an agent, or set `context: fork`."
         return Verdict(
             WARN, "It is written for autonomous work, yet runs in the conversation.", cure, "agent"

@@ -29,6 +29,8 @@ def uses_arguments(document: Document) -> bool:
     """Whether the body has a place for arguments. In a code block, `$1` is the shell's or the query's."""
     if "$ARGUMENTS" in document.body:
         return True
+    if "$" not in document.body:
+        return False
     places = islice(_POSITIONAL.finditer(document.source.text, document.body_start), 50)
     # A price list has other digits too; arguments are counted from the first.
     return any(place[0] in ("$0", "$1") and not document.markdown.fence_at(place.start()) for place in places)

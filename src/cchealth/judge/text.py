@@ -13,6 +13,7 @@ SENTENCE = 30
 
 _LINE = re.compile(r"\S[^\n]{0,1999}")
 _WORD = re.compile(r"[^\W\d_]+")
+_ONLY_LETTERS = bytes(code if chr(code).isalpha() else ord(" ") for code in range(256))
 _PLACEHOLDER = re.compile(
     r"\W*(?:\d+\W+)?(?:(?:todo|tbd|fixme|wip|xxx|placeholder)(?:\W*$|:| -)|n/a\W*$|coming soon"
     r"|to be (?:written|done|added|determined)|replace (?:this )?with (?:a |the )?description"
@@ -47,8 +48,11 @@ _LANGUAGE_SAMPLE = 1200
 
 def words(text: str) -> list[str]:
     """Lower-case words. Scripts that run their words together give pairs of characters."""
-    found: list[str] = _WORD.findall(text.lower())
-    if text.isascii():
+    lower = text.lower()
+    if lower.isascii():
+        return lower.encode().translate(_ONLY_LETTERS).decode().split()
+    found: list[str] = _WORD.findall(lower)
+    if all(map(str.isascii, found)):
         return found
     return [part for word in found for part in _parts(word)]
 

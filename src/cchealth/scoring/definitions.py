@@ -176,6 +176,8 @@ def _agent_description(agent: Agent, evidence: Evidence) -> Verdict | str:
 def _tools(agent: Agent, evidence: Evidence) -> Verdict:
     if unknown := failure(evidence.found(agent, Consumed.UNKNOWN_TOOL)):
         return unknown
+    if doubtful := failure(evidence.noted(agent, Consumed.UNKNOWN_TOOL)):
+        return doubtful if evidence.literal else doubtful._replace(status=WARN)
     if not evidence.literal:
         return PASSED if agent.tools or agent.disallowed_tools else UNWEIGHED
     if isinstance(agent.document.fields.get("tools"), list):

@@ -59,11 +59,15 @@ class Evidence:
         for finding in findings:
             if finding.rule in CAPPING_RULES and finding.confidence == "suspicious":
                 self._dangers.append(finding)
-            # A note is a remark, not a fault.
-            elif finding.severity is not Severity.INFO:
+            else:
                 self._by_subject.setdefault(finding.subject, []).append(finding)
 
     def found(self, component: Component, *rules: Consumed) -> list[Finding]:
+        """Errors and warnings: a note is a doubt, not a fault."""
+        return [finding for finding in self.noted(component, *rules) if finding.severity is not Severity.INFO]
+
+    def noted(self, component: Component, *rules: Consumed) -> list[Finding]:
+        """Findings of any severity."""
         return [finding for finding in self._by_subject.get(component.path, ()) if finding.rule in rules]
 
     def cap(self, component: Component) -> str | None:

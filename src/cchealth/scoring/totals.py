@@ -26,12 +26,15 @@ def health_of(
     capped: str | None,
 ) -> Health:
     """`identity` is the kind, name, path and plugin. `checks` includes the suitability indicators."""
-    shares = {name: share([check for check in checks if check.dimension == name]) for name in DIMENSIONS}
+    by_dimension: dict[str, list[Check]] = {name: [] for name in DIMENSIONS}
+    for check in checks:
+        by_dimension[check.dimension].append(check)
+    shares = {name: share(members) for name, members in by_dimension.items()}
     score = round(sum(shares[name] * weight for name, weight in DIMENSIONS.items()), 1)
     if capped:
         score = min(score, CAP)
     checklist = tuple(check for check in checks if check.dimension != SUITABILITY)
-    indicators = tuple(check for check in checks if check.dimension == SUITABILITY)
+    indicators = tuple(by_dimension[SUITABILITY])
     verdict = next(name for name, floor in SUITABILITY_FLOORS.items() if shares[SUITABILITY] >= floor)
     reason = " ".join(check.evidence for check in indicators if check.status in ("warn", "fail"))
     return Health(
