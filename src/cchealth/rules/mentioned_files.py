@@ -235,10 +235,10 @@ class _Finder:
             return ".local." not in parts[-1]
         skills = os.path.dirname(self.home.skill)
         near = self.text[max(0, candidate.start - _PARAGRAPH) : candidate.span.end + _PARAGRAPH]
-        return not any(
-            name in near and self.files.exists(joined(os.path.join(skills, name), relative))
-            for name in self.files.entries(skills)
-        )
+        # Going by the words, not by the folders, keeps a large collection linear.
+        siblings = self.files.entries(skills)
+        named = (word for word in set(re.findall(r"[\w-]+", f"{near} {near.lower()}")) if word in siblings)
+        return not any(self.files.exists(joined(os.path.join(skills, name), relative)) for name in named)
 
     def _respelled(self, folder: str, relative: str) -> str | None:
         names = []
