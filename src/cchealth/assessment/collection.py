@@ -74,6 +74,7 @@ class Collection:
             for home, skill in skills.items()
         }
         self._by_key = {key: member for member in self.members.values() for key in member.keys}
+        self._shared: dict[str, str | None] = {}
         self._pages: dict[str, Page] = {}
         self._onward: dict[str, list[str]] = {}
 
@@ -128,10 +129,17 @@ class Collection:
 
     def shared(self, relative: str, member: Member | None = None) -> str | None:
         """The real path of a shared file: through a link in the skill's folder, or in a folder above."""
-        folders = (member.home, *self.tops) if member else self.tops
-        first = relative.partition("/")[0]
-        paths = (joined(folder, relative) for folder in folders if first in self.files.entries(folder))
-        return next((self.files.real(path) for path in paths if self.files.is_file(path)), None)
+        if member and (own := self._file_in(member.home, relative)):
+            return own
+        if relative not in self._shared:
+            found = (self._file_in(folder, relative) for folder in self.tops)
+            self._shared[relative] = next(filter(None, found), None)
+        return self._shared[relative]
+
+    def _file_in(self, folder: str, relative: str) -> str | None:
+        if relative.partition("/")[0] not in self.files.entries(folder):
+            return None
+        return self.files.real(path) if self.files.is_file(path := joined(folder, relative)) else None
 
     @cached_property
     def tops(self) -> list[str]:

@@ -15,11 +15,15 @@ def _cue(titles: str, phrases: str) -> Cue:
 
 
 ALWAYS = _cue(
-    "best practice|principle|rules|requirement|guideline|checklist|constraint|do's|iron law|standards",
-    "always |must |required|make sure|ensure |mandatory|be sure to|必ず|常に|必須",
+    (
+        "best practice|principle|rules|requirement|guideline|checklist|constraint|do's|iron "
+        "law|standards|core contract"
+    ),
+    "always |must |required|make sure|ensure |mandatory|be sure to|principle:|rule:|必ず|常に|必須",
 )
 NEVER = _cue(
-    "pitfall|anti-pattern|antipattern|red flag|mistake|don't|when not|avoid|out of scope|limitation|gotcha",
+    "pitfall|anti-pattern|antipattern|red flag|mistake|don't|when not|avoid|out of scope|limitation|gotcha|"
+    "rationalization",
     "never |do not |don't |don’t |must not|avoid |not for |out of scope|forbidden|禁止|しない|いけない",
 )
 ASK = _cue(
@@ -31,24 +35,26 @@ permission before|permission first|without permission|without asking|without exp
 askuserquestion|wait for the user|check with the user|確認|承認""",
 )
 INPUTS = _cue(
-    "input|prerequisite|argument|parameter|when to use|before you|requirements|trigger guidance|context",
+    "input|prerequisite|argument|parameter|when to |before you|requirements|trigger guidance|context",
     """
 input|$arguments|given |receive|the user provides|user gives|provided by|start with|start by|start from|
-takes |requires |read the |gather|collect |prerequisite|use when|use this skill when|入力""",
+takes |requires |read the |gather|collect |prerequisite|use when|use this skill when|
+load |read |identify |determine |detect |入力""",
 )
 DECISIONS = _cue(
     "decision|choos|selection| vs|routing|matrix|troubleshoot",
     "if |unless |otherwise|when |choose|decide|depending on|either |場合",
 )
 COMPLETION = _cue(
-    "verif|validat|checklist|done|success criteria|acceptance|completion|quality gate|self-review|self-check",
+    "verif|validat|checklist|done|success criteria|acceptance|completion|quality gate|self-review|"
+    "self-check|testing|output requirements",
     """
 verify|verifi|validate|done when|complete when|finished when|until |confirm that|confirm the|check that|
 check the|tests pass|run the tests|run tests|before finishing|before declaring|success criteria|
-acceptance criteria|double-check|検証|完了""",
+acceptance criteria|double-check|quality gate|required check|before delivery|before handoff|検証|完了""",
 )
 OUTPUTS = _cue(
-    "output|deliverable|result|report|returns|template",
+    "output|deliverable|result|report|returns|template|example",
     """
 output|returns |return the|return a|produce|deliver|report |write the|write a|save |generates|generate a|
 present the|hand back|hand off|respond with|results in|出力""",

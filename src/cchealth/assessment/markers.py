@@ -16,18 +16,19 @@ OPPOSITE = {INPUT: OUTPUT, OUTPUT: INPUT}
 
 _BLOCK_END = re.compile(r"\n(?:[A-Z][A-Z_ ]{5,60}(?:\([^)\n]{0,80}\))?:|#|```)|-->[ \t\r]*(?:\n|\Z)")
 _LINE = re.compile(r"[^\s][^\r\n]*")
+_BOTH_SIDES = re.compile(r" *[|;] *(?=(?:IN|OUT)PUT)")
 _BULLET = re.compile(r"[-*+] +")
-_SIDE = re.compile(r"\W{0,6}(INPUT|OUTPUT)S?\b[^:：\n]{0,40}[:：]\**", re.I)
-_NOTE = re.compile(r"[(（][^()（）]*[)）]")
+_SIDE = re.compile(r"\W{0,6}(INPUT|OUTPUT)S?\b[^:：=\n]{0,40}[:：=]\**", re.I)
+_NOTE = re.compile(r"[(（][^()（）]*[)）]|(?<=\w) ?\[[^\[\]]*\]")
 _SEPARATOR = re.compile(r"[,、/+;·]| (?:and|or|&) ")
 _REMARK = re.compile(r"[:：(（]| [-–—] ")
 _ARROW = re.compile(r"(<-+>|↔|⇄|-+>|→|<-+|←)")
 _NAME = re.compile(r"[^\W\d_][\w-]*")
-_EVERYONE = re.compile(r"(?:any|all|every|\*)(?!\w)", re.I)
+_EVERYONE = re.compile(r"(?:any|all|every|\*)(?![\w-])|multi-agent|agents?$", re.I)
 _NOBODY = frozenset({"none", "n", "a", "tbd", "todo", "なし"})
 _LABELS = {
     "always": r"always(?: do)?|must do|常に\w{0,6}|必ず\w{0,6}",
-    "ask": r"ask (?:first|before)|(?:事前に?|先に|要)確認\w{0,6}",
+    "ask": r"ask(?: first| before)?|(?:事前に?|先に|要)確認\w{0,6}",
     "never": r"never(?: do)?|禁止\w{0,6}|してはいけない\w{0,4}",
 }
 _LABEL = re.compile(
@@ -39,6 +40,7 @@ _LABEL = re.compile(
 _LABEL_END = re.compile(r"\n(?:#{1,3} |---)")
 _LONGEST_ENTRY = 2000
 _LONGEST_NAME = 64
+_CAPITALS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 
 class Entry(NamedTuple):
@@ -92,7 +94,7 @@ def partners(page: Page, declared: Block) -> dict[str, Partners]:
     """By side. Names follow the side's label, or stand below it as bullets."""
     sides: dict[str, Partners] = {}
     side = None
-    for entry in declared.entries:
+    for entry in (side for line in declared.entries for side in _each_side(line)):
         if label := _SIDE.match(entry.text):
             side, text = label[1].upper(), entry.text[label.end() :]
             joint = ", " if text.strip() else " "
@@ -105,11 +107,19 @@ def partners(page: Page, declared: Block) -> dict[str, Partners]:
         else:
             continue
         parts = list(_parts(text))
-        names = [part for part in parts if _is_name(part) and not _EVERYONE.match(part)]
+        names = list(filter(_is_name, parts))
         known = sides[side]
         everyone = known.everyone or any(map(_EVERYONE.match, parts))
         sides[side] = Partners(known.place, [*dict.fromkeys(known.names + names)], everyone, entry.end, joint)
     return sides
+
+
+def _each_side(entry: Entry) -> list[Entry]:
+    """`INPUT=A,B | OUTPUT=C` is two entries."""
+    if not (bar := _BOTH_SIDES.search(entry.text)):
+        return [entry]
+    first = Entry(entry.text[: bar.start()], entry.start, entry.start + bar.start())
+    return [first, Entry(entry.text[bar.end() :], entry.start + bar.end(), entry.end)]
 
 
 def _parts(text: str) -> Iterator[str]:
@@ -121,14 +131,15 @@ def _parts(text: str) -> Iterator[str]:
 
 def _is_name(text: str) -> bool:
     """A phrase such as `user reports` describes a source and names no skill."""
-    return len(text) <= _LONGEST_NAME and bool(_NAME.fullmatch(text)) and text.lower() not in _NOBODY
+    is_word = len(text) <= _LONGEST_NAME and _NAME.fullmatch(text)
+    return bool(is_word) and text.lower() not in _NOBODY and not _EVERYONE.match(text)
 
 
 def flows(page: Page, declared: Block) -> list[Flow]:
     """`A -> B: text`, or `Pattern A: Title (A → B ↔ C)`."""
     found = []
     for entry in declared.entries:
-        if not _BULLET.match(entry.text) or not (arrow := _ARROW.search(entry.text)):
+        if not (arrow := _ARROW.search(entry.text)):
             continue
         lead = _NOTE.sub("", entry.text[: arrow.start()])
         lead = re.split(r"[:：(（]|^[-*+] ", lead)[-1]
@@ -157,9 +168,6 @@ def handoffs(text: str, joint: str) -> dict[str, int]:
         if source and target:
             found.setdefault(source + joint + target, offset)
     return found
-
-
-_CAPITALS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 
 def boundaries(page: Page) -> dict[str, Place]:

@@ -6,12 +6,14 @@ import os
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import accumulate
 
 from cchealth.assessment import markers
 from cchealth.assessment.markers import INPUT, OUTPUT, Block, Flow, Partners
 from cchealth.assessment.page import Page
 from cchealth.assessment.profile import Profile
 from cchealth.assessment.reach import Reach, reach_of, text_of
+from cchealth.assessment.results import Item
 from cchealth.assessment.rubric import ITEM_RULES, Gap, Outcome
 from cchealth.model.components import Skill
 from cchealth.rules.context import Context
@@ -22,6 +24,9 @@ _RECEIVES_OR_SENDS = {
     INPUT: ("Receives", "Inbound", "INBOUND", "Receive from", "Input Partners"),
     OUTPUT: ("Sends", "Outbound", "OUTBOUND", "Send to", "Output Partners"),
 }
+_TO_OR_FROM = re.compile(
+    r"\n(?:#{2,5} |\*\*)(?:Handoff )?(?:([Ff]rom)|[Tt]o) [A-Z][\w-]{1,40}(?: \(|[:*]|\r?\n)"
+)
 _TABLE_FLOW = re.compile(r"\n\|[ `*]*([\w/ -]{1,80}?)[ `*]*(?:→|->)[ `*]*([\w/ -]{1,80}?)[ `*]*\|[^\n]{8}")
 
 
@@ -47,6 +52,8 @@ class Member:
         """Its collection fills these in, for many members at once."""
         self.outcomes: dict[str, Outcome] = {}
         """The heuristics' outcomes, by topic."""
+        self.items: dict[str, tuple[Item, list[Gap]]] = {}
+        """Its items as last rated. Most hold for as long as its own files do."""
 
     def relative(self, path: str) -> str:
         return os.path.relpath(path, os.path.dirname(self.path)).replace(os.sep, "/")
@@ -125,6 +132,9 @@ class Member:
         names = (*self.handoffs[side], *_RECEIVES_OR_SENDS[side])
         if place := next(filter(None, map(self.page.states, names)), None):
             return place
+        for label in _TO_OR_FROM.finditer(self.page.text):
+            if bool(label[1]) == (side == INPUT) and (place := self.page.states(label[0].strip())):
+                return place
         for row in _TABLE_FLOW.finditer(self.page.text):
             if key_of(row[2 if side == INPUT else 1]) in self.keys:
                 return self.page.place(row.start() + 1)
@@ -136,13 +146,21 @@ class Member:
 
     def works_with(self, other: Member, side: str) -> bool:
         """Whether a flow or a handoff of its own has `other` on that side."""
+        return not other.keys.isdisjoint(self._counterparts[side])
+
+    @cached_property
+    def _counterparts(self) -> dict[str, set[str]]:
+        steps = [(key_of(sender), key_of(receiver)) for flow in self.flows for sender, receiver in flow.steps]
         joint = self.profile.markers.get("handoff", " ")
-        named = (name.partition(joint)[0 if side == INPUT else 2] for name in self.handoffs[side])
-        if any(f"{key_of(name)}-".startswith(f"{key}-") for name in named for key in other.keys):
-            return True
-        sender, receiver = (other, self) if side == INPUT else (self, other)
-        steps = (step for flow in self.flows for step in flow.steps)
-        return any(key_of(one) in sender.keys and key_of(two) in receiver.keys for one, two in steps)
+        found = {
+            INPUT: {sender for sender, receiver in steps if receiver in self.keys},
+            OUTPUT: {receiver for sender, receiver in steps if sender in self.keys},
+        }
+        found[INPUT] |= {key_of(name.partition(joint)[0]) for name in self.handoffs[INPUT]}
+        for name in self.handoffs[OUTPUT]:
+            # Any suffix may follow the receiver's name.
+            found[OUTPUT].update(accumulate(key_of(name.partition(joint)[2]).split("-"), "{}-{}".format))
+        return found
 
 
 def shared_paths(text: str, profile: Profile) -> dict[str, int]:

@@ -22,6 +22,8 @@ _LEAST_WORDS = 3
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 _HEADING = re.compile(r"\n#{1,6} [^\n]*")
 _BLOCK_END = re.compile(r"\n(?:#|```|~~~|---|-->)")
+_PLAIN_LINE = re.compile(r"\s{0,4}(?:[-*] )?([A-Za-z]{2,20}(?: [A-Za-z]{2,20}){3,20})")
+_LETTERS_A_WORD = 3
 _UNFILLED = re.compile(r"(?m)^\W*\[[^\]\n]*\][ \t.]*$")
 
 
@@ -37,6 +39,13 @@ class Heading(NamedTuple):
 
 def says_something(text: str, least: int = FEW_WORDS) -> bool:
     """A template's `[what to write here]` doesn't count."""
+    # Most sections open with a plain sentence, and this spares them the full measure.
+    if (line := _PLAIN_LINE.match(text)) and len(set(line[1].split())) * _LETTERS_A_WORD >= least:
+        return not is_placeholder(line[1]) or _is_substantive(text, least)
+    return _is_substantive(text, least)
+
+
+def _is_substantive(text: str, least: int) -> bool:
     text = text[:_SECTION_READ]
     return is_substantive(_UNFILLED.sub("", text) if "[" in text else text, least)
 
@@ -46,10 +55,16 @@ class Page:
         self.document = document
         self.text = document.source.text
         self.top = Place(document.path)
+        self._filled: dict[tuple[str, ...], Heading | None] = {}
 
     @classmethod
     def of(cls, path: str, text: str) -> Page:
         return cls(Document(Source(path, text.encode())))
+
+    @property
+    def start(self) -> Place:
+        """Just below the frontmatter."""
+        return self.place(self.document.body_start)
 
     def place(self, offset: int) -> Place:
         return Place(self.top.path, self.text.count("\n", 0, offset) + 1)
@@ -82,6 +97,11 @@ class Page:
 
     def filled(self, *titles: str) -> Heading | None:
         """The first heading that holds one of these lower-case phrases and has something below it."""
+        if titles not in self._filled:
+            self._filled[titles] = self._first_filled(titles)
+        return self._filled[titles]
+
+    def _first_filled(self, titles: tuple[str, ...]) -> Heading | None:
         present = [title for title in titles if title in self._titles]
         matching = (h for h in self.headings if any(title in h.title for title in present)) if present else ()
         return next((h for h in islice(matching, _TRIES) if says_something(self.under(h))), None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 
 from cchealth.assessment.member import Member
@@ -9,8 +10,10 @@ from cchealth.assessment.rating import Rating, Stake
 from cchealth.assessment.results import FileChange, Priority, Proposal
 from cchealth.assessment.rubric import REMEDIES, RUBRIC
 from cchealth.syntax.secrets import mask
+from cchealth.syntax.wording import listed
 
-_GAPS_NAMED = 4
+_GAPS_NAMED, _NAMES_SHOWN = 4, 8
+_ENDS_IN_NAME = re.compile(r"((?:No|It is missing|Nothing) [^`]*)(`[^`]*`)\.")
 _POSITIONS = {remedy: position for position, remedy in enumerate(REMEDIES)}
 
 
@@ -65,7 +68,8 @@ def _proposal(member: Member, remedy: str, stakes: list[Stake], delta: float | N
     files: dict[str, FileChange] = {}
     for gap in gaps:
         place = gap.change_at or gap.place
-        files.setdefault(place.path, FileChange(place.path, place.line, "edit", mask(gap.cure)))
+        if place.path not in files:
+            files[place.path] = FileChange(place.path, place.line, "edit", mask(gap.cure))
     return Proposal(
         id=f"{member.name}/{remedy}" if delta is None else automatic_id(member, remedy),
         title=REMEDIES[remedy].title,
@@ -82,6 +86,11 @@ def _proposal(member: Member, remedy: str, stakes: list[Stake], delta: float | N
 
 
 def _joined(sentences: list[str]) -> str:
-    distinct = list(dict.fromkeys(sentences))
+    """Sentences that differ only in their last name become one."""
+    names: dict[tuple[str, str], list[str]] = {}
+    for sentence in dict.fromkeys(sentences):
+        match = _ENDS_IN_NAME.fullmatch(sentence)
+        names.setdefault((match[1], ".") if match else (sentence, ""), []).extend([match[2]] if match else [])
+    distinct = [lead + listed(own, most=_NAMES_SHOWN) + end for (lead, end), own in names.items()]
     more = len(distinct) - _GAPS_NAMED
     return mask(" ".join(distinct if more < 2 else [*distinct[:_GAPS_NAMED], f"And {more} more."]))

@@ -35,6 +35,7 @@ _READERS: dict[str, Callable[[Member, Collection], Outcome]] = {
     "alignment": freshness.alignment,
     "deprecated": freshness.deprecated,
 }
+_READ_SIBLINGS = ("partners", "collaboration")
 
 
 class Stake(NamedTuple):
@@ -56,13 +57,11 @@ def rate(member: Member, collection: Collection) -> Rating:
     items: dict[str, list[Item]] = {part: [] for part in PART_MAXIMA}
     gaps: list[tuple[str, Gap]] = []
     for name, weight in RUBRIC.items():
-        if name in member.profile.skip:
-            outcome = not_applicable("The profile leaves it out.", member.page.top)
-        else:
-            outcome = _READERS[name](member, collection)
-        own = within([fact for fact in outcome.facts if isinstance(fact, Gap)], 1)
+        if name in _READ_SIBLINGS or name not in member.items:
+            member.items[name] = _rated(name, member, collection)
+        item, own = member.items[name]
+        items[weight.part].append(item)
         gaps += [(name, gap) for gap in own]
-        items[weight.part].append(_item(name, outcome, own))
     possible = {part: sum(each.points for each in items[part] if each.earned is not None) for part in items}
     scales = {part: PART_MAXIMA[part] / points for part, points in possible.items() if points}
     parts = tuple(
@@ -81,9 +80,16 @@ def _scaled(items: list[Item], scale: float) -> float:
     return round(sum(item.earned or 0.0 for item in items) * scale, 1)
 
 
-def _item(name: str, outcome: Outcome, gaps: list[Gap]) -> Item:
+def _rated(name: str, member: Member, collection: Collection) -> tuple[Item, list[Gap]]:
+    if name in member.profile.skip:
+        outcome = not_applicable("The profile leaves it out.", member.page.top)
+    else:
+        outcome = _READERS[name](member, collection)
+    gaps = within([fact for fact in outcome.facts if isinstance(fact, Gap)], 1)
     _, points, title = RUBRIC[name]
     evidence = [Evidence(mask(gap.text), *gap.place[:2], round(gap.share * points, 2)) for gap in gaps]
     evidence += [Evidence(fact.text, *fact.place[:2]) for fact in outcome.facts if isinstance(fact, Seen)]
     earned = max(0.0, round(points * (1.0 - sum(gap.share for gap in gaps)), 1)) if outcome.applies else None
-    return Item(name, title, points, earned, tuple(evidence), outcome.judged_by if outcome.applies else None)
+    return Item(
+        name, title, points, earned, tuple(evidence), outcome.judged_by if outcome.applies else None
+    ), gaps

@@ -25,16 +25,16 @@ def capabilities(member: Member, collection: Collection) -> Outcome:
     if not declared or not says_something("\n".join(entries)):
         cure = f"In a comment after the frontmatter, list under `{marker}:` each thing that it does."
         text = f"`{marker}` is {'empty' if declared else 'missing'}, so the hub can't route to it."
-        return Outcome([Gap(text, declared.place if declared else page.top, 1, "capabilities", cure)])
+        return Outcome([Gap(text, declared.place if declared else page.start, 1, "capabilities", cure)])
     facts: list[Gap | Seen] = [
         Seen(f"It lists {counted(len(entries), 'capability', 'capabilities')}.", declared.place)
     ]
     if recipes := page.filled("recipes"):
         summary, rows = " ".join(entries).lower(), _RECIPE.findall(page.under(recipes))
-        unlisted = [row[1] for row in rows if not any(term in summary for term in terms_of(" ".join(row)))]
-        if unlisted:
+        covered = {row[1] for row in rows if any(term in summary for term in terms_of(" ".join(row)))}
+        if unlisted := sorted({row[1] for row in rows} - covered):
             text = f"`{marker}` has nothing on the recipe {listed(f'`{name}`' for name in unlisted)}."
-            facts.append(Gap(text, declared.place, 0.2, "capabilities", "Add a line for each."))
+            facts.append(Gap(text, declared.place, 0.2, "recipes", "Add a line for each."))
     return Outcome(facts)
 
 

@@ -49,7 +49,7 @@ def alignment(member: Member, collection: Collection) -> Outcome:
     elif lines:
         facts.append(Seen("The roster lists it.", Place(roster.top.path, min(lines))))
     else:
-        cure = "Add a row with its role, and how it differs from its neighbours."
+        cure = "List it there, with its role and how it differs from its neighbours."
         facts.append(Gap("The roster doesn't list it.", roster.top, 2 / 3, "roster", cure))
     cure = "Take the number out, since it goes stale with each new skill."
     wrong = list(_wrong_counts(member.page, len(collection.members)))

@@ -58,7 +58,7 @@ def _undeclared(member: Member, collection: Collection, side: str, lacking_marke
         cure += f"{where if side == INPUT else ''} (`User` counts)."
     return Gap(
         f"It declares no {side} partner.",
-        declared.place if declared else member.page.top,
+        declared.place if declared else member.page.start,
         0.5,
         "partners",
         cure,
@@ -72,16 +72,16 @@ def _dead(name: str, at: Tie | Flow, share: float) -> Gap:
 def _one_way(member: Member, tie: Tie, other: Member, share: float) -> Gap:
     """The edit is made only where the partner's own flows or handoffs already count on this skill."""
     side = OPPOSITE[tie.side]
-    text = f"`{other.short_name}` doesn't list it as {side}."
+    text = f"It is missing from the {side} partners of `{other.short_name}`."
     back = other.partners.get(side)
     name = (
         member.short_name.title() if tie.name.istitle() and member.short_name.islower() else member.short_name
     )
     if back and other.works_with(member, side):
         step = Replace(other.path, Span(back.end, back.end), back.joint + name)
-        cure = f"Add `{name}` to each one's partners: their own flows or handoffs already name it."
+        cure = f"Add `{name}` there: that skill's own flows or handoffs already name it."
         return Gap(text, tie.place, share, "one-way", cure, Edit("Declare the partner", (step,)), back.place)
-    cure = f"Where the handoff is real, add `{name}` to that skill's partners. Remove the other links here."
+    cure = f"Where the handoff is real, add `{name}` there. Where it isn't, remove the link from this skill."
     return Gap(text, tie.place, share, "one-way", cure, None, back.place if back else other.page.top)
 
 

@@ -132,7 +132,7 @@ def _format_of(marker: str, member: Member) -> Place | None:
         for opening in (f"# {marker}", f"\n{marker}:", f"# `{marker}`", f"**{marker}"):
             for rest in text.split(opening)[1:20]:
                 fields = [line for line in rest[:600].split("\n")[1:8] if ":" in line]
-                if len(set(fields)) > 1:
+                if len(set(fields)) > 1 or any(line.count(" / ") > 2 for line in fields):
                     return text.count("\n", 0, text.find(opening + rest[:600]) + 1) + 1
         return 0
 
