@@ -81,7 +81,7 @@ def _triggers(text: Reading) -> Verdict:
 
 def _sections(text: Reading) -> Verdict:
     markdown = text.markdown
-    if any(code_blocks(markdown)) or steps(markdown, 2) == 2 or any(filled_sections(markdown, _USAGE, 15)):
+    if steps(markdown, 2) == 2 or any(code_blocks(markdown)) or any(filled_sections(markdown, _USAGE, 15)):
         return _PASSED
     if not is_substantive(text.body, _PARAGRAPH // 2):
         return Verdict(FAIL, "The body has no usage, example or steps.")
