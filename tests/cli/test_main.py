@@ -56,7 +56,7 @@ def test_the_terminal_shows_what_is_broken_then_grades_then_how_much(tmp_path):
     text = cli("check", cwd=tmp_path).out
     assert text.startswith("error .claude/settings.json:2:18  invalid-json\n")
     assert '  2 │   "model": "opus",\n    │                  ^\n' in text
-    assert text.index("→ Remove it.") < text.index("Grades") < text.index("Checked 1 ")
+    assert text.index("→ Remove the comma.") < text.index("Grades") < text.index("Checked 1 ")
 
 
 def test_inspected_text_cannot_steer_the_terminal(tmp_path):

@@ -127,7 +127,7 @@ def test_a_message_names_cause_consequence_and_cure(tmp_path):
     assert (finding.line, finding.column) == (3, 46)
     assert finding.message == (
         "Line 3 has a trailing comma, so this whole file is ignored: "
-        "1 hook and 2 deny rules are off. Remove it."
+        "1 hook and 2 deny rules are off. Remove the comma."
     )
 
 

@@ -56,6 +56,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 0
     except KeyboardInterrupt:
         return _INTERRUPTED
+    if argv is None:
+        # Spares the full collection at exit.
+        gc.freeze()
     return code
 
 

@@ -7,7 +7,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from cchealth.errors import UsageError
 
@@ -47,10 +47,8 @@ class Workers:
 
         try:
             context = get_context(self.start_method)
-            pool = ProcessPoolExecutor(
-                self.processes - 1, context, signal.signal, (signal.SIGINT, signal.SIG_IGN)
-            )
-            futures = [pool.submit(function, task) for task in tasks]
+            pool = ProcessPoolExecutor(self.processes - 1, context, _start, (function, tasks))
+            futures = [pool.submit(_do, index) for index in range(len(tasks))]
         except (OSError, NotImplementedError, BrokenExecutor):
             # Some sandboxes allow no processes or semaphores.
             yield from map(function, tasks)
@@ -73,3 +71,17 @@ class Workers:
             yield from reversed(own)
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+# A worker gets all tasks once, at its start. They share most of their data, and a fork copies none of it.
+_work: list[Any] = []
+
+
+def _start(function: Callable[[Any], Any], tasks: Sequence[Any]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _work[:] = function, tasks
+
+
+def _do(index: int) -> Any:
+    function, tasks = _work
+    return function(tasks[index])

@@ -24,7 +24,7 @@ class Disk(FileSystem):
         return Disk, (self.boundary,)
 
     def raw_kind(self, real: str) -> Kind:
-        folder, name = os.path.split(real)
+        folder, _, name = real.rpartition(os.sep)
         if self.boundary and is_within(folder, self.boundary):
             try:
                 return self.raw_entries(folder).get(name, Kind.MISSING)
@@ -57,13 +57,19 @@ class Disk(FileSystem):
 
     def raw_read(self, real: str, limit: int) -> bytes:
         try:
-            with open(os.open(real, _READ_FLAGS), "rb", buffering=0) as stream:
-                facts = os.fstat(stream.fileno())
+            descriptor = os.open(real, _READ_FLAGS)
+            try:
+                facts = os.fstat(descriptor)
                 if not stat.S_ISREG(facts.st_mode):
                     raise Unreadable(Kind.SPECIAL)
                 if facts.st_size > limit:
                     raise Unreadable(Kind.OVERSIZED)
-                return stream.read(facts.st_size) or b""
+                data = os.read(descriptor, facts.st_size)
+                while len(data) < facts.st_size and (more := os.read(descriptor, facts.st_size - len(data))):
+                    data += more
+                return data
+            finally:
+                os.close(descriptor)
         except OSError as error:
             raise _unreadable(error) from error
 

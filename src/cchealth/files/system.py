@@ -105,12 +105,12 @@ class FileSystem(ABC):
         return self.kind(path) is not Kind.MISSING
 
     def real(self, path: str) -> str:
-        return self._follow(path, 0)[0]
+        return (self._followed.get(path) or self._follow(path, 0))[0]
 
     def entries(self, folder: str) -> Mapping[str, Kind]:
         """A folder's names in order, links not followed. Empty if it can't be listed."""
         try:
-            return self.raw_entries(self._opened(folder, Kind.FOLDER))
+            return self.raw_entries(self._followed[folder][0]) if self.kind(folder) is Kind.FOLDER else {}
         except Unreadable:
             return {}
 
@@ -152,6 +152,15 @@ class FileSystem(ABC):
         return self._followed[path][0]
 
     def _follow(self, path: str, hops: int) -> tuple[str, Kind]:
+        parent, _, name = path.rpartition(os.sep)
+        if (
+            name
+            and os.altsep is None
+            and (found := self._followed.get(parent))
+            and path not in self._followed
+        ):
+            found = self._followed[path] = self._step(*found, name, hops)
+            return found
         unknown = []
         while (found := self._followed.get(path)) is None:
             parent, name = os.path.split(path)
@@ -165,7 +174,7 @@ class FileSystem(ABC):
         return found
 
     def _step(self, folder: str, folder_kind: Kind, name: str, hops: int) -> tuple[str, Kind]:
-        real = os.path.join(folder, name)
+        real = folder + name if folder[-1] == os.sep else folder + os.sep + name
         if folder_kind is not Kind.FOLDER:
             return real, folder_kind if folder_kind in (Kind.DENIED, Kind.LOOP) else Kind.MISSING
         if name in ("", ".", ".."):

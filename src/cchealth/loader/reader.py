@@ -90,7 +90,11 @@ def invalid_json(document: JsonDocument, kind: str, consequence: str) -> Skip | 
     if document.over_limit:
         reason = f"This file has {flaw.problem}, so it was not checked."
         return Skip(place, kind, Cause.OVER_LIMIT, reason, "Flatten it.")
-    cure = {"": "Remove it.", ",": "Add the comma.", None: "Make it strict JSON."}[flaw.mended]
+    cure = {
+        "": f"Remove the {flaw.problem.split()[-1]}.",
+        ",": "Add the comma.",
+        None: "Make it strict JSON.",
+    }[flaw.mended]
     return Skip(
         place, kind, Cause.INVALID_JSON, f"Line {place.line} has {flaw.problem}, so {consequence}.", cure
     )

@@ -90,6 +90,8 @@ class JsonDocument:
     @property
     def repeated_keys(self) -> list[tuple[KeyPath, int]]:
         """Each key given twice, with the line whose value was overwritten."""
+        if not self.flaw and not _repeats_a_key(self.source.text):
+            return []
         return [(key, self.source.place(offset).line) for key, offset in self._outline[1]]
 
     def place(self, *key: str | int) -> Place:
@@ -121,6 +123,13 @@ def _strict(text: str) -> Any:
         raise ValueError(name)
 
     return json.loads(text, parse_constant=refuse)
+
+
+def _repeats_a_key(text: str) -> bool:
+    """Far quicker than working out every position."""
+    repeats: list[bool] = []
+    json.loads(text, object_pairs_hook=lambda pairs: repeats.append(len(dict(pairs)) < len(pairs)))
+    return any(repeats)
 
 
 def _nests_too_deep(text: str) -> bool:
