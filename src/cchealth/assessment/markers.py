@@ -25,7 +25,7 @@ _REMARK = re.compile(r"[:：(（]| [-–—] ")
 _ARROW = re.compile(r"(<-+>|↔|⇄|-+>|→|<-+|←)")
 _NAME = re.compile(r"[^\W\d_][\w-]*")
 _EVERYONE = re.compile(r"(?:any|all|every|\*)(?![\w-])|multi-agent|agents?$", re.I)
-_NOBODY = frozenset({"none", "n", "a", "tbd", "todo", "なし"})
+_NOBODY = frozenset({"none", "tbd", "todo", "なし"})
 _LABELS = {
     "always": r"always(?: do)?|must do|常に\w{0,6}|必ず\w{0,6}",
     "ask": r"ask(?: first| before)?|(?:事前に?|先に|要)確認\w{0,6}",
@@ -123,6 +123,7 @@ def _each_side(entry: Entry) -> list[Entry]:
 
 
 def _parts(text: str) -> Iterator[str]:
+    text = text.replace("N/A", "").replace("n/a", "")
     for _ in range(3):
         text = _NOTE.sub("", text)
     for part in _SEPARATOR.split(_REMARK.split(text)[0]):
@@ -172,7 +173,8 @@ def handoffs(text: str, joint: str) -> dict[str, int]:
 
 def boundaries(page: Page) -> dict[str, Place]:
     """The labels `always`, `ask` and `never` that have something below them: a heading, bold or an emoji."""
-    labels = list(islice(_LABEL.finditer(page.text, max(page.document.body_start - 1, 0)), 60))
+    matches = islice(_LABEL.finditer(page.text, max(page.document.body_start - 1, 0)), 60)
+    labels = [label for label in matches if not label[0].strip().isalpha()]
     found: dict[str, Place] = {}
     for label, following in zip(labels, [*labels[1:], None], strict=False):
         if (name := str(label.lastgroup)) not in found and not page.document.markdown.fence_at(label.end()):

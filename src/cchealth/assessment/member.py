@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 
 from cchealth.assessment import markers
@@ -36,6 +36,7 @@ def home_of(skill: Skill) -> str:
     return folder if name.lower().startswith(("skill.", "skills.")) else skill.path
 
 
+@lru_cache(maxsize=1 << 16)
 def key_of(name: str) -> str:
     """A name as partners compare it: `Code Review`, `code-review` and `CODE_REVIEW` are one."""
     return name.rpartition(":")[2].lower().replace("_", "-").replace(" ", "-")

@@ -8,8 +8,7 @@ from collections.abc import Mapping
 from cchealth.assessment.member import Member
 from cchealth.assessment.rating import Rating, Stake
 from cchealth.assessment.results import FileChange, Priority, Proposal
-from cchealth.assessment.rubric import REMEDIES, RUBRIC
-from cchealth.syntax.secrets import mask
+from cchealth.assessment.rubric import REMEDIES, RUBRIC, masked
 from cchealth.syntax.wording import listed
 
 _GAPS_NAMED, _NAMES_SHOWN = 4, 8
@@ -69,7 +68,7 @@ def _proposal(member: Member, remedy: str, stakes: list[Stake], delta: float | N
     for gap in gaps:
         place = gap.change_at or gap.place
         if place.path not in files:
-            files[place.path] = FileChange(place.path, place.line, "edit", mask(gap.cure))
+            files[place.path] = FileChange(place.path, place.line, "edit", masked(gap.cure))
     return Proposal(
         id=f"{member.name}/{remedy}" if delta is None else automatic_id(member, remedy),
         title=REMEDIES[remedy].title,
@@ -88,9 +87,9 @@ def _proposal(member: Member, remedy: str, stakes: list[Stake], delta: float | N
 def _joined(sentences: list[str]) -> str:
     """Sentences that differ only in their last name become one."""
     names: dict[tuple[str, str], list[str]] = {}
-    for sentence in dict.fromkeys(sentences):
+    for sentence in dict.fromkeys(map(masked, sentences)):
         match = _ENDS_IN_NAME.fullmatch(sentence)
         names.setdefault((match[1], ".") if match else (sentence, ""), []).extend([match[2]] if match else [])
     distinct = [lead + listed(own, most=_NAMES_SHOWN) + end for (lead, end), own in names.items()]
     more = len(distinct) - _GAPS_NAMED
-    return mask(" ".join(distinct if more < 2 else [*distinct[:_GAPS_NAMED], f"And {more} more."]))
+    return " ".join(distinct if more < 2 else [*distinct[:_GAPS_NAMED], f"And {more} more."])

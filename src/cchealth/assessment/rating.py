@@ -9,8 +9,7 @@ from cchealth.assessment.collection import Collection
 from cchealth.assessment.items import activity, content, freshness, integration, structure
 from cchealth.assessment.member import Member
 from cchealth.assessment.results import PART_MAXIMA, Evidence, Item, Part
-from cchealth.assessment.rubric import RUBRIC, Gap, Outcome, Seen, not_applicable, within
-from cchealth.syntax.secrets import mask
+from cchealth.assessment.rubric import RUBRIC, Gap, Outcome, Seen, masked, not_applicable, within
 
 _READERS: dict[str, Callable[[Member, Collection], Outcome]] = {
     "well-formed": structure.well_formed,
@@ -87,7 +86,7 @@ def _rated(name: str, member: Member, collection: Collection) -> tuple[Item, lis
         outcome = _READERS[name](member, collection)
     gaps = within([fact for fact in outcome.facts if isinstance(fact, Gap)], 1)
     _, points, title = RUBRIC[name]
-    evidence = [Evidence(mask(gap.text), *gap.place[:2], round(gap.share * points, 2)) for gap in gaps]
+    evidence = [Evidence(masked(gap.text), *gap.place[:2], round(gap.share * points, 2)) for gap in gaps]
     evidence += [Evidence(fact.text, *fact.place[:2]) for fact in outcome.facts if isinstance(fact, Seen)]
     earned = max(0.0, round(points * (1.0 - sum(gap.share for gap in gaps)), 1)) if outcome.applies else None
     return Item(

@@ -90,6 +90,8 @@ def _leads_to(text: str, spellings: tuple[str, str]) -> bool:
 
 def _broken(path: str, text: str, skill: Skill, folder: str, context: Context) -> list[FileMention]:
     """The full finder is slow, so it runs only where a plain path is seen to be missing."""
+    if ".md" not in text:
+        return []
     bases = (os.path.dirname(path), folder)
     written = {*_LINKED.findall(text), *_NAMED.findall(text)}
     kind = context.files.kind

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from cchealth.assessment.results import Priority
 from cchealth.edits.edit import Edit
+from cchealth.syntax.secrets import mask
 from cchealth.syntax.source import Place
 
 
@@ -100,6 +102,10 @@ REMEDIES = {
     "sections": Remedy("Complete the standard sections", P3, ("boundaries", "workflow")),
     "size": Remedy("Move detail into references", P3),
 }
+
+
+# Gaps name what a skill's author wrote, and the same ones come up in skill after skill.
+masked = lru_cache(maxsize=1 << 14)(mask)
 
 
 class Gap(NamedTuple):
