@@ -24,6 +24,7 @@ _HEADING = re.compile(r"\n#{1,6} [^\n]*")
 _BLOCK_END = re.compile(r"\n(?:#|```|~~~|---|-->)")
 _PLAIN_LINE = re.compile(r"\s{0,4}(?:[-*] )?([A-Za-z]{2,20}(?: [A-Za-z]{2,20}){3,20})")
 _LETTERS_A_WORD = 3
+_OPENING_FENCE = re.compile(r"\A\s*```[^\n]*\n")
 _UNFILLED = re.compile(r"(?m)^\W*\[[^\]\n]*\][ \t.]*$")
 
 
@@ -115,6 +116,7 @@ class Page:
                 context = self.under(heading)
             else:
                 rest = self.text[offset : offset + _LINE_READ].partition("\n")[2]
+                rest = _OPENING_FENCE.sub("", rest)
                 context = f"{line}\n{_BLOCK_END.split(chr(10) + rest, maxsplit=1)[0]}".replace(marker, "")
             if says_something(context):
                 return self.place(offset)

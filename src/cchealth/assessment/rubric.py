@@ -53,7 +53,7 @@ ITEM_RULES = {
         "nobody-can-invoke",
     ),
     "fields": ("frontmatter-repaired", "duplicate-key", "misspelt-key", "bad-value", "description-cut"),
-    "references": ("missing-file", "unreplaced-variable"),
+    "references": ("unreplaced-variable",),
     "delegation": ("manual-only-call",),
     "stale": ("unknown-tool",),
 }

@@ -43,5 +43,5 @@ def _is_required(title: str, note: str, member: Member) -> bool:
         # No file is written for the sake of a map.
         return bool(member.reach.references)
     if condition := _CONDITION.search(note):
-        return member.page.filled(condition[1]) is not None
+        return any(heading.title.startswith(condition[1]) for heading in member.page.headings)
     return "optional" not in note

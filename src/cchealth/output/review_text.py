@@ -23,7 +23,8 @@ def render(result: ReviewResult, out: Terminal, folder: str, *, verbose: bool = 
             out.heading(trigger, counted(len(own) + len(also), "skill"))
         rows = own if verbose else own[:_ROWS]
         out.table(
-            [(s.name, graded(s.score, s.grade), f"due {s.due}", s.reasons[0].text) for s in rows], right=[1]
+            [(s.name, graded(s.score, s.grade), f"due {s.reasons[0].due}", s.reasons[0].text) for s in rows],
+            right=[1],
         )
         if len(own) > len(rows):
             out.paragraph(f"And {len(own) - len(rows)} more, with -v.", 2, "dim")

@@ -14,7 +14,7 @@ from cchealth.assessment.results import LinkState
 from cchealth.assessment.rubric import Gap, Outcome, Seen, not_applicable
 from cchealth.edits.edit import Edit, Replace
 from cchealth.rules.mentions import component_mentions
-from cchealth.syntax.source import Span
+from cchealth.syntax.source import Place, Span
 from cchealth.syntax.wording import counted, listed
 
 _TASK_TYPES = re.compile(r"\n\s{0,8}(?:- )?[Tt]ask_[Tt]ype: *[\"\[]*([\w-]+(?: *\| *[\w-]+)+)")
@@ -25,11 +25,15 @@ def partners(member: Member, collection: Collection) -> Outcome:
     if not (marker := member.profile.markers.get("partners")):
         return _named_components(member)
     declared, facts = member.block("partners"), list[Gap | Seen]()
+    place = declared.place if declared else member.page.start
+    if not declared:
+        cure = f"Add `{marker}:` in a comment after the frontmatter."
+        facts.append(Gap(f"`{marker}` is missing.", place, 0, "partners", cure))
     all_ties = list(ties(member, collection))
     for side in (INPUT, OUTPUT):
         own = [tie for tie in all_ties if tie.side == side]
         if not own and not (side in member.partners and member.partners[side].everyone):
-            facts.append(_undeclared(member, collection, side, marker if not declared else ""))
+            facts.append(_undeclared(member, collection, side, place))
             continue
         if sound := sum(tie.state in (LinkState.MUTUAL, LinkState.NAMED) for tie in own) or not own:
             text = (
@@ -44,25 +48,12 @@ def partners(member: Member, collection: Collection) -> Outcome:
     return Outcome(facts)
 
 
-def _undeclared(member: Member, collection: Collection, side: str, lacking_marker: str) -> Gap:
-    declared = member.block("partners")
-    where = f" under `{lacking_marker}:` in a comment after the frontmatter" if lacking_marker else ""
+def _undeclared(member: Member, collection: Collection, side: str, place: Place) -> Gap:
     if expected := collection.expected_by(member, side):
-        names = ", ".join(expected[:12])
-        cure = (
-            f"Write `- {side}: {names}`{where if side == INPUT else ''}: "
-            "those declare this link from their end."
-        )
+        cure = f"Write `- {side}: {', '.join(expected[:12])}`: those declare the link from their end."
     else:
-        cure = f"List as `- {side}:` whom it {'takes work from' if side == INPUT else 'hands work to'}"
-        cure += f"{where if side == INPUT else ''} (`User` counts)."
-    return Gap(
-        f"It declares no {side} partner.",
-        declared.place if declared else member.page.start,
-        0.5,
-        "partners",
-        cure,
-    )
+        cure = f"List as `- {side}:` whom it {'takes work from' if side == INPUT else 'hands work to'}."
+    return Gap(f"It declares no {side} partner.", place, 0.5, "partners", cure)
 
 
 def _dead(name: str, at: Tie | Flow, share: float) -> Gap:

@@ -55,8 +55,9 @@ def well_formed(member: Member, collection: Collection) -> Outcome:
 
 def references(member: Member, collection: Collection) -> Outcome:
     reach, top = member.reach, member.page.top
-    gaps = [*member.gaps_from_rules("references", 1), *_lost_shared_files(member, collection)]
-    gaps += [_broken(mention, member) for mention in reach.broken]
+    missing = [each for each in file_mentions(member.skill, member.context) if not each.exists]
+    gaps = [*map(_broken, (*missing, *reach.broken)), *member.gaps_from_rules("references", 1)]
+    gaps += _lost_shared_files(member, collection, {each.written for each in missing})
     for path in reach.too_deep:
         name = member.relative(path)
         text = f"`{name}` is more than {MOST_HOPS} hops from SKILL.md."
@@ -77,25 +78,25 @@ def references(member: Member, collection: Collection) -> Outcome:
     return Outcome(facts)
 
 
-def _broken(mention: FileMention, member: Member) -> Gap:
-    text = f"`{member.relative(mention.source.path)}` names `{mention.written}`, which doesn't exist."
+def _broken(mention: FileMention) -> Gap:
+    text = f"No file is at `{mention.written}`."
     if not mention.respelled:
         return Gap(text, mention.place, 1, "references", "Add the file, or correct or remove the path.")
     edit = Edit(
-        "Match the file's letter case", (Replace(mention.source.path, mention.span, mention.respelled),)
+        "Match the file's letter case",
+        (Replace(mention.source.path, mention.span, mention.respelled.replace(" ", "%20")),),
     )
     return Gap(text, mention.place, 1, "references", f"Write `{mention.respelled}`.", edit)
 
 
-def _lost_shared_files(member: Member, collection: Collection) -> Iterator[Gap]:
+def _lost_shared_files(member: Member, collection: Collection, reported: set[str]) -> Iterator[Gap]:
     if "operational" not in member.profile.files:
         # Without such conventions, `shared/notes.md` may well be a path in the user's project.
         return
-    reported = {finding.line for finding in member.findings or () if finding.rule == "missing-file"}
     for name, place in member.shared_paths.items():
-        if not collection.shared(name, member) and place.line not in reported:
-            cure = "Add the shared file, or correct or remove the path."
-            yield Gap(f"`{name}` doesn't exist.", place, 1, "references", cure)
+        if not collection.shared(name, member) and not any(path.endswith(name) for path in reported):
+            cure = "Add the file, or correct or remove the path."
+            yield Gap(f"No file is at `{name}`.", place, 1, "references", cure)
 
 
 def contract(member: Member, collection: Collection) -> Outcome:
@@ -171,7 +172,7 @@ def sections(member: Member, collection: Collection) -> Outcome:
     if missing := [f"`{each.title}`" for each in required if not each.found]:
         source = f" as in `{member.profile.files['template']}`" if collection.shared_page("template") else ""
         text = f"Missing or empty: {listed(missing, most=12)}."
-        cure = f"Give each a `##` section{source}, moving there what the skill already says on it."
+        cure = f"Add what is missing under `##` headings{source}, starting from what the skill already says."
         facts.append(Gap(text, page.top, len(missing) / len(required), "sections", cure))
     return Outcome(facts)
 
