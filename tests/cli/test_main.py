@@ -120,6 +120,18 @@ def test_the_json_path_imports_nothing_heavy(command, tmp_path, home):
 
 def test_the_public_api_is_small_and_documented():
     assert sorted(cchealth.__all__) == [
-        *("Machine", "UsageError", "assess", "check", "env", "fix", "loaded", "review", "rule", "why")
+        *(
+            "Machine",
+            "ModelJudge",
+            "UsageError",
+            "assess",
+            "check",
+            "env",
+            "fix",
+            "loaded",
+            "review",
+            "rule",
+            "why",
+        )
     ]
     assert all(getattr(cchealth, name).__doc__ for name in cchealth.__all__)

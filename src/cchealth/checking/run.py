@@ -20,7 +20,7 @@ from cchealth.rules.findings import Finding
 from cchealth.scoring.results import Health
 
 Progress = Callable[[int, int], None]
-_TARGETS_A_BATCH = 8
+_TARGETS_A_BATCH = 3
 
 
 class Executor(Protocol):

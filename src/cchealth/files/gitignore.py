@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,9 @@ from cchealth.files.system import FileSystem, Unreadable, is_within
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
+
+_NOT_LITERAL = r"\[.*\]|\\.|[*?/]"
+_MOST_STARS = 4
 
 
 def is_ignored(files: FileSystem, path: str, root: str) -> bool:
@@ -23,28 +27,32 @@ def is_ignored(files: FileSystem, path: str, root: str) -> bool:
         except Unreadable:
             continue
         relative = path[len(folder) :].lstrip(os.sep).replace(os.sep, "/") + ending
-        verdict = _parsed(patterns).check_file(relative.encode("utf-8", "replace").decode()).include
-        if verdict is not None:
-            return verdict
+        lines = tuple(line for line, letters in _lines(patterns) if all(part in relative for part in letters))
+        verdict = _parsed(lines).check_file(relative.encode("utf-8", "replace").decode()) if lines else None
+        if verdict and verdict.include is not None:
+            return verdict.include
     return False
 
 
 @lru_cache(maxsize=64)
-def _parsed(patterns: bytes) -> GitIgnoreSpec:
+def _lines(patterns: bytes) -> list[tuple[str, list[str]]]:
+    """Each pattern with the text that a path must hold to match it. Most paths then need no compiled one."""
+    lines = (
+        line for line in patterns.decode("utf-8-sig", "replace").splitlines() if line.strip()[:1] not in "#"
+    )
+    return [(line, re.split(_NOT_LITERAL, line.strip().removeprefix("!"))) for line in lines]
+
+
+@lru_cache(maxsize=256)
+def _parsed(lines: tuple[str, ...]) -> GitIgnoreSpec:
     from pathspec import GitIgnoreSpec
 
-    def is_valid(line: str) -> bool:
+    def is_usable(line: str) -> bool:
+        """Git passes over a malformed line too. One with many stars could stall the matching."""
         try:
             GitIgnoreSpec.from_lines([line], backend="simple")
-        except Exception:
+        except (ValueError, re.error):
             return False
-        return True
+        return line.replace("**", "*").count("*") <= _MOST_STARS
 
-    lines = patterns.decode("utf-8-sig", "replace").splitlines()
-    # RE2 keeps a hostile pattern from stalling the run. Git passes over a malformed line, too.
-    try:
-        return GitIgnoreSpec.from_lines(lines, backend="re2")
-    except Exception:
-        return GitIgnoreSpec.from_lines(
-            [line for line in lines if is_valid(line) and line.count("*") < 5], backend="simple"
-        )
+    return GitIgnoreSpec.from_lines(filter(is_usable, lines), backend="simple")
