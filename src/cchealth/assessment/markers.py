@@ -39,6 +39,7 @@ _LABEL = re.compile(
 )
 _LABEL_END = re.compile(r"\n(?:#{1,3} |---)")
 _LONGEST_ENTRY = 2000
+_MOST_ENTRIES = 500
 _LONGEST_NAME = 64
 _CAPITALS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
@@ -80,7 +81,7 @@ def block(page: Page, marker: str) -> Block | None:
         return None
     ends = (end for end in _BLOCK_END.finditer(page.text, found.end()) if not _SIDE.match(end[0][1:]))
     end = next((end.start() for end in ends), len(page.text))
-    lines = _LINE.finditer(page.text, found.end(), end)
+    lines = islice(_LINE.finditer(page.text, found.end(), end), _MOST_ENTRIES)
     entries = [Entry(line[0].rstrip(), line.start(), line.start() + len(line[0].rstrip())) for line in lines]
     return Block(page.place(found.start()), [entry for entry in entries if len(entry.text) < _LONGEST_ENTRY])
 

@@ -29,7 +29,7 @@ class Automatic(NamedTuple):
 
 
 def rate_all(groups: Sequence[Group], progress: Progress | None, judge: Judge | None = None) -> None:
-    """The bulk of the work, done ahead in steps that a progress bar can follow."""
+    """The bulk of the work, done ahead in steps that a progress bar can follow: scores, then edits."""
     if judge:
         pairs = ((group.state.collection, home) for group in groups for home in group.homes)
         consult(judge, [(collection.members[home], collection) for collection, home in pairs])
@@ -38,7 +38,14 @@ def rate_all(groups: Sequence[Group], progress: Progress | None, judge: Judge | 
         for start in range(0, len(group.homes), _SKILLS_A_STEP):
             done += len(group.state.ratings(group.homes[start : start + _SKILLS_A_STEP]))
             if progress:
-                progress(done, total + total // 2)
+                progress(done, 2 * total)
+    for group in groups:
+        remedies = automatic_remedies(group.state, group.homes)
+        for remedy, homes in remedies.items():
+            group.state.after(remedy, homes)[1].ratings(homes)
+            done += len(group.homes) // len(remedies)
+            if progress:
+                progress(done, 2 * total)
 
 
 def automatic(group: Group) -> Automatic:
