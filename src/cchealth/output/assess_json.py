@@ -29,7 +29,7 @@ def render(result: AssessResult, folder: str) -> str:
                 "grade": result.grade,
                 "grades": result.grades,
             },
-            "skills": [_skill(skill, shown) for skill in result.skills],
+            "skills": (_skill(skill, shown) for skill in result.skills),
             "collections": [
                 each._asdict()
                 | {

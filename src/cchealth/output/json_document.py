@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 SCHEMA_VERSION = 1
@@ -20,15 +21,19 @@ def plain(value: Any) -> Any:
 
 
 def json_document(fields: dict[str, Any]) -> str:
-    """One line for each item of a list: readable and diffable, and the fast encoder does the work."""
-    members = []
-    for name, value in {"schema_version": SCHEMA_VERSION, **fields}.items():
-        if isinstance(value, list) and value:
-            text = "[\n    " + ",\n    ".join(map(_ENCODE, value)) + "\n  ]"
+    """One line for each item of a list: readable and diffable, and the fast encoder does the work.
+
+    An iterator counts as a list, and spares holding all its items at once.
+    """
+    pieces = [f'{{\n  "schema_version": {SCHEMA_VERSION}']
+    for name, value in fields.items():
+        pieces.append(f',\n  "{name}": ')
+        if isinstance(value, list | Iterator):
+            lines = [f"{',' if index else ''}\n    {_ENCODE(item)}" for index, item in enumerate(value)]
+            pieces += ["[", *lines, "\n  ]" if lines else "]"]
         else:
-            text = json.dumps(value, indent=2).replace("\n", "\n  ")
-        members.append(f'  "{name}": {text}')
-    return "{\n" + ",\n".join(members) + "\n}\n"
+            pieces.append(json.dumps(value, indent=2).replace("\n", "\n  "))
+    return "".join([*pieces, "\n}\n"])
 
 
 _ENCODE = json.JSONEncoder(check_circular=False).encode

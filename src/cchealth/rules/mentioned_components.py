@@ -132,7 +132,7 @@ def _resolved(named: _Named, component: Skill | Agent, context: Context) -> Comp
     if not target and theirs:
         missing, meant = not _is_other_part(rest, prefix, theirs, context), _near(name, known)
     elif not target and name not in (BUILT_IN_AGENTS if named.kind == "agent" else BUNDLED_WIDTHS):
-        target = known.get(f"{own}:{name}") or _by_last_part(name, known)
+        target = known.get(f"{own}:{name}") or _by_ending(known, context).get(name)
         if target and named.use is Use.FORK:
             # A skill is found by its short name, but an agent only by its whole one.
             missing, meant, target = True, target.name, None
@@ -157,8 +157,14 @@ def _is_other_part(name: str, plugin: str, contents: Inventory, context: Context
     return False
 
 
-def _by_last_part(name: str, known: dict[str, Skill | Agent]) -> Skill | Agent | None:
-    return next((item for key, item in known.items() if key.endswith(f":{name}")), None)
+def _by_ending(known: dict[str, Skill | Agent], context: Context) -> dict[str, Skill | Agent]:
+    """By what follows each colon of a name. The first of an ending wins."""
+
+    def build() -> dict[str, Skill | Agent]:
+        pairs = reversed(known.items())
+        return {key.split(":", n + 1)[-1]: item for key, item in pairs for n in range(key.count(":"))}
+
+    return context.once(("components by ending", id(known)), build)
 
 
 def _near(name: str, known: dict[str, Skill | Agent]) -> str | None:

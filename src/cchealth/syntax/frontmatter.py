@@ -44,8 +44,9 @@ class Document:
             self.body_start = space.end() if (space := _SPACE.match(text, end + 3)) else end + 3
             self._read(text[opening.end() : end].replace("\r\n", "\n"))
 
-    @cached_property
+    @property
     def body(self) -> str:
+        """Not kept: a second copy of every text would be a fifth of a large run's memory."""
         return self.source.text[self.body_start :]
 
     @cached_property

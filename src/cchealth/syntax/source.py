@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+from array import array
 from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
@@ -47,6 +48,11 @@ class Source:
             self.text = data.decode("utf-8-sig", "replace")
             self.is_utf8 = False
 
+    @property
+    def is_garbled(self) -> bool:
+        """Whether it is binary data, or in an encoding that leaves little to read."""
+        return not self.is_utf8 and ("\0" in self.text or self.text.count("\ufffd") > len(self.text) / 4)
+
     @cached_property
     def wide_encoding(self) -> str | None:
         """UTF-16 or UTF-32, if that is how the file was saved."""
@@ -65,8 +71,8 @@ class Source:
         return "\r\n" if end > 0 and self.text[end - 1] == "\r" else "\n"
 
     @cached_property
-    def _line_starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
+    def _line_starts(self) -> array[int]:
+        return array("L", accumulate([len(line) + 1 for line in self.text.split("\n")], initial=0))
 
     def place(self, offset: int) -> Place:
         line = bisect_right(self._line_starts, min(offset, len(self.text)))
