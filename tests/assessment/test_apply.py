@@ -91,11 +91,11 @@ def test_an_edit_that_makes_things_worse_is_undone(tmp_path, monkeypatch, damage
     files = changed(broken("brew/fix-fields"), POUR, *FAULTS["brew/fix-fields"][1:])
     before, real = contents(build(tmp_path, files)), apply.commit
 
-    def spoiling(changes):
+    def spoiling(changes, files):
         path = str(tmp_path / BREW)
         if path in changes and changes[path].data != before[tmp_path / BREW]:
-            changes = {**changes, path: File(damage(changes[path].data))}
-        real(changes)
+            changes[path] = File(damage(changes[path].data))
+        real(changes, files)
 
     monkeypatch.setattr(apply, "commit", spoiling)
     brew, pour = cchealth.assess(tmp_path, apply=True).applications
@@ -106,7 +106,7 @@ def test_an_edit_that_makes_things_worse_is_undone(tmp_path, monkeypatch, damage
 
 
 def test_a_failed_write_is_reported_and_leaves_the_files(tmp_path, monkeypatch):
-    def refuse(changes):
+    def refuse(changes, _):
         if changes:
             raise EditError("the disk is full")
 

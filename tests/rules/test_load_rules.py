@@ -134,7 +134,12 @@ def test_a_message_names_cause_consequence_and_cure(tmp_path):
 def test_every_cause_of_a_skip_has_a_rule_or_is_harmless():
     covered = {subject for rule in all_rules().values() for subject in rule.subjects}
     reported_on_the_agent = {Cause.AGENT_INCOMPLETE, Cause.AGENT_NAME, Cause.FRONTMATTER_LOST}
-    assert set(Cause) - covered - reported_on_the_agent == {Cause.DISABLED, Cause.EMPTY, Cause.SAME_FILE}
+    assert set(Cause) - covered - reported_on_the_agent == {
+        Cause.DISABLED,
+        Cause.EMPTY,
+        Cause.SAME_FILE,
+        Cause.FAILED,
+    }
 
 
 def test_a_rule_that_raises_is_reported_and_the_others_go_on(tmp_path, monkeypatch):

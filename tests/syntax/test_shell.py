@@ -128,3 +128,9 @@ def test_a_python_error_has_its_line():
 
 def test_a_flood_of_open_brackets_is_passed_over():
     assert (commands("a=(" * 30_000), syntax_flaw("a=(" * 30_000)) == ([], None)
+
+
+@pytest.mark.parametrize("text", ["x" + ")" * 30_000, "x" + "<>" * 15_000, "a | " * 20_000])
+def test_text_that_would_stall_the_parser_is_not_parsed(text, monkeypatch):
+    monkeypatch.setattr("cchealth.syntax.shell._parsed", None)
+    assert (commands(text), syntax_flaw(text)) == ([], None)

@@ -13,6 +13,7 @@ from cchealth.assessment.results import AssessResult, SkillAssessment
 from cchealth.assessment.run import Progress, assessments, compare, ranked, rate_all, summary
 from cchealth.assessment.scope import Scope, day_of
 from cchealth.files.disk import Disk
+from cchealth.files.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from cchealth.judge.model import ModelJudge
@@ -36,7 +37,7 @@ def assess(
     Raises `UsageError` if there is no skill.
     """
     scope = Scope(paths, load_profile(os.fspath(profile)) if profile else None, day_of(as_of))
-    groups = scope.current()
+    groups = scope.current(Snapshot if apply else Disk)
     rate_all(groups, progress, judge)
     # A wrong revision is found out before anything is written.
     comparison, changes = compare(scope, groups, since, judge) if since else (None, {})

@@ -54,10 +54,10 @@ def fix_job(job: Job, *, unsafe: bool, write: bool) -> FixResult:
     diff = ""
     for repair in mender.repairs(result):
         if write:
-            shown = unified_diff(Disk(), repair.changes, os.getcwd())
+            shown = unified_diff(repair.before, repair.changes, os.getcwd())
             mender.changes.clear()
             try:
-                commit(repair.changes)
+                commit(repair.changes, repair.before)
             except EditError as error:
                 failures.append(f"{error}.")
                 continue

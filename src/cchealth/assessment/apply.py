@@ -13,11 +13,13 @@ from cchealth.assessment.proposals import automatic_id
 from cchealth.assessment.results import Application
 from cchealth.assessment.run import automatic
 from cchealth.assessment.scope import Group
-from cchealth.edits.commit import commit
+from cchealth.edits.commit import commit, content_of
 from cchealth.edits.edit import EditError
 from cchealth.errors import UsageError
 from cchealth.files.disk import Disk
-from cchealth.files.overlay import Changes, File
+from cchealth.files.overlay import Changes, Content, File
+from cchealth.files.snapshot import Snapshot
+from cchealth.files.system import FileSystem, Kind
 from cchealth.rules.findings import Severity
 from cchealth.syntax.spelling import nearest
 
@@ -100,6 +102,7 @@ class _Run:
     def _try(self, made: Round) -> dict[str, str]:
         """Writes the round. If part of it fails or does harm, takes all back and says whose edit that was."""
         state, files = self.state, self.state.collection.files
+        assert isinstance(files, Snapshot)
         homes = touched(state, made.paths)
         scores, faults = state.ratings(homes), _faults(state, homes)
         originals: Changes = {
@@ -107,8 +110,8 @@ class _Run:
             for path in made.changes
         }
         try:
-            self._write(made.changes)
-            after = State(state.collection.changed(Disk(self.group.boundary), made.changes))
+            self._write(made.changes, files)
+            after = State(state.collection.changed(files.after(made.changes), made.changes))
             rescored, remaining = after.ratings(homes), _faults(after, homes)
             harm = {}
             for home in homes:
@@ -124,30 +127,30 @@ class _Run:
         except EditError as error:
             failures = dict.fromkeys(made.paths, f"{error}.")
         except BaseException:
-            self._restore(originals)
+            self._restore(originals, made.changes)
             raise
         if failures:
-            self._restore(originals)
+            self._restore(originals, made.changes)
         else:
             self.state = after
         return failures
 
-    def _restore(self, originals: Changes) -> None:
+    def _restore(self, originals: Changes, made: Changes) -> None:
+        """Only what this run wrote is taken back, never what someone else has saved since."""
         disk = Disk(self.group.boundary)
         differing = {
             path: file
             for path, file in originals.items()
-            if (disk.read(path) if disk.is_file(path) else None)
-            != (file.data if isinstance(file, File) else None)
+            if content_of(disk, path) == _bytes_of(made[path]) != _bytes_of(file)
         }
         try:
-            self._write(differing)
+            self._write(differing, disk)
         except EditError as error:
             raise UsageError(f"An edit couldn't be taken back: {error}.") from error
 
-    def _write(self, changes: Changes) -> None:
+    def _write(self, changes: Changes, before: FileSystem) -> None:
         """Outside git a file's time is the evidence of recency, and a mechanical edit must not renew it."""
-        commit(changes)
+        commit(changes, before)
         for path, file in changes.items():
             if (
                 isinstance(file, File)
@@ -156,6 +159,10 @@ class _Run:
             ):
                 with contextlib.suppress(OSError):
                     os.utime(path, (file.modified, file.modified))
+
+
+def _bytes_of(content: Content) -> bytes | Kind:
+    return content.data if isinstance(content, File) else Kind.MISSING
 
 
 def _faults(state: State, homes: Iterable[str]) -> dict[str, Counter[str]]:

@@ -10,6 +10,7 @@ from cchealth.assessment.items import activity, content, freshness, integration,
 from cchealth.assessment.member import Member
 from cchealth.assessment.results import PART_MAXIMA, Evidence, Item, Part
 from cchealth.assessment.rubric import RUBRIC, Gap, Outcome, Seen, masked, not_applicable, within
+from cchealth.model.skips import failure
 
 _READERS: dict[str, Callable[[Member, Collection], Outcome]] = {
     "well-formed": structure.well_formed,
@@ -83,7 +84,11 @@ def _rated(name: str, member: Member, collection: Collection) -> tuple[Item, lis
     if name in member.profile.skip:
         outcome = not_applicable("The profile leaves it out.", member.page.top)
     else:
-        outcome = _READERS[name](member, collection)
+        try:
+            outcome = _READERS[name](member, collection)
+        except Exception as error:
+            skip = failure(member.path, "This item", error)
+            outcome = not_applicable(f"{skip.reason} {skip.cure}", member.page.top)
     gaps = within([fact for fact in outcome.facts if isinstance(fact, Gap)], 1)
     _, points, title = RUBRIC[name]
     evidence = [Evidence(masked(gap.text), *gap.place[:2], round(gap.share * points, 2)) for gap in gaps]

@@ -48,9 +48,9 @@ class Scope:
         notes += [note for history in self.histories.values() for note in history.notes]
         return notes + [f"{path} was not assessed. {reason}" for path, reason in self._unread.items()]
 
-    def current(self) -> list[Group]:
+    def current(self, view: Callable[[str], FileSystem] = Disk) -> list[Group]:
         """Raises `UsageError` if there is no skill."""
-        if not (groups := self.groups(Disk)):
+        if not (groups := self.groups(view)):
             reasons = "".join(f" {path}: {reason}" for path, reason in self._unread.items())
             raise UsageError(f"Found no skill to assess in {', '.join(self.named)}.{reasons}")
         return groups

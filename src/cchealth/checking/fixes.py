@@ -11,6 +11,7 @@ from cchealth.checking.results import CheckResult
 from cchealth.edits.edit import Edit, EditError, changes_of
 from cchealth.files.disk import Disk
 from cchealth.files.overlay import Changes, Content, Overlay
+from cchealth.files.snapshot import Snapshot
 from cchealth.files.system import is_within
 from cchealth.loader.survey import Scene
 from cchealth.rules.findings import Finding
@@ -23,6 +24,7 @@ class Repair(NamedTuple):
 
     fixed: tuple[Finding, ...]
     changes: Changes
+    before: Snapshot
 
 
 class Mender:
@@ -37,10 +39,10 @@ class Mender:
         """One place at a time, so that each proof checks only what its fixes can touch."""
         roots = {target.root for batch in self.job.plan().batches for target in batch.targets}
         for scene in dict.fromkeys(self._scene_of(finding, roots) for finding in self.candidates(result)):
-            earlier = dict(self.changes)
-            if fixed := self._converge(self.job._replace(scenes=(scene,))):
+            earlier, disk = dict(self.changes), Snapshot(scene.boundary)
+            if fixed := self._converge(self.job._replace(scenes=(scene,)), disk):
                 made = {path: new for path, new in self.changes.items() if earlier.get(path, ...) is not new}
-                yield Repair(tuple(fixed), made)
+                yield Repair(tuple(fixed), made, disk)
 
     def candidates(self, result: CheckResult) -> list[Finding]:
         return [f for f in result.findings if f.edit and not f.hidden_by and (f.edit.safe or self.unsafe)]
@@ -52,12 +54,12 @@ class Mender:
         around = [r for r in roots if is_within(finding.subject, r) and is_within(finding.path, r)]
         return scene._replace(focus=max([scene.focus, *around], key=len))
 
-    def _converge(self, job: Job) -> list[Finding]:
+    def _converge(self, job: Job, disk: Snapshot) -> list[Finding]:
         """A fix may uncover another, so go on until a round changes nothing."""
         fixed: list[Finding] = []
-        before = job.result(self.view)
+        before = job.result(lambda _: Overlay(disk, self.changes))
         for _ in range(_MOST_ROUNDS):
-            trial = _Round(job, self.changes, before)
+            trial = _Round(job, disk, self.changes, before)
             trial.attempt(self.candidates(before))
             if not trial.accepted:
                 break
@@ -69,8 +71,8 @@ class Mender:
 class _Round:
     """Tries all fixes together, and halves the group where that fails. All count from the same text."""
 
-    def __init__(self, job: Job, start: dict[str, Content], before: CheckResult) -> None:
-        self.job, self.start, self.before = job, start, before
+    def __init__(self, job: Job, disk: Snapshot, start: dict[str, Content], before: CheckResult) -> None:
+        self.job, self.disk, self.start, self.before = job, disk, start, before
         self.accepted: list[Finding] = []
         self.changes, self.after = start, before
 
@@ -81,12 +83,12 @@ class _Round:
 
     def _holds(self, findings: list[Finding]) -> bool:
         steps = dict.fromkeys((type(step), step) for f in findings if f.edit for step in f.edit.steps)
-        files = Overlay(Disk(self.job.scenes[0].boundary), self.start)
+        files = Overlay(self.disk, self.start)
         try:
             changes = {**self.start, **changes_of(files, Edit("", tuple(step for _, step in steps)))}
         except EditError:
             return False
-        after = self.job.result(lambda boundary: Overlay(Disk(boundary), changes))
+        after = self.job.result(lambda _: Overlay(self.disk, changes))
         if not is_improvement(self.before, after, findings):
             return False
         self.accepted, self.changes, self.after = findings, changes, after

@@ -13,9 +13,9 @@ from cchealth.loader.targets import load_target
 from cchealth.model.components import Skill
 from cchealth.model.inventory import Inventory
 from cchealth.model.plugins import Entry
-from cchealth.model.skips import Skip
+from cchealth.model.skips import Cause, Skip
 from cchealth.rules.context import Context, RuleOptions
-from cchealth.rules.engine import run_rules
+from cchealth.rules.engine import failed, run_rules
 from cchealth.rules.findings import Finding
 from cchealth.scoring.health import score_components
 from cchealth.scoring.results import Health
@@ -52,7 +52,9 @@ class Focus:
             return True
         if isinstance(subject, Skip):
             # What stops a named component matters, wherever it stands.
-            return subject in self.causes
+            return subject in self.causes or (
+                subject.cause is Cause.FAILED and is_within(self.path, subject.path)
+            )
         if isinstance(subject, Skill) and subject.kind == "skill":
             folder = os.path.dirname(subject.path)
             return folder != subject.origin.root and is_within(self.path, folder)
@@ -68,7 +70,8 @@ def inspect_target(reader: Reader, target: Target, batch: Batch) -> Inspection:
     context = Context(reader, inventory, batch.options, batch.neighbours)
     wanted = Focus(batch.focus, target, inventory)
     findings = run_rules(context, wanted)
-    components = score_components(context, findings, batch.rubric, wanted)
+    components, failures = score_components(context, findings, batch.rubric, wanted)
+    findings += map(failed, failures)
     return Inspection(target._replace(entries=()), findings, components, _checked(inventory, wanted))
 
 

@@ -4,38 +4,71 @@ from __future__ import annotations
 
 import contextlib
 import os
+from itertools import takewhile
 
 from cchealth.edits.edit import EditError
 from cchealth.files.atomic import write_atomically
+from cchealth.files.disk import Disk
 from cchealth.files.overlay import Changes, File, Link
+from cchealth.files.system import FileSystem, Kind, Unreadable, is_within, lineage
+from cchealth.platform.limits import STATE_FILE_BYTES
 
 
-def commit(changes: Changes) -> None:
+def commit(changes: Changes, before: FileSystem) -> None:
     """Each file changes atomically, and nothing is removed until all else is written.
 
+    `before` is what the changes were made from: a file that differs from it by now is left alone.
     Raises `EditError` at the first path that can't be changed. What was created by then is taken back.
     """
-    removed = [path for path, content in changes.items() if content is None]
     written = {path: content for path, content in changes.items() if content is not None}
-    created = []
+    removed = [path for path, content in changes.items() if content is None]
+    by_lower_case = {path.lower(): path for path in removed}
+    now = Disk(before.boundary)
+    # On a disk that ignores case, `skill.md` and `SKILL.md` are one file: removing the old would lose it.
+    twins = {path: by_lower_case.get(path.lower()) for path in written if _is_taken_in_other_case(path, now)}
+    created: list[str] = []
     path = ""
     try:
-        for path in written:
-            if os.path.exists(path) and not os.access(path, os.W_OK):
-                raise PermissionError(0, "it is read-only")
+        for path in changes:
+            _require_free(path, before, now)
+            if path in twins and not twins[path]:
+                raise FileExistsError(0, "this disk ignores case, and the name is taken")
         for path, content in written.items():
-            if not os.path.lexists(path):
-                created.append(path)
-            _match_case(path, removed)
+            created[:0] = takewhile(lambda each: not os.path.lexists(each), lineage(path))
+            if twin := twins.get(path):
+                _match_case(twin, path)
             _write(path, content)
         created.clear()
         for path in removed:
-            _remove(path)
+            if path not in twins.values():
+                _remove(path, before.boundary)
     except OSError as error:
         for new in created:
             with contextlib.suppress(OSError):
-                _remove(new)
+                (os.rmdir if os.path.isdir(new) and not os.path.islink(new) else os.unlink)(new)
         raise EditError(f"{path} could not be written: {error.strerror or error}") from error
+
+
+def content_of(files: FileSystem, path: str) -> bytes | Kind:
+    """A file's bytes, or what else is there."""
+    try:
+        return files.read(path, STATE_FILE_BYTES)
+    except Unreadable as error:
+        return error.kind
+
+
+def _require_free(path: str, before: FileSystem, now: FileSystem) -> None:
+    if content_of(before, path) != content_of(now, path):
+        raise FileExistsError(0, "something else changed it during this run")
+    folder = next(filter(os.path.exists, lineage(os.path.dirname(path))))
+    if os.path.exists(path) and not os.access(path, os.W_OK):
+        raise PermissionError(0, "it is read-only")
+    if os.path.isdir(folder) and not os.access(folder, os.W_OK):
+        raise PermissionError(0, "its folder is read-only")
+
+
+def _is_taken_in_other_case(path: str, now: FileSystem) -> bool:
+    return not now.exists(path) and os.path.lexists(path)
 
 
 def _write(path: str, content: File | Link) -> None:
@@ -46,20 +79,19 @@ def _write(path: str, content: File | Link) -> None:
         os.symlink(content.target, path)
 
 
-def _match_case(path: str, removed: list[str]) -> None:
-    """On a disk that ignores case, `skill.md` and `SKILL.md` are one file: removing the old would lose it."""
-    for old in [old for old in removed if old.lower() == path.lower()]:
-        if os.path.lexists(path) and os.path.lexists(old) and os.path.samefile(old, path):
-            removed.remove(old)
-            new = path
-            while old != new:
-                if os.path.basename(old) != os.path.basename(new):
-                    os.rename(old, os.path.join(os.path.dirname(old), os.path.basename(new)))
-                old, new = os.path.dirname(old), os.path.dirname(new)
+def _match_case(old: str, new: str) -> None:
+    while old != new:
+        if os.path.basename(old) != os.path.basename(new):
+            os.rename(old, os.path.join(os.path.dirname(old), os.path.basename(new)))
+        old, new = os.path.dirname(old), os.path.dirname(new)
 
 
-def _remove(path: str) -> None:
+def _remove(path: str, boundary: str | None) -> None:
+    """With the folders that this empties, but never the checked one or the one that the user stands in."""
     with contextlib.suppress(FileNotFoundError):
         os.unlink(path)
     with contextlib.suppress(OSError):
-        os.removedirs(os.path.dirname(path))
+        for folder in lineage(os.path.dirname(path)):
+            if folder == boundary or is_within(os.getcwd(), folder):
+                break
+            os.rmdir(folder)

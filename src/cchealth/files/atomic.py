@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import stat
+import sys
 
 
 def write_atomically(path: str, data: bytes, *, mode: int | None = None) -> None:
@@ -12,9 +13,9 @@ def write_atomically(path: str, data: bytes, *, mode: int | None = None) -> None
     target = os.path.realpath(path)
     folder = os.path.dirname(target)
     os.makedirs(folder, exist_ok=True)
-    if mode is None:
-        with contextlib.suppress(FileNotFoundError):
-            mode = stat.S_IMODE(os.stat(target).st_mode)
+    old = os.stat(target) if os.path.exists(target) else None
+    if old and mode is None:
+        mode = stat.S_IMODE(old.st_mode)
     partial = os.path.join(folder, f".cchealth-{os.urandom(6).hex()}.tmp")
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
     try:
@@ -22,6 +23,10 @@ def write_atomically(path: str, data: bytes, *, mode: int | None = None) -> None
             stream.write(data)
             stream.flush()
             os.fsync(stream.fileno())
+        if old and sys.platform != "win32":
+            # Under sudo or in a container, the file must stay its owner's.
+            with contextlib.suppress(OSError):
+                os.chown(partial, old.st_uid, old.st_gid)
         if mode is not None:
             os.chmod(partial, mode)
         os.replace(partial, target)

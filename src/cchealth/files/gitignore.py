@@ -7,7 +7,7 @@ import re
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from cchealth.files.system import FileSystem, Unreadable, is_within
+from cchealth.files.system import FileSystem, Unreadable, is_overlong, is_within
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -18,6 +18,8 @@ _MOST_STARS = 4
 
 def is_ignored(files: FileSystem, path: str, root: str) -> bool:
     """Whether a `.gitignore` at or below `root` excludes the path, which need not exist."""
+    if is_overlong(path):
+        return False
     ending = "/" if files.is_folder(path) else ""
     folder = path
     while folder != root and is_within(folder, root):

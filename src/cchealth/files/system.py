@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
-from cchealth.platform.limits import FILE_BYTES, LINK_HOPS, MIB, NESTING
+from cchealth.platform.limits import FILE_BYTES, LINK_HOPS, MIB, NESTING, PATH_CHARACTERS, PATH_LEVELS
 
 
 class Kind(StrEnum):
@@ -47,6 +47,11 @@ def is_within(path: str, folder: str) -> bool:
     return path.startswith(folder) and (
         len(path) == len(folder) or path[len(folder)] == os.sep or folder.endswith(os.sep)
     )
+
+
+def is_overlong(path: str) -> bool:
+    """Such a path comes from a file's text, not from a disk. Following it would take quadratic time."""
+    return len(path) > PATH_CHARACTERS or path.count(os.sep) > PATH_LEVELS
 
 
 def joined(folder: str, relative: str) -> str:
@@ -161,6 +166,8 @@ class FileSystem(ABC):
         ):
             found = self._followed[path] = self._step(*found, name, hops)
             return found
+        if is_overlong(path):
+            return path, Kind.MISSING
         unknown = []
         while (found := self._followed.get(path)) is None:
             parent, name = os.path.split(path)

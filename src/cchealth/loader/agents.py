@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import unicodedata
 
+from cchealth.loader.containment import contained
 from cchealth.loader.folders import markdown_files, too_large
 from cchealth.loader.hooks import frontmatter_hooks
 from cchealth.loader.reader import Reader
@@ -24,6 +25,7 @@ def add_agents_folder(found: Inventory, reader: Reader, folder: str, origin: Ori
         add_agent(found, reader, path, origin, subfolders.replace(os.sep, ":") + ":" if subfolders else "")
 
 
+@contained
 def add_agent(found: Inventory, reader: Reader, path: str, origin: Origin, prefix: str = "") -> None:
     stem = os.path.splitext(os.path.basename(path))[0]
     document = reader.markdown(path, "agent", qualified(origin, stem))

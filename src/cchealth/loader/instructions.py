@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from cchealth.files.system import Kind, is_within, joined
+from cchealth.loader.containment import containing
 from cchealth.loader.folders import markdown_files
 from cchealth.loader.reader import Reader
 from cchealth.model.instructions import Instruction, Reach
@@ -122,6 +123,10 @@ class Instructions:
             self._skip(Place(path), Cause.DISABLED, "Left out by `claudeMdExcludes`.")
             return
         self._seen.add(self.files.real(path))
+        with containing(self.found, path):
+            self._add_text(path, reach, kind, imported_at, hops)
+
+    def _add_text(self, path: str, reach: Reach, kind: str, imported_at: Place | None, hops: int) -> None:
         document = self.reader.markdown(path, "instructions")
         if isinstance(document, Skip):
             self.found.other_skips.append(document)

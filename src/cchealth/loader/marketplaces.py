@@ -6,6 +6,7 @@ import os
 from typing import Any
 
 from cchealth.files.system import joined
+from cchealth.loader.containment import contained
 from cchealth.loader.reader import Reader, invalid_json
 from cchealth.loader.shapes import mismatches
 from cchealth.model.inventory import Inventory
@@ -19,6 +20,7 @@ def marketplace_file(root: str) -> str:
     return os.path.join(root, MANIFEST_FOLDER, MARKETPLACE_FILE)
 
 
+@contained
 def add_marketplace(found: Inventory, reader: Reader, path: str) -> Marketplace | None:
     document = reader.json(path, "marketplace")
     if isinstance(document, Skip):

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from cchealth.files.system import lineage
+from cchealth.loader.containment import contained
 from cchealth.loader.reader import Reader, invalid_json
 from cchealth.loader.shapes import mismatches
 from cchealth.model.components import McpServer, Origin, Scope
@@ -27,6 +28,7 @@ def add_servers(found: Inventory, servers: Any, document: JsonDocument, key: Key
         found.servers.append(server._replace(skip=_refusal(server)))
 
 
+@contained
 def add_server_file(found: Inventory, reader: Reader, path: str, origin: Origin) -> None:
     """Only a plugin's file may leave out the `mcpServers` wrapper."""
     if not reader.files.exists(path):

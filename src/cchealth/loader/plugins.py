@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 
 from cchealth.files.system import Kind, is_within
 from cchealth.loader.agents import add_agent, add_agents_folder
+from cchealth.loader.containment import containing
 from cchealth.loader.folders import unfollowed_link
 from cchealth.loader.hooks import add_frontmatter_hooks
 from cchealth.loader.manifest import LOST, Declared, Manifest
@@ -49,14 +50,15 @@ class _PluginLoader:
 
     def load(self, identity: str, via: str) -> Inventory:
         found, manifest = self.found, self.manifest
-        self._add_commands()
-        self._add_skills()
-        self._add_agents()
-        self._add_hooks()
-        self._add_servers()
-        add_plugin_strays(found, self.reader, self.origin)
-        settle_plugin(found, self.files)
-        add_frontmatter_hooks(found)
+        with containing(found, self.root):
+            self._add_commands()
+            self._add_skills()
+            self._add_agents()
+            self._add_hooks()
+            self._add_servers()
+            add_plugin_strays(found, self.reader, self.origin)
+            settle_plugin(found, self.files)
+            add_frontmatter_hooks(found)
         version = manifest.own.get("version") or (self.entry and self.entry.fields.get("version"))
         plugin = Plugin(
             name=manifest.name,

@@ -6,7 +6,7 @@ import os
 from functools import partial
 from typing import Any
 
-from cchealth.files.system import joined
+from cchealth.files.system import is_within, joined
 from cchealth.loader.marketplaces import add_marketplace, marketplace_file
 from cchealth.loader.reader import Reader, invalid_json
 from cchealth.model.components import Scope
@@ -60,6 +60,8 @@ class Registry:
         source = as_mapping(as_mapping(self.known.get(market)).get("source")).get("source")
         in_place = [entry.folder] if entry and entry.folder and source in _LOCAL_SOURCES else []
         cached = [joined(self.folder, as_text(r["installPath"])) for r in installs if r.get("installPath")]
+        # A damaged record that names a folder above would have the whole home or disk scanned.
+        cached = [path for path in cached if not is_within(self.folder, path)]
         return next((path for path in in_place + cached if self.reader.files.is_folder(path)), None)
 
     def _read(self, path: str) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
+from cchealth.loader.containment import contained
 from cchealth.loader.hooks import read_hooks, stray_guard
 from cchealth.loader.reader import Reader, invalid_json
 from cchealth.loader.shapes import mismatches
@@ -41,6 +42,7 @@ def load_settings(
     return Settings(files, values, {**launch.machine.variables, **exported})
 
 
+@contained
 def add_settings_file(found: Inventory, reader: Reader, path: str, origin: Origin) -> None:
     if not reader.files.exists(path):
         return

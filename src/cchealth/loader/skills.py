@@ -6,6 +6,7 @@ import os
 import re
 
 from cchealth.files.system import Kind
+from cchealth.loader.containment import contained
 from cchealth.loader.folders import markdown_files, too_large
 from cchealth.loader.order import dictionary_order
 from cchealth.loader.reader import Reader, obstructed
@@ -52,6 +53,7 @@ def skill_from(document: Document, kind: str, name: str, origin: Origin) -> Skil
     )
 
 
+@contained
 def add_skill(
     found: Inventory,
     reader: Reader,
@@ -189,7 +191,8 @@ def _add_buried(found: Inventory, reader: Reader, group: str, origin: Origin) ->
         parent, name = os.path.split(folder)
         return not is_sample_folder(name) and name[0] != "." and SKILL_FILE not in files.entries(parent)
 
-    if not worth_entering(group) and os.path.basename(group)[0] in "._":
+    label = os.path.basename(group)
+    if label.lower().strip("_") in _PARKING_FOLDERS or (not worth_entering(group) and label[0] in "._"):
         return
     for path in files.walk(group, worth_entering):
         folder, file = os.path.split(path)
@@ -208,6 +211,8 @@ def is_sample_folder(name: str) -> bool:
     return name.lower().strip("_") in _SAMPLE_FOLDERS
 
 
+# Skills are put here so that they don't load.
+_PARKING_FOLDERS = frozenset({"archive", "archived", "deprecated", "disabled", "retired"})
 _SAMPLE_FOLDERS = frozenset(
     {"test", "tests", "testdata", "fixture", "fixtures", "template", "templates", "evals"}
     | {"node_modules", "site-packages", "venv", "pycache", "vendor"}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from cchealth.loader.agents import add_agent
+from cchealth.loader.containment import containing
 from cchealth.loader.hooks import add_frontmatter_hooks
 from cchealth.loader.instructions import Instructions
 from cchealth.loader.manifest import manifest_file
@@ -25,14 +26,15 @@ from cchealth.syntax.frontmatter import Reading
 
 def load_target(reader: Reader, target: Target) -> Inventory:
     found = Inventory()
-    if target.kind == "marketplace":
-        add_marketplace(found, reader, marketplace_file(target.root))
-    elif target.kind == "plugin":
-        _add_plugin(found, reader, target)
-    elif target.kind == "project":
-        _add_project(found, reader, target.root)
-    else:
-        _add_loose(found, reader, target)
+    with containing(found, target.root):
+        if target.kind == "marketplace":
+            add_marketplace(found, reader, marketplace_file(target.root))
+        elif target.kind == "plugin":
+            _add_plugin(found, reader, target)
+        elif target.kind == "project":
+            _add_project(found, reader, target.root)
+        else:
+            _add_loose(found, reader, target)
     return found
 
 

@@ -15,6 +15,7 @@ class Cause(StrEnum):
     OVER_LIMIT = "over-limit"
     INVALID_JSON = "invalid-json"
     ENCODING = "encoding"
+    FAILED = "failed"
 
     SKILL_FILE_CASE = "skill-file-case"
     SKILL_FLAT_FILE = "skill-flat-file"
@@ -77,3 +78,9 @@ class Skip(NamedTuple):
     @property
     def path(self) -> str:
         return self.place.path
+
+
+def failure(path: str, work: str, error: Exception) -> Skip:
+    """A bug of our own. The exception's text may quote the inspected file, so only its type is given."""
+    reason = f"{work} failed here with {type(error).__name__}, so something may have been missed."
+    return Skip(Place(path), "file", Cause.FAILED, reason, "This is a bug in cchealth: please report it.")

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from cchealth.files.system import Unreadable
 from cchealth.model.inventory import Inventory
-from cchealth.model.skips import Cause, Skip
+from cchealth.model.skips import Cause, Skip, failure
 from cchealth.rules.context import Context
 from cchealth.rules.findings import Finding, Problem, Severity
 from cchealth.rules.registry import Rule, all_rules
@@ -29,6 +29,8 @@ def run_rules(
     sources: dict[str, Source | None] = {}
     findings: dict[object, Finding] = {}
     for subject in filter(wanted, _subjects(context.inventory)):
+        if isinstance(subject, Skip) and subject.cause is Cause.FAILED:
+            findings[subject] = failed(subject)
         for rule in by_subject.get(
             subject.cause if isinstance(subject, Skip) else type(subject).__name__, ()
         ):
@@ -87,13 +89,13 @@ def _problems(rule: Rule, subject: Any, context: Context) -> Iterator[tuple[str,
             elif count == _MOST_OF_ONE_RULE:
                 yield rule.name, problem._replace(text=f"{problem.text} Further ones like it are not listed.")
     except Exception as error:
-        # The exception's own text may quote the inspected file, so only its type is given.
-        text = (
-            f"The rule `{rule.name}` failed here with {type(error).__name__}, "
-            "so it may have missed something."
-        )
-        cure = "This is a bug in cchealth: please report it."
-        yield RULE_FAILED, Problem(Place(subject.path), text, cure, severity=Severity.WARNING)
+        skip = failure(subject.path, f"The rule `{rule.name}`", error)
+        yield RULE_FAILED, Problem.of(skip, severity=Severity.WARNING)
+
+
+def failed(skip: Skip) -> Finding:
+    """The finding for a `failure` outside the rules."""
+    return Finding(RULE_FAILED, Severity.WARNING, *skip.place, skip.reason, skip.cure, skip.path)
 
 
 def _finding(name: str, rule: Rule, problem: Problem, subject: str, excerpt: str) -> Finding:
@@ -120,4 +122,10 @@ def _excerpt(context: Context, place: Place, sources: dict[str, Source | None]) 
     if not source:
         return ""
     start, end = source.line_span(place.line)
-    return mask(source.text[start : min(end, start + 2 * _EXCERPT_CHARACTERS)])[:_EXCERPT_CHARACTERS]
+    return _masked(source.text[start : min(end, start + 2 * _EXCERPT_CHARACTERS)])
+
+
+@lru_cache(maxsize=8)
+def _masked(line: str) -> str:
+    """One long line may have hundreds of findings."""
+    return mask(line)[:_EXCERPT_CHARACTERS]

@@ -8,6 +8,7 @@ from typing import Any
 from cchealth.judge.heuristics import Heuristics
 from cchealth.judge.questions import FAIL, TOPICS, WARN, Question, Verdict
 from cchealth.model.components import Agent, HookConfig, Skill
+from cchealth.model.skips import Skip, failure
 from cchealth.rules.context import Context
 from cchealth.rules.findings import Finding
 from cchealth.scoring.definitions import Outcomes, agent_outcomes, command_outcomes, skill_outcomes
@@ -22,11 +23,20 @@ from cchealth.syntax.secrets import mask
 
 def score_components(
     context: Context, findings: Sequence[Finding], rubric: str, wanted: Callable[[Any], bool]
-) -> list[Health]:
-    """`findings` are the raw ones: hiding a finding from the gate never raises a grade."""
+) -> tuple[list[Health], list[Skip]]:
+    """`findings` are the raw ones: hiding a finding from the gate never raises a grade.
+
+    Also returns a failure for each component that could not be scored.
+    """
     evidence = Evidence(context, findings, rubric)
     twins = duplicates(context.inventory)
-    return [_health(component, evidence, twins) for component in filter(wanted, context.inventory.components)]
+    scores, failures = [], []
+    for component in filter(wanted, context.inventory.components):
+        try:
+            scores.append(_health(component, evidence, twins))
+        except Exception as error:
+            failures.append(failure(component.path, "Scoring", error))
+    return scores, failures
 
 
 def _health(component: Component, evidence: Evidence, twins: Mapping[str, Verdict]) -> Health:

@@ -13,9 +13,12 @@ from cchealth.syntax.source import Span
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
-# The parser's error recovery is quadratic in what stays open, and no real script comes near these.
+# The parser is quadratic in what stays open, in a pipeline's length, and in the signs of a spaceless run.
+# No real script comes near these.
 _LONGEST_TEXT = 100_000
 _MOST_OPEN = 200
+_MOST_PIPES = 2000
+_MOST_RESCANNED = 1_000_000
 _DEEPEST_WORD = 20
 
 _PLAIN_TEXT = frozenset({"word", "number", "string_content", "$", "==", "=~", "test_operator"})
@@ -88,8 +91,11 @@ def commands(text: str) -> list[Command]:
 
 
 def _is_too_much(text: str) -> bool:
+    if len(text) > _LONGEST_TEXT or text.count("|") > _MOST_PIPES:
+        return True
+    rescanned = sum(len(run) * sum(map(run.count, "()[]<>|")) for run in text.split() if len(run) > 100)
     still_open = sum(max(0, text.count(opener) - text.count(closer)) for opener, closer in ("()", "{}", "[]"))
-    return len(text) > _LONGEST_TEXT or still_open > _MOST_OPEN
+    return rescanned > _MOST_RESCANNED or still_open > _MOST_OPEN
 
 
 def _is_simple(text: str) -> bool:
