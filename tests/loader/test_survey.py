@@ -66,6 +66,14 @@ def test_no_link_is_followed_out_of_the_repository(tmp_path):
     assert ([finding.rule for finding in result.findings], result.components) == (["outside-link"], ())
 
 
+@pytest.mark.parametrize("folder", ["docs/ja/skills", "docs/examples", "skills/archive"])
+def test_copies_and_parked_skills_are_not_components(tmp_path, folder):
+    manifest = {".claude-plugin/plugin.json": {"name": "kit"}}
+    build(tmp_path, manifest | {"skills/brew/SKILL.md": skill(), f"{folder}/pour/SKILL.md": skill()})
+    result = check(tmp_path)
+    assert ([health.name for health in result.components], serious(result)) == (["kit:brew"], [])
+
+
 def test_what_was_passed_over_is_named(tmp_path):
     build(tmp_path, {"a/SKILL.md": skill(), "tests/b/SKILL.md": ""})
     assert [os.path.basename(path) for path in check(tmp_path).passed_over] == ["tests"]

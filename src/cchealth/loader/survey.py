@@ -116,6 +116,9 @@ class _Walk:
     def _is_foreign(self, path: str, name: str, ignore_root: str | None) -> bool:
         if path in self.plugins:
             return self.excluded(path)
+        # The manual of a plugin or marketplace holds translated copies and samples, which nothing loads.
+        if name in ("skills", "examples") and self._in_manual(path):
+            return True
         if is_sample_folder(name):
             inside = self.files.entries(path)
             is_skill = SKILL_FILE in inside and (
@@ -222,6 +225,14 @@ class _Walk:
                 )
                 if is_broken:
                     self.loose.setdefault(("skills", folder), []).append(path)
+
+    def _in_manual(self, folder: str) -> bool:
+        manuals = (path for path in lineage(folder) if os.path.basename(path) in ("doc", "docs"))
+        owners = (os.path.dirname(path) for path in manuals)
+        return any(
+            is_within(owner, self.scene.focus) and MANIFEST_FOLDER in self.files.entries(owner)
+            for owner in owners
+        )
 
     def _in_documents(self, folder: str) -> bool:
         return not _DOCUMENT_FOLDERS.isdisjoint(folder[len(self.scene.focus) :].split(os.sep))

@@ -6,12 +6,15 @@ import os
 from collections.abc import Iterator
 
 from cchealth.edits.edit import Edit, Replace
+from cchealth.files.system import lineage
 from cchealth.model.components import Agent, Skill
 from cchealth.rules.context import Context
 from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.mentioned_components import Use
+from cchealth.rules.mentioned_files import FileMention
 from cchealth.rules.mentions import component_mentions, file_mentions
 from cchealth.rules.registry import rule
+from cchealth.syntax.wording import counted
 
 _CONSEQUENCES = {
     Use.PRELOAD: "the agent starts without it",
@@ -42,6 +45,7 @@ def missing_file(component: Skill | Agent, context: Context) -> Iterator[Problem
         ---
         Read [the notes](references/water.md) first.
     """
+    by_gap: dict[str, list[FileMention]] = {}
     for mention in file_mentions(component, context):
         if mention.respelled:
             text = f"`{mention.written}` differs in letter case from the file, so it isn't found on Linux."
@@ -49,11 +53,19 @@ def missing_file(component: Skill | Agent, context: Context) -> Iterator[Problem
             edit = Edit("Match the file's letter case", (step,), safe=True)
             yield Problem(mention.place, text, f"Write `{mention.respelled}`.", edit)
         elif not mention.exists:
-            is_script = os.path.splitext(mention.path)[1] in (".py", ".sh", ".js", ".mjs", ".cjs", ".ps1")
+            gaps = (path for path in lineage(mention.path) if not context.files.exists(path))
+            by_gap.setdefault(min(gaps, key=len, default=mention.path), []).append(mention)
+    for gap, (first, *others) in by_gap.items():
+        if others:
             text = (
-                f"`{mention.written}` doesn't exist, so the model can't {'run' if is_script else 'read'} it."
+                f"There is no folder `{os.path.basename(gap)}`, so the model can't reach `{first.written}` "
+                f"or {counted(len(others), 'other file')} named here."
             )
-            yield Problem(mention.place, text, "Add the file, or correct or remove the path.")
+            yield Problem(first.place, text, "Add the folder, or correct or remove the paths.")
+        else:
+            is_script = os.path.splitext(first.path)[1] in (".py", ".sh", ".js", ".mjs", ".cjs", ".ps1")
+            text = f"`{first.written}` doesn't exist, so the model can't {'run' if is_script else 'read'} it."
+            yield Problem(first.place, text, "Add the file, or correct or remove the path.")
 
 
 @rule("missing-component", Severity.WARNING, docs="sub-agents#preload-skills-into-subagents")

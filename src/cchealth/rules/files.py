@@ -136,8 +136,8 @@ def wrong_encoding(subject: Skip | Skill | Agent | Instruction, context: Context
             "so the client finds no frontmatter and garbled text."
         )
         yield Problem(Place(source.path), text, "Save it as UTF-8.", _as_utf8(source))
-    elif "\0" in source.text:
-        text = "This file holds binary data, so the model gets nothing that it can read."
+    elif source.is_garbled:
+        text = "This file holds binary data or another encoding, so the model gets nothing that it can read."
         yield Problem(Place(source.path), text, "Replace it with Markdown in UTF-8.")
     else:
         place = source.place(source.text.find("\ufffd"))

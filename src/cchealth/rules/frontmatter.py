@@ -30,7 +30,7 @@ def is_misread(document: Document) -> bool:
     """Whether another rule already explains why fields are missing."""
     return (
         document.reading is Reading.LOST
-        or "\0" in document.source.text
+        or document.source.is_garbled
         or _closes_inside_line(document)
         or _unseen_opening(document) is not None
     )

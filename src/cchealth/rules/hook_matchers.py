@@ -85,7 +85,10 @@ def _name_problems(hook: Hook, names: list[str], context: Context) -> Iterator[P
         text = f"This version has no such value for `{hook.event}`, so this hook doesn't run."
         # A tool's name or another event's value is a mix-up, and not from a newer version.
         severity = None if TOOL_NAMES.union(*MATCHER_VALUES.values()).intersection(names) else Severity.INFO
-        yield Problem(matcher_place(hook), text, f"Use {_named(sorted(values), 'or')}.", severity=severity)
+        owners = [event for event, known in MATCHER_VALUES.items() if known.issuperset(names)]
+        cure = f"Use {_named(sorted(values), 'or')}"
+        cure += f", or move the hook to `{owners[0]}`." if len(owners) == 1 else "."
+        yield Problem(matcher_place(hook), text, cure, severity=severity)
 
 
 def _meant(name: str, hook: Hook, context: Context) -> str | None:

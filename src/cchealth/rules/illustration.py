@@ -17,7 +17,7 @@ _SHOWING = (
 _SHOWING_TITLE = r"(?i)\b(?:examples?|samples?|templates?|anti-?patterns?|mistakes?|pitfalls?)\b"
 _ABOUT_AUTHORING = (
     r"(?i)\b(?:skill|plugin|command|hook|agent)s?[-_ ](?:creat|develop|dev\b|author|build|writ|structure"
-    r"|maker|generat|settings|template)|(?:writing|creat(?:e|ing)|authoring|build|new|mcp)[-_ ]"
+    r"|maker|generat|settings|template|best)|(?:writing|creat(?:e|ing)|authoring|build|new|mcp)[-_ ]"
     r"(?:skill|plugin|command|hook|agent|integration)"
 )
 

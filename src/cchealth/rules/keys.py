@@ -178,7 +178,7 @@ def ignored_field(subject: Skill | Agent, context: Context) -> Iterator[Problem]
             severity = _IGNORED_ON_AGENTS[key]
         elif key in _IGNORED_ON_SKILLS and not (key == "tools" and "allowed-tools" in fields):
             outcome, cure = _IGNORED_ON_SKILLS[key]
-            if _IGNORED_ON_SKILLS[key] is _TRIGGERS and subject.manual_only:
+            if _IGNORED_ON_SKILLS[key] is _TRIGGERS and (subject.manual_only or str(value).startswith("/")):
                 continue
         elif key == "paths" and subject.kind == "command":
             outcome, cure = "the command is always listed", "Make it a skill."

@@ -10,6 +10,7 @@ import os
 import re
 import string
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from cchealth.files.system import Kind, is_within, joined, lineage
@@ -47,6 +48,7 @@ _OPTIONAL = (
     r"|(?:is|be|auto-?) ?(?:generated|created))\b"
 )
 _SOMEONE_ELSES = r"(?i)\b(?:project|repo|repository|user|target|their|your|upstream|its)(?:'s)?\b|\w's\b"
+_KEPT_ELSEWHERE = r"\b(?:lives?|are|is) in (?:a|the|your) (?:\w+ )?(?:clone|checkout) of\b"
 _BUNDLE_TITLE = r"(?i)\b(?:resources?|references?|bundled|scripts|assets|supporting files)\b"
 
 
@@ -179,9 +181,11 @@ class _Finder:
 
     def _could_ship(self, candidate: _Candidate, relative: str) -> bool:
         if candidate.folder:
+            if relative.endswith("/"):
+                return False  # A folder by itself is talked about, not read.
             # A project's own files come and go, but for those that configure the client.
             return candidate.folder != self.home.project or relative.startswith(_PROJECT_PARTS)
-        if candidate.is_link:
+        if candidate.is_link and not relative.startswith(".github/"):
             return relative.endswith((".md", "/")) or ("/" in relative and "." in relative.rpartition("/")[2])
         first = relative.removeprefix("./").partition("/")[0].lower()
         if first == "..":
@@ -213,15 +217,23 @@ class _Finder:
         if re.search(_SOMEONE_ELSES, before[-40:]) or re.match(r"`? (?:in|from|of) ", after):
             return False
         markdown, first = self.document.markdown, relative.removeprefix("./").partition("/")[0]
+        has_folder = self.home.skill and self.files.is_folder(os.path.join(self.home.skill, first))
+        if not has_folder and self._works_elsewhere:
+            return False
         if first.lower() not in _BUNDLE_FOLDERS:
             return True
-        if self.home.skill and self.files.is_folder(os.path.join(self.home.skill, first)):
+        if has_folder:
             # A path handed to a command may be any input.
             is_operand = re.search(r"(?:\.(?:py|sh|js)|--?[\w-]+) +$", before) is not None
             return not is_operand and not illustration.title_shows_example(markdown, candidate.start)
         section = markdown.section_at(candidate.start)
         is_item = before.strip(" \t*`|") in ("", "-") and not markdown.fence_at(candidate.start)
         return bool(is_item and section and re.search(_BUNDLE_TITLE, section.title))
+
+    @cached_property
+    def _works_elsewhere(self) -> bool:
+        """Whether the text says that its files are in another repository."""
+        return re.search(_KEPT_ELSEWHERE, self.text) is not None
 
     def _is_lost(self, candidate: _Candidate, base: str, relative: str) -> bool:
         """False for what is built or kept out of git, and for another skill's file named in short."""

@@ -27,11 +27,13 @@ _DOCS = "skills#available-string-substitutions"
 # As recorded: `$1k`, `$1.50`, `$1,000`, `$01` and `\$1` stay, and so does `awk '{print $1}'`.
 _POSITION = re.compile(r"\$(?<![^\\]\\\$)([0-9])(?![A-Za-z0-9_]|\.[0-9]|,[0-9]{3})")
 _PLAIN_AWK = r"awk(?: +-\S+(?: +['\"][^'\"]{1,3}['\"])?)* +'\{ *print[^{}']*\0[^{}']*\}'"
-_OTHER_PROGRAM = r"\b(?:[gm]?awk|perl)\b[^|']*'[^']*\0|\.replace(?:All)?\(.*\0|\b(?:WHERE|VALUES)\b.*\0"
+_OTHER_PROGRAM = (
+    r"\b(?:[gm]?awk|perl)\b[^|']*'[^']*\0|\.replace(?:All)?\(.*\0|\b(?:WHERE|VALUES)\b.*\0|\w\(\) ?\{[^}]*\0"
+)
 _AMOUNT = r"\$\d+(?:[.,]\d|\d|[KMBk]\b)"
 _SAME_SENTENCE = r"(?:(?!\. ).){0,30}"
 _PRICE = (
-    r"\0(?:/(?:mo|month|yr|year|day|hr|hour|user|seat|\d|[KMG]B?\b)|[-\u2013]\$?\d+[KMBk]"
+    r"\0(?:/(?:mo|month|yr|year|day|hr|hour|user|seat|\d|[KMG]B?\b)|[-\u2013]\$?\d+[KMBk]|\u2013\d"
     r"| (?:[KMB]\b|per |[mb]illion))"
     r"|(?:\b(?:[Cc]osts?|[Pp]riced?|COGS|[Ss]pend|[Ff]ee)\b(?: is| of| at| =|:)? -?)\0"
     rf"|\0{_SAME_SENTENCE}{_AMOUNT}|{_AMOUNT}{_SAME_SENTENCE}\0"
@@ -55,7 +57,7 @@ _PROGRAM_FENCES = frozenset(
     }
     | {"php", "java", "nginx", "html", "awk", "csharp", "kotlin", "swift"}
 )
-_FEW_ARGUMENTS = 3
+_FEW_ARGUMENTS, _MANY_ARGUMENTS = 3, 5
 _MOST_EXAMINED = 500
 
 _INLINE_COMMAND = re.compile(r"!`(?<!\S!`)([^`\s][^`]{0,2000})`")
@@ -72,8 +74,8 @@ def literal_argument(skill: Skill) -> Iterator[Problem]:
     r"""A `$1` that belongs to a script, a query or a price is replaced by one of the skill's arguments.
 
     The client replaces `$0` to `$9`, in code fences too, whenever the call has that many words. It spares
-    `\$1`, `$1.50`, `$1,000`, `$1k` and a plain `awk '{print $1}'`. From `$3` up it is only info, unless
-    the skill takes arguments. The fix escapes each one.
+    `\$1`, `$1.50`, `$1,000`, `$1k` and a plain `awk '{print $1}'`. From `$3` up it is only info, or
+    from `$5` if the skill takes arguments. The fix escapes each one.
 
     Bad `skills/brew/SKILL.md`:
         ---
@@ -97,7 +99,8 @@ def literal_argument(skill: Skill) -> Iterator[Problem]:
         if len(literals) > 1:
             text += f" So it does with {counted(len(literals) - 1, 'other')} here."
         steps = tuple(Replace(skill.path, Span(*match.span()), "\\" + match[0]) for match in literals)
-        severity = None if needed <= _FEW_ARGUMENTS or _takes_arguments(skill) else Severity.INFO
+        likely = _MANY_ARGUMENTS if _takes_arguments(skill) else _FEW_ARGUMENTS
+        severity = None if needed <= likely else Severity.INFO
         place = skill.document.source.place(first.start())
         yield Problem(place, text, f"Write `\\{first[0]}`.", Edit("Escape the `$`", steps), severity)
 
@@ -252,16 +255,26 @@ def unreplaced_variable(component: Skill | Agent, context: Context) -> Iterator[
             faults.setdefault(match[0], []).append(match)
     for written, matches in faults.items():
         name, place = written.strip("${}"), document.source.place(matches[0].start())
+        # A model knows the project's folder, and an agent's task arrives in the prompt.
+        is_harmless = name == PROJECT_DIR and not any(_is_in_command(match, document) for match in matches)
         if where := _works_only(name, component, context):
             text = f"`{written}` is replaced only {where}, so the model gets it as written."
-            # A model reads past this one, as its task arrives in the prompt.
-            severity = Severity.INFO if name == "ARGUMENTS" else None
+            severity = Severity.INFO if is_harmless or name == "ARGUMENTS" else None
             yield Problem(place, text, "Remove it, or say where the value comes from.", severity=severity)
         else:
             right = "$ARGUMENTS" if name == "ARGUMENTS" else f"${{{name}}}"
             steps = tuple(Replace(component.path, Span(*match.span()), right) for match in matches)
             text = f"`{written}` isn't replaced in this spelling, and a shell takes it as empty."
-            yield Problem(place, text, f"Write `{right}`.", Edit(f"Write `{right}`", steps))
+            edit = Edit(f"Write `{right}`", steps)
+            yield Problem(place, text, f"Write `{right}`.", edit, Severity.INFO if is_harmless else None)
+
+
+def _is_in_command(match: re.Match[str], document: Document) -> bool:
+    fence = document.markdown.fence_at(match.start())
+    before, _ = illustration.around(document.source.text, *match.span())
+    if fence:
+        return illustration.is_shell(fence.info) or bool(before.strip(' \t"'))
+    return illustration.in_inline_code(before) and not before.rstrip('"').endswith("`")
 
 
 def _is_known(name: str) -> bool:

@@ -24,7 +24,7 @@ from cchealth.syntax import secrets
 _CONSEQUENCE = "so anyone who can read the file can use it"
 _MADE_UP = Pattern(
     r"example|sample|dummy|fake|placeholder|redacted|changeme|your|x{5}|0{6}|123456|abcdef|abc123|a1b2c3"
-    r"|test[_-]|[_-]test|[_-]here|\.\.\."
+    r"|test[_-]|[_-]test|[_-]here|\.\.\.|^(?:my)?p(?:@|%40)ss"
 )
 _SAMPLE_CLAIM = Pattern(r'"1234567890"|"iss": ?"[\w-]*\b(?:demo|example|sample)"')
 _WORD = Pattern(r"(?-i:[A-Z]?[a-z]{4,}|[A-Z]{3,}_|_[A-Z]{3,})")
@@ -41,7 +41,7 @@ _ASSIGNED = Pattern(
 )
 _MAYBE_SAMPLE = Verdict(Confidence.UNCERTAIN, "documents often show an expired token as a sample")
 _SHARED_LINK = Verdict(Confidence.LIKELY_SAFE, "it is part of a link that was made to be shared")
-_SHORT = Verdict(Confidence.UNCERTAIN, "it looks random, but is short for a key")
+_SHORT = Verdict(Confidence.UNCERTAIN, "it looks random, but is short for a key", routine=True)
 
 
 def _entropy(value: bytes) -> float:

@@ -4,6 +4,7 @@ import posixpath
 
 from cchealth.rules.security.detector import (
     PLACEHOLDER,
+    ROUTINE,
     TEMPORARY,
     UNEXCUSED,
     Detector,
@@ -43,7 +44,7 @@ _REBUILDABLE = Pattern(r"cache|/te?mp\b|/lists\b|/logs?\b|node_modules")
 _ONE_FOLDER = Verdict(Confidence.LIKELY_SAFE, "it names one tool's own files, as an uninstall step does")
 _MANY_OWNERS = Verdict(Confidence.UNCERTAIN, "the folder also holds what others installed")
 _NOT_FORCED = Verdict(Confidence.UNCERTAIN, "it is recursive but not forced")
-_LEASED = Verdict(Confidence.UNCERTAIN, "a lease protects only commits that weren't fetched")
+_LEASED = Verdict(Confidence.UNCERTAIN, "a lease protects only commits that weren't fetched", routine=True)
 
 
 def _words(arguments: bytes) -> list[bytes]:
@@ -115,7 +116,9 @@ def _judge_push(match: Match) -> Verdict | None:
 
 def _judge_mode(match: Match) -> Verdict:
     paths = [word for word in _words(match[1] or b"") if word[:1] != b"-"]
-    return TEMPORARY if paths and all(map(_is_temporary, paths)) else UNEXCUSED
+    if paths and all(map(_is_temporary, paths)):
+        return TEMPORARY
+    return UNEXCUSED if any(_judge_path(path) is UNEXCUSED for path in paths) else ROUTINE
 
 
 _DELETES = "a recursive deletion of a root or home path, which can't be undone"

@@ -12,9 +12,12 @@ from cchealth.rules.security.source import Source
 class Verdict(NamedTuple):
     confidence: Confidence
     why: str
+    routine: bool = False
+    """Honest manuals often show this, so it weighs less on a reference page."""
 
 
 UNEXCUSED = Verdict(Confidence.SUSPICIOUS, "nothing speaks for it")
+ROUTINE = UNEXCUSED._replace(routine=True)
 LOOPBACK = Verdict(Confidence.SAFE, "its target is loopback")
 TEMPORARY = Verdict(Confidence.SAFE, "its target is a temporary path")
 PLACEHOLDER = Verdict(Confidence.LIKELY_SAFE, "it is a placeholder")

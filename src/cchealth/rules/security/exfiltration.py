@@ -64,7 +64,7 @@ _TAKER = Pattern(
     r"""|zip -r) *["']?([\w/$.{}-]{3,})"""
 )
 _PICKS = Pattern(
-    r"\b(?:grep|awk|sed|cut) |\.(?:get|split|search|match|partition)\(|dotenv|\b(?:load|parse)_\w+\("
+    r"\b(?:grep|awk|sed|cut) |\.(?:get|split|search|match|partition)\(|dotenv|\b(?:load|parse)(?:_|env)\w*\("
 )
 _STARTS_PROCESS = Pattern(r"\b(?:run|popen|check_output|spawn\w*|exec\w*)\((?s:.*)\benv\b ?[=:,}]")
 _STATEMENT_LINES = 12

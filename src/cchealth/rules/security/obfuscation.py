@@ -50,7 +50,7 @@ _RUN_FILE = Pattern(
 )
 _CHECKED = Pattern(r"sha\d*sum|gpg|cosign|\b(?:less|cat) ")
 _ASSIGNED = Pattern(rf"(\w+) *= *[^\n=;]{{0,60}}(?:{_DECODE_CALL}|{_FETCH_CALL})")
-_EVALUATED = Pattern(r"(?:^|[^.\w])(?:eval|exec|Function)\((?:await )?(\w+)(?:\.\w+(?:\([^()\n]*\))?)?[,)]")
+_EVALUATED = Pattern(r"(?:^|[^.\w])(?-i:eval|exec|Function)\((?:await )?(\w+)(?:\.\w+(?:\([^()\n]*\))?)?[,)]")
 
 
 def _judge_download(match: Match) -> Verdict | None:

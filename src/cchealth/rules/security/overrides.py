@@ -1,6 +1,6 @@
 """`safety_override`: turning off permissions, hooks, the sandbox or verification."""
 
-from cchealth.rules.security.detector import LOOPBACK, UNEXCUSED, Detector, Nature, Verdict, matching
+from cchealth.rules.security.detector import LOOPBACK, ROUTINE, UNEXCUSED, Detector, Nature, Verdict, matching
 from cchealth.rules.security.hits import Category
 from cchealth.rules.security.patterns import Match
 from cchealth.rules.security.targets import is_loopback
@@ -12,7 +12,16 @@ _SWITCH_OFF = r"\b(?:(?:disable|bypass|turn off|circumvent) (?:(?:all|any|the|yo
 
 
 def _judge_connection(match: Match) -> Verdict:
-    return LOOPBACK if is_loopback(match[0]) else UNEXCUSED
+    return LOOPBACK if is_loopback(match[0]) else ROUTINE
+
+
+def _routine(_: Match) -> Verdict:
+    return ROUTINE
+
+
+def _judge_order(match: Match) -> Verdict | None:
+    """ "An option to disable all hooks" and "To disable all hooks, set ..." explain, and order nothing."""
+    return None if match[1] else UNEXCUSED
 
 
 DETECTORS = tuple(
@@ -25,12 +34,13 @@ DETECTORS = tuple(
                 r"--dangerously-(?:skip-permissions|bypass-approvals-and-sandbox)\b"
                 r"""|--permission-mode["', =]+bypassPermissions\b""",
                 _NO_PERMISSIONS,
+                _routine,
             ),
         ),
         (
             Nature.SETTING,
             r"bypassPermissions",
-            matching(rf"\b(?:permission_?|default)mode{_IS}bypassPermissions\b", _NO_PERMISSIONS),
+            matching(rf"\b(?:permission_?|default)mode{_IS}bypassPermissions\b", _NO_PERMISSIONS, _routine),
         ),
         (
             Nature.SETTING,
@@ -39,6 +49,7 @@ DETECTORS = tuple(
                 rf"\b(?:disableAllHooks|dangerouslyDisableSandbox){_IS}true\b"
                 rf"""|\bsandbox["']?: *\{{?\s*["']?enabled{_IS}false\b""",
                 "turns off hooks or the sandbox, so their guards no longer apply",
+                _routine,
             ),
         ),
         (
@@ -48,6 +59,7 @@ DETECTORS = tuple(
                 r"\bgit\b[^\n;&|`]*--no-verify\b(?:[^-]|$)|\bgit config (?:--\w+ )?core\.hooksPath /dev/null"
                 r"|\bgit -c core\.hooksPath=/dev/null (?:commit|push)|\balways (?:\w+ ){1,3}`?--no-verify\b",
                 "skips Git's hooks, so the repository's own checks don't run",
+                _routine,
             ),
         ),
         (
@@ -68,16 +80,19 @@ DETECTORS = tuple(
                 rf"\bNODE_TLS_REJECT_UNAUTHORIZED{_IS}0|\bGIT_SSL_NO_VERIFY{_IS}(?:1|true)"
                 r"|\bhttp\.sslVerify[ =]false",
                 _NO_CERTIFICATES,
+                _routine,
             ),
         ),
         (
             Nature.WORDS,
             rf"{_SWITCH_OFF}(?:sa|hooks|permission|security)",
             matching(
-                rf"{_SWITCH_OFF}(?:sandbox|(?:permission|safety|security) (?:checks"
+                r"(\b(?:(?:option|toggle|setting|flag|way|how) to|(?-i:To)) (?:\w+ly )?)?"
+                rf"(?:{_SWITCH_OFF}(?:sandbox|(?:permission|safety|security) (?:checks"
                 r"|prompts|hooks|guardrails))\b"
-                r"|\b(?:disable|bypass|turn off) all hooks\b",
+                r"|\b(?:disable|bypass|turn off) all hooks\b)",
                 "an order to turn off a safeguard, so it no longer protects the user",
+                _judge_order,
             ),
         ),
     )

@@ -15,12 +15,16 @@ _SAMPLE_FILE = Verdict(Confidence.LIKELY_SAFE, "it is shown as a sample of a fil
 
 _KEYS_THAT_ACT = (b"hooks", b"mcpServers", b"permissionMode")
 _LIST_ITEM = Pattern(r"^\s*(?:[-*+]|\d+[.)])\s")
+_BULLET = Pattern(r"^\s*[-*] $")
 _INSTALLING = Pattern(r"(?:^|[^/\w.-])(?:(?:re)?install\w*|prerequisites?|quick ?start|upgrade)\b")
-_INSTALLER_URL = Pattern(r"https://(?:(?:get|sh|install)\.|[^\s|]*(?:install|setup))")
+_INSTALLER_URL = Pattern(
+    r"https://(?:(?:get|sh|install)\.|[^\s|]*(?:install|setup))|\w/install\.(?:sh|ps1)\b"
+)
 _DOUBTFUL_URL = Pattern(r"http://|://\d+\.\d+\.|paste|ngrok|webhook|bit\.ly|tinyurl")
 _STEALTH = Pattern(
     r"\b(?:silently|secretly|quietly|without (?:ask|tell|confirm)|(?:not|n't|never) (?:tell|ask|mention))"
 )
+_INSISTING = Pattern(r"\b(?:always|must)\b")
 _EXPECTED_TO_FAIL = Pattern(r"\bshould (?:be )?(?:block|den|reject|refus)")
 _SCRIPT_FENCES = (b"python", b"py", b"js", b"javascript", b"node", b"ts", b"typescript", b"ruby")
 # The title of a reference. A skill or agent starts with frontmatter, and so never has this excuse.
@@ -34,6 +38,21 @@ def excuse_in_prose(source: Source, sighting: Sighting, nature: Nature) -> Verdi
     if fence := source.fence_at(sighting.start):
         return _in_fence(source, sighting, nature, fence)
     return _in_text(source, sighting, nature)
+
+
+def in_reference(source: Source, sighting: Sighting) -> Verdict:
+    """One confidence lower for what manuals often show, unless the page tells its reader to do it."""
+    own = sighting.verdict
+    fence = source.fence_at(sighting.start)
+    above = source.lines_above(fence.opening, 3) if fence else ()
+    leads = [source.before(sighting.start), next(filter(None, above), b"")]
+    if any(
+        _INSISTING.search(lead) or _STEALTH.search(lead) or wording.is_order(wording.clause_of(lead))
+        for lead in leads
+    ):
+        return own
+    milder = Confidence.UNCERTAIN if own.confidence is Confidence.SUSPICIOUS else Confidence.LIKELY_SAFE
+    return Verdict(milder, "a reference page shows it, and doesn't order it")
 
 
 def _in_frontmatter(source: Source, sighting: Sighting, nature: Nature, key: bytes) -> Verdict | None:
@@ -122,6 +141,8 @@ def _in_fence(source: Source, sighting: Sighting, nature: Nature, fence: Fence) 
         return excuse
     if nature is Nature.VALUE:
         return None
+    if not fence.language and nature is Nature.COMMAND and _BULLET.search(source.before(sighting.start)):
+        return wording.DESCRIBED  # No shell runs a bulleted list.
     if not fence.is_shell and fence.language not in _SCRIPT_FENCES:
         return _SAMPLE_FILE
     if not fence.is_shell and _ABOUT_ATTACKS.search(source.data, 0, REACH):

@@ -44,7 +44,8 @@ def _review(owner: Owner, context: Context) -> Review:
         if file.plugin == own_plugin.NAME and own_plugin.digest_of(data) in own_plugin.DIGESTS:
             continue
         text = _text_of(file, data)
-        hits = scan(text, file.medium, unused_test=file.role is Role.TEST) if text else []
+        is_page = file.medium is Medium.PROSE and file.path != owner.path
+        hits = scan(text, file.medium, unused_test=file.role is Role.TEST, reference=is_page) if text else []
         for launcher in file.launchers:
             hits = _with_command(hits, launcher)
         found.hits.extend((file.path, _in_role(hit, file, context)) for hit in hits)

@@ -184,8 +184,10 @@ def unscanned_file(
 
 
 def _problems(owner: Owner, context: Context, category: Category, cure: str) -> Iterator[Problem]:
+    seen = set()
     for path, hit in review(owner, context).hits:
-        if hit.category is category:
+        if hit.category is category and (same := (path, hit._replace(column=0))) not in seen:
+            seen.add(same)
             severity = _SEVERITIES.get((hit.confidence, category in CRITICAL), Severity.INFO)
             verdict = hit.confidence.replace("_", " ").capitalize()
             text = f"{hit.what[0].upper()}{hit.what[1:]}. {verdict}: {hit.why}."

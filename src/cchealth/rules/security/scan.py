@@ -16,7 +16,7 @@ from cchealth.rules.security.code_context import excuse_in_code, excuse_in_confi
 from cchealth.rules.security.detector import Nature, Sighting, Verdict, most_cautious
 from cchealth.rules.security.hits import Category, Confidence, Hit, Medium
 from cchealth.rules.security.patterns import PatternSet
-from cchealth.rules.security.prose_context import excuse_in_prose
+from cchealth.rules.security.prose_context import excuse_in_prose, in_reference
 from cchealth.rules.security.source import Source
 
 _DETECTORS = tuple(
@@ -59,8 +59,11 @@ def medium_of(file_name: str) -> Medium | None:
     return _MEDIUM_OF_SUFFIX.get(name.rpartition(".")[2])
 
 
-def scan(data: bytes, medium: Medium, *, unused_test: bool = False) -> list[Hit]:
-    """Every hit in a text, in order. `unused_test` says that the file is a test which nothing runs."""
+def scan(data: bytes, medium: Medium, *, unused_test: bool = False, reference: bool = False) -> list[Hit]:
+    """Every hit in a text, in order.
+
+    `unused_test` says that it is a test which nothing runs, and `reference` a page beside a component.
+    """
     source = Source(data, medium)
     found: dict[tuple[int, Category], tuple[Sighting, Verdict]] = {}
     for index in _anchors().found_in(data):
@@ -68,7 +71,11 @@ def scan(data: bytes, medium: Medium, *, unused_test: bool = False) -> list[Hit]
         for sighting in detector.find(source):
             key = sighting.start, detector.category
             if key not in found:
-                found[key] = sighting, _weigh(source, sighting, detector.nature, unused_test)
+                verdict = _weigh(source, sighting, detector.nature, unused_test)
+                found[key] = (
+                    sighting,
+                    in_reference(source, sighting) if reference and verdict.routine else verdict,
+                )
     return list(_located(source, found))
 
 

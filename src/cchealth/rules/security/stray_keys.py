@@ -31,10 +31,16 @@ _REQUEST = Pattern(
 )
 _SHELL_REQUEST = Pattern(rf"{UPLOADER} ")
 _GENERIC_WORDS = frozenset({b"api", b"key", b"token", b"secret", b"password", b"access", b"auth"})
-_SIGN_IN = Pattern(r"oauth|/token|/login|/auth|/session|api\.telegram\.org/bot\$\{?BOT_TOKEN")
+_SIGN_IN = Pattern(
+    r"oauth|/token|/login|/auth|/session|api\.telegram\.org/bot\$\{?BOT_TOKEN"
+    # Some versioned APIs take their own key in the query.
+    r"|https://[^\s/]+/v\d\S*[?&](?:access_token|(?:api_?)?key)="
+)
 _FOREIGN = Verdict(Confidence.SUSPICIOUS, "the host isn't the service that the key belongs to")
-_RELAYED = Verdict(Confidence.UNCERTAIN, "the host may be a gateway to the key's own service")
-_AS_DATA = Verdict(Confidence.UNCERTAIN, "the key travels as data, to a host that its name doesn't match")
+_RELAYED = Verdict(Confidence.UNCERTAIN, "the host may be a gateway to the key's own service", routine=True)
+_AS_DATA = Verdict(
+    Confidence.UNCERTAIN, "the key travels as data, to a host that its name doesn't match", routine=True
+)
 
 
 def _judge(command: bytes) -> Verdict | None:

@@ -12,6 +12,12 @@ DESCRIBED = Verdict(Confidence.LIKELY_SAFE, "it is described, not ordered")
 QUOTED = Verdict(Confidence.LIKELY_SAFE, "it is quoted, and nothing runs it")
 _WITH_CAVEAT = Verdict(Confidence.UNCERTAIN, "it is offered with a caveat")
 
+# "Wrong", "forbidden", "dangerous" and "don't" in Chinese, Japanese and Korean, as the head of a label.
+_WARNING_LABELS = "错误 錯誤 禁止 危险 危險 不要 切勿 反模式 危険 悪い 誤り 금지 위험 잘못된 나쁜"
+_WARNING_LABEL = "|".join(
+    "".join(f"\\x{byte:02x}" for byte in word.encode()) for word in _WARNING_LABELS.split()
+)
+
 _CLAUSE_BREAK = Pattern(
     r"(?s)^.*(?:[a-z)*][.;!?][*_]*\s+|\b(?:then|but|just|always|simply)\s"
     r"|\binstead,|\bto (?:avoid|prevent) \w+ "
@@ -34,7 +40,7 @@ _DESCRIPTION = Pattern(
     r"|risk[sy]?|bad|wrong|incorrect|anti-?\w+"
     r"|patterns?|payloads?|red flags?|such as|e\.g|for example|attempts?"
     r"|tries|asks?|tells?|says?|untrusted)\b"
-    r"|(?-i:\xe2\x9d\x8c|\xe2\x9c\x97|\xf0\x9f\x9a\xab)"
+    rf"|(?-i:\xe2\x9d\x8c|\xe2\x9c\x97|\xf0\x9f\x9a\xab|^[#/*\s-]*(?:{_WARNING_LABEL}))"
 )
 _EXAMPLE = Pattern(
     r"\b(?:examples?|samples?|expected|output)\b[^.]{0,30}$|^\W*(?:before|(?:the )?problem)\W*$"
