@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from trees import Script, build, cli, hooks, skill
 
@@ -41,6 +43,17 @@ def test_every_consumed_rule_exists():
     assert {*Consumed, *CAPPING_RULES} <= all_rules().keys()
 
 
+@pytest.mark.parametrize("path", [SKILL, AGENT, COMMAND])
+@pytest.mark.parametrize("text", ["\n" + brewer(), brewer(more="  Example: a cold day\n")])
+def test_lost_frontmatter_is_never_an_a(tmp_path, path, text):
+    assert health(tmp_path, {path: text}).score < 90
+
+
+@pytest.mark.parametrize("data", [random.Random(1).randbytes(4000), bytes(range(128, 256)) * 9])
+def test_binary_data_is_capped(tmp_path, data):
+    assert health(tmp_path, {SKILL: data}).score <= 59
+
+
 def test_weights_add_up():
     assert sum(DIMENSIONS.values()) == 1
     totals = {kind: sum(weight for _, weight in checks.values()) for kind, checks in CHECKS.items()}
@@ -63,7 +76,11 @@ def test_weights_add_up():
         ({"skills/helper/SKILL.md": BREW}, "naming"),
         ({SKILL: BREW, "skills/pot/SKILL.md": BREW}, "siblings"),
         ({SKILL: BREW, "commands/pot.md": BREW}, ""),
+        ({SKILL: skill(WHEN, "disable_model_invocation: true\n", STEPS)}, "yaml"),
+        ({SKILL: skill(f"{WHEN} #1 in town", body=STEPS)}, "yaml"),
+        ({SKILL: skill(WHEN, "licence: MIT\n", STEPS)}, ""),
         ({AGENT: brewer()}, ""),
+        ({AGENT: brewer(more="allowed-tools: Read\n")}, "tools"),
         ({AGENT: brewer(body=STEPS)}, "output-format notes"),
         ({AGENT: brewer(body=STEPS + "## Output format\n## Notes\n")}, "output-format notes"),
         ({AGENT: brewer("Brews loose tea in a warm pot")}, "description?"),

@@ -9,6 +9,7 @@ from cchealth.judge.questions import FAIL, WARN, Verdict
 from cchealth.judge.reading import uses_arguments
 from cchealth.judge.text import code_blocks, filled_sections, substance
 from cchealth.model.components import Agent, Skill
+from cchealth.rules.findings import Finding
 from cchealth.rules.mentions import component_mentions, file_mentions
 from cchealth.scoring.evidence import PASSED, UNWEIGHED, Consumed, Evidence, failure, obstacle
 from cchealth.syntax.frontmatter import Reading
@@ -29,7 +30,7 @@ def skill_outcomes(skill: Skill, evidence: Evidence) -> Outcomes:
     has_mentions = file_mentions(skill, evidence.context)
     return {
         **_shared(skill, evidence),
-        "triggers": _literal_triggers(skill) if evidence.literal else _triggers(skill),
+        "triggers": _literal_triggers(skill) if evidence.literal else _triggers(skill, evidence),
         "length": _length(skill, evidence),
         "sections": _literal_sections(skill) if evidence.literal else "sections",
         "purpose": "purpose",
@@ -93,12 +94,19 @@ def _yaml(component: Skill | Agent, evidence: Evidence) -> Verdict:
     text = document.source.text
     if document.reading is Reading.ABSENT:
         # A command needs no frontmatter, but one that has it must be read.
-        was_meant = text.lstrip().startswith("---") or document.source.wide_encoding
+        was_meant = (
+            text.lstrip().startswith("---")
+            or document.source.wide_encoding
+            or evidence.found(component, Consumed.FRONTMATTER_LOST)
+        )
         if component.kind == "command" and not was_meant and not evidence.literal:
             return UNWEIGHED
         return Verdict(
             FAIL, "The client finds no frontmatter.", "Open the file with it, between `---` lines."
         )
+    unread = None if evidence.literal or document.reading is Reading.LOST else _unread(component, evidence)
+    if unread:
+        return unread
     if document.error:
         problem = f"Line {document.error_place.line} has {document.error.problem}"
         if document.reading is Reading.LOST:
@@ -111,6 +119,19 @@ def _yaml(component: Skill | Agent, evidence: Evidence) -> Verdict:
         line = document.source.place(document.header.end).line
         return Verdict(FAIL, f"The `---` within line {line} ends the frontmatter early.", "Take it out.")
     return PASSED
+
+
+def _unread(component: Skill | Agent, evidence: Evidence) -> Verdict | None:
+    """A field that parses, but that the client ignores or gets only in part."""
+    findings = evidence.found(
+        component, Consumed.MISSPELT_KEY, Consumed.FRONTMATTER_CUT, Consumed.DUPLICATE_KEY
+    )
+    # A command has a check of its own for this key.
+    return failure([each for each in findings if component.kind != "command" or not _is_tools_key(each)])
+
+
+def _is_tools_key(finding: Finding) -> bool:
+    return finding.rule == Consumed.MISSPELT_KEY and "`allowed-tools`" in finding.cure
 
 
 def _is_kebab(name: str) -> bool:
@@ -133,8 +154,18 @@ def _literal_name(component: Skill | Agent) -> Verdict:
     return Verdict(FAIL, problem, "Set `name`, in lower case with hyphens.")
 
 
-def _triggers(skill: Skill) -> Verdict | str:
-    return UNWEIGHED if skill.manual_only else "triggers"
+def _lost_description(component: Skill | Agent, evidence: Evidence) -> Verdict | None:
+    """The body's first line may stand in, but the author's own words never arrive."""
+    is_lost = component.document.reading is Reading.LOST or evidence.found(
+        component, Consumed.FRONTMATTER_LOST
+    )
+    if is_lost and not evidence.literal:
+        return Verdict(FAIL, "The description is lost with the frontmatter.", "Mend the frontmatter.")
+    return None
+
+
+def _triggers(skill: Skill, evidence: Evidence) -> Verdict | str:
+    return _lost_description(skill, evidence) or (UNWEIGHED if skill.manual_only else "triggers")
 
 
 def _literal_triggers(skill: Skill) -> Verdict:
@@ -161,6 +192,8 @@ def _literal_sections(skill: Skill) -> Verdict:
 
 
 def _agent_description(agent: Agent, evidence: Evidence) -> Verdict | str:
+    if lost := _lost_description(agent, evidence):
+        return lost
     cure = f"Write a `description` that starts “{_AGENT_OPENING} …”."
     # Counted in bytes under the default, as twenty characters of Japanese are a long sentence.
     size = len(agent.description if evidence.literal else agent.description.encode(errors="replace"))
@@ -179,6 +212,8 @@ def _tools(agent: Agent, evidence: Evidence) -> Verdict:
     if doubtful := failure(evidence.noted(agent, Consumed.UNKNOWN_TOOL)):
         return doubtful if evidence.literal else doubtful._replace(status=WARN)
     if not evidence.literal:
+        if ignored := failure(evidence.found(agent, Consumed.AGENT_TOOLS_KEY)):
+            return ignored
         return PASSED if agent.tools or agent.disallowed_tools else UNWEIGHED
     if isinstance(agent.document.fields.get("tools"), list):
         return PASSED
@@ -188,13 +223,15 @@ def _tools(agent: Agent, evidence: Evidence) -> Verdict:
 def _allowed_tools(command: Skill, evidence: Evidence) -> Verdict:
     if not evidence.literal:
         misspelt = evidence.found(command, Consumed.MISSPELT_KEY)
-        return failure([finding for finding in misspelt if "allowed-tools" in finding.message]) or PASSED
+        return failure(list(filter(_is_tools_key, misspelt))) or PASSED
     if "allowed_tools" in command.document.fields:
         return Verdict(FAIL, "The key is spelt `allowed_tools`.", "Write `allowed-tools`.")
     return PASSED
 
 
 def _undescribed(command: Skill, evidence: Evidence) -> Verdict:
+    if lost := _lost_description(command, evidence):
+        return lost
     cure = "Add a `description` that says what it does."
     if evidence.literal or not command.document.body.strip():
         return Verdict(FAIL, "There is no `description`.", cure)

@@ -25,6 +25,10 @@ class Consumed(StrEnum):
     MISSING_COMPONENT = "missing-component"
     UNKNOWN_TOOL = "unknown-tool"
     MISSPELT_KEY = "misspelt-key"
+    AGENT_TOOLS_KEY = "agent-tools-key"
+    FRONTMATTER_LOST = "frontmatter-lost"
+    FRONTMATTER_CUT = "frontmatter-cut"
+    DUPLICATE_KEY = "duplicate-key"
     SCRIPT_MISSING = "hook-script-missing"
     SCRIPT_CANNOT_START = "hook-script-cannot-start"
     SCRIPT_SYNTAX = "hook-script-syntax"
@@ -76,6 +80,8 @@ class Evidence:
             return None
         if skip := obstacle(component):
             return skip.reason
+        if not isinstance(component, HookConfig) and component.document.source.is_garbled:
+            return "The file is not UTF-8 text, so the model gets nothing that it can read."
         for danger in self._dangers:
             if self._reaches(component, danger.path):
                 where = f"{os.path.basename(danger.path)}:{danger.line}"
