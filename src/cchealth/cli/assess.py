@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 from importlib import import_module
 
@@ -15,6 +16,7 @@ from cchealth.cli.streams import emit, note, progress_bar, terminal
 from cchealth.output import assess_text
 from cchealth.syntax.wording import counted
 
+_LARGE_COLLECTION = 2000
 _RENDERERS = {"json": "assess_json", "yaml": "assess_yaml", "md": "assess_markdown", "html": "html.assess"}
 
 
@@ -55,6 +57,9 @@ def run(arguments: argparse.Namespace) -> int:
         )
     if judge and arguments.judge_dry_run:
         return show_requests(judge)
+    if len(result.skills) > _LARGE_COLLECTION:
+        # Frees the skills' texts, which refer to each other, before the output needs as much again.
+        gc.collect()
     emit(_rendered(result, arguments), arguments.output)
     for text in result.notes:
         note(text)
