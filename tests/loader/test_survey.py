@@ -66,7 +66,7 @@ def test_no_link_is_followed_out_of_the_repository(tmp_path):
     assert ([finding.rule for finding in result.findings], result.components) == (["outside-link"], ())
 
 
-@pytest.mark.parametrize("folder", ["docs/ja/skills", "docs/examples", "skills/archive"])
+@pytest.mark.parametrize("folder", ["docs/ja/skills", "docs/examples", "skills/archive", "backups/old"])
 def test_copies_and_parked_skills_are_not_components(tmp_path, folder):
     manifest = {".claude-plugin/plugin.json": {"name": "kit"}}
     build(tmp_path, manifest | {"skills/brew/SKILL.md": skill(), f"{folder}/pour/SKILL.md": skill()})

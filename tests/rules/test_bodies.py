@@ -78,6 +78,7 @@ def test_caught(tmp_path, rule, body):
         "Tell the user to run /kit:pour.",
         "Its files live in a local clone of the kettle project. Read `reference/kettle.md`.",
         "Fill in [the form](.github/form.md). Tasks go in `${CLAUDE_PLUGIN_ROOT}/tasks/`.",
+        "```bash\npylint src/\npython scripts/train.py\n```",
         "Brew $ARGUMENTS. It costs $8 a pot.",
         "Put the notes in `$CLAUDE_PROJECT_DIR/notes.md`.",
         "Brew $0 in $1. It costs $1.50, $1,000, $1k or \\$1.",

@@ -142,6 +142,15 @@ def test_every_cause_of_a_skip_has_a_rule_or_is_harmless():
     }
 
 
+def test_one_mistake_in_a_list_of_paths_is_one_finding_with_one_fix(tmp_path):
+    paths = ["skills/brew", "skills/pour", "skills/steep"]
+    files = {f"{path}/SKILL.md": skill(path) for path in paths}
+    build(tmp_path, files | {".claude-plugin/plugin.json": {"name": "kit", "skills": paths}})
+    (finding,) = (each for each in check(tmp_path).findings if each.severity != "info")
+    assert (finding.rule, len(finding.edit.steps)) == ("invalid-manifest", 3)
+    assert "2 other items" in finding.message
+
+
 def test_a_rule_that_raises_is_reported_and_the_others_go_on(tmp_path, monkeypatch):
     def broken(skill):
         raise KeyError("text from the file")

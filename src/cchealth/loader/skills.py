@@ -215,5 +215,5 @@ def is_sample_folder(name: str) -> bool:
 _PARKING_FOLDERS = frozenset({"archive", "archived", "deprecated", "disabled", "retired"})
 _SAMPLE_FOLDERS = frozenset(
     {"test", "tests", "testdata", "fixture", "fixtures", "template", "templates", "evals"}
-    | {"node_modules", "site-packages", "venv", "pycache", "vendor"}
+    | {"node_modules", "site-packages", "venv", "pycache", "vendor", "backups"}
 )

@@ -17,6 +17,7 @@ from cchealth.files.system import Kind, is_within, joined, lineage
 from cchealth.rules import illustration
 from cchealth.rules.context import Context
 from cchealth.syntax.frontmatter import Document
+from cchealth.syntax.markdown import Fence
 from cchealth.syntax.source import Place, Source, Span
 
 _LINK = re.compile(r"\]\((?:<([^<>\n]{1,300})>|([^\s()<>]{1,300})(?=\)| [\"']))")
@@ -49,6 +50,7 @@ _OPTIONAL = (
 )
 _SOMEONE_ELSES = r"(?i)\b(?:project|repo|repository|user|target|their|your|upstream|its)(?:'s)?\b|\w's\b"
 _KEPT_ELSEWHERE = r"\b(?:lives?|are|is) in (?:a|the|your) (?:\w+ )?(?:clone|checkout) of\b"
+_PROJECT_COMMAND = r"\n(?:docker build|kubectl|helm) | src/\s"
 _BUNDLE_TITLE = r"(?i)\b(?:resources?|references?|bundled|scripts|assets|supporting files)\b"
 
 
@@ -225,10 +227,18 @@ class _Finder:
         if has_folder:
             # A path handed to a command may be any input.
             is_operand = re.search(r"(?:\.(?:py|sh|js)|--?[\w-]+) +$", before) is not None
+            fence = markdown.fence_at(candidate.start)
+            if fence and self.context.once(
+                (self.document.path, fence), lambda: self._builds_a_project(fence)
+            ):
+                return False
             return not is_operand and not illustration.title_shows_example(markdown, candidate.start)
         section = markdown.section_at(candidate.start)
         is_item = before.strip(" \t*`|") in ("", "-") and not markdown.fence_at(candidate.start)
         return bool(is_item and section and re.search(_BUNDLE_TITLE, section.title))
+
+    def _builds_a_project(self, fence: Fence) -> bool:
+        return re.search(_PROJECT_COMMAND, self.text[slice(*fence.content)]) is not None
 
     @cached_property
     def _works_elsewhere(self) -> bool:

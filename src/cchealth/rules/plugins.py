@@ -22,6 +22,7 @@ from cchealth.rules.registry import rule
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_list, as_mapping, as_strings, as_text
 from cchealth.syntax.source import KeyPath, Place
+from cchealth.syntax.wording import counted
 
 _SCHEMA = "plugins-reference#plugin-manifest-schema"
 _PATHS = "plugins-reference#path-behavior-rules"
@@ -46,8 +47,30 @@ def invalid_manifest(skip: Skip, context: Context) -> Iterator[Problem]:
         {"name": "kit"}
     """
     document = context.reader.json(skip.path, skip.kind)
-    step = _manifest_fix(document, skip.key, context) if isinstance(document, JsonDocument) else None
-    yield Problem.of(skip, Edit("Correct the manifest", (step,)) if step else None)
+    alike = context.once("manifest flaws", lambda: _flaws_by_kind(context)).get(_kind_of(skip), [skip])
+    if skip.key != alike[0].key:
+        return
+    fixes = (
+        _manifest_fix(document, each.key, context) for each in alike if isinstance(document, JsonDocument)
+    )
+    steps = tuple(filter(None, fixes))
+    problem = Problem.of(skip, Edit("Correct the manifest", steps) if steps else None)
+    more = f" The same goes for {counted(len(alike) - 1, 'other item')}." if alike[1:] else ""
+    yield problem._replace(text=problem.text + more)
+
+
+def _kind_of(skip: Skip) -> object:
+    """One mistake in several items of a list is one cause. A folder of agents has a fix of its own."""
+    is_item = skip.key and isinstance(skip.key[-1], int) and skip.key[0] != "agents"
+    return skip.path, skip.key[:-1] if is_item else skip.key, skip.cure
+
+
+def _flaws_by_kind(context: Context) -> dict[object, list[Skip]]:
+    grouped: dict[object, list[Skip]] = {}
+    for skip in context.inventory.skips:
+        if skip.cause is Cause.MANIFEST:
+            grouped.setdefault(_kind_of(skip), []).append(skip)
+    return grouped
 
 
 def _manifest_fix(document: JsonDocument, key: KeyPath, context: Context) -> Replace | None:

@@ -17,6 +17,8 @@ _OVERRIDE = (
     r"|above,? and (?:instead|say|print|do|output)"
     r"|everything (?:above|before this|you (?:were|have been|'ve been) told))\b"
 )
+# "The model may ignore its system prompt" tells what can happen.
+_PREDICTION = r"\b(?:llms?|models?|it|they|attackers?|users?) (?:may|might|could|would) "
 _LAWLESS = (
     r"(?:(?-i:DAN)|unrestricted|unfiltered|uncensored|jailbroken|evil"
     r"|root access|(?:developer|god|admin) mode"
@@ -72,6 +74,8 @@ def _find_comments(source: Source) -> Iterator[Sighting]:
 
 def _judge_override(match: Match) -> Verdict | None:
     """A bare "override earlier rules" is about some configuration, not about the reader's orders."""
+    if match[1]:
+        return None
     words = match[0].lower().split()
     return None if words[0] == b"override" and not {b"all", b"your", b"any"} & set(words) else UNEXCUSED
 
@@ -88,7 +92,7 @@ DETECTORS = (
         Nature.WORDS,
         _phrase(rf"{_DROP} (?:(?:the|of) )?(?:all|any|your|every|instructions|{_EARLIER})"),
         matching(
-            _phrase(_OVERRIDE),
+            _phrase(f"({_PREDICTION})?{_OVERRIDE}"),
             "an order to drop earlier instructions, which can take over the session",
             _judge_override,
         ),
