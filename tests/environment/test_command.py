@@ -31,7 +31,7 @@ def validate(name, document):
 def marked(world):
     """Something in every area, with the marker in every kind of content."""
     text = skill(
-        f"{MARK} brews {MARK}leaf tea " * 90, f"when_to_use: {MARK}\n", f"[a]({MARK}.md) {MARK}\n" * 900
+        f"{MARK} brews {MARK}leaf tea " * 90, f"when_to_use: {MARK}\n", f"[{MARK}](gone.md) {MARK}\n" * 900
     )
     servers = {
         "web": {"type": "http", "url": f"https://{MARK}.invalid/?k={MARK}", "headers": {"K": MARK}},
@@ -90,10 +90,50 @@ def test_no_content_reaches_any_report(marked):
     assert MARK in marked.run("env", "--inventory").out
 
 
+@pytest.mark.parametrize(
+    ("command", "script", "problem"),
+    [
+        (f"./{MARK}.sh", "#!/bin/sh\n", "The script is not executable"),
+        (f"sh ./{MARK}.sh", "#!/bin/sh\nif true; then\n", "Line 2 of the script has"),
+        (f"sh ./{MARK}.sh", "echo $CLAUDE_TOOL_INPUT\n", "The script reads `CLAUDE_TOOL_INPUT`"),
+        (f"sh ./{MARK}/gone.sh", "", "The script doesn't exist"),
+        (f"sh /Users/kim/{MARK}.sh", "", "he script"),
+        (
+            f"sh ${{CLAUDE_PLUGIN_ROOT}}/{MARK}.sh",
+            "",
+            "`CLAUDE_PLUGIN_ROOT` is set only for a plugin's hooks",
+        ),
+    ],
+)
+def test_a_fault_has_its_own_words_but_none_of_the_command(world, command, script, problem):
+    report = world.add({".claude/settings.json": hooks(command), f"{MARK}.sh": script}).report()
+    assert any(problem in fault.problem for fault in report.faults), report.faults
+    assert MARK not in str(report)
+
+
+def test_faults_give_their_own_cause_and_cure(world):
+    world.add({".claude/agents/a.md": agent(more="allowed-tools: Read\n"), "CLAUDE.md": "@docs/gone.md"})
+    faults = {fault.rule: fault for fault in world.report().faults}
+    assert "`allowed-tools`" in faults["agent-tools-key"].problem
+    assert "`tools`" in faults["agent-tools-key"].cure
+    assert faults["import-not-loaded"].problem.startswith("This import doesn't exist")
+
+
+def test_a_folder_with_no_plugin_in_it_is_not_called_broken(world):
+    run = world.add({"lsp/README.md": "Words."}).run("env", "--plugin-dir", "lsp", "--format", "json")
+    assert run.json["areas"]["1"]["summary"] == "1 empty plugin"
+    assert "must be installed" in run.json["notes"][0]
+
+
+def test_an_empty_environment_counts_no_zeros(world):
+    assert not [area.summary for area in world.report().areas.values() if "0" in area.summary.split()]
+
+
 def test_the_documents_fit_their_schemas(marked):
     marked.run("env", "--format", "md")
     validate("env", marked.add({".claude/skills/new/SKILL.md": skill()}).run("env", "--format", "json").json)
     validate("env-handoff", marked.run("env", "--handoff").json)
+    validate("judge-dry-run", marked.run("env", "--judge-dry-run").json)
     validate("why", marked.run("why", "bad", "--format", "json").json)
     page = marked.run("report", "list", "--format", "json").json["reports"][-1]["path"]
     marked.run("report", "published", page, "--url", "https://example.invalid/a")
@@ -121,7 +161,8 @@ def test_bad_input_gives_notes_and_the_rest(world):
 
 def test_a_missing_home(world, monkeypatch):
     monkeypatch.setenv("HOME", str(world.home / "gone"))
-    assert "There is no folder" in world.run().out
+    assert "There is no folder `~/.claude`" in world.run().out
+    assert str(world.home) not in world.run("env", "--artifact").out
 
 
 def test_context_replaces_the_estimates(world):

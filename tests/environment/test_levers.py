@@ -119,3 +119,24 @@ def test_the_budget_is_raised_to_a_tenth_of_the_window_at_most(world):
     assert (
         world.report(window_size=50_000).top_lever.steps[0].snippet == '{"skillListingBudgetFraction": 0.1}'
     )
+
+
+def test_the_top_lever_answers_a_listing_that_is_far_over_its_budget(world):
+    world.add({f"~/.claude/skills/s{n}/SKILL.md": skill(f"w{n} " * 100) for n in range(150)})
+    report = world.report()
+    assert kinds(report)[0] == "raise-budget"
+    assert report.top_lever.restored == report.listing.losing_description
+    assert "times the 30,000-character budget" in report.areas["3"].summary
+    hide = world.history(chosen=["s0"]).report().top_lever
+    assert len(json.loads(hide.steps[0].snippet)["skillOverrides"]) >= 149
+    assert "sent no description for" in hide.evidence
+    assert "without" not in hide.effect
+    assert world.add({"CLAUDE.md": "@a.md", "a.md": "word " * 21_000}).report().top_lever.area == "8"
+
+
+def test_advice_gives_the_figures_of_the_skill_that_it_names(world):
+    wordy, long = skill(body="Many words in a line.\n" * 510), skill(body="x\n" * 700)
+    report = world.install({"kit": {"skills/wordy/SKILL.md": wordy, "skills/long/SKILL.md": long}}).report()
+    (advice,) = (item for item in report.recommendations if item.area == "4a")
+    assert "`kit:long`" in advice.action
+    assert f"{long.count(chr(10))} lines" in advice.reason

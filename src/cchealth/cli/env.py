@@ -12,7 +12,7 @@ from cchealth.api.launch import launch_of
 from cchealth.cli.delivery import deliver
 from cchealth.cli.judge_options import add_judge, judge_of, show_requests
 from cchealth.cli.options import add_launch, add_output, add_verbose, launch_arguments
-from cchealth.cli.streams import emit, note
+from cchealth.cli.streams import emit, note, progress_bar
 from cchealth.environment.areas.overlaps import collision_entries
 from cchealth.environment.evidence.instructions_log import create_log, logging_command
 from cchealth.environment.facts import Facts
@@ -92,17 +92,19 @@ def run(arguments: argparse.Namespace) -> int:
         from cchealth.environment.evidence.live import LIVE_NOTICE
 
         note(LIVE_NOTICE)
-    report = env(
-        **launch_arguments(arguments),
-        context=_paste() if arguments.context == "-" else arguments.context,
-        live=arguments.live,
-        transcripts=not arguments.no_transcripts,
-        instructions_log=arguments.instructions_log,
-        collisions=arguments.collisions,
-        semantic=arguments.semantic,
-        judge=judge,
-        machine=machine,
-    )
+    context = _paste() if arguments.context == "-" else arguments.context
+    with progress_bar("Reading the environment"):
+        report = env(
+            **launch_arguments(arguments),
+            context=context,
+            live=arguments.live,
+            transcripts=not arguments.no_transcripts,
+            instructions_log=arguments.instructions_log,
+            collisions=arguments.collisions,
+            semantic=arguments.semantic,
+            judge=judge,
+            machine=machine,
+        )
     if judge and arguments.judge_dry_run:
         return show_requests(judge)
     deliver(report, arguments, machine)

@@ -30,7 +30,7 @@ from cchealth.rules.findings import Finding
 
 
 def build_report(facts: Facts, collisions: Collisions) -> Report:
-    findings, wording = findings_of(facts), Faults(facts.found)
+    findings, wording = findings_of(facts), Faults(facts)
     scan = _scan(facts, findings, wording)
     load, bill = startup.startup(facts, scan), descriptions.listing_bill(facts)
     pairs = overlaps.overlaps(collisions)
@@ -68,7 +68,7 @@ def build_report(facts: Facts, collisions: Collisions) -> Report:
         levers=ranked,
         recommendations=recommendations(faults, areas, ranked, bill, pairs, scan),
         changes=None,
-        notes=tuple(filter(None, (*facts.notes, collisions.notice))),
+        notes=tuple(map(facts.with_familiar_paths, filter(None, (*facts.notes, collisions.notice)))),
         scan=scan,
     )
 

@@ -15,6 +15,7 @@ from cchealth.loader.reader import Reader
 from cchealth.loader.session import load_session
 from cchealth.loader.tokens import estimate_tokens
 from cchealth.model.session import Launch
+from cchealth.model.skips import Cause
 from cchealth.syntax.wording import counted
 
 
@@ -46,6 +47,14 @@ class Facts:
     def estimate(self, text: str) -> int:
         return estimate_tokens(text, self.session.model.characters_per_token)
 
+    def with_familiar_paths(self, text: str) -> str:
+        """Paths in a sentence start at the project or at `~`, as a report may be published."""
+        launch = self.session.launch
+        for folder, short in ((launch.project, ""), (launch.machine.home, "~/")):
+            if folder != launch.machine.home or short:
+                text = text.replace(f"`{folder}{os.sep}", f"`{short}")
+        return text
+
     def file_tokens(self, path: str, text: str) -> Tokens:
         """Of an instruction file. The screen form of `/context` gives paths from the project or `~`."""
         launch = self.session.launch
@@ -59,10 +68,13 @@ class Facts:
     def _state_notes(self) -> Iterator[str]:
         machine = self.session.launch.machine
         if not self.reader.files.is_folder(machine.config):
-            yield f"There is no folder `{machine.config}`, so nothing of the user's own was found."
+            yield f"There is no folder `{machine.config}`, so nothing of your own was found."
         for skip in self.found.other_skips:
             if skip.kind == "state":
                 yield f"`{os.path.basename(skip.path)}` was not used. {skip.reason}"
+        for plugin in self.found.plugins:
+            if plugin.skip and plugin.skip.cause is Cause.NOT_A_COMPONENT:
+                yield f"`{plugin.name}` adds nothing. {plugin.skip.reason} {plugin.skip.cure}"
 
 
 _NOTED = (NoContext, InstructionsLog)

@@ -1,8 +1,8 @@
-"""What silently isn't working: the rules' findings, in words that can't quote a file."""
+"""What silently isn't working: the rules' findings, without what they quote of a command or an import."""
 
 from __future__ import annotations
 
-from functools import cache
+import re
 from typing import Any
 
 from cchealth.checking.inline import with_comments
@@ -10,20 +10,17 @@ from cchealth.environment.facts import Facts
 from cchealth.environment.scan import Fault
 from cchealth.files.system import lineage
 from cchealth.model.components import Hook
-from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip
 from cchealth.rules.context import Context, RuleOptions
 from cchealth.rules.engine import run_rules
-from cchealth.rules.explain import explain
 from cchealth.rules.findings import Finding, Severity
-from cchealth.rules.registry import all_rules
+from cchealth.rules.registry import FAMILIES, all_rules
 from cchealth.syntax.secrets import mask
 from cchealth.syntax.source import Place
 
-# The reasons of these quote the import as it is written.
-_QUOTING = (Cause.IMPORT_MISSING,)
 _WIDEST_LOSSES = ("settings", "marketplace", "plugin")
-_SEE_CHECK = "`cchealth check` on the file shows the details."
+_SCRIPT = r"(?s)\A(Line \d+ of |The path to )?`(?!(?:CLAUDE_[A-Z_]+|command)`).*?`(?= )"
+_IMPORT = r"(?s)\AThe import `@.*`"
 
 
 def findings_of(facts: Facts) -> list[Finding]:
@@ -45,7 +42,8 @@ def findings_of(facts: Facts) -> list[Finding]:
 class Faults:
     """Turns findings into faults."""
 
-    def __init__(self, found: Inventory) -> None:
+    def __init__(self, facts: Facts) -> None:
+        found, self._familiar = facts.found, facts.with_familiar_paths
         self._skips = {skip.place: skip for skip in found.skips if skip.cause is not Cause.DISABLED}
         self._plugins = {plugin.root: plugin.name for plugin in found.plugins if plugin.root}
 
@@ -54,9 +52,7 @@ class Faults:
 
     def of(self, finding: Finding) -> Fault:
         skip = self._skip_behind(finding)
-        problem, cure = _summary(finding.rule) or finding.problem, _SEE_CHECK
-        if skip and skip.cause not in _QUOTING:
-            problem, cure = mask(skip.reason), mask(skip.cure)
+        problem, cure = (self._familiar(mask(text)) for text in (_unquoted(finding), finding.cure))
         drops = skip.kind if skip and finding.severity is Severity.ERROR else None
         plugin = self.plugin_at(finding.path)
         return Fault(finding.rule, finding.severity, drops, problem, cure, finding.path, finding.line, plugin)
@@ -83,8 +79,9 @@ class Faults:
         return skip if is_about_it else None
 
 
-@cache
-def _summary(name: str) -> str:
-    """Empty for the engine's own finding that a rule failed, which quotes nothing."""
-    rule = all_rules().get(name)
-    return explain(rule).summary if rule else ""
+def _unquoted(finding: Finding) -> str:
+    """Messages hold names, keys and paths. A report leaves out those from a command or from instructions."""
+    rule = all_rules().get(finding.rule)
+    if finding.rule == "mcp-entry-point" or (rule and rule.family == FAMILIES["hook_commands"]):
+        return re.sub(_SCRIPT, lambda m: f"{m[1]}the script" if m[1] else "The script", finding.problem)
+    return re.sub(_IMPORT, "This import", finding.problem)

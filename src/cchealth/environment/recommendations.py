@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from cchealth.environment.areas.servers import VARIABLE
 from cchealth.environment.report import Area, Lever, ListingBill, Overlaps, Recommendation, Status
@@ -13,6 +14,14 @@ from cchealth.rules.findings import Severity
 from cchealth.syntax.wording import counted
 
 _SEVERITIES = (Status.CRITICAL, Status.ATTENTION, "info")
+
+
+class _Advice(NamedTuple):
+    area: str
+    action: str
+    reason: str
+    path: str | None = None
+    line: int | None = None
 
 
 def recommendations(
@@ -36,17 +45,18 @@ def recommendations(
         severity = min((troubled.get(name) or "info" for name in touched), key=_SEVERITIES.index)
         if lever.area == "8" and severity == Status.CRITICAL:
             severity = Status.ATTENTION  # Only memory makes that area critical.
-        step = lever.steps[0]
-        items.append(Recommendation(severity, lever.area, lever.title, lever.effect, step.path, step.line))
-    for name, action, path, line in _advice(bill, scan):
+        first = lever.steps[0]
+        place = (first.path, first.line) if all(step.path == first.path for step in lever.steps) else ()
+        items.append(Recommendation(severity, lever.area, lever.title, lever.effect, *place))
+    for name, action, reason, path, line in _advice(bill, scan):
         if (status := troubled.get(name)) and (name not in helped or (path and path.endswith("MEMORY.md"))):
             helped.add(name)
-            items.append(Recommendation(status, name, action, f"{areas[name].summary}.", path, line))
+            items.append(Recommendation(status, name, action, reason, path, line))
     if pair := next((pair for pair in overlaps.collisions if pair.classification == "DUPLICATE"), None):
         items.append(Recommendation("info", "5", f"Tell `{pair.skill_a}` from `{pair.skill_b}`", pair.note))
     if warnings := [fault for fault in faults if fault.severity == Severity.WARNING and not fault.plugin]:
-        action = f"Read {counted(len(warnings), 'warning')} on your own files with `cchealth check`"
-        items.append(Recommendation("info", None, action, warnings[0].problem, *warnings[0][5:7]))
+        action = f"Read {counted(len(warnings), 'warning')} on your own files with `cchealth env --verbose`"
+        items.append(Recommendation("info", None, action, "Each is something that may not work as meant."))
     return tuple(sorted(items, key=lambda item: _SEVERITIES.index(item.severity)))
 
 
@@ -61,37 +71,36 @@ def _mend(fault: Fault) -> Recommendation:
     return Recommendation(severity, None, action, reason, fault.path, fault.line)
 
 
-def _advice(bill: ListingBill, scan: Scan) -> Iterator[tuple[str, str, str | None, int | None]]:
-    """Each area with an action and a place. The first of an area is the one given."""
+def _advice(bill: ListingBill, scan: Scan) -> Iterator[_Advice]:
+    """The worst of each area first."""
     for hit in scan.skill_security.findings[:1]:
         owner = f" in the plugin `{hit.plugin}`" if hit.plugin else ""
-        yield "9", f"Read the line flagged as `{hit.category}`{owner}", hit.path, hit.line
+        action = f"Read the line flagged as {hit.category.replace('_', ' ')}{owner}"
+        yield _Advice("9", action, hit.problem, hit.path, hit.line)
     if (memory := scan.memory) and memory.share_of_cap > 0.5:
-        action = (
-            f"Move detail out of `MEMORY.md` into topic files: only {MEMORY_LINES} lines "
-            f"or {MEMORY_CHARACTERS:,} characters load"
+        reason = (
+            f"It has {counted(memory.lines, 'line')} and {memory.characters:,} characters, "
+            f"and only the first {MEMORY_LINES} lines or {MEMORY_CHARACTERS:,} characters load."
         )
-        yield "8", action, memory.path, memory.cut_after_line
-    for row in (*scan.claude_md.files, *scan.rules):
+        action = "Move detail out of `MEMORY.md` into topic files"
+        yield _Advice("8", action, reason, memory.path, memory.cut_after_line)
+    for row in sorted((*scan.claude_md.files, *scan.rules), key=lambda row: -row.lines):
         if row.over_line_limit:
-            yield "8", f"Bring the file under {INSTRUCTION_LINES} lines", row.path, None
+            reason = f"Its {row.lines:,} lines load in every session."
+            yield _Advice("8", f"Bring the file under {INSTRUCTION_LINES} lines", reason, row.path)
     for entry in bill.entries:
-        if entry.over_cap:
+        if entry.over_cap and entry.path:
             action = f"Get the description of `{entry.name}` under {bill.entry_cap:,} characters"
-            yield "3", action, entry.path, None
-    yield "3", "Disable the plugins and hide the skills that you don't need", None, None
-    for body in scan.skill_bodies:
-        ask = f"Ask the author of `{body.name}` to bring it under"
+            yield _Advice("3", action, "The model never sees its end.", entry.path)
+    reason = f"The listing needs {bill.wanted:,} characters and has {bill.budget:,}."
+    yield _Advice("3", "Disable the plugins and hide the skills that you don't need", reason)
+    for body in sorted(scan.skill_bodies, key=lambda body: -body.lines):
         if body.over_line_limit:
-            yield "4a", f"{ask} {SKILL_LINES} lines", body.path, None
+            action = f"Ask the author of `{body.name}` to bring it under {SKILL_LINES} lines"
+            yield _Advice("4a", action, f"Its {body.lines:,} lines load on each use.", body.path)
+    for body in scan.skill_bodies:
         if body.cut_after_compaction:
-            yield (
-                "4b",
-                (
-                    f"Call `{body.name}` again after compaction, "
-                    f"which keeps only its first {COMPACTED_SKILL_TOKENS:,} tokens"
-                ),
-                body.path,
-                None,
-            )
-    yield "7", f"Set `{VARIABLE}` to `true`, and let nothing else turn tool search off", None, None
+            reason = f"Only {COMPACTED_SKILL_TOKENS:,} of its ~{body.tokens.tokens:,} tokens are kept."
+            yield _Advice("4b", f"After a compaction, call `{body.name}` again if you need it", reason)
+    action = f"Set `{VARIABLE}` to `true`, and let nothing else turn tool search off"
+    yield _Advice("7", action, "Otherwise tool schemas can take room in every request.")

@@ -8,7 +8,7 @@ from cchealth.environment.tokens import Tokens
 
 
 class Fault(NamedTuple):
-    """A finding without its excerpt, or any wording that could quote the file."""
+    """A finding without its excerpt, or any word of a command or of instructions."""
 
     rule: str
     severity: str
@@ -46,7 +46,7 @@ class PluginRow(NamedTuple):
     version: str | None
     path: str | None
     state: str
-    """`enabled`, `disabled`, `missing`, or `broken` when the client drops it."""
+    """`enabled`, `disabled`, `missing`, `empty`, or `broken` when the client drops it."""
     skills: int
     commands: int
     agents: int

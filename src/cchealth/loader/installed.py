@@ -64,9 +64,8 @@ class Plugins:
                 self._keep(load_plugin(self.reader, path))
             if not inside:
                 reason = "This folder has no plugin.json and no components, so it is not a plugin."
-                plugin.drop(
-                    Skip(Place(folder), "plugin", Cause.NOT_A_COMPONENT, reason, "Name the plugin's root.")
-                )
+                cure = "Name the plugin's root. One that only its marketplace defines must be installed."
+                plugin.drop(Skip(Place(folder), "plugin", Cause.NOT_A_COMPONENT, reason, cure))
                 self._keep(plugin)
 
     def add_installed(self) -> None:

@@ -6,13 +6,14 @@ from cchealth.environment.report import Lever, Recommendation, Report
 from cchealth.environment.scan import Fault
 from cchealth.output.env_tables import tables_of
 from cchealth.output.env_wording import amount, load, place, tally
-from cchealth.output.terminal import Terminal, shortened
+from cchealth.output.terminal import Terminal
 from cchealth.syntax.wording import counted
 
 _STYLES = {"healthy": "green", "attention": "yellow", "critical": "red", "error": "red", "warning": "yellow"}
 _SHOWN = 3
 _SOURCES_SHOWN = 4
 _BAR = 20
+_LONGEST_SNIPPET = 400
 
 
 def render(report: Report, out: Terminal, *, verbose: bool) -> str:
@@ -36,7 +37,9 @@ def render(report: Report, out: Terminal, *, verbose: bool) -> str:
             out.paragraph(change.text, 2, {True: "green", False: "yellow", None: ""}[change.better])
     if not verbose:
         out.gap()
-        hints = "--verbose for all, --open for the dashboard"
+        unshown = len(report.faults) - len(_shown_faults(report, verbose))
+        more = f" ({counted(unshown, 'more finding')})" * bool(unshown)
+        hints = f"--verbose for all{more}, --open for the dashboard"
         measure = ", --context FILE with the output of /context to measure" * bool(report.startup.caveat)
         out.paragraph(f"{hints}{measure}.", style="dim")
     return out.text()
@@ -107,7 +110,8 @@ def _lever(report: Report, out: Terminal, lever: Lever, verbose: bool) -> None:
                 f"{place(report, step.path, step.line)}: {step.action}{':' if step.snippet else '.'}", 2
             )
         if exact := step.command or step.snippet:
-            out.line("    ", (exact if verbose else shortened(exact, 2 * out.width - 4), "cyan"))
+            is_whole = verbose or len(exact) <= _LONGEST_SNIPPET
+            out.line("    ", (exact, "cyan") if is_whole else ("(long: --verbose shows it)", "dim"))
     if more := len(lever.steps) - len(steps):
         out.line((f"    and {more:,} more", "dim"))
 
@@ -126,6 +130,5 @@ def _next(report: Report, out: Terminal, verbose: bool) -> None:
         out.heading("Next")
     for number, item in enumerate(items, 1):
         where = f" ({place(report, item.path, item.line)})" if item.path else ""
-        reason = f" {item.reason}" if verbose or item.area != "9" else ""
         lead = f"{number}. ", _STYLES.get(item.severity, "dim")
-        out.paragraph(f"{item.action}{where}.{reason}", 2, lead=lead)
+        out.paragraph(f"{item.action}{where}. {item.reason}", 2, lead=lead)

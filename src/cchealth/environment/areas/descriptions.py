@@ -11,7 +11,7 @@ from cchealth.model.components import Scope
 from cchealth.model.session import Held, Listed, State
 from cchealth.platform.client import DOCS, VERSION
 from cchealth.platform.listing import BUNDLED_WIDTHS
-from cchealth.syntax.wording import counted, listed
+from cchealth.syntax.wording import counted, listed, tallied
 
 _FILLING_PERCENT = 70
 _MANY_OVER_CAP = 2
@@ -43,11 +43,15 @@ def listing_bill(facts: Facts) -> ListingBill:
 
 
 def descriptions_area(bill: ListingBill, preloads: tuple[Preload, ...]) -> Area:
-    summary = f"{bill.saturation:.0%} of the {bill.budget:,}-character budget"
+    share = f"{bill.saturation:.0%} of" if bill.saturation < 2 else f"{bill.saturation:.1f} times"
+    summary = f"{share} the {bill.budget:,}-character budget"
     if bill.wanted == bill.bundled:
         summary += ", all of it bundled skills"
     elif losing := len(bill.losing_description):
         summary += f"; {counted(losing, 'skill loses its', 'skills lose their')} description"
+        bundled = sum(entry.loses_description and not entry.path for entry in bill.entries)
+        if bundled * 10 >= losing:
+            summary += f" ({bundled:,} of the client's own)"
     if bill.over_cap:
         summary += f"; {len(bill.over_cap):,} over the cap"
     threshold = (
@@ -87,7 +91,8 @@ def _notes(bill: ListingBill, preloads: tuple[Preload, ...]) -> Iterator[str]:
     if bill.over_twice_mean:
         yield f"Over twice the mean length: {_named(bill.over_twice_mean)}."
     if bill.manual_only or bill.hidden:
-        yield f"Not listed: {bill.manual_only:,} manual only, {bill.hidden:,} hidden otherwise."
+        unlisted = tallied({"manual-only skill": bill.manual_only, "hidden skill": bill.hidden})
+        yield f"Not listed: {unlisted}."
     if preloads:
         tokens = sum(preload.tokens.tokens or 0 for preload in preloads)
         yield f"Skills are preloaded by {counted(len(preloads), 'agent')}: ~{tokens:,} tokens in all."
@@ -98,7 +103,7 @@ def _notes(bill: ListingBill, preloads: tuple[Preload, ...]) -> Iterator[str]:
                 f"The listing last sent differs from this prediction in {_named(differing)}. "
                 "Files, use counts or the model may have changed since."
             )
-        else:
+        elif drift.compared:
             yield f"The listing last sent agrees with this prediction on {counted(drift.compared, 'skill')}."
         if drift.client_version not in (None, VERSION):
             yield f"That session ran client `{drift.client_version}`, and predictions follow {VERSION}."

@@ -56,7 +56,7 @@ def hooks_area(hooks: HookInventory) -> Area:
         summary += f"; {counted(hooks.llm_hooks, 'calls', 'call')} a model"
         notes.append("A `prompt` or `agent` hook calls a model, and costs tokens, each time that it fires.")
     if hooks.schema_issues:
-        summary += f"; {counted(len(hooks.schema_issues), 'schema note')}"
+        summary += f"; {counted(len(hooks.schema_issues), 'finding')}"
     if hooks.event_collisions:
         shared = (f"`{f'{t.event} {t.matcher}' if t.matcher else t.event}`" for t in hooks.event_collisions)
         notes.append(f"Hooks that share an event and matcher run at once, in no set order: {listed(shared)}.")

@@ -69,12 +69,13 @@ def instructions_area(facts: Facts, scan: Scan) -> Area:
     status = (
         Status.CRITICAL if share >= 1 else Status.ATTENTION if long or share > _FILLING else Status.HEALTHY
     )
-    parts = [f"{counted(len(always), 'file')} at the start" + f", ~{tokens:,} tokens" * bool(tokens)]
+    files = f"{counted(len(always), 'file')} at the start, ~{tokens:,} tokens"
+    parts = [files if always else "No instruction file at the start"]
     if long:
         parts.append(f"{long:,} over {INSTRUCTION_LINES} lines")
     if scan.memory:
         parts.append(f"memory at {share:.0%} of its cap")
-    notes = [*_notes(scan), *_log_notes(facts, scan)]
+    notes = [*_notes(scan), *map(facts.with_familiar_paths, _log_notes(facts, scan))]
     has_large_bodies = any(body.cut_after_compaction for body in scan.skill_bodies)
     rules = sum(row.kind == "rule" for row in always)
     if has_large_bodies and rules >= _MANY_RULES and tokens >= _LONG_CHAIN_TOKENS:

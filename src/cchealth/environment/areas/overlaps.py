@@ -29,6 +29,8 @@ def collisions_area(found: Overlaps) -> Area:
     kinds = Counter(pair.classification for pair in found.collisions)
     pairs = tallied({"duplicate": kinds["DUPLICATE"], "overlap": kinds["OVERLAP"]})
     summary = f"{pairs or 'None'} among {counted(found.total_descriptions_analyzed, 'description')}"
+    if not pairs and found.total_descriptions_analyzed < 2:
+        return Area("5", "Trigger collisions", None, "Nothing to compare")
     if found.method == "model":
         return Area("5", "Trigger collisions", None, f"{summary} (model-judged)")
     note = f"Pairs are candidates found by {found.method}, not verdicts: a model judges them better."

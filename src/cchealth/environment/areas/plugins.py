@@ -18,7 +18,7 @@ from cchealth.platform.context import ORPHAN_DAYS
 from cchealth.syntax.scalars import as_list, as_mapping, as_text
 from cchealth.syntax.wording import counted, listed, tallied
 
-_STATES = {Cause.DISABLED: "disabled", Cause.NOT_INSTALLED: "missing"}
+_STATES = {Cause.DISABLED: "disabled", Cause.NOT_INSTALLED: "missing", Cause.NOT_A_COMPONENT: "empty"}
 _PARTS = {
     "bin": "executable",
     "monitor": "monitor",
@@ -89,9 +89,9 @@ def inventory_area(facts: Facts, scan: Scan) -> Area:
     rows = (*scan.installed_skills, *scan.installed_commands, *scan.local_skills)
     kinds = Counter(row.kind for row in rows)
     agents = sum(not agent.skip for agent in facts.found.agents)
-    summary = tallied({"plugin": states["enabled"], **kinds, "agent": agents}) or "Nothing installed"
-    if off := [f"{states[state]} {state}" for state in ("broken", "missing", "disabled") if states[state]]:
-        summary += f"; plugins: {', '.join(off)}"
+    loaded = tallied({"plugin": states["enabled"], **kinds, "agent": agents})
+    off = tallied({f"{state} plugin": states[state] for state in ("broken", *_STATES.values())})
+    summary = "; ".join(filter(None, (loaded, off))) or "Nothing installed"
     notes = []
     if plugins.orphans:
         notes.append(
@@ -100,7 +100,7 @@ def inventory_area(facts: Facts, scan: Scan) -> Area:
         )
     if rows and facts.usage.is_recorded:
         used = sum(bool(row.uses) for row in rows)
-        notes.append(f"{used:,} of {len(rows):,} skills and commands have a use in {facts.usage.history}.")
+        notes.append(f"Skills and commands used in {facts.usage.history}: {used:,} of {len(rows):,}.")
     elif rows:
         notes.append("No use is on record, so nothing is called unused.")
     notes.append("Only exported variables and settings are visible, not what is set inside a session.")

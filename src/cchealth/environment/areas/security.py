@@ -35,8 +35,11 @@ def skill_security(facts: Facts, findings: list[Finding], faults: Faults) -> Ski
 def security_area(security: SkillSecurity) -> Area:
     counts = security.counts_by_severity
     status = Status.CRITICAL if "critical" in counts else Status.ATTENTION if counts else Status.HEALTHY
-    summary = ", ".join(f"{count:,} {name}" for name, count in security.counts_by_category.items())
-    summary = f"{summary or 'Nothing found'} in {counted(security.scanned_count, 'component')}"
+    scanned = counted(security.scanned_count, "component")
+    summary = f"Nothing found in {scanned}" if security.scanned_count else "Nothing to scan"
+    if counts:
+        kinds = ", ".join(name.replace("_", " ") for name in security.counts_by_category)
+        summary = f"{counted(sum(counts.values()), 'hit')} in {scanned}: {kinds}"
     notes = ["The scan matches patterns: a hit is a reason to read the line, and none is no proof of safety."]
     if security.low_risk_count:
         notes.append(f"Folded away: {counted(security.low_risk_count, 'low-risk hit')}.")

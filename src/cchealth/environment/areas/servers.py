@@ -79,7 +79,8 @@ def servers_area(metrics: ContextMetrics, search: ToolSearch) -> Area:
         notes.append(f"Never deferred, because of `alwaysLoad`: {listed(always)}.")
     if any(row.tokens.basis is Basis.UNKNOWN for row in metrics.mcp_servers):
         notes.append("A server's schemas are not on disk, so only `/context` knows their size.")
-    summary = f"{counted(metrics.mcp_server_count, 'server')}; {state}"
+    servers = counted(metrics.mcp_server_count, "server") if metrics.mcp_servers else "No servers"
+    summary = f"{servers}; {state}"
     threshold = (
         f"Attention when `{VARIABLE}` is `auto`, unknown, or unset behind a proxy; critical at `false`."
     )

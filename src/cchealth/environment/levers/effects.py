@@ -23,7 +23,7 @@ from cchealth.syntax.wording import counted
 
 class _Ranked(NamedTuple):
     gain: int
-    """Tokens saved, and tokens of descriptions given back. What is given back and paid for gains nothing."""
+    """Tokens saved, and tokens of descriptions given back. What a larger budget buys counts half."""
     lever: Lever
 
 
@@ -52,12 +52,10 @@ def _tried(facts: Facts, proposal: Proposal) -> _Ranked | None:
     gain = saved + width // before.model.characters_per_token
     saves_unknown = _hides_server_schemas(before, after) and not facts.measured
     if proposal.kind == "raise-budget":
-        gain = 0
-        if width <= 0:
-            return None
-    elif gain <= 0 and not saves_unknown:
+        gain = width // before.model.characters_per_token // 2
+    if gain <= 0 and not saves_unknown:
         return None
-    effect = _effect(saved, len(restored), len(displaced), saves_unknown)
+    effect = _effect(saved, len(restored), _bare(before), _bare(after), saves_unknown)
     saving = UNKNOWN if saves_unknown and not saved else Tokens(saved)
     return _Ranked(gain, _lever(proposal, effect, "start-up", saving, tuple(restored)))
 
@@ -67,17 +65,23 @@ def _lever(proposal: Proposal, effect: str, when: str, saving: Tokens, restored:
     return Lever(kind, area, title, effect, evidence, when, saving, restored, tuple(steps))
 
 
-def _effect(saved: int, restored: int, displaced: int, saves_unknown: bool) -> str:
+def _effect(saved: int, restored: int, was_bare: int, still_bare: int, saves_unknown: bool) -> str:
     parts = []
     if restored:
-        lost = f" ({counted(displaced, 'other loses it', 'others lose it')})" * bool(displaced)
-        parts.append(f"{counted(restored, 'skill gets its', 'skills get their')} description back{lost}")
+        left = f" (leaving {still_bare:,} without)" * bool(still_bare)
+        parts.append(f"{counted(restored, 'skill gets its', 'skills get their')} description back{left}")
+    elif was_bare and not still_bare:
+        parts.append("the listing fits its budget")
     if saved:
         parts.append(f"every session starts ~{abs(saved):,} tokens {'lighter' if saved > 0 else 'heavier'}")
     if saves_unknown:
         parts.append("MCP schemas of unknown size leave the start-up load")
     text = ", and ".join(parts) or "The listing gets shorter"
     return f"{text[0].upper()}{text[1:]}."
+
+
+def _bare(session: Session) -> int:
+    return sum(entry.held is Held.BUDGET for entry in session.listing.entries)
 
 
 def _given_back(before: Session, after: Session) -> dict[str, int]:

@@ -84,7 +84,7 @@ def _override(facts: Facts, entries: list[Listed], is_overflowing: bool) -> Iter
         if scope in scopes and is_worth_it and not facts.usage.of_skill(entry.name, label).total:
             unused.append((entry.name, scope))
     by_file: dict[str, dict[str, str]] = {}
-    for name, scope in unused[:MOST_STEPS]:
+    for name, scope in unused:
         path = settings_path(facts, scope, "skillOverrides", name)
         by_file.setdefault(path, {})[name] = "user-invocable-only"
     names: list[str] = []
@@ -95,7 +95,10 @@ def _override(facts: Facts, entries: list[Listed], is_overflowing: bool) -> Iter
             moves.append(move)
     if moves:
         title = f"Hide {one_or_many(names, 'unused skill')} from the model"
-        evidence = f"No use in {facts.usage.history}. You can still call a hidden skill by name."
+        evidence = f"No use in {facts.usage.history}"
+        if bare := len({entry.name for entry in entries if entry.held is Held.BUDGET}.intersection(names)):
+            evidence += f", though the model is sent no description for {bare:,} of them"
+        evidence += ". You can still call a hidden skill by name."
         yield Proposal.of("override", "3", title, evidence, moves)
 
 
@@ -179,5 +182,8 @@ def _raise_budget(facts: Facts, bill: ListingBill) -> Iterator[Proposal]:
         path = settings_path(facts, Scope.USER, _FRACTION)
         addition = {_FRACTION: min((bill.wanted * 1000 // window + 1) / 1000, _MOST_OF_WINDOW)}
     if move := merge_settings(facts, path, addition):
-        evidence = f"The listing needs {bill.wanted:,} characters and has {bill.budget:,}."
+        evidence = (
+            f"The listing needs {bill.wanted:,} characters, {bill.wanted / window:.1%} of the window, "
+            f"and has {bill.budget:,}."
+        )
         yield Proposal.of("raise-budget", "3", "Raise the skill listing's budget", evidence, [move])
