@@ -9,7 +9,7 @@ from cchealth.rules.registry import all_rules
 
 
 def test_the_list_names_every_rule():
-    listed = {line.split()[0] for line in cli("rule").out.splitlines() if line.startswith("  ")}
+    listed = {line.split()[0] for line in cli("rule").out.splitlines() if line[:2] == "  " != line[1:3]}
     assert listed == set(all_rules())
 
 

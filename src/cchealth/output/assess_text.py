@@ -43,6 +43,12 @@ def graded(score: float, grade: str) -> Piece:
     return f"{score:.1f} {grade}", GRADE_STYLES[grade]
 
 
+def short_names(names: list[str]) -> list[str]:
+    """Without the plugin's name, where they all have the same."""
+    is_one_plugin = len({name.partition(":")[0] for name in names}) == 1 < len(names)
+    return [name.partition(":")[2] or name for name in names] if is_one_plugin else names
+
+
 def proposal_lines(out: Terminal, proposal: Proposal, shown: Shown) -> None:
     worth = f"+{proposal.score_delta:g}" if proposal.score_delta else "no points"
     kind = f" · automatic: --apply {shlex.quote(proposal.id)}" if proposal.automatic else ""
@@ -67,10 +73,8 @@ def _assessment(out: Terminal, result: AssessResult, shown: Shown, verbose: bool
         for skill in skills:
             _skill(out, skill, shown, verbose)
     elif first:
-        remark = (
-            f"{first.score:.1f} → {first.projected_score:.1f} with "
-            f"{counted(len(first.proposals), 'proposal')}"
-        )
+        within = f" · act within: {first.response_time}" * (first.grade != "A")
+        remark = f"{first.score:.1f} → {first.projected_score:.1f}{within}"
         out.heading(f"Start with {first.name}", remark)
         for proposal in first.proposals[:_STEPS]:
             proposal_lines(out, proposal, shown)
@@ -95,15 +99,10 @@ def _assessment(out: Terminal, result: AssessResult, shown: Shown, verbose: bool
 
 def _ranking(out: Terminal, skills: tuple[SkillAssessment, ...], total: int) -> None:
     out.heading("Weakest first", f"{len(skills)} of {total:,}" if len(skills) < total else "")
-    rows: list[list[Piece]] = [
-        [(title, "dim") for title in ("skill", "score", "could be", "act within", "first step")]
-    ]
-    for skill in skills:
+    rows: list[list[Piece]] = [[(title, "dim") for title in ("skill", "score", "could be", "first step")]]
+    for skill, name in zip(skills, short_names([skill.name for skill in skills]), strict=True):
         step = f"{skill.proposals[0].priority} {skill.proposals[0].title}" if skill.proposals else ""
-        within = "" if skill.grade == "A" else skill.response_time
-        rows.append(
-            [skill.name, graded(skill.score, skill.grade), f"{skill.projected_score:.1f}", within, step]
-        )
+        rows.append([name, graded(skill.score, skill.grade), f"{skill.projected_score:.1f}", step])
     out.table(rows, right=[1, 2])
 
 

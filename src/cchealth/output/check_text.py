@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import pairwise
 
 from cchealth.checking.results import CheckResult
 from cchealth.loader.listing import display_width
@@ -83,10 +84,13 @@ def _grades(out: Terminal, result: CheckResult, folder: str, verbose: bool) -> N
         for health in components:
             _details(out, health, folder)
     else:
+        worst = components[:_WORST_SHOWN]
+        reasons = [_weakest(health) for health in worst]
+        said = ["likewise" if now and now == last else now for last, now in pairwise(["", *reasons])]
         out.table(
             [
-                (*_graded(h.grade, h.score), (h.kind, "dim"), h.name, (_weakest(h), "dim"))
-                for h in components[:_WORST_SHOWN]
+                (*_graded(h.grade, h.score), (h.kind, "dim"), h.name, (reason, "dim"))
+                for h, reason in zip(worst, said, strict=True)
             ],
             right=[1],
         )

@@ -33,7 +33,7 @@ def render(result: Loaded, out: Terminal, home: str) -> str:
     out.heading(f"Skills and commands ({len(own)})", f"and {bundled}")
     over = f"; whole, it would take {listing.wanted:,}" if listing.wanted > listing.budget else ""
     out.paragraph(f"The listing takes {listing.sent:,} of {listing.budget:,} characters{over}.", 2, "dim")
-    out.table([(skill.name, (skill.source, "dim"), _skill_text(skill)) for skill in own])
+    out.table([(skill.name, (skill.source, "dim"), _skill_text(skill)) for skill in own], cut=True)
 
     _section(out, "Agents", [(agent.name, (agent.source, "dim"), _tools(agent)) for agent in result.agents])
     _section(
@@ -58,6 +58,7 @@ def render(result: Loaded, out: Terminal, home: str) -> str:
         out,
         "Hooks",
         [(h.event, h.matcher or "*", (h.source, "dim"), h.command or f"({h.type})") for h in result.hooks],
+        cut=True,
     )
     _skips(
         out, "Left out on purpose", [skip for skip in result.skipped if skip.cause in _HARMLESS], shown, ""
@@ -65,9 +66,9 @@ def render(result: Loaded, out: Terminal, home: str) -> str:
     return out.text()
 
 
-def _section(out: Terminal, title: str, rows: Sequence[Sequence[Piece]]) -> None:
+def _section(out: Terminal, title: str, rows: Sequence[Sequence[Piece]], cut: bool = False) -> None:
     out.heading(f"{title} ({len(rows)})")
-    out.table(rows)
+    out.table(rows, cut=cut)
 
 
 def _skips(out: Terminal, title: str, skips: list[Skipped], shown: Callable[[str], str], style: str) -> None:

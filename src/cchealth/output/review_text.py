@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cchealth.assessment.results import ReviewResult, Trigger
 from cchealth.output.assess_json import shown_from
-from cchealth.output.assess_text import graded, proposal_lines
+from cchealth.output.assess_text import graded, proposal_lines, short_names
 from cchealth.output.terminal import Terminal
 from cchealth.syntax.wording import counted, listed
 
@@ -23,7 +23,10 @@ def render(result: ReviewResult, out: Terminal, folder: str, *, verbose: bool = 
             out.heading(trigger, counted(len(own) + len(also), "skill"))
         rows = own if verbose else own[:_ROWS]
         out.table(
-            [(s.name, graded(s.score, s.grade), f"due {s.reasons[0].due}", s.reasons[0].text) for s in rows],
+            [
+                (name, graded(s.score, s.grade), f"due {s.reasons[0].due}", s.reasons[0].text)
+                for s, name in zip(rows, short_names([s.name for s in rows]), strict=True)
+            ],
             right=[1],
         )
         if len(own) > len(rows):

@@ -13,6 +13,7 @@ Piece = str | tuple[str, str]
 
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "blue": "34", "cyan": "36"}
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]")
+_NARROWEST_COLUMN = 40
 
 GRADE_STYLES = {"A": "green", "B": "green", "C": "yellow", "D": "yellow", "F": "red"}
 
@@ -63,11 +64,44 @@ class Terminal:
 
     def heading(self, title: str, remark: str = "") -> None:
         self.gap()
-        self.line((title, "bold"), (f"  {remark}" if remark else "", "dim"))
+        if remark and _width(f"{title}  {remark}") > self.width:
+            self.line((title, "bold"))
+            self.paragraph(remark, 2, "dim")
+        else:
+            self.line((title, "bold"), (f"  {remark}" if remark else "", "dim"))
 
     def paragraph(self, text: str, indent: int = 0, style: str = "", lead: Piece = "") -> None:
         """Wrapped text. `lead` stands before the first line, and the others align below its end."""
-        hang = indent + display_width(_text(lead))
+        self._wrapped((" " * indent, lead), indent + display_width(_text(lead)), text, style)
+
+    def table(
+        self, rows: Sequence[Sequence[Piece]], indent: int = 2, right: Sequence[int] = (), cut: bool = False
+    ) -> None:
+        """Aligned columns, of which those in `right` align right.
+
+        A last cell that doesn't fit is wrapped, below its row where there is little room, unless it is `cut`.
+        """
+        widths = [min(max(map(_width, column)), self.width * 2 // 3) for column in zip(*rows, strict=True)]
+        for row in rows:
+            pieces: list[Piece] = [" " * indent]
+            for index, cell in enumerate(row[:-1]):
+                padding = " " * (widths[index] - _width(cell))
+                pieces += [padding, cell, "  "] if index in right else [cell, padding, "  "]
+            hang = sum(map(_width, pieces))
+            room = self.width - hang
+            text, style = (row[-1], "") if isinstance(row[-1], str) else row[-1]
+            if cut:
+                self.line(*pieces, (shortened(text, max(room, _NARROWEST_COLUMN // 2)), style))
+            elif " " in text and room < min(_width(text), _NARROWEST_COLUMN):
+                self.line(*pieces)
+                self.paragraph(text, indent + 4, style)
+            else:
+                self._wrapped(pieces, hang, text, style)
+
+    def text(self) -> str:
+        return "\n".join(self._lines).strip("\n") + "\n"
+
+    def _wrapped(self, lead: Sequence[Piece], hang: int, text: str, style: str) -> None:
         rows: list[list[str]] = [[]]
         used = 0
         for word in printable(text).split(" "):
@@ -77,28 +111,9 @@ class Terminal:
                 used = 0
             rows[-1].append(word)
             used += width + 1
-        self.line(" " * indent, lead, (" ".join(rows[0]), style))
+        self.line(*lead, (" ".join(rows[0]), style))
         for row in rows[1:]:
             self.line(" " * hang, (" ".join(row), style))
-
-    def table(self, rows: Sequence[Sequence[Piece]], indent: int = 2, right: Sequence[int] = ()) -> None:
-        """Aligned columns. The last is cut to the width, and those in `right` align right."""
-        widths = [
-            max(display_width(printable(_text(cell))) for cell in column)
-            for column in zip(*rows, strict=True)
-        ]
-        widths = [min(width, self.width // 2) for width in widths]
-        for row in rows:
-            pieces: list[Piece] = [" " * indent]
-            for index, cell in enumerate(row[:-1]):
-                padding = " " * (widths[index] - display_width(printable(_text(cell))))
-                pieces += [padding, cell, "  "] if index in right else [cell, padding, "  "]
-            room = max(self.width - sum(display_width(_text(piece)) for piece in pieces), 20)
-            last = row[-1]
-            self.line(*pieces, (shortened(_text(last), room), "" if isinstance(last, str) else last[1]))
-
-    def text(self) -> str:
-        return "\n".join(self._lines).strip("\n") + "\n"
 
     def _painted(self, piece: Piece) -> str:
         text = printable(_text(piece))
@@ -109,3 +124,7 @@ class Terminal:
 
 def _text(piece: Piece) -> str:
     return piece if isinstance(piece, str) else piece[0]
+
+
+def _width(piece: Piece) -> int:
+    return display_width(printable(_text(piece)))
