@@ -23,7 +23,7 @@ ALWAYS = _cue(
 )
 NEVER = _cue(
     "pitfall|anti-pattern|antipattern|red flag|mistake|don't|when not|avoid|out of scope|limitation|gotcha|"
-    "rationalization",
+    "rationalization|do not",
     "never |do not |don't |don’t |must not|avoid |not for |out of scope|forbidden|禁止|しない|いけない",
 )
 ASK = _cue(

@@ -29,7 +29,7 @@ _NOBODY = frozenset({"none", "tbd", "todo", "なし"})
 _LABELS = {
     "always": r"always(?: do)?|must do|常に\w{0,6}|必ず\w{0,6}",
     "ask": r"ask(?: first| before)?|(?:事前に?|先に|要)確認\w{0,6}",
-    "never": r"never(?: do)?|禁止\w{0,6}|してはいけない\w{0,4}",
+    "never": r"never(?: do)?|must not(?: do)?|禁止\w{0,6}|してはいけない\w{0,4}",
 }
 _LABEL = re.compile(
     r"\n[^\w\n]{0,10}(?:"
