@@ -151,6 +151,13 @@ def test_one_mistake_in_a_list_of_paths_is_one_finding_with_one_fix(tmp_path):
     assert "2 other items" in finding.message
 
 
+@pytest.mark.parametrize("fields", [{"hooks": ["./hooks/"]}, {"agents": ["agents/a.md", "agents/b.md"]}])
+def test_one_flaw_of_a_manifest_is_reported_once(tmp_path, fields):
+    files = {"hooks/a.sh": "", "agents/a.md": agent("a"), "agents/b.md": agent("b")}
+    build(tmp_path, files | {".claude-plugin/plugin.json": {"name": "kit", **fields}})
+    assert serious(check(tmp_path)) == ["invalid-manifest"]
+
+
 def test_a_rule_that_raises_is_reported_and_the_others_go_on(tmp_path, monkeypatch):
     def broken(skill):
         raise KeyError("text from the file")

@@ -21,7 +21,9 @@ def add_plugin_hooks(
 ) -> list[Skip]:
     """Returns the flaws that stop the whole plugin."""
     default = os.path.join(manifest.root, "hooks", "hooks.json")
-    paths = [default] * reader.files.exists(default) + declared_files
+    # Naming a folder is already a flaw of the manifest.
+    declared = [path for path in declared_files if path.endswith(".json") or not reader.files.is_folder(path)]
+    paths = [default] * reader.files.exists(default) + declared
     read: list[tuple[HookConfig, Skip | None]] = []
     for path in {reader.files.real(path): path for path in paths}.values():
         document = reader.json(path, "hook")

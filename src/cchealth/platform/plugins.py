@@ -19,7 +19,7 @@ MANIFEST_FILE = "plugin.json"
 MARKETPLACE_FILE = "marketplace.json"
 
 _NAME = Text("a name without spaces", r"^[^ ]+$")
-_PLUGIN_NAME = Text("a name without spaces, slashes, `:` or `@`", r"^[^\s/\\:@\x00-\x1f]+$")
+_PLUGIN_NAME = Text("free of spaces, slashes, `:` and `@`", r"^[^\s/\\:@\x00-\x1f]+$")
 _PATH = Text('a path that starts with "./"', r"^\./")
 _SKILLS_PATH = Text('a path that starts with "./"', r"^\.(/|$)")
 _JSON_PATH = Text('a path that starts with "./" and ends in ".json"', r"^\./.*\.json$")

@@ -61,7 +61,7 @@ def invalid_manifest(skip: Skip, context: Context) -> Iterator[Problem]:
 
 def _kind_of(skip: Skip) -> object:
     """One mistake in several items of a list is one cause. A folder of agents has a fix of its own."""
-    is_item = skip.key and isinstance(skip.key[-1], int) and skip.key[0] != "agents"
+    is_item = skip.key and isinstance(skip.key[-1], int) and not skip.reason.startswith("`agents` ")
     return skip.path, skip.key[:-1] if is_item else skip.key, skip.cure
 
 

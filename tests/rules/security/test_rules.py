@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from fake_secrets import TOKENS, noise, private_key
-from trees import Script, build, cli, hooks, skill
+from trees import Script, agent, build, cli, hooks, skill
 
 from cchealth import check
 from cchealth.rules.security import own_plugin
@@ -74,6 +74,11 @@ def test_a_reference_page_may_show_what_manuals_do(tmp_path, text, in_body, in_r
 )
 def test_everyday_text_raises_no_alarm(tmp_path, name, text):
     assert {severity for _, severity in hits(tmp_path, {f"skills/brew/{name}": text})} <= {"info"}
+
+
+@pytest.mark.parametrize(("path", "severity"), [("agents/a.md", "info"), (".claude/agents/a.md", "warning")])
+def test_an_agents_permission_mode_counts_only_outside_plugins(tmp_path, path, severity):
+    assert hits(tmp_path, {path: agent(more="permissionMode: bypassPermissions\n")}) == [(path, severity)]
 
 
 def test_a_line_gives_one_finding_of_a_kind(tmp_path):

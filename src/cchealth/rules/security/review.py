@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cchealth.files.gitignore import is_ignored
 from cchealth.files.system import Kind, Unreadable
-from cchealth.model.components import Hook, McpServer
+from cchealth.model.components import Agent, Hook, McpServer
 from cchealth.rules.context import Context
 from cchealth.rules.security import own_plugin
 from cchealth.rules.security.hits import Category, Confidence, Hit, Medium
@@ -48,6 +48,8 @@ def _review(owner: Owner, context: Context) -> Review:
         hits = scan(text, file.medium, unused_test=file.role is Role.TEST, reference=is_page) if text else []
         for launcher in file.launchers:
             hits = _with_command(hits, launcher)
+        if isinstance(owner, Agent) and file.plugin and file.path == owner.path:
+            hits = [_in_plugin_agent(hit, owner) for hit in hits]
         found.hits.extend((file.path, _in_role(hit, file, context)) for hit in hits)
     return found
 
@@ -76,6 +78,15 @@ def _with_command(hits: list[Hit], launcher: Hook | McpServer) -> list[Hit]:
             hits = [other for other in hits if other not in same or other.what != hit.what]
             hits.append(hit._replace(line=start.line, column=start.column))
     return hits
+
+
+def _in_plugin_agent(hit: Hit, agent: Agent) -> Hit:
+    is_mode = hit.category is Category.SAFETY_OVERRIDE and "permissionMode" in agent.document.fields
+    if is_mode and hit.line == agent.document.place("permissionMode").line:
+        return hit._replace(
+            confidence=Confidence.LIKELY_SAFE, why="the client ignores it in a plugin's agent"
+        )
+    return hit
 
 
 def _in_role(hit: Hit, file: Shipped, context: Context) -> Hit:
