@@ -223,6 +223,18 @@ def test_what_changed_since_the_last_saved_report(world):
     assert changes[0] == ("Instructions and memory went from healthy to attention.", False)
 
 
+def test_a_change_names_no_home_folder(world):
+    world.run("env", "--format", "md")
+    items = world.add({"~/.claude/skills/flat.md": skill()}).report().changes.items
+    assert [item.text for item in items] == ["New errors: `misplaced-component in ~/.claude/skills/flat.md`."]
+
+
+def test_a_page_to_look_at_is_not_poured_into_a_pipe(world, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    assert world.run("env", "--screenshot").out.startswith("Environment health")
+    assert "</html>" in world.run("env", "--screenshot", "--format", "html").out
+
+
 @pytest.mark.parametrize(("level", "code"), [("critical", 0), ("attention", 1)])
 def test_the_gate(world, level, code):
     assert world.add({"CLAUDE.md": "x\n" * 201}).run("env", "--fail-on", level).code == code

@@ -32,3 +32,7 @@ def test_mentions_and_addresses_are_broken_up():
 
 def test_names_in_a_message_stay_code():
     assert prose("Use `a_b` or *c*.") == r"Use `a_b` or \*c\*."
+
+
+def test_a_decimal_is_no_list_marker():
+    assert (escaped("4.6 times"), escaped("4. times")) == ("4.6 times", "4\\. times")

@@ -18,7 +18,7 @@ from cchealth.store.preferences import (
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    actions = parser.add_subparsers(title="actions", metavar="ACTION", dest="action", required=True)
+    actions = parser.add_subparsers(title="actions", metavar="{get,set,path}", dest="action", required=True)
     get = actions.add_parser("get", help="one value, or all that are set as JSON")
     get.add_argument("key", nargs="?", metavar="KEY", help=", ".join(KEYS))
     put = actions.add_parser("set", help="store a value")

@@ -36,8 +36,8 @@ def deliver(report: Report, arguments: argparse.Namespace, machine: Machine) -> 
             )
         except UsageError as error:
             notices.append(f"The report was not saved: {error}.")
-    is_page_for_terminal = channel.format == "html" and path and not arguments.output and sys.stdout.isatty()
-    if is_page_for_terminal and not arguments.handoff:
+    is_looked_at = sys.stdout.isatty() or ((arguments.open or arguments.screenshot) and not arguments.format)
+    if channel.format == "html" and path and is_looked_at and not (arguments.output or arguments.handoff):
         emit(env_text.render(report, terminal(None), verbose=arguments.verbose), None)
     elif arguments.output or not arguments.handoff:
         emit(content, arguments.output)

@@ -18,7 +18,7 @@ from cchealth.store.sidecar import read_publication, record_publication, sidecar
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
+    actions = parser.add_subparsers(title="actions", metavar="{list,check,published,clean}", required=True)
     listing = actions.add_parser("list", help="the saved reports, newest first")
     listing.set_defaults(action=_list)
     add_output(listing, ("text", "json"))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from cchealth.environment.paths import with_familiar_paths
 from cchealth.environment.report import Change, Changes, Report, Status
 from cchealth.store.reports import Snapshot
 from cchealth.syntax.scalars import as_mapping, as_strings
@@ -13,11 +14,11 @@ from cchealth.syntax.wording import listed
 _WORST_FIRST = list(Status)
 # By each list of names: the words and the verdict for those that came, and for those that went.
 _LISTS: dict[str, tuple[tuple[str, bool | None], tuple[str, bool | None]]] = {
+    "errors": (("New errors", False), ("Errors mended", True)),
+    "bare": (("Now without a description", False), ("No longer without a description", True)),
     "plugins": (("Plugins added", None), ("Plugins gone", None)),
     "skills": (("Skills added", None), ("Skills gone", None)),
     "servers": (("MCP servers added", None), ("MCP servers gone", None)),
-    "bare": (("Now without a description", False), ("No longer without a description", True)),
-    "errors": (("New errors", False), ("Errors mended", True)),
 }
 
 
@@ -57,4 +58,5 @@ def _changes(before: dict[str, Any], report: Report) -> Iterator[Change]:
         old, new = set(as_strings(before.get(key))), set(now[key])
         for (words, verdict), names in ((came, new - old), (went, old - new)):
             if names and key in before:
-                yield Change(f"{words}: {listed(f'`{name}`' for name in sorted(names))}.", verdict)
+                text = f"{words}: {listed(f'`{name}`' for name in sorted(names))}."
+                yield Change(with_familiar_paths(text, report.project, report.home), verdict)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from cchealth.environment.evidence.context import ContextUsage, NoContext
 from cchealth.environment.evidence.instructions_log import InstructionsLog
 from cchealth.environment.evidence.transcripts import Transcripts, read_transcripts
+from cchealth.environment.paths import with_familiar_paths
 from cchealth.environment.tokens import Basis, Tokens
 from cchealth.environment.usage import Usage
 from cchealth.files.disk import Disk
@@ -48,12 +49,7 @@ class Facts:
         return estimate_tokens(text, self.session.model.characters_per_token)
 
     def with_familiar_paths(self, text: str) -> str:
-        """Paths in a sentence start at the project or at `~`, as a report may be published."""
-        launch = self.session.launch
-        for folder, short in ((launch.project, ""), (launch.machine.home, "~/")):
-            if folder != launch.machine.home or short:
-                text = text.replace(f"`{folder}{os.sep}", f"`{short}")
-        return text
+        return with_familiar_paths(text, self.session.launch.project, self.session.launch.machine.home)
 
     def file_tokens(self, path: str, text: str) -> Tokens:
         """Of an instruction file. The screen form of `/context` gives paths from the project or `~`."""

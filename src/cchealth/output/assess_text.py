@@ -108,9 +108,9 @@ def _ranking(out: Terminal, skills: tuple[SkillAssessment, ...], total: int) -> 
 
 def _skill(out: Terminal, skill: SkillAssessment, shown: Shown, verbose: bool) -> None:
     out.gap()
-    action = "no action needed" if skill.grade == "A" else f"act within: {skill.response_time}"
-    remark = f"  {action} · bonus {skill.bonus:g} · profile {skill.profile}"
-    out.line((skill.name, "bold"), "  ", graded(skill.score, skill.grade), (remark, "dim"))
+    within = f"act within: {skill.response_time} · " * (skill.grade != "A")
+    out.line((skill.name, "bold"), "  ", graded(skill.score, skill.grade))
+    out.paragraph(f"{within}bonus {skill.bonus:g} · profile {skill.profile}", 2, "dim")
     if skill.trend:
         out.paragraph(
             " → ".join(f"{score:g} ({day})" for day, score in skill.trend[-4:]), 2, "dim", "Recorded: "

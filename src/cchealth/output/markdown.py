@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from cchealth.output.terminal import printable
 
-_ACTIVE = re.compile(r"[\\`*_\[\]<>|~&#!$]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
+_ACTIVE = re.compile(r"[\\`*_\[\]<>|~&#!$]|^[-+=]|(?:(?<=^\d)|(?<=^\d\d))[.)](?!\d)")
 # GitHub makes links of addresses, mentions and issue numbers even when they are escaped.
 _LINK_JOINT = re.compile(r"(?<=@)(?=\w)|(?<=#)(?=\d)|(?<=:)(?=//)|(?<=[wW]{3})(?=\.)")
 _WORD_JOINER = "&#8288;"

@@ -43,7 +43,8 @@ def listing_bill(facts: Facts) -> ListingBill:
 
 
 def descriptions_area(bill: ListingBill, preloads: tuple[Preload, ...]) -> Area:
-    share = f"{bill.saturation:.0%} of" if bill.saturation < 2 else f"{bill.saturation:.1f} times"
+    percent = bill.wanted * 100 // max(bill.budget, 1)  # Rounded down, so that 100% is never short of it.
+    share = f"{percent}% of" if percent < 200 else f"{bill.saturation:.1f} times"
     summary = f"{share} the {bill.budget:,}-character budget"
     if bill.wanted == bill.bundled:
         summary += ", all of it bundled skills"

@@ -35,6 +35,7 @@ _OWN = (Scope.USER, Scope.PROJECT, Scope.ADDED)
 _TRIMMED_CHARACTERS = 250
 _WIDE_BUNDLED = 1_000
 _MOST_OF_WINDOW = 0.1
+_ROOM_TO_GROW = 1.1
 _NEW_SECONDS = 7 * 86_400
 
 
@@ -174,13 +175,14 @@ def _is_new(record: dict[str, Any], facts: Facts) -> bool:
 
 def _raise_budget(facts: Facts, bill: ListingBill) -> Iterator[Proposal]:
     window = facts.session.model.window * facts.session.model.characters_per_token
+    wanted = int(bill.wanted * _ROOM_TO_GROW)
     if facts.session.settings.variables.get(BUDGET_VARIABLE):
         path = settings_path(facts, Scope.USER, "env", BUDGET_VARIABLE)
-        budget = min(math.ceil(bill.wanted / 1000) * 1000, int(window * _MOST_OF_WINDOW))
+        budget = min(math.ceil(wanted / 1000) * 1000, int(window * _MOST_OF_WINDOW))
         addition: dict[str, Any] = {"env": {BUDGET_VARIABLE: str(budget)}}
     else:
         path = settings_path(facts, Scope.USER, _FRACTION)
-        addition = {_FRACTION: min((bill.wanted * 1000 // window + 1) / 1000, _MOST_OF_WINDOW)}
+        addition = {_FRACTION: min((wanted * 1000 // window + 1) / 1000, _MOST_OF_WINDOW)}
     if move := merge_settings(facts, path, addition):
         evidence = (
             f"The listing needs {bill.wanted:,} characters, {bill.wanted / window:.1%} of the window, "
