@@ -10,6 +10,8 @@ import sys
 import pytest
 from trees import Link, build, skill
 
+from cchealth import check, loaded
+
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}x]\n" for n in range(1, 12))
 SKILLS = {
     "huge": b"x" * 50 * 1024 * 1024,
@@ -75,9 +77,30 @@ def test_every_command_goes_on(words, project, home):
     assert ("utf-16" if words.startswith("check") else "sound") in run(project, home, *words.split())
 
 
+def test_folders_that_are_too_deep_are_named(tmp_path):
+    deep = "d/" * 110
+    files = {f".claude/commands/{deep}x.md": skill(), f".claude/skills/brew/{deep}x.sh": "echo"}
+    result = check(build(tmp_path, {**files, ".claude/skills/brew/SKILL.md": skill()}))
+    assert [finding.rule for finding in result.findings if "100 folders deep" in finding.problem] == [
+        "over-limit",
+        "unscanned-file",
+    ]
+
+
+def test_a_record_that_names_a_folder_above_is_no_plugin(tmp_path, home):
+    shop = {"name": "shop", "owner": {"name": "o"}, "plugins": [{"name": "kit", "source": "./kit"}]}
+    files = {
+        "settings.json": {"enabledPlugins": {"kit@shop": True}},
+        "plugins/installed_plugins.json": {"plugins": {"kit@shop": [{"installPath": "../.."}]}},
+        "plugins/known_marketplaces.json": {"shop": {"installLocation": "shop.json"}},
+        "plugins/shop.json": shop,
+    }
+    build(home / ".claude", files)
+    assert "its folder is gone" in str(loaded(tmp_path))
+
+
 def test_an_unreadable_file_and_folder_are_named(tmp_path, monkeypatch):
     """The refusal is played, because root may read anything."""
-    from cchealth import check
 
     def refusing(call, name):
         def refuse(path, *rest, **options):

@@ -6,6 +6,7 @@ import json
 import os
 from collections.abc import Sequence
 from typing import NamedTuple
+from unicodedata import normalize
 
 from cchealth.checking.fingerprints import fingerprint, unmatched
 from cchealth.checking.run import boundary_of
@@ -28,7 +29,10 @@ class Accepted(NamedTuple):
 
 
 class Baseline:
-    """Paths start at the repository's root or, outside one, at the file's own folder."""
+    """Paths start at the repository's root or, outside one, at the file's own folder.
+
+    Their accents are composed, because a Mac may spell them apart where the same name in CI does not.
+    """
 
     def __init__(self, path: str, scenes: Sequence[Scene], *, must_exist: bool = True) -> None:
         self.path, self.scenes = path, scenes
@@ -53,7 +57,10 @@ class Baseline:
             entry
             for entry in self.accepted
             if entry.path not in rewritten
-            and not any(is_within(joined(self.root, entry.path), scene.focus) for scene in self.scenes)
+            and not any(
+                is_within(normalize("NFC", joined(self.root, entry.path)), normalize("NFC", scene.focus))
+                for scene in self.scenes
+            )
         ]
         self.accepted = sorted(kept + fresh)
         lines = ",".join(f"\n    {json.dumps(entry._asdict())}" for entry in self.accepted)
@@ -66,7 +73,9 @@ class Baseline:
 
     def _entry(self, finding: Finding) -> Accepted:
         path = os.path.relpath(finding.path, self.root).replace(os.sep, "/")
-        return Accepted(path, finding.rule, fingerprint(finding, boundary_of(finding.path, self.scenes)))
+        return Accepted(
+            normalize("NFC", path), finding.rule, fingerprint(finding, boundary_of(finding.path, self.scenes))
+        )
 
 
 def _read(path: str) -> list[Accepted]:
@@ -80,7 +89,7 @@ def _read(path: str) -> list[Accepted]:
     entries = document.get("findings")
     if not isinstance(entries, list) or not all(map(_is_entry, entries)):
         raise UsageError(f"{path} is damaged: each of its `findings` needs a path, a rule and a fingerprint.")
-    return [Accepted(*(entry[field] for field in Accepted._fields)) for entry in entries]
+    return [Accepted(normalize("NFC", e["path"]), e["rule"], e["fingerprint"]) for e in entries]
 
 
 def _is_entry(entry: object) -> bool:

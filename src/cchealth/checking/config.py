@@ -6,6 +6,7 @@ import os
 from collections.abc import Collection, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple, NoReturn
+from unicodedata import normalize
 
 from cchealth.errors import UsageError
 from cchealth.files.system import is_within, joined, lineage
@@ -63,7 +64,7 @@ class Config(NamedTuple):
         """A pattern that matches a folder covers all that is in it."""
         if not patterns or not is_within(path, self.root):
             return False
-        names = [name for name in lineage(path[len(self.root) :].lstrip(os.sep)) if name]
+        names = [name for name in lineage(normalize("NFC", path[len(self.root) :]).lstrip(os.sep)) if name]
         return any(globs.matches(name, pattern) for pattern in patterns for name in names or [""])
 
 
@@ -153,7 +154,7 @@ def _suppression(value: object) -> Suppression:
 
 
 def _patterns(value: object, key: str) -> tuple[str, ...]:
-    return tuple(pattern.removeprefix("./").strip("/") for pattern in _strings(value, key))
+    return tuple(normalize("NFC", pattern).removeprefix("./").strip("/") for pattern in _strings(value, key))
 
 
 def _strings(value: object, key: str) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from unicodedata import normalize
 
 from cchealth.rules.findings import Finding
 
@@ -16,7 +17,9 @@ def fingerprint(finding: Finding, boundary: str) -> str:
     line = "" if is_about_file else " ".join(finding.excerpt.split()).rstrip(",")
     names = finding.problem.replace(boundary, "").split("`")[1::2]
     parts = (finding.rule, finding.confidence or "", line, *names)
-    return hashlib.sha256("\0".join(parts).encode("utf-8", "backslashreplace")).hexdigest()[:20]
+    return hashlib.sha256(normalize("NFC", "\0".join(parts)).encode("utf-8", "backslashreplace")).hexdigest()[
+        :20
+    ]
 
 
 def unmatched(

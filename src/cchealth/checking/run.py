@@ -45,7 +45,7 @@ def scenes_of(paths: Iterable[str | os.PathLike[str]]) -> list[Scene]:
     for path in paths:
         if not disk.exists(absolute := os.path.abspath(path)):
             raise UsageError(f"{os.fspath(path)} doesn't exist.")
-        scene = scene_of(disk, absolute)
+        scene = scene_of(disk, disk.as_stored(absolute))
         scenes.setdefault(scene.focus, scene)
     return list(scenes.values())
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
+import unicodedata
 from collections.abc import Mapping
 
 from cchealth.files.system import Details, FileSystem, Kind, Unreadable, is_within
@@ -22,6 +23,16 @@ class Disk(FileSystem):
 
     def __reduce__(self) -> tuple[type[Disk], tuple[str | None]]:
         return Disk, (self.boundary,)
+
+    def as_stored(self, path: str) -> str:
+        """A typed path as the disk spells it, where the disk ignores case and the form of accents."""
+        folder, name = os.path.split(path)
+        if not name:
+            return path
+        folder = self.as_stored(folder)
+        if os.path.lexists(os.path.join(folder, name.swapcase())) and name not in self.entries(folder):
+            name = next((each for each in self.entries(folder) if _folded(each) == _folded(name)), name)
+        return os.path.join(folder, name)
 
     def raw_kind(self, real: str) -> Kind:
         folder, _, name = real.rpartition(os.sep)
@@ -79,6 +90,10 @@ class Disk(FileSystem):
         except OSError as error:
             raise _unreadable(error) from error
         return Details(facts.st_size, stat.S_IMODE(facts.st_mode), facts.st_mtime)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _kind_of(entry: os.DirEntry[str]) -> Kind:

@@ -23,6 +23,7 @@ class Kind(StrEnum):
     SPECIAL = "a pipe, socket or device"
     OUTSIDE = "a link that leads out of the checked folder"
     DENIED = "not readable by this user"
+    TOO_DEEP = f"more than {NESTING} folders deep"
     OVERSIZED = f"larger than the limit of {FILE_BYTES // MIB} MiB"
 
 
@@ -135,7 +136,7 @@ class FileSystem(ABC):
         return self.raw_details(self._opened(path, Kind.FILE))
 
     def walk(self, folder: str, enter: Callable[[str], bool] = lambda _: True) -> Iterator[str]:
-        """Every path below `folder` that isn't a listable folder, each real folder once."""
+        """Every path below `folder`, each real folder once. A folder itself comes only if it is closed."""
         seen = {self.real(folder)}
 
         def descend(parent: str, depth: int) -> Iterator[str]:
@@ -143,13 +144,16 @@ class FileSystem(ABC):
                 path = parent + os.sep + name
                 if kind is Kind.FILE or not self.is_folder(path):
                     yield path
-                elif depth < NESTING and enter(path) and self.real(path) not in seen:
+                elif enter(path) and self.real(path) not in seen:
                     seen.add(self.real(path))
-                    if self.obstacle(path):
-                        yield path
-                    yield from descend(path, depth + 1)
+                    is_closed = depth >= NESTING or self.obstacle(path)
+                    yield from [path] if is_closed else descend(path, depth + 1)
 
         return descend(folder, 0)
+
+    def why_closed(self, path: str) -> Kind:
+        """For what `walk` gives that isn't a file."""
+        return self.obstacle(path) or Kind.TOO_DEEP
 
     def _opened(self, path: str, wanted: Kind) -> str:
         if (kind := self.kind(path)) is not wanted:

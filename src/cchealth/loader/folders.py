@@ -41,7 +41,7 @@ def markdown_files(
         if (ending.lower() if in_plugin else ending) == ".md":
             paths += [path] * is_followed(path)
         elif not files.is_file(path):
-            found.other_skips.append(obstructed(path, kind, files.obstacle(path) or Kind.DENIED))
+            found.other_skips.append(obstructed(path, kind, files.why_closed(path)))
         elif ending.lower() in (".md", ".markdown", ".mdc") or path.endswith(".md.txt"):
             right = stem.removesuffix(".md") + ".md"
             if not files.exists(right):

@@ -19,6 +19,7 @@ _OBSTACLES = {
     Kind.LOOP: (Cause.DANGLING_LINK, "Point the link at the right place, or remove it."),
     Kind.OUTSIDE: (Cause.OUTSIDE_LINK, "Check the folder that it leads to by its own path."),
     Kind.OVERSIZED: (Cause.OVER_LIMIT, "Move the bulk into another file."),
+    Kind.TOO_DEEP: (Cause.OVER_LIMIT, "Flatten the folders."),
     Kind.DENIED: (Cause.UNREADABLE, "Give it read permission."),
 }
 
@@ -75,7 +76,11 @@ def obstructed(path: str, kind: str, obstacle: Kind, name: str = "") -> Skip:
     cause, cure = _OBSTACLES.get(
         obstacle, (Cause.UNREADABLE, "Replace it with a regular file, or remove it.")
     )
-    outcome = "it was not checked" if obstacle in (Kind.OUTSIDE, Kind.OVERSIZED) else "nothing loads from it"
+    outcome = (
+        "it was not checked"
+        if obstacle in (Kind.OUTSIDE, Kind.OVERSIZED, Kind.TOO_DEEP)
+        else "nothing loads from it"
+    )
     return Skip(Place(path), kind, cause, f"This path is {obstacle}, so {outcome}.", cure, name)
 
 

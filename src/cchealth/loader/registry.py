@@ -43,6 +43,10 @@ class Registry:
             exists = name in self.known and self.reader.files.exists(path)
             read = partial(add_marketplace, Inventory(), self.reader, path)
             self._marketplaces[name] = self.reader.unless_changed(path, "market", read) if exists else None
+            if exists and isinstance(
+                unread := self._marketplaces[name] or self.reader.json(path, "marketplace"), Skip
+            ):
+                self.found.other_skips.append(unread)
         return self._marketplaces[name]
 
     def current_identity(self, identity: str) -> str:

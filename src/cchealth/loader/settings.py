@@ -8,7 +8,7 @@ from typing import Any
 
 from cchealth.loader.containment import contained
 from cchealth.loader.hooks import read_hooks, stray_guard
-from cchealth.loader.reader import Reader, invalid_json
+from cchealth.loader.reader import Reader, invalid_json, obstructed
 from cchealth.loader.shapes import mismatches
 from cchealth.model.components import HookConfig, Origin, Scope
 from cchealth.model.inventory import Inventory
@@ -20,11 +20,16 @@ from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_list, as_mapping, as_text
 from cchealth.syntax.wording import tallied
 
+_MANAGED_ADDITIONS = "managed-settings.d"
+
 
 def load_settings(
     found: Inventory, reader: Reader, launch: Launch, repository: Repository | None
 ) -> Settings:
     seen = set()
+    additions = os.path.join(launch.machine.managed, _MANAGED_ADDITIONS)
+    if reader.files.is_folder(additions) and (obstacle := reader.files.obstacle(additions)):
+        found.other_skips.append(obstructed(additions, "settings", obstacle))
     for path, origin in _locations(reader, launch, repository):
         if (real := reader.files.real(path)) not in seen:
             seen.add(real)
@@ -85,7 +90,7 @@ def _locations(reader: Reader, launch: Launch, repository: Repository | None) ->
         yield os.path.join(folder, ".claude", "settings.local.json"), Origin(Scope.LOCAL, project)
     managed = Origin(Scope.MANAGED, project)
     yield os.path.join(machine.managed, "managed-settings.json"), managed
-    additions = os.path.join(machine.managed, "managed-settings.d")
+    additions = os.path.join(machine.managed, _MANAGED_ADDITIONS)
     for name in reader.files.entries(additions):
         if name.endswith(".json") and not name.startswith("."):
             yield os.path.join(additions, name), managed

@@ -21,7 +21,8 @@ from cchealth.model.components import Item, Origin, Scope
 from cchealth.model.instructions import Reach
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Skip
-from cchealth.syntax.frontmatter import Reading
+from cchealth.syntax.frontmatter import Document, Reading
+from cchealth.syntax.source import Source
 
 
 def load_target(reader: Reader, target: Target) -> Inventory:
@@ -102,6 +103,8 @@ def _looks_like(reader: Reader, path: str, kind: str) -> bool:
         return True
     if "template" in os.path.basename(path).lower():
         return False
+    if encoding := document.source.wide_encoding:
+        document = Document(Source(path, document.source.data.decode(encoding, "replace").encode()))
     if document.reading is Reading.LOST:
         return "description:" in document.source.text[: document.header.end]
     needed = {"name", "description"} if kind == "agents" else {"description"}

@@ -7,8 +7,10 @@ from collections.abc import Iterator
 
 from cchealth.edits.edit import Edit, Move, Replace, Write
 from cchealth.loader.skills import SKILL_FILE
-from cchealth.model.components import Agent, Skill
+from cchealth.model.components import Agent, HookConfig, McpServer, Skill
 from cchealth.model.instructions import Instruction
+from cchealth.model.plugins import Plugin
+from cchealth.model.settings import SettingsFile
 from cchealth.model.skips import Cause, Skip
 from cchealth.rules.context import Context
 from cchealth.rules.findings import Problem, Severity
@@ -107,7 +109,10 @@ def invalid_json(skip: Skip, context: Context) -> Iterator[Problem]:
 
 
 @rule("wrong-encoding", Severity.ERROR, causes=(Cause.ENCODING,), fixes=True)
-def wrong_encoding(subject: Skip | Skill | Agent | Instruction, context: Context) -> Iterator[Problem]:
+def wrong_encoding(
+    subject: Skip | Skill | Agent | Instruction | Plugin | SettingsFile | HookConfig | McpServer,
+    context: Context,
+) -> Iterator[Problem]:
     """The client reads every file as UTF-8.
 
     In UTF-16, which Windows PowerShell writes by default, it finds no frontmatter and no JSON.
@@ -127,8 +132,10 @@ def wrong_encoding(subject: Skip | Skill | Agent | Instruction, context: Context
     if isinstance(subject, Skip):
         yield Problem.of(subject, _as_utf8(Source(subject.path, context.files.read(subject.path))))
         return
-    source = subject.document.source
-    if source.is_utf8:
+    document = subject.manifest if isinstance(subject, Plugin) else subject.document
+    if not document or (source := document.source).is_utf8:
+        return
+    if isinstance(document, JsonDocument) and document.flaw:
         return
     if source.wide_encoding:
         text = (
@@ -141,7 +148,7 @@ def wrong_encoding(subject: Skip | Skill | Agent | Instruction, context: Context
         yield Problem(Place(source.path), text, "Replace it with Markdown in UTF-8.")
     else:
         place = source.place(source.text.find("\ufffd"))
-        text = f"Line {place.line} is not UTF-8, so the model gets `\ufffd` in place of its letters."
+        text = f"Line {place.line} is not UTF-8, so the client reads `\ufffd` in place of its letters."
         yield Problem(place, text, "Save the file as UTF-8.", _as_utf8(source), Severity.WARNING)
 
 

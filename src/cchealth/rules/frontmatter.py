@@ -68,13 +68,17 @@ def frontmatter_lost(subject: Skill | Agent | Instruction) -> Iterator[Problem]:
     if document.reading is Reading.LOST and document.error and not _closes_inside_line(document):
         text = f"Line {document.error_place.line} has {document.error.problem}, so {_loss(subject)}."
         cure = "Put the whole value in quotes, and indent its later lines."
+        if ":\xa0" in document.source.text[: document.header.end]:
+            cure = "A no-break space follows a colon here: replace it with an ordinary space."
         yield Problem(document.error_place, text, cure, quote_values(document), severity)
     elif opening := _unseen_opening(document):
         before = (
             document.source.text[: opening.start()] + opening[0][: len(opening[0]) - len(opening[0].lstrip())]
         )
         problem, cure, edit = "Text stands before the opening `---`", "Make `---` the very first line.", None
-        if not before:
+        if "\r" in document.source.text and "\n" not in document.source.text:
+            problem, cure = "Its lines end in a lone carriage return", "Save it with LF or CRLF line ends."
+        elif not before:
             problem, cure = (
                 "The frontmatter is not between two `---` lines",
                 "Put `---` on a line before and after the fields.",

@@ -14,6 +14,7 @@ from cchealth.syntax.source import KeyPath, Place, Source, Span
 _TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|//[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z)|[{}\[\],:]|[^\s{}\[\],:"/]+|/')
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
 _BRACKET = re.compile(r"[{}\[\]]")
+_NOT_NUMBERS = ("NaN", "Infinity")
 
 COMMENT, TRAILING_COMMA, MISSING_COMMA = "a comment", "a trailing comma", "a missing comma"
 _WORDING = {
@@ -59,7 +60,8 @@ class JsonDocument:
         except RecursionError:
             self.over_limit = True
         except ValueError:
-            self.flaw = Flaw("a number that JSON doesn't allow", Span(0, 0))
+            at = next((t.start() for t in _TOKEN.finditer(text) if t[0].endswith(_NOT_NUMBERS)), 0)
+            self.flaw = Flaw("a number that JSON doesn't allow", Span(at, at))
         if self.over_limit or _nests_too_deep(text):
             self.value, self.over_limit = None, True
             self.flaw = Flaw(f"more than {NESTING} levels of nesting", Span(0, 0))
@@ -108,6 +110,8 @@ class JsonDocument:
         text = self.source.text
         if not text.strip():
             return Flaw("no content", Span(0, 0))
+        if text.startswith("\xa0", error.pos):
+            return Flaw("a no-break space", Span(error.pos, error.pos))
         if self.slips and not text[error.pos : self.slips[0].span.start].strip():
             first = self.slips[0]
             if first.span.start >= error.pos or not text[first.span.end : error.pos].strip():

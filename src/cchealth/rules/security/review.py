@@ -39,7 +39,8 @@ def _review(owner: Owner, context: Context) -> Review:
         try:
             data = b"" if file.role is Role.PRIVATE else context.files.read(file.path)
         except Unreadable as error:
-            found.unscanned.append((file, error.kind))
+            is_folder = error.kind is Kind.FOLDER
+            found.unscanned.append((file, context.files.why_closed(file.path) if is_folder else error.kind))
             continue
         if file.plugin == own_plugin.NAME and own_plugin.digest_of(data) in own_plugin.DIGESTS:
             continue
