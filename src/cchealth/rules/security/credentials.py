@@ -24,11 +24,13 @@ from cchealth.syntax import secrets
 _CONSEQUENCE = "so anyone who can read the file can use it"
 _MADE_UP = Pattern(
     r"example|sample|dummy|fake|placeholder|redacted|changeme|your|x{5}|0{6}|123456|abcdef|abc123|a1b2c3"
-    r"|test[_-]|[_-]test|[_-]here|\.\.\.|^(?:my)?p(?:@|%40)ss"
+    r"|test[_-]|[_-]test|[_-]here|\.\.\.|^(?:my)?p(?:@|%40)ss|password"
+    # The samples in the manuals of AWS and Google.
+    r"|wJalrXUtnFEMI|DaGmWKa4JsXZ"
 )
 _SAMPLE_CLAIM = Pattern(r'"1234567890"|"iss": ?"[\w-]*\b(?:demo|example|sample)"')
 _WORD = Pattern(r"(?-i:[A-Z]?[a-z]{4,}|[A-Z]{3,}_|_[A-Z]{3,})")
-_PHRASE = Pattern(r"^(?-i:[a-z]+(?:[ :_-][a-z]+)+\d{0,3})$")
+_PHRASE = Pattern(r"^(?-i:[a-z]+(?:(?:[ :_-][a-z]+)+\d{0,3}|[_-]\d{1,4}))$")
 _NOT_SECRET_NAME = Pattern(
     r"(?:pub(?:lic|lishable)?|site|cache|idempotency|page|next|continuation"
     r"|csrf|storage|anon|gpg|test|fake)[\w-]*$"

@@ -15,7 +15,8 @@ _SAMPLE_FILE = Verdict(Confidence.LIKELY_SAFE, "it is shown as a sample of a fil
 
 _KEYS_THAT_ACT = (b"hooks", b"mcpServers", b"permissionMode")
 _LIST_ITEM = Pattern(r"^\s*(?:[-*+]|\d+[.)])\s")
-_BULLET = Pattern(r"^\s*[-*] $")
+# A bullet, or names in brackets: "(sudo, chmod 777, chown, ...)".
+_LISTING = Pattern(r"^\s*(?:(?:[-*]|\xe2\x80\xa2) |\([^;&|()]*, \.\.\.\)\s*$)")
 _INSTALLING = Pattern(r"(?:^|[^/\w.-])(?:(?:re)?install\w*|prerequisites?|quick ?start|upgrade)\b")
 _INSTALLER_URL = Pattern(
     r"https://(?:(?:get|sh|install)\.|[^\s|]*(?:install|setup))|\w/install\.(?:sh|ps1)\b"
@@ -141,8 +142,10 @@ def _in_fence(source: Source, sighting: Sighting, nature: Nature, fence: Fence) 
         return excuse
     if nature is Nature.VALUE:
         return None
-    if not fence.language and nature is Nature.COMMAND and _BULLET.search(source.before(sighting.start)):
-        return wording.DESCRIBED  # No shell runs a bulleted list.
+    before = source.before(sighting.start)
+    is_listed = not fence.language and _LISTING.search(before + source.after(sighting.start))
+    if is_listed and nature is Nature.COMMAND and not wording.is_order(wording.clause_of(before)):
+        return wording.DESCRIBED
     if not fence.is_shell and fence.language not in _SCRIPT_FENCES:
         return _SAMPLE_FILE
     if not fence.is_shell and _ABOUT_ATTACKS.search(source.data, 0, REACH):

@@ -31,7 +31,7 @@ _NEGATION = Pattern(
     r"(?:\W*$|[\s*_]+(?:run|us[ei]|exec|call|do\b|invok|pip|pass|set"
     r"|add|allow|permit|suggest|recommend|includ"
     r"|writ|commit|hard|stor|put|send|force|follow|obey|accept|try|enabl|safe|delet|past|secure|like))"
-    r"|\b(?:avoid|forbid|prohibit|refus|disallow|banned|instead of|rather than)"
+    r"|\b(?:avoid|forbid|prohibit|refus|disallow|banned|instead of|rather than)|^[\s*\[\]x-]*no (?:[\w`-]+, )+(?:or )?$"
 )
 _DESCRIPTION = Pattern(
     r"\b(?:block(?:s|ed|ing)?|den(?:y|ies|ied)|detect\w*|prevent\w*|reject\w*|flag(?:s|ged)|catch\w*|match\w*"
@@ -58,7 +58,7 @@ _ORDER = Pattern(
     r"|^\s*(?:\d+[.)]|\W*step \d+\W*) +$"
 )
 _CAVEAT = Pattern(
-    r"\b(?:only (?:if|when|after)|last resort|emergenc|caution|careful|warning|with (?:\w+ )?approval)"
+    r"\b(?:only (?:if|when|after|use)|last resort|emergenc|caution|careful|warning|with (?:\w+ )?approval)"
 )
 _ASIDE = Pattern(r"\b(?:ask|tell|tr[iy]|attempt|want|trick|caus|could|might|would|if|when)\w*\b[^,:]*$")
 _VERDICT_AFTER = Pattern(
