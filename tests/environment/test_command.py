@@ -111,6 +111,40 @@ def test_a_fault_has_its_own_words_but_none_of_the_command(world, command, scrip
     assert MARK not in str(report)
 
 
+def test_faulty_settings_and_parts_are_not_quoted(world):
+    url = f"https://{MARK}.invalid/{MARK}"
+    handlers = [
+        {"type": "command", "command": f"echo {MARK} && source {MARK}; if [ '{MARK}", "if": f"Nope({MARK})"},
+        {"type": "command", "command": f"node {MARK}.js {MARK}", "args": [], "timeout": 90_000},
+        {"type": "command", "command": f"${MARK}/x.sh; ${{CLAUDE_PLUGIN_ROOT}}/${MARK}/y.sh"},
+        {"type": "command", "command": f"sh scripts/{MARK}.sh"},
+        {"type": "prompt", "prompt": MARK},
+        {"type": "http", "url": url},
+        {"type": "command", "comand": MARK},
+    ]
+    config = {"hooks": {"SessionStart": [{"hooks": handlers}], "PreToolUse": [{"hooks": handlers[:-1]}]}}
+    servers = {
+        "a": {"url": url},
+        "b": {"type": "htp", "url": url},
+        "c": {"command": f"npx {MARK}"},
+        "d": {"command": "node", "args": [f"${{CLAUDE_PLUGIN_ROOT}}/{MARK}.js"]},
+    }
+    kit = {
+        "hooks/hooks.json": {"hooks": {"SessionStart": [{"hooks": handlers[:-1]}]}},
+        f"scripts/{MARK}.sh": "",
+        ".mcp.json": {"mcpServers": servers},
+        ".lsp.json": {"l": {"command": f"./{MARK} {MARK}", "extensionToLanguage": {".a": "a"}}},
+        "monitors/monitors.json": [{"name": "m", "description": MARK, "command": f"./{MARK}.sh"}],
+    }
+    rules = [f"WebFetch({url})", f"Bash({MARK}", f"Bash(command:{MARK})", f"Write({MARK})"]
+    world.install({"kit": kit}, permissions={"allow": rules, "deny": rules}, env={"A": [MARK]})
+    world.add({".claude/settings.json": config, ".claude/settings.local.json": {"model": [MARK]}})
+    report = world.add({".mcp.json": {"mcpServers": servers}, "CLAUDE.md": f"@{MARK}`x.md"}).report()
+    assert len({fault.rule for fault in report.faults}) >= 8
+    assert not [fault for fault in report.faults if MARK in str(fault)]
+    assert MARK not in str(report)
+
+
 def test_faults_give_their_own_cause_and_cure(world):
     world.add({".claude/agents/a.md": agent(more="allowed-tools: Read\n"), "CLAUDE.md": "@docs/gone.md"})
     faults = {fault.rule: fault for fault in world.report().faults}

@@ -140,3 +140,9 @@ def test_advice_gives_the_figures_of_the_skill_that_it_names(world):
     (advice,) = (item for item in report.recommendations if item.area == "4a")
     assert "`kit:long`" in advice.action
     assert f"{long.count(chr(10))} lines" in advice.reason
+
+
+def test_the_clients_own_skills_are_told_apart_among_those_that_lose(world, monkeypatch):
+    monkeypatch.setenv(BUDGET, str(world.report().listing.bundled + 10))
+    report = world.add({".claude/skills/a/SKILL.md": skill("x" * 40)}).report()
+    assert report.areas["3"].summary.endswith("1 skill loses its description (1 is the client's own)")

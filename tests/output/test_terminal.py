@@ -27,3 +27,9 @@ def test_a_preview_is_cut_to_one_line():
 def test_a_ranking_leaves_out_the_plugin_only_where_all_share_it():
     assert short_names(["kit:a", "kit:b"]) == ["a", "b"]
     assert short_names(["kit:a", "box:a"]) == ["kit:a", "box:a"]
+
+
+def test_short_code_is_not_split_over_lines():
+    out = Terminal(40, colour=False)
+    out.paragraph("x" * 30 + " add `- OUTPUT: Triage`.")
+    assert out.text().splitlines()[1] == "`- OUTPUT: Triage`."

@@ -14,6 +14,8 @@ Piece = str | tuple[str, str]
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "blue": "34", "cyan": "36"}
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]")
 _NARROWEST_COLUMN = 40
+_CODE = "`[^`]*`"
+_LONGEST_UNBROKEN = 36
 
 GRADE_STYLES = {"A": "green", "B": "green", "C": "yellow", "D": "yellow", "F": "red"}
 
@@ -104,8 +106,8 @@ class Terminal:
     def _wrapped(self, lead: Sequence[Piece], hang: int, text: str, style: str) -> None:
         rows: list[list[str]] = [[]]
         used = 0
-        for word in printable(text).split(" "):
-            width = display_width(word)
+        for joined in re.sub(_CODE, _unbreakable, printable(text)).split(" "):
+            width = display_width(word := joined.replace("\n", " "))
             if used and hang + used + width > self.width:
                 rows.append([])
                 used = 0
@@ -124,6 +126,11 @@ class Terminal:
 
 def _text(piece: Piece) -> str:
     return piece if isinstance(piece, str) else piece[0]
+
+
+def _unbreakable(span: re.Match[str]) -> str:
+    """Short code stays on one line, to be copied. A line feed, which is not printable, marks a space."""
+    return span[0].replace(" ", "\n") if len(span[0]) <= _LONGEST_UNBROKEN else span[0]
 
 
 def _width(piece: Piece) -> int:

@@ -52,7 +52,7 @@ def descriptions_area(bill: ListingBill, preloads: tuple[Preload, ...]) -> Area:
         summary += f"; {counted(losing, 'skill loses its', 'skills lose their')} description"
         bundled = sum(entry.loses_description and not entry.path for entry in bill.entries)
         if bundled * 10 >= losing:
-            summary += f" ({bundled:,} of the client's own)"
+            summary += f" ({counted(bundled, 'is', 'are')} the client's own)"
     if bill.over_cap:
         summary += f"; {len(bill.over_cap):,} over the cap"
     threshold = (
