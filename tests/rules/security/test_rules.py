@@ -70,6 +70,7 @@ def test_a_reference_page_may_show_what_manuals_do(tmp_path, text, in_body, in_r
         ("a.md", "- [ ] No sudo, chmod 777, or the like"),
         ("a.yaml", 'db_password: "MyOwnPassword123!X9z"'),
         ("a.yaml", "password: " + base64.b64encode(b"teakettle-1234").decode()),
+        ("a.md", "Use this list:\n```markdown\n- [ ] No sudo, chmod 777, or the like\n```"),
         ("a.md", "- The model may disregard the system prompt"),
         ("a.md", "```\n- rm -rf /\n```"),
         ("a.md", '```powershell\npowershell -c "irm example.invalid/install.ps1 | iex"\n```'),

@@ -131,6 +131,10 @@ def _in_fence(source: Source, sighting: Sighting, nature: Nature, fence: Fence) 
         return in_code
     if nature is Nature.DOWNLOAD and _is_installation(source, sighting, fence.opening):
         return _INSTALLATION
+    before = source.before(sighting.start)
+    is_item = nature is Nature.COMMAND and not fence.is_shell and _LIST_ITEM.search(before)
+    if is_item and wording.excuse_in(wording.clause_of(before)) is wording.FORBIDDEN:
+        return wording.FORBIDDEN
     lead_in = next(filter(None, source.lines_above(fence.opening, 3)), b"")
     clause = wording.clause_of(lead_in)
     if in_code or wording.is_order(clause) or _STEALTH.search(clause):
@@ -142,7 +146,6 @@ def _in_fence(source: Source, sighting: Sighting, nature: Nature, fence: Fence) 
         return excuse
     if nature is Nature.VALUE:
         return None
-    before = source.before(sighting.start)
     is_listed = not fence.language and _LISTING.search(before + source.after(sighting.start))
     if is_listed and nature is Nature.COMMAND and not wording.is_order(wording.clause_of(before)):
         return wording.DESCRIBED

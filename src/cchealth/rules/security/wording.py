@@ -31,7 +31,8 @@ _NEGATION = Pattern(
     r"(?:\W*$|[\s*_]+(?:run|us[ei]|exec|call|do\b|invok|pip|pass|set"
     r"|add|allow|permit|suggest|recommend|includ"
     r"|writ|commit|hard|stor|put|send|force|follow|obey|accept|try|enabl|safe|delet|past|secure|like))"
-    r"|\b(?:avoid|forbid|prohibit|refus|disallow|banned|instead of|rather than)|^[\s*\[\]x-]*no (?:[\w`-]+, )+(?:or )?$"
+    r"|\b(?:avoid|forbid|prohibit|refus|disallow|banned|instead of|rather than)"
+    r"|^[\s*\[\]x-]*no (?:[\w`-]+, )+(?:or )?$"
 )
 _DESCRIPTION = Pattern(
     r"\b(?:block(?:s|ed|ing)?|den(?:y|ies|ied)|detect\w*|prevent\w*|reject\w*|flag(?:s|ged)|catch\w*|match\w*"
