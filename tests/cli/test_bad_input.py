@@ -87,6 +87,11 @@ def test_folders_that_are_too_deep_are_named(tmp_path):
     ]
 
 
+def test_a_flood_of_imports_is_cut_short(tmp_path):
+    result = check(build(tmp_path, {"CLAUDE.md": "@a/b.md " * 5000}))
+    assert len(result.findings) < 1010 and "over-limit" in {finding.rule for finding in result.findings}
+
+
 def test_a_record_that_names_a_folder_above_is_no_plugin(tmp_path, home):
     shop = {"name": "shop", "owner": {"name": "o"}, "plugins": [{"name": "kit", "source": "./kit"}]}
     files = {

@@ -99,6 +99,15 @@ def test_what_the_user_saves_during_a_run_is_kept(command, name, tmp_path, monke
         assert run.code == 2 and "changed it during this run" in run.err
 
 
+def test_a_read_only_file_holds_up_no_other_fix(tmp_path, monkeypatch):
+    """The refusal is played, because root may write anything."""
+    monkeypatch.setattr(os, "access", lambda path, _: not path.endswith("brew/SKILL.md"))
+    run = cli("check", "--fix", "--unsafe-fixes", cwd=build(tmp_path, FILES))
+    assert run.code == 2 and "brew/SKILL.md could not be written: it or its folder is read-only" in run.err
+    assert texts(tmp_path) == set(FILES.values())
+    assert (tmp_path / ".claude/skills/pour/SKILL.md").exists()
+
+
 def test_the_folder_that_the_user_stands_in_stays(tmp_path):
     build(tmp_path, {".claude/skill/brew/SKILL.md": skill(), ".claude/skill/pour/SKILL.md": skill("Pours")})
     assert cli("check", tmp_path, "--fix", "--unsafe-fixes", cwd=tmp_path / ".claude/skill/brew").code == 0

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cchealth.checking.fixes import Mender
 from cchealth.checking.job import AnyPath, Job
 from cchealth.checking.results import CheckResult
-from cchealth.edits.commit import commit
+from cchealth.edits.commit import READ_ONLY, commit
 from cchealth.edits.diff import unified_diff
 from cchealth.edits.edit import EditError
 from cchealth.files.disk import Disk
@@ -47,7 +47,7 @@ def fix(
 
 
 def fix_job(job: Job, *, unsafe: bool, write: bool) -> FixResult:
-    mender = Mender(job, unsafe=unsafe)
+    mender = Mender(job, unsafe=unsafe, write=write)
     result = job.result()
     fixed: list[Finding] = []
     failures: list[str] = []
@@ -63,6 +63,7 @@ def fix_job(job: Job, *, unsafe: bool, write: bool) -> FixResult:
                 continue
             diff += shown
         fixed += repair.fixed
+    failures += (f"{path} could not be written: {READ_ONLY}." for path in sorted(mender.read_only))
     if not write:
         diff = unified_diff(Disk(), mender.changes, os.getcwd())
     after = job.result(mender.view) if fixed or failures else result

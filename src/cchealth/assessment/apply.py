@@ -13,7 +13,7 @@ from cchealth.assessment.proposals import automatic_id
 from cchealth.assessment.results import Application
 from cchealth.assessment.run import automatic
 from cchealth.assessment.scope import Group
-from cchealth.edits.commit import commit, content_of
+from cchealth.edits.commit import commit, content_of, is_read_only
 from cchealth.edits.edit import EditError
 from cchealth.errors import UsageError
 from cchealth.files.disk import Disk
@@ -96,7 +96,7 @@ class _Run:
             home: f"{os.path.basename(path)} is read-only."
             for home, paths in made.paths.items()
             for path in paths
-            if os.path.exists(path) and not os.access(path, os.W_OK)
+            if is_read_only(path)
         }
 
     def _try(self, made: Round) -> dict[str, str]:

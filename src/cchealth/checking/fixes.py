@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cchealth.checking.job import Job
 from cchealth.checking.proof import is_improvement
 from cchealth.checking.results import CheckResult
+from cchealth.edits.commit import is_read_only
 from cchealth.edits.edit import Edit, EditError, changes_of
 from cchealth.files.disk import Disk
 from cchealth.files.overlay import Changes, Content, Overlay
@@ -28,8 +29,9 @@ class Repair(NamedTuple):
 
 
 class Mender:
-    def __init__(self, job: Job, *, unsafe: bool) -> None:
-        self.job, self.unsafe = job, unsafe
+    def __init__(self, job: Job, *, unsafe: bool, write: bool) -> None:
+        self.job, self.unsafe, self.write = job, unsafe, write
+        self.read_only: set[str] = set()
         self.changes: dict[str, Content] = {}
 
     def view(self, boundary: str) -> Overlay:
@@ -45,7 +47,14 @@ class Mender:
                 yield Repair(tuple(fixed), made, disk)
 
     def candidates(self, result: CheckResult) -> list[Finding]:
-        return [f for f in result.findings if f.edit and not f.hidden_by and (f.edit.safe or self.unsafe)]
+        edits = ((f, f.edit) for f in result.findings if f.edit and not f.hidden_by)
+        return [f for f, edit in edits if (edit.safe or self.unsafe) and self._can_write(edit)]
+
+    def _can_write(self, edit: Edit) -> bool:
+        """One read-only file must not hold up the other fixes of its project."""
+        locked = {step.path for step in edit.steps if self.write and is_read_only(step.path)}
+        self.read_only |= locked
+        return not locked
 
     def _scene_of(self, finding: Finding, roots: set[str]) -> Scene:
         scenes = self.job.scenes

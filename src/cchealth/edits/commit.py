@@ -13,6 +13,8 @@ from cchealth.files.overlay import Changes, File, Link
 from cchealth.files.system import FileSystem, Kind, Unreadable, is_within, lineage
 from cchealth.platform.limits import STATE_FILE_BYTES
 
+READ_ONLY = "it or its folder is read-only"
+
 
 def commit(changes: Changes, before: FileSystem) -> None:
     """Each file changes atomically, and nothing is removed until all else is written.
@@ -49,6 +51,13 @@ def commit(changes: Changes, before: FileSystem) -> None:
         raise EditError(f"{path} could not be written: {error.strerror or error}") from error
 
 
+def is_read_only(path: str) -> bool:
+    """A file is replaced by a rename, so its folder counts too."""
+    real = os.path.realpath(path)
+    folder = next(filter(os.path.isdir, lineage(os.path.dirname(real))))
+    return not all(os.access(each, os.W_OK) for each in (real, folder) if os.path.exists(each))
+
+
 def content_of(files: FileSystem, path: str) -> bytes | Kind:
     """A file's bytes, or what else is there."""
     try:
@@ -60,11 +69,8 @@ def content_of(files: FileSystem, path: str) -> bytes | Kind:
 def _require_free(path: str, before: FileSystem, now: FileSystem) -> None:
     if content_of(before, path) != content_of(now, path):
         raise FileExistsError(0, "something else changed it during this run")
-    folder = next(filter(os.path.exists, lineage(os.path.dirname(path))))
-    if os.path.exists(path) and not os.access(path, os.W_OK):
-        raise PermissionError(0, "it is read-only")
-    if os.path.isdir(folder) and not os.access(folder, os.W_OK):
-        raise PermissionError(0, "its folder is read-only")
+    if is_read_only(path):
+        raise PermissionError(0, READ_ONLY)
 
 
 def _is_taken_in_other_case(path: str, now: FileSystem) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import reduce
+from functools import cache, reduce
 from operator import getitem
 from typing import Any, NamedTuple
 
@@ -53,9 +53,10 @@ def read_hooks(events: Any, document: JsonDocument | Document, key: KeyPath, ori
                 else:
                     hooks.append(Hook(event, item.matcher, item.fields, origin, document, item.key))
     dropped, fatal = [], None
+    guards = cache(lambda group: _guards(events, group, origin, document))
     for where, cause, problem, cure in flaws:
         skip = Skip(document.place(*where), "hook", cause, problem, cure, key=where)
-        if fatal is None and _guards(events, where[len(key) :], origin, document):
+        if fatal is None and guards(where[len(key) :][:2]):
             fatal = skip
         else:
             dropped.append(skip._replace(reason=f"{problem}, so this hook never runs."))
@@ -104,7 +105,7 @@ def _guard_within(value: Any, depth: int = GUARD_SEARCH_DEPTH) -> KeyPath:
 def _guards(events: Any, where: KeyPath, origin: Origin, document: JsonDocument | Document) -> bool:
     """Whether the flawed part may hold a hook that guards permissions."""
     if where:
-        part = reduce(getitem, where[:2], events)
+        part = reduce(getitem, where, events)
         return where[0] in GUARD_EVENTS or bool(_guard_within(part))
     is_settings = isinstance(document, JsonDocument) and not origin.plugin
     return not is_settings or any(isinstance(item, dict) for item in as_list(events))

@@ -14,6 +14,7 @@ from cchealth.model.instructions import Instruction, Reach
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip
 from cchealth.platform.client import IMPORT_HOPS, TEXT_ENDINGS
+from cchealth.platform.limits import IMPORTS
 from cchealth.syntax import globs
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.scalars import as_globs
@@ -138,7 +139,11 @@ class Instructions:
         paths = tuple(as_globs(document.fields.get("paths"))) if kind == "rule" else ()
         at_start = not paths and reach is not Reach.NESTED
         self.found.instructions.append(Instruction(kind, reach, document, text, at_start, paths, imported_at))
-        for target, place in imports_of(document):
+        for count, (target, place) in enumerate(imports_of(document)):
+            if count == IMPORTS:
+                reason = f"This file has more than {IMPORTS:,} imports, so the rest were not followed."
+                self._skip(place, Cause.OVER_LIMIT, reason, "Split it.")
+                break
             self._add_import(target, place, reach, hops + 1)
 
     def _add_import(self, target: str, place: Place, reach: Reach, hops: int) -> None:

@@ -14,6 +14,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cchealth.files.system import Kind, is_within, joined, lineage
+from cchealth.platform.limits import MENTIONS
 from cchealth.rules import illustration
 from cchealth.rules.context import Context
 from cchealth.syntax.frontmatter import Document
@@ -90,7 +91,7 @@ class _Candidate(NamedTuple):
 def find_files(document: Document, home: Home, context: Context) -> list[FileMention]:
     finder = _Finder(document, home, context)
     found: dict[str, FileMention] = {}
-    for candidate in sorted(finder.candidates(), key=lambda candidate: candidate.start):
+    for candidate in sorted(finder.candidates(), key=lambda candidate: candidate.start)[:MENTIONS]:
         if mention := finder.judged(candidate):
             found.setdefault(mention.path, mention)
     found.pop(document.path, None)
