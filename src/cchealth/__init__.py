@@ -14,9 +14,9 @@ if TYPE_CHECKING:
     from cchealth.api.env import env
     from cchealth.api.fix import fix
     from cchealth.api.loaded import loaded
+    from cchealth.api.review import review
     from cchealth.api.rule import rule
     from cchealth.api.why import why
-    from cchealth.api.review import review
     from cchealth.errors import UsageError
     from cchealth.judge.model import ModelJudge
     from cchealth.model.session import Machine
