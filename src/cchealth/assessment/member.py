@@ -15,6 +15,7 @@ from cchealth.assessment.profile import Profile
 from cchealth.assessment.reach import Reach, reach_of, text_of
 from cchealth.assessment.results import Item
 from cchealth.assessment.rubric import ITEM_RULES, Gap, Outcome
+from cchealth.files.system import relative
 from cchealth.model.components import Skill
 from cchealth.rules.context import Context
 from cchealth.rules.findings import Finding, Severity
@@ -57,7 +58,7 @@ class Member:
         """Its items as last rated. Most hold for as long as its own files do."""
 
     def relative(self, path: str) -> str:
-        return os.path.relpath(path, os.path.dirname(self.path)).replace(os.sep, "/")
+        return relative(path, os.path.dirname(self.path))
 
     def gaps_from_rules(self, remedy: str, share: float) -> list[Gap]:
         """Its findings that call for this remedy, each at the cost of `share`."""

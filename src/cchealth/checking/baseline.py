@@ -13,7 +13,7 @@ from cchealth.checking.run import boundary_of
 from cchealth.errors import UsageError
 from cchealth.files.atomic import write_atomically
 from cchealth.files.saved_text import json_object, read_saved_text
-from cchealth.files.system import is_within, joined
+from cchealth.files.system import is_within, joined, relative
 from cchealth.loader.survey import Scene
 from cchealth.rules.findings import Finding, Severity
 from cchealth.syntax.wording import counted
@@ -72,7 +72,7 @@ class Baseline:
         return f"{self.path} now accepts {counted(len(self.accepted), 'finding')}."
 
     def _entry(self, finding: Finding) -> Accepted:
-        path = os.path.relpath(finding.path, self.root).replace(os.sep, "/")
+        path = relative(finding.path, self.root)
         return Accepted(
             normalize("NFC", path), finding.rule, fingerprint(finding, boundary_of(finding.path, self.scenes))
         )

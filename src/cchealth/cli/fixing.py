@@ -9,7 +9,8 @@ import sys
 from cchealth.api.fix import fix
 from cchealth.cli.streams import emit, note
 from cchealth.errors import UsageError
-from cchealth.output.terminal import printable, relative
+from cchealth.files.system import relative
+from cchealth.output.terminal import printable
 from cchealth.syntax.wording import counted
 
 

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import difflib
-import os
 from collections.abc import Iterator
 
 from cchealth.files.overlay import Changes, File
-from cchealth.files.system import FileSystem
+from cchealth.files.system import FileSystem, relative
 from cchealth.platform.limits import STATE_FILE_BYTES
 from cchealth.syntax.secrets import mask
 from cchealth.syntax.source import Source
@@ -22,7 +21,7 @@ def unified_diff(before: FileSystem, changes: Changes, relative_to: str) -> str:
         )
 
     def shown(path: str) -> str:
-        return os.path.relpath(path, relative_to).replace(os.sep, "/")
+        return relative(path, relative_to)
 
     gone = {path: file for path, content in changes.items() if content is None and (file := old(path))}
     lines: list[str] = []

@@ -59,6 +59,15 @@ def joined(folder: str, relative: str) -> str:
     return os.path.normpath(os.path.join(folder, relative))
 
 
+def relative(path: str, folder: str) -> str:
+    """With forward slashes on every system. A path on another drive stays whole."""
+    if path.startswith(folder + os.sep):
+        path = path[len(folder) + 1 :]
+    elif os.path.splitdrive(path)[0] == os.path.splitdrive(folder)[0]:
+        path = os.path.relpath(path, folder)
+    return path.replace(os.sep, "/")
+
+
 def lineage(path: str) -> Iterator[str]:
     """The path, its parent, and so on up to the root."""
     while True:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TypeVar
 
-from cchealth.files.system import FileSystem
+from cchealth.files.system import FileSystem, relative
 from cchealth.loader.listing import held_by_itself
 from cchealth.model.components import Agent, Scope, Skill
 from cchealth.model.inventory import Inventory
@@ -101,7 +101,7 @@ def _once(items: list[_Named], files: FileSystem) -> list[_Named]:
 
 def _shadowed(loser: Skill | Agent, winner: Skill | Agent) -> Skip:
     if winner.origin == loser.origin or winner.origin.scope is Scope.PLUGIN:
-        rival = f"The {winner.kind} `{os.path.relpath(winner.path, winner.origin.root).replace(os.sep, '/')}`"
+        rival = f"The {winner.kind} `{relative(winner.path, winner.origin.root)}`"
     else:
         rival = f"The {winner.origin.scope} {winner.kind} `{winner.name}`"
     reason = f"{rival} has the same name and wins, so this {loser.kind} is never used."

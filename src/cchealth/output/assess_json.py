@@ -7,8 +7,8 @@ from functools import cache
 from typing import Any
 
 from cchealth.assessment.results import AssessResult, Evidence, Item, Proposal, SkillAssessment
+from cchealth.files.system import relative
 from cchealth.output.json_document import json_document, plain
-from cchealth.output.terminal import relative
 
 Shown = Callable[[str], str]
 

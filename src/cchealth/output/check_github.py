@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from cchealth.checking.results import CheckResult
+from cchealth.files.system import relative
 from cchealth.output.check_wording import headline, shown, unbumped
-from cchealth.output.terminal import printable, relative
+from cchealth.output.terminal import printable
 from cchealth.rules.findings import Severity
 
 _COMMANDS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "notice"}

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from cchealth.checking.results import Capability, CheckResult, Comparison, ScoreChange, Unbumped
+from cchealth.files.system import relative
 from cchealth.output.json_document import json_document
-from cchealth.output.terminal import relative
 from cchealth.platform.client import VERSION
 from cchealth.rules.findings import Finding
 from cchealth.scoring.results import Health

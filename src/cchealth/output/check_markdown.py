@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from cchealth.checking.results import CheckResult, Comparison
+from cchealth.files.system import relative
 from cchealth.output import check_wording as words
 from cchealth.output.markdown import code, document, escaped, folded, prose, table, table_row
-from cchealth.output.terminal import relative
 from cchealth.rules.findings import Finding, Severity
 from cchealth.syntax.wording import counted, tallied
 

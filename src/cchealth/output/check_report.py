@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cchealth.checking.results import CheckResult
-from cchealth.output.terminal import printable, relative
+from cchealth.files.system import relative
+from cchealth.output.terminal import printable
 from cchealth.scoring.results import Health
 
 _RULE = "-" * 40

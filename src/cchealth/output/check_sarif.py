@@ -9,7 +9,8 @@ from urllib.parse import quote
 
 from cchealth import __version__
 from cchealth.checking.results import CheckResult
-from cchealth.output.terminal import printable, relative
+from cchealth.files.system import relative
+from cchealth.output.terminal import printable
 from cchealth.rules.explain import explain
 from cchealth.rules.findings import Finding, Severity
 from cchealth.rules.registry import all_rules

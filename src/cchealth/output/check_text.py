@@ -6,8 +6,9 @@ from collections import Counter
 from itertools import pairwise
 
 from cchealth.checking.results import CheckResult
+from cchealth.files.system import relative
 from cchealth.loader.listing import display_width
-from cchealth.output.terminal import GRADE_STYLES, Piece, Terminal, printable, relative, shortened
+from cchealth.output.terminal import GRADE_STYLES, Piece, Terminal, printable, shortened
 from cchealth.rules.findings import Finding, Severity
 from cchealth.scoring.results import Health
 from cchealth.syntax.wording import counted, listed, tallied

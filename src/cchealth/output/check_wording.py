@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from cchealth.checking.results import Capability, CheckResult, Comparison, ScoreChange, Unbumped
-from cchealth.output.terminal import relative
+from cchealth.files.system import relative
 from cchealth.rules.findings import Finding, Severity
 from cchealth.syntax.wording import counted
 

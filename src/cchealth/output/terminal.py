@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Sequence
 
+from cchealth.files.system import relative
 from cchealth.loader.listing import display_width
 
 Piece = str | tuple[str, str]
@@ -33,15 +34,6 @@ def shortened(text: str, width: int) -> str:
     while text and display_width(text) >= width:
         text = text[:-1]
     return text + "…"
-
-
-def relative(path: str, folder: str) -> str:
-    """With forward slashes on every system."""
-    if path.startswith(folder + os.sep):
-        path = path[len(folder) + 1 :]
-    elif os.path.splitdrive(path)[0] == os.path.splitdrive(folder)[0]:
-        path = os.path.relpath(path, folder)
-    return path.replace(os.sep, "/")
 
 
 def familiar(path: str, project: str, home: str) -> str:

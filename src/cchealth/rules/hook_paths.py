@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from cchealth.edits.edit import Edit, Replace
 from cchealth.edits.json_edits import set_value
-from cchealth.files.system import is_within
+from cchealth.files.system import is_within, relative
 from cchealth.model.components import Hook, McpServer, Scope
 from cchealth.model.plugins import Plugin
 from cchealth.platform.variables import FOLDER_VARIABLES, PLUGIN_ROOT, PROJECT_DIR
@@ -66,7 +66,7 @@ def _relative(script: Script, runner: Runner, context: Context) -> Iterator[Prob
         outcome = "so this hook stops working once the session changes directory"
     else:
         return
-    name = os.path.relpath(script.path, root).replace(os.sep, "/")
+    name = relative(script.path, root)
     is_plain = script.word.text.removeprefix("./") == name and re.fullmatch(r"[\w./ -]+", name)
     edit = (
         _rewritten(runner, "Anchor the path", [(script.word, f'"${{{variable}}}/{name}"')])

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from cchealth.edits.edit import Edit, MakeExecutable, Write
 from cchealth.files.gitignore import is_ignored
-from cchealth.files.system import Kind, is_within
+from cchealth.files.system import Kind, is_within, relative
 from cchealth.model.components import Hook, McpServer
 from cchealth.model.plugins import Plugin
 from cchealth.rules.context import Context
@@ -77,7 +77,7 @@ def _is_missing(path: str, script: Script, context: Context) -> bool:
 
 def _shown(path: str, runner: Runner) -> str:
     root = runner.origin.root
-    return os.path.relpath(path, root).replace(os.sep, "/") if is_within(path, root) else path
+    return relative(path, root) if is_within(path, root) else path
 
 
 def _readable(

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from cchealth.edits.edit import Edit
 from cchealth.edits.frontmatter_edits import rename_key
 from cchealth.files.gitignore import is_ignored
+from cchealth.files.system import relative
 from cchealth.model.instructions import Instruction
 from cchealth.model.skips import Cause, Skip
 from cchealth.rules.context import Context
@@ -113,6 +114,6 @@ def loaded_twice(file: Instruction, context: Context) -> Iterator[Problem]:
         return
     firsts = context.once("first file of each text", dict[str, str])
     if (first := firsts.setdefault(" ".join(file.text.split()), file.path)) != file.path:
-        shown = os.path.relpath(first, os.path.dirname(file.path)).replace(os.sep, "/")
+        shown = relative(first, os.path.dirname(file.path))
         text = f"`{shown}` has the same text and loads too, so every request carries it twice."
         yield Problem(Place(file.path), text, "Remove one, or make it a link to the other.")

@@ -96,7 +96,7 @@ def _manifest_fix(document: JsonDocument, key: KeyPath, context: Context) -> Rep
     if len(written) == 1 and path == os.path.join(root, "agents"):
         return remove(document, ("agents",))
     inside = [file for file in context.files.walk(path) if file.endswith(".md")]
-    files = ["./" + os.path.relpath(file, root).replace(os.sep, "/") for file in inside]
+    files = ["./" + relative(file, root) for file in inside]
     return set_value(
         document, ("agents",), [item for old in written for item in (files if old == value else [old])]
     )

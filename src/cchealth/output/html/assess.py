@@ -7,9 +7,9 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from cchealth.assessment.results import PART_MAXIMA, AssessResult, Link, SkillAssessment
+from cchealth.files.system import relative
 from cchealth.output.html.page import render_page
 from cchealth.output.html.partner_graph import Graph, partner_graph
-from cchealth.output.terminal import relative
 
 _MOST_IN_FULL = 200
 

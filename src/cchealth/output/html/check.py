@@ -6,10 +6,10 @@ import os
 from collections import Counter
 
 from cchealth.checking.results import CheckResult
+from cchealth.files.system import relative
 from cchealth.model.grades import GRADE_FLOORS
 from cchealth.output import check_wording as words
 from cchealth.output.html.page import render_page
-from cchealth.output.terminal import relative
 from cchealth.rules.findings import Finding, Severity
 
 

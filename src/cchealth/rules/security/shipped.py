@@ -107,7 +107,7 @@ class _Shares:
                 is_path = "/" in mention.written or os.path.dirname(mention.path) == os.path.dirname(
                     item.path
                 )
-                if is_path and (is_within(mention.path, home) or "/.claude/" in mention.path):
+                if is_path and (is_within(mention.path, home) or ".claude" in mention.path.split(os.sep)):
                     yield mention.path
 
     def _claim(self, path: str, owner: str, plugin: str | None, role: Role, medium: Medium) -> None:
