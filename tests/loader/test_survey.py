@@ -83,3 +83,8 @@ def test_what_was_passed_over_is_named(tmp_path):
 def test_nothing_to_check_is_a_usage_error(tmp_path, path, message):
     with pytest.raises(UsageError, match=message):
         check(build(tmp_path, {"README.md": "Hello."}) / path)
+
+
+def test_an_archived_skill_is_named_without_alarm(tmp_path):
+    result = check(build(tmp_path, {".claude/skills/archive/old/SKILL.md": skill()}))
+    assert [(f.rule, f.severity, f.edit) for f in result.findings] == [("misplaced-component", "info", None)]

@@ -192,12 +192,17 @@ def _add_buried(found: Inventory, reader: Reader, group: str, origin: Origin) ->
         return not is_sample_folder(name) and name[0] != "." and SKILL_FILE not in files.entries(parent)
 
     label = os.path.basename(group)
-    if label.lower().strip("_") in _PARKING_FOLDERS or (not worth_entering(group) and label[0] in "._"):
+    is_parked = label.lower().strip("_") in _PARKING_FOLDERS
+    if not worth_entering(group) and label[0] in "._":
         return
     for path in files.walk(group, worth_entering):
         folder, file = os.path.split(path)
-        if file == SKILL_FILE:
-            name = os.path.basename(folder)
+        name = os.path.basename(folder)
+        if file == SKILL_FILE and is_parked:
+            reason = f"This skill is set aside in `{label}/`, so it doesn't load and was not checked."
+            cure = "Move it up one folder to use it again."
+            found.other_skips.append(Skip(Place(path), "skill", Cause.SKILL_TOO_DEEP, reason, cure, name))
+        elif file == SKILL_FILE:
             reason = "The client looks one folder deep for skills, so this one doesn't load."
             cure = f"Move `{name}` up beside `{os.path.basename(group)}`"
             cure += ", or list its folder under `skills` in plugin.json." if origin.plugin else "."

@@ -204,6 +204,7 @@ def misplaced_component(skip: Skip) -> Iterator[Problem]:
     """A skill loads from `skills/<name>/SKILL.md` only: not from a flat file or a deeper folder.
 
     In a plugin, `skills/`, `commands/` and `agents/` stand beside `.claude-plugin/`, not inside it.
+    A skill in a folder such as `archive/` was put there on purpose, and is advice.
 
     Bad `.claude/skills/brew.md`:
         ---
@@ -216,10 +217,13 @@ def misplaced_component(skip: Skip) -> Iterator[Problem]:
         ---
         Boil the water.
     """
+    if not skip.other:
+        yield Problem.of(skip, severity=Severity.INFO if skip.cause is Cause.SKILL_TOO_DEEP else None)
+        return
     move = Move(skip.path, skip.other)
     if os.path.basename(skip.path) == SKILL_FILE and skip.cause is not Cause.SKILL_FLAT_FILE:
         move = Move(os.path.dirname(skip.path), os.path.dirname(skip.other))
-    yield Problem.of(skip, Edit("Move it to where the client looks", (move,)) if skip.other else None)
+    yield Problem.of(skip, Edit("Move it to where the client looks", (move,)))
 
 
 @rule("component-inside-skill", Severity.WARNING, docs="plugins-reference#plugin-directory-structure")
