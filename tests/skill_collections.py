@@ -1,7 +1,4 @@
-"""Small skill collections for the assessment's tests, and a git repository to keep them in."""
-
-import os
-import subprocess
+"""Small skill collections for the assessment's tests."""
 
 from trees import build
 
@@ -136,17 +133,3 @@ def assessed(root, files=None, name="brew", **options):
 
 def item(skill, name):
     return next(each for part in skill.parts for each in part.items if each.id == name)
-
-
-def git(root, *words, day="2026-01-01"):
-    moment = f"{day}T12:00:00Z"
-    variables = {**os.environ, "GIT_AUTHOR_DATE": moment, "GIT_COMMITTER_DATE": moment}
-    command = ["git", "-C", str(root), "-c", "user.name=Test", "-c", "user.email=test@example.com", *words]
-    return subprocess.run(command, env=variables, check=True, capture_output=True, text=True).stdout
-
-
-def commit(root, files, day):
-    build(root, files)
-    git(root, "init", "-q", "-b", "main")
-    git(root, "add", "-A")
-    git(root, "commit", "-q", "--allow-empty", "-m", "Change", day=day)

@@ -1,7 +1,8 @@
 import os
 
 import pytest
-from skill_collections import assessed, changed, commit, ring
+from repositories import committed
+from skill_collections import assessed, changed, ring
 from trees import build, cli
 
 import cchealth
@@ -49,7 +50,7 @@ def test_touching_an_old_file_is_no_gain(tmp_path, in_git):
     for path in contents(tmp_path):
         os.utime(path, (1e9, 1e9))
     if in_git:
-        commit(tmp_path, {}, "2020-01-01")
+        committed(tmp_path, {}, "2020-01-01")
     projected = {skill.name: skill.automatic_score for skill in cchealth.assess(tmp_path).skills}
     cchealth.assess(tmp_path, apply=True)
     assert {skill.name: skill.score for skill in cchealth.assess(tmp_path).skills} == projected

@@ -4,7 +4,8 @@ from importlib.resources import files as package_files
 import jsonschema
 import pytest
 import yaml
-from skill_collections import changed, commit, ring
+from repositories import committed
+from skill_collections import changed, ring
 from trees import build, cli, skill
 
 BREW = "brew/SKILL.md"
@@ -14,7 +15,7 @@ BREW = "brew/SKILL.md"
 def root(tmp_path):
     files = changed(changed(ring(), BREW, "Pour (pots)", "Ghost, Taste"), BREW, "/water.md", "/Water.md")
     files["_common/BOUNDARIES.md"] += "| **Ghost** | Haunts |\n"
-    commit(tmp_path, {**files, "bare/SKILL.md": skill()}, "2026-01-01")
+    committed(tmp_path, {**files, "bare/SKILL.md": skill()}, "2026-01-01")
     return tmp_path
 
 

@@ -4,7 +4,8 @@ import subprocess
 import sys
 
 import pytest
-from skill_collections import assessed, commit, git, ring
+from repositories import committed, git
+from skill_collections import assessed, ring
 from trees import Link, build, cli
 
 import cchealth
@@ -33,11 +34,11 @@ def test_a_merge_conflict_loses_neither_side(tmp_path):
 
 def test_git_merges_two_branches_of_history_by_itself(tmp_path):
     record(build(tmp_path, ring()), "2026-01-01")
-    commit(tmp_path, {}, "2026-01-01")
+    committed(tmp_path, {}, "2026-01-01")
     for branch, day in (("one", "2026-01-02"), ("two", "2026-01-03")):
         git(tmp_path, "switch", "-q", "-c", branch, "main")
         record(tmp_path, day)
-        commit(tmp_path, {}, day)
+        committed(tmp_path, {}, day)
     git(tmp_path, "merge", "-q", "--no-edit", "one")
     assert days(tmp_path) == ["2026-01-01", "2026-01-02", "2026-01-03"]
 

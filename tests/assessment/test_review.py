@@ -3,7 +3,8 @@ import json
 import subprocess
 
 import pytest
-from skill_collections import assessed, changed, commit, git, item, ring
+from repositories import committed, git
+from skill_collections import assessed, changed, item, ring
 from trees import build, cli
 
 import cchealth
@@ -26,7 +27,7 @@ def record(root, day, *names):
 
 def test_a_repository_through_time(tmp_path):
     files = ring(*NAMES)
-    commit(tmp_path, files, "2026-01-01")
+    committed(tmp_path, files, "2026-01-01")
     record(tmp_path, "2026-03-01")
     assert fired(tmp_path, "2026-03-02") == {}
     assert cchealth.review(tmp_path, as_of="2026-03-02").next_scheduled == "2026-03-08"
@@ -38,7 +39,7 @@ def test_a_repository_through_time(tmp_path):
     assert fired(tmp_path, "2026-03-15") == {"SCHEDULED": set(NAMES[5:10])}
 
     # A new skill is due a week after its first commit, until it is recorded.
-    commit(
+    committed(
         tmp_path, {name: text for name, text in ring("mug", "jug").items() if "mug/" in name}, "2026-03-16"
     )
     assert "ON_AGENT_CREATION" not in fired(tmp_path, "2026-03-22")
@@ -48,15 +49,17 @@ def test_a_repository_through_time(tmp_path):
 
     # The fifth changed skill in a week brings in all five, and their partners.
     edits = {f"{name}/SKILL.md": files[f"{name}/SKILL.md"] + "\nServe it hot.\n" for name in NAMES[1:6]}
-    commit(tmp_path, dict(list(edits.items())[:4]), "2026-04-01")
+    committed(tmp_path, dict(list(edits.items())[:4]), "2026-04-01")
     assert "ON_ECOSYSTEM_CHANGE" not in fired(tmp_path, "2026-04-02")
-    commit(tmp_path, edits, "2026-04-03")
+    committed(tmp_path, edits, "2026-04-03")
     assert fired(tmp_path, "2026-04-03")["ON_ECOSYSTEM_CHANGE"] == set(NAMES[:7])
     record(tmp_path, "2026-04-03")
     assert fired(tmp_path, "2026-04-03") == {}
 
     # So does one shared file, even on the day of the last record.
-    commit(tmp_path, {"_common/HANDOFF.md": files["_common/HANDOFF.md"] + "Add the risks.\n"}, "2026-04-03")
+    committed(
+        tmp_path, {"_common/HANDOFF.md": files["_common/HANDOFF.md"] + "Add the risks.\n"}, "2026-04-03"
+    )
     assert fired(tmp_path, "2026-04-03")["ON_ECOSYSTEM_CHANGE"] == {*NAMES, "mug"}
     record(tmp_path, "2026-04-04")
 
@@ -65,7 +68,7 @@ def test_a_repository_through_time(tmp_path):
     harmed = changed(
         changed(edits, path, "/water.md", "/Water.md"), path, "- Commit as `_common/GIT_", "- See "
     )
-    commit(tmp_path, harmed, "2026-04-05")
+    committed(tmp_path, harmed, "2026-04-05")
     alert = cchealth.review(tmp_path, as_of="2026-04-05").queue[0]
     assert (alert.name, alert.reasons[0].trigger, alert.due) == ("cupb", "ON_QUALITY_ALERT", "2026-04-05")
     assert (alert.proposal.priority, alert.proposal.automatic) == ("P1", True)
@@ -91,13 +94,13 @@ def test_a_score_under_sixty_alerts_without_git_or_history(tmp_path):
 
 @pytest.mark.parametrize(("day", "earned"), [("2026-01-31", 4), ("2026-02-01", 0), ("2025-12-31", 0)])
 def test_recency_goes_by_git_and_not_by_unused_files(tmp_path, day, earned):
-    commit(tmp_path, ring(), "2026-01-01")
-    commit(tmp_path, {"brew/reference/spare.md": "Unused."}, "2026-01-20")
+    committed(tmp_path, ring(), "2026-01-01")
+    committed(tmp_path, {"brew/reference/spare.md": "Unused."}, "2026-01-20")
     assert item(assessed(tmp_path, as_of=day), "recent").earned == earned
 
 
 def test_git_is_asked_once(tmp_path, monkeypatch):
-    commit(tmp_path, changed(ring(*NAMES), "cupa/SKILL.md", "/water.md", "/Water.md"), "2026-01-01")
+    committed(tmp_path, changed(ring(*NAMES), "cupa/SKILL.md", "/water.md", "/Water.md"), "2026-01-01")
     calls, real = [], subprocess.run
     monkeypatch.setattr(subprocess, "run", lambda words, **more: calls.append(words) or real(words, **more))
     cchealth.assess(tmp_path, apply=True, record=True)
@@ -106,7 +109,7 @@ def test_git_is_asked_once(tmp_path, monkeypatch):
 
 def test_a_shallow_clone_is_named_and_dates_nothing(tmp_path):
     for day in ("2025-01-01", "2026-01-01"):
-        commit(tmp_path / "full", ring(), day)
+        committed(tmp_path / "full", ring(), day)
     git(tmp_path, "clone", "-q", "--depth", "1", (tmp_path / "full").as_uri(), "cut")
     assert item(assessed(tmp_path / "cut", as_of="2026-01-09"), "recent").earned == 0
     assert fired(tmp_path / "cut", "2026-01-09").keys() == {"SCHEDULED"}
@@ -115,7 +118,7 @@ def test_a_shallow_clone_is_named_and_dates_nothing(tmp_path):
 
 
 def test_without_the_git_program_times_stand_in(tmp_path, monkeypatch):
-    commit(tmp_path, ring(), "2020-01-01")
+    committed(tmp_path, ring(), "2020-01-01")
     monkeypatch.setenv("PATH", str(tmp_path))
     result = cchealth.assess(tmp_path)
     assert result.score == 100
@@ -135,7 +138,7 @@ WORDY = "Deliver one pot for each order taken."
     ],
 )
 def test_compression_is_verified_axis_by_axis(tmp_path, old, broken):
-    commit(tmp_path, changed(ring(), BREW, WORDY, WORDY * 9), "2026-01-01")
+    committed(tmp_path, changed(ring(), BREW, WORDY, WORDY * 9), "2026-01-01")
     result = cchealth.assess(build(tmp_path, changed(ring(), BREW, old, "")), since="HEAD")
     (change,) = result.comparison.changes
     holds = {"structural": True, "integration": True, "routing": True, "behavioural": None}
@@ -145,7 +148,7 @@ def test_compression_is_verified_axis_by_axis(tmp_path, old, broken):
 
 def test_a_recorded_trial_completes_the_fourth_axis(tmp_path):
     old, new = changed(ring(), BREW, WORDY, WORDY * 9), ring()
-    commit(tmp_path, old, "2026-01-01")
+    committed(tmp_path, old, "2026-01-01")
     before, after = (hashlib.sha256(files[BREW].encode()).hexdigest() for files in (old, new))
     trial = json.dumps({"version": 1, "before": before, "after": after, "equivalent": True})
     assert (
@@ -155,9 +158,9 @@ def test_a_recorded_trial_completes_the_fourth_axis(tmp_path):
 
 
 def test_since_shows_new_and_removed_skills_and_no_gain_from_a_date(tmp_path):
-    commit(tmp_path, ring(), "2025-01-01")
+    committed(tmp_path, ring(), "2025-01-01")
     git(tmp_path, "mv", "taste", "sip")
-    commit(tmp_path, changed(ring(), BREW, WORDY, WORDY + " Smile."), "2026-01-01")
+    committed(tmp_path, changed(ring(), BREW, WORDY, WORDY + " Smile."), "2026-01-01")
     git(tmp_path, "rm", "-rq", "pour")
     changes = {
         c.name: c for c in cchealth.assess(tmp_path, since="HEAD~1", as_of="2026-01-02").comparison.changes

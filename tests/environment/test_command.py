@@ -224,6 +224,14 @@ def test_transcripts_give_the_model_and_the_drift(world):
     assert world.report(transcripts=False).listing.drift is None
 
 
+def test_transcripts_are_found_under_a_fixed_project_name(world, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(world.home / ".claude"))
+    monkeypatch.setenv("CLAUDE_CODE_PROJECT_DIR_NAME", "fixed")
+    reply = {"type": "assistant", "message": {"model": "claude-sonnet-4-5", "content": []}}
+    report = world.add({"~/.claude/projects/fixed/1.jsonl": json.dumps(reply) + "\n"}).report()
+    assert report.model[:2] == ("claude-sonnet-4-5", "the newest transcript")
+
+
 def test_the_instructions_log(world):
     run = world.add({"CLAUDE.md": "a", "CLAUDE.local.md": "b"}).run("env", "--use-instructions-loaded-hook")
     assert run.out.startswith("claude --settings ")

@@ -14,6 +14,7 @@ from cchealth.model.session import Listed, Machine, Model, Session, State
 from cchealth.model.skips import Skip
 from cchealth.platform.client import VERSION
 from cchealth.syntax.secrets import mask
+from cchealth.syntax.source import line_count
 
 
 class LoadedSkill(NamedTuple):
@@ -127,7 +128,7 @@ def _summary(session: Session) -> Loaded:
         skills=tuple(map(_skill, listing.entries)),
         agents=tuple(_agent(agent) for agent in found.agents if not agent.skip),
         instructions=tuple(
-            LoadedInstructions(i.path, i.kind, i.reach, i.text.count("\n") + 1, bool(i.uncut_text))
+            LoadedInstructions(i.path, i.kind, i.reach, line_count(i.text), bool(i.uncut_text))
             for i in found.instructions
             if i.at_start
         ),

@@ -37,7 +37,7 @@ def bonus_items(member: Member, collection: Collection, change: Change | None) -
 def _item(name: str, title: str, points: int, won: bool, facts: Sequence[tuple[str, Place]]) -> Item:
     evidence = [Evidence(text, place.path, place.line) for text, place in facts]
     evidence[0] = evidence[0]._replace(lost=0.0 if won else float(points))
-    return Item(name, title, points, float(points * won), tuple(evidence))
+    return Item(name, title, points, float(points if won else 0), tuple(evidence))
 
 
 def _boilerplate(member: Member, collection: Collection) -> Item:
@@ -81,9 +81,9 @@ def _layout(member: Member, collection: Collection) -> Item:
     limits = min(member.boundaries.values(), default=heading and page.place(heading.start))
     found = [each.found.start for each in standard_sections(member, collection) if each.found]
     early = next((later for earlier, later in pairwise(found) if later < earlier), None)
-    won, fact = False, ("It doesn't open by saying what it is.", page.top)
+    won = False
     if not says_something(identity) and not page.filled("overview", "purpose"):
-        pass
+        fact = ("It doesn't open by saying what it is.", page.top)
     elif not limits or limits.line > max(page.lines / 2, _EARLY_LINES):
         fact = ("No boundaries stand in its first half.", limits or page.top)
     elif early is not None:

@@ -104,7 +104,7 @@ class History:
         }
         for fault, numbers in faults.items():
             if numbers:
-                lines = f"line{'s' * (len(numbers) > 1)} {listed(map(str, numbers))}"
+                lines = f"{'lines' if len(numbers) > 1 else 'line'} {listed(map(str, numbers))}"
                 self.notes.append(f"{self.path}, {lines}: {advice[fault]}.")
 
     def _add(self, line: str) -> str | None:

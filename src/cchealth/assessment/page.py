@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from cchealth.judge.text import is_english, is_placeholder, is_substantive, words
 from cchealth.syntax.frontmatter import Document
-from cchealth.syntax.source import Place, Source
+from cchealth.syntax.source import Place, Source, line_count
 
 FEW_WORDS = 12
 """The substance of the shortest statement."""
@@ -76,7 +76,7 @@ class Page:
 
     @cached_property
     def lines(self) -> int:
-        return self.text.count("\n") + (not self.text.endswith("\n"))
+        return line_count(self.text)
 
     @cached_property
     def headings(self) -> list[Heading]:

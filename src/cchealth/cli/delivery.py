@@ -72,7 +72,7 @@ def _rendered(report: Report, channel: Channel, arguments: argparse.Namespace) -
 
     is_fragment = channel.kind == "artifact.html"
     page = render_env(report, artifact=is_fragment)
-    for problem in check_page(page, fragment=is_fragment):
+    if problem := next(iter(check_page(page, fragment=is_fragment)), None):
         raise UsageError(
             f"The page was not written, as line {problem.line} fails its check: {problem.message}. "
             "This is a bug in cchealth: please report it, and use `--format md` meanwhile."

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from cchealth.environment.paths import with_familiar_paths
 from cchealth.environment.report import Change, Changes, Report, Status
+from cchealth.files.display import with_familiar_paths
 from cchealth.store.reports import Snapshot
 from cchealth.syntax.scalars import as_mapping, as_strings
 from cchealth.syntax.wording import listed

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from cchealth.environment.evidence.context import ContextUsage, NoContext
 from cchealth.environment.evidence.instructions_log import InstructionsLog
 from cchealth.environment.evidence.transcripts import Transcripts, read_transcripts
-from cchealth.environment.paths import with_familiar_paths
 from cchealth.environment.tokens import Basis, Tokens
 from cchealth.environment.usage import Usage
 from cchealth.files.disk import Disk
+from cchealth.files.display import with_familiar_paths
+from cchealth.loader.memory import project_data_folder
 from cchealth.loader.reader import Reader
 from cchealth.loader.session import load_session
 from cchealth.loader.tokens import estimate_tokens
@@ -30,9 +31,10 @@ class Facts:
         log: InstructionsLog | None = None,
     ) -> None:
         machine = launch.machine
-        read = read_transcripts(machine.config, launch.project) if transcripts else None
+        own_folder = project_data_folder(machine, launch.project)
+        read = read_transcripts(machine.config, own_folder) if transcripts else None
         self.measured = context if isinstance(context, ContextUsage) else None
-        self.log = log if log and log.files else None
+        self.log = log if log and log.paths else None
         shown = self.measured and self.measured.model
         launch = launch._replace(last_model=shown or (read.newest.model if read and read.newest else None))
         self.reader = Reader(Disk())

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from cchealth.environment.areas.instructions import MEMORY_FILLING
 from cchealth.environment.areas.servers import VARIABLE
 from cchealth.environment.report import Area, Lever, ListingBill, Overlaps, Recommendation, Status
 from cchealth.environment.scan import Fault, Scan
@@ -37,10 +38,9 @@ def recommendations(
     troubled = {name: area.status for name, area in areas.items() if area.status in _SEVERITIES}
     helped = set()
     for lever in levers:
-        touched = [
-            *(("4a", "4b") if lever.kind == "move-body" else (lever.area,)),
-            *["3"] * bool(lever.restored),
-        ]
+        touched = ["4a", "4b"] if lever.kind == "move-body" else [lever.area]
+        if lever.restored:
+            touched.append("3")
         helped.update(touched)
         severity = min((troubled.get(name) or "info" for name in touched), key=_SEVERITIES.index)
         if lever.area == "8" and severity == Status.CRITICAL:
@@ -77,7 +77,7 @@ def _advice(bill: ListingBill, scan: Scan) -> Iterator[_Advice]:
         owner = f" in the plugin `{hit.plugin}`" if hit.plugin else ""
         action = f"Read the line flagged as {hit.category.replace('_', ' ')}{owner}"
         yield _Advice("9", action, hit.problem, hit.path, hit.line)
-    if (memory := scan.memory) and memory.share_of_cap > 0.5:
+    if (memory := scan.memory) and memory.share_of_cap > MEMORY_FILLING:
         reason = (
             f"It has {counted(memory.lines, 'line')} and {memory.characters:,} characters, "
             f"and only the first {MEMORY_LINES} lines or {MEMORY_CHARACTERS:,} characters load."

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from cchealth.judge.collisions import Entry
 from cchealth.judge.questions import FAIL, PASS, WARN, Question
+from cchealth.platform.listing import ENTRY_CHARACTERS
 from cchealth.platform.models import OLDER_GENERATION
 from cchealth.platform.prices import PRICES
 from cchealth.syntax.frontmatter import Document
@@ -28,7 +29,7 @@ _ITEMS_A_BATCH = 8
 _CHARACTERS_A_BATCH = 60_000
 _BODY_CHARACTERS = 16_000
 _COMPARED_CHARACTERS = 60_000
-_FIELD_CHARACTERS = 1536
+_FIELD_CHARACTERS = ENTRY_CHARACTERS
 _FIELDS = (
     *("description", "when_to_use", "argument-hint", "arguments", "context"),
     *("tools", "allowed-tools", "disallowedTools", "disable-model-invocation", "user-invocable"),

@@ -10,7 +10,7 @@ from cchealth.loader.installed import Plugins
 from cchealth.loader.instructions import Instructions
 from cchealth.loader.listing import build_listing
 from cchealth.loader.mcp import add_session_servers, settle_servers
-from cchealth.loader.memory import add_memory, add_memory_tools, project_data_folder
+from cchealth.loader.memory import add_memory, add_memory_tools
 from cchealth.loader.models import choose_model
 from cchealth.loader.precedence import first_of_each_name, in_listing_order
 from cchealth.loader.reader import Reader, invalid_json
@@ -50,8 +50,7 @@ def load_session(reader: Reader, launch: Launch) -> Session:
 
     model = choose_model(launch, settings)
     listing = build_listing(found.skills, settings, model, as_mapping(state.get("skillUsage")), machine.now)
-    data = project_data_folder(machine, launch.project)
-    return Session(launch, repository, settings, state, model, found, listing, data)
+    return Session(launch, repository, settings, state, model, found, listing)
 
 
 def _state_file(found: Inventory, reader: Reader, path: str) -> JsonDocument | None:

@@ -116,5 +116,3 @@ class Session(NamedTuple):
     model: Model
     inventory: Inventory
     listing: Listing
-    project_data: str
-    """The folder with this project's transcripts."""

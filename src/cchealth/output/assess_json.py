@@ -2,19 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 from cchealth.assessment.results import AssessResult, Evidence, Item, Proposal, SkillAssessment
-from cchealth.files.system import relative
-from cchealth.output.json_document import json_document, plain
-
-Shown = Callable[[str], str]
-
-
-def shown_from(folder: str) -> Shown:
-    return cache(lambda path: relative(path, folder))
+from cchealth.files.display import Shown, shown_from
+from cchealth.output.json_document import json_document, located, plain
 
 
 def render(result: AssessResult, folder: str) -> str:
@@ -34,7 +26,7 @@ def render(result: AssessResult, folder: str) -> str:
                 each._asdict()
                 | {
                     "root": shown(each.root),
-                    "links": [_located(link, shown) for link in each.links],
+                    "links": [located(link, shown) for link in each.links],
                     "issues": [_evidence(issue, shown) for issue in each.issues],
                 }
                 for each in result.collections
@@ -42,12 +34,8 @@ def render(result: AssessResult, folder: str) -> str:
             "trend": plain(result.trend),
             "comparison": comparison
             and comparison._asdict()
-            | {
-                "changes": [_located(each, shown) | {"axes": plain(each.axes)} for each in comparison.changes]
-            },
-            "applications": None
-            if applications is None
-            else [_located(each, shown) for each in applications],
+            | {"changes": [located(each, shown) | {"axes": plain(each.axes)} for each in comparison.changes]},
+            "applications": None if applications is None else [located(each, shown) for each in applications],
             "recorded": list(map(shown, result.recorded)),
             "notes": list(result.notes),
         }
@@ -55,7 +43,7 @@ def render(result: AssessResult, folder: str) -> str:
 
 
 def proposal_fields(proposal: Proposal, shown: Shown) -> dict[str, Any]:
-    return proposal._asdict() | {"files": [_located(file, shown) for file in proposal.files]}
+    return proposal._asdict() | {"files": [located(file, shown) for file in proposal.files]}
 
 
 def _skill(skill: SkillAssessment, shown: Shown) -> dict[str, Any]:
@@ -95,7 +83,3 @@ def _item(item: Item, part: str, shown: Shown) -> dict[str, Any]:
 
 def _evidence(evidence: Evidence, shown: Shown) -> dict[str, Any]:
     return {"text": evidence.text, "path": shown(evidence.path), "line": evidence.line, "lost": evidence.lost}
-
-
-def _located(value: Any, shown: Shown) -> dict[str, Any]:
-    return {**value._asdict(), "path": shown(value.path)}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cchealth.assessment.results import PART_MAXIMA, AssessResult, SkillAssessment
-from cchealth.output.assess_json import Shown, shown_from
+from cchealth.files.display import Shown, shown_from
 from cchealth.output.markdown import code, document, escaped, prose, table
 from cchealth.syntax.wording import counted
 
@@ -86,7 +86,7 @@ def _proposals(skill: SkillAssessment, shown: Shown) -> Iterator[str]:
         yield f"## {code(skill.name)}"
         yield "\n".join(
             f"- **{each.priority} {escaped(each.title)}** "
-            f"(+{each.score_delta:g}{', automatic' * each.automatic}). "
+            f"(+{each.score_delta:g}{', automatic' if each.automatic else ''}). "
             f"{prose(each.gap)} {prose(each.description)} "
             + ", ".join(code(f"{shown(file.path)}:{file.line}") for file in each.files)
             for each in skill.proposals

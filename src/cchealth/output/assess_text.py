@@ -6,7 +6,7 @@ import os
 import shlex
 
 from cchealth.assessment.results import Application, AssessResult, Comparison, Item, Proposal, SkillAssessment
-from cchealth.output.assess_json import Shown, shown_from
+from cchealth.files.display import Shown, shown_from
 from cchealth.output.terminal import GRADE_STYLES, Piece, Terminal
 from cchealth.syntax.wording import counted, listed
 
@@ -73,7 +73,7 @@ def _assessment(out: Terminal, result: AssessResult, shown: Shown, verbose: bool
         for skill in skills:
             _skill(out, skill, shown, verbose)
     elif first:
-        within = f" · act within: {first.response_time}" * (first.grade != "A")
+        within = f" · act within: {first.response_time}" if first.grade != "A" else ""
         remark = f"{first.score:.1f} → {first.projected_score:.1f}{within}"
         out.heading(f"Start with {first.name}", remark)
         for proposal in first.proposals[:_STEPS]:
@@ -108,7 +108,7 @@ def _ranking(out: Terminal, skills: tuple[SkillAssessment, ...], total: int) -> 
 
 def _skill(out: Terminal, skill: SkillAssessment, shown: Shown, verbose: bool) -> None:
     out.gap()
-    within = f"act within: {skill.response_time} · " * (skill.grade != "A")
+    within = f"act within: {skill.response_time} · " if skill.grade != "A" else ""
     out.line((skill.name, "bold"), "  ", graded(skill.score, skill.grade))
     out.paragraph(f"{within}bonus {skill.bonus:g} · profile {skill.profile}", 2, "dim")
     if skill.trend:

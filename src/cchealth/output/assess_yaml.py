@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from cchealth.assessment.results import AssessResult, Priority, Proposal, SkillAssessment
-from cchealth.output.assess_json import Shown, shown_from
+from cchealth.files.display import Shown, shown_from
 from cchealth.output.terminal import printable
 
 _TOP_ISSUES = 3

@@ -52,7 +52,9 @@ def _set_aside(result: CheckResult, verbose: bool) -> list[str]:
         "suppressed or accepted finding": sum(bool(finding.hidden_by) for finding in result.findings),
     }
     sentences = [f"Not shown: {tallied(counts)}."] if any(counts.values()) else []
-    return sentences + [f"Passed over {counted(len(result.passed_over), 'path')}."] * bool(result.passed_over)
+    if result.passed_over:
+        sentences.append(f"Passed over {counted(len(result.passed_over), 'path')}.")
+    return sentences
 
 
 def _grades(result: CheckResult, folder: str) -> list[str]:

@@ -31,19 +31,21 @@ def changes(result: CheckResult, since: Comparison, folder: str) -> list[str]:
     before, after = since.tokens_before, since.tokens_after
     old = sum(f.hidden_by == "since" and f.severity is not Severity.INFO for f in result.findings)
     notes = result.counts[Severity.INFO]
-    sentences = [
-        since.score_before != result.score and f"Score: {score(since.score_before)} → {score(result.score)}.",
-        f"Start-up tokens, estimated: {before:,} → {after:,} ({after - before:+,})."
-        if before != after
-        else f"Start-up tokens, estimated: {after:,}, unchanged.",
-        old and f"Already there, and not counted: {counted(old, 'error or warning', 'errors and warnings')}.",
-        notes and f"Advice: {counted(notes, 'new note')}.",
-        *(
-            f"`{relative(path, folder)}` changed too, and it decides what is reported."
-            for path in since.gate_files
-        ),
-    ]
-    return [str(sentence) for sentence in sentences if sentence]
+    sentences = []
+    if since.score_before != result.score:
+        sentences.append(f"Score: {score(since.score_before)} → {score(result.score)}.")
+    if before == after:
+        sentences.append(f"Start-up tokens, estimated: {after:,}, unchanged.")
+    else:
+        sentences.append(f"Start-up tokens, estimated: {before:,} → {after:,} ({after - before:+,}).")
+    if old:
+        findings = counted(old, "error or warning", "errors and warnings")
+        sentences.append(f"Already there, and not counted: {findings}.")
+    if notes:
+        sentences.append(f"Advice: {counted(notes, 'new note')}.")
+    for path in since.gate_files:
+        sentences.append(f"`{relative(path, folder)}` changed too, and it decides what is reported.")
+    return sentences
 
 
 def score(value: float | None) -> str:

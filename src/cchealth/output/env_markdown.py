@@ -33,7 +33,7 @@ def _blocks(report: Report, tables: dict[str, list[Table]], most: int) -> Iterat
             [f"{code(place(report, f.path, f.line))}: {prose(f'{f.problem} {f.cure}')}" for f in errors], most
         )
     for area in report.areas.values():
-        yield f"## §{area.id} {area.title}" + f": {area.status}" * bool(area.status)
+        yield f"## §{area.id} {area.title}" + (f": {area.status}" if area.status else "")
         yield " ".join(_sentences(area))
         yield from (_table(found, most) for found in tables[area.id][: 1 if most < _MOST_ROWS // 2 else None])
     yield "## Recommendations"
@@ -60,7 +60,7 @@ def _sentences(area: Area) -> Iterator[str]:
     yield f"**{prose(area.summary)}.**"
     yield from map(prose, area.notes)
     if area.threshold:
-        yield prose(area.threshold) + f" ([source]({area.source}))" * bool(area.source)
+        yield prose(area.threshold) + (f" ([source]({area.source}))" if area.source else "")
 
 
 def _table(found: Table, most: int) -> str:

@@ -38,10 +38,11 @@ def render(report: Report, out: Terminal, *, verbose: bool) -> str:
     if not verbose:
         out.gap()
         unshown = len(report.faults) - len(_shown_faults(report, verbose))
-        more = f" ({counted(unshown, 'more finding')})" * bool(unshown)
+        more = f" ({counted(unshown, 'more finding')})" if unshown else ""
         hints = f"--verbose for all{more}, --open for the dashboard"
-        measure = ", --context FILE with the output of /context to measure" * bool(report.startup.caveat)
-        out.paragraph(f"{hints}{measure}.", style="dim")
+        if report.startup.caveat:
+            hints += ", --context FILE with the output of /context to measure"
+        out.paragraph(f"{hints}.", style="dim")
     return out.text()
 
 

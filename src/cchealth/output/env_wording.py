@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from cchealth.environment.report import Cost, Report
 from cchealth.environment.tokens import Basis, Tokens
-from cchealth.output.terminal import familiar
+from cchealth.files.display import familiar
 
 
 def amount(size: Tokens | Cost) -> str:
     """`~1,200` when estimated, `1,200` when measured, or `unknown`."""
     if size.tokens is None:
         return "unknown"
-    return f"{'~' * (size.basis is Basis.ESTIMATED)}{size.tokens:,}"
+    return f"~{size.tokens:,}" if size.basis is Basis.ESTIMATED else f"{size.tokens:,}"
 
 
 def place(report: Report, path: str, line: int | None = None) -> str:

@@ -6,6 +6,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from cchealth.files.display import Shown
+
 SCHEMA_VERSION = 1
 
 
@@ -18,6 +20,11 @@ def plain(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}
     return value
+
+
+def located(value: Any, shown: Shown) -> dict[str, Any]:
+    """A named tuple as an object, with its `path` as it is shown."""
+    return {**value._asdict(), "path": shown(value.path)}
 
 
 def json_document(fields: dict[str, Any]) -> str:

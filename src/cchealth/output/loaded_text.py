@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from cchealth.api.loaded import Loaded, LoadedAgent, LoadedSkill, Skipped
+from cchealth.files.display import Shown, familiar
 from cchealth.model.skips import Cause
-from cchealth.output.terminal import Piece, Terminal, familiar
+from cchealth.output.terminal import Piece, Terminal
 from cchealth.syntax.wording import counted
 
 _HELD = {
@@ -43,7 +44,7 @@ def render(result: Loaded, out: Terminal, home: str) -> str:
             (
                 shown(file.path),
                 (file.scope, "dim"),
-                counted(file.lines, "line") + ", cut at the cap" * file.cut,
+                counted(file.lines, "line") + (", cut at the cap" if file.cut else ""),
             )
             for file in result.instructions
         ],
@@ -71,7 +72,7 @@ def _section(out: Terminal, title: str, rows: Sequence[Sequence[Piece]], cut: bo
     out.table(rows, cut=cut)
 
 
-def _skips(out: Terminal, title: str, skips: list[Skipped], shown: Callable[[str], str], style: str) -> None:
+def _skips(out: Terminal, title: str, skips: list[Skipped], shown: Shown, style: str) -> None:
     if skips:
         out.heading(f"{title} ({len(skips)})")
     for skip in skips:

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from cchealth.assessment.results import ReviewResult
-from cchealth.output.assess_json import proposal_fields, shown_from
-from cchealth.output.json_document import json_document, plain
+from cchealth.files.display import shown_from
+from cchealth.output.assess_json import proposal_fields
+from cchealth.output.json_document import json_document, located, plain
 
 
 def render(result: ReviewResult, folder: str) -> str:
     shown = shown_from(folder)
     queue = [
-        skill._asdict()
+        located(skill, shown)
         | {
-            "path": shown(skill.path),
             "reasons": plain(skill.reasons),
             "proposal": skill.proposal and proposal_fields(skill.proposal, shown),
         }

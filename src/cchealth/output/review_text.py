@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cchealth.assessment.results import ReviewResult, Trigger
-from cchealth.output.assess_json import shown_from
+from cchealth.files.display import shown_from
 from cchealth.output.assess_text import graded, proposal_lines, short_names
 from cchealth.output.terminal import Terminal
 from cchealth.syntax.wording import counted, listed

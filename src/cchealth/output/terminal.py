@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Sequence
 
-from cchealth.files.system import relative
 from cchealth.loader.listing import display_width
 
 Piece = str | tuple[str, str]
@@ -34,13 +32,6 @@ def shortened(text: str, width: int) -> str:
     while text and display_width(text) >= width:
         text = text[:-1]
     return text + "…"
-
-
-def familiar(path: str, project: str, home: str) -> str:
-    """A path as its owner would say it: within the project, under `~`, or whole."""
-    if path.startswith(project + os.sep):
-        return relative(path, project)
-    return "~/" + relative(path, home) if path.startswith(home + os.sep) else path
 
 
 class Terminal:

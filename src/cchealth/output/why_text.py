@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from cchealth.environment.why.results import Match, Outcome, Why
-from cchealth.output.terminal import Terminal, familiar
+from cchealth.files.display import familiar
+from cchealth.output.terminal import Terminal
 from cchealth.syntax.wording import listed
 
 _MARKS = {

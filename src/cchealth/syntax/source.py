@@ -90,6 +90,11 @@ class Source:
         return self.text[start:end]
 
 
+def line_count(text: str) -> int:
+    """A last line counts with or without its ending."""
+    return text.removesuffix("\n").count("\n") + 1 if text else 0
+
+
 def spelled(key: KeyPath) -> str:
     """A key path as people write it: `hooks.Stop[0].matcher`."""
     return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in key).removeprefix(".")

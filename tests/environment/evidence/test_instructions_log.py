@@ -6,7 +6,6 @@ import subprocess
 from stub_programs import needs_posix
 
 from cchealth.environment.evidence.instructions_log import (
-    LoadedInstruction,
     create_log,
     logging_command,
     read_instructions_log,
@@ -26,20 +25,14 @@ def test_the_hook_logs_to_a_private_file_whatever_its_path(tmp_path):
     for line in (record("/a.md"), record("/b.md", "include"), record("/a.md", "compact"), record("/a.md")):
         subprocess.run(["sh", "-c", hook], input=line.encode(), check=True)
     assert os.stat(log).st_mode & 0o777 == 0o600
-    assert read_instructions_log(log) == (
-        (
-            LoadedInstruction("/a.md", "Project", ("session_start", "compact")),
-            LoadedInstruction("/b.md", "Project", ("include",)),
-        ),
-        None,
-    )
+    assert read_instructions_log(log) == (("/a.md", "/b.md"), None)
 
 
 def test_cut_lines_are_counted(tmp_path):
     path = tmp_path / "log"
     path.write_text(f'{record("/a.md")}\r\n\r\n{{"file_path": "/b', encoding="utf-16")
     log = read_instructions_log(str(path))
-    assert [file.path for file in log.files] == ["/a.md"]
+    assert log.paths == ("/a.md",)
     assert log.note.endswith(": 1.")
 
 

@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 from cchealth.environment.evidence import transcripts
 from cchealth.environment.evidence.transcripts import Uses, read_transcripts, server_key
 
-PROJECT = "/my/bakery"
+
+def read(config):
+    return read_transcripts(str(config), str(config / "projects" / "-my-bakery"))
 
 
 def call(identity, tool, arguments, day=1):
@@ -46,7 +48,7 @@ def test_uses_count_once_across_forks_and_include_subagents(tmp_path):
     write(
         tmp_path, "b/1/subagents/x.jsonl", call("4", "Skill", {"skill": "/kit:knead"}), call("5", "Task", {})
     )
-    found = read_transcripts(str(tmp_path), PROJECT)
+    found = read(tmp_path)
     assert found.skills == {"kit:knead": Uses(2, 1, datetime(2026, 3, 5, tzinfo=UTC))}
     assert list(found.agents) == ["baker", "general-purpose"]
     assert found.mcp_servers == {server_key("my.db"): Uses(1, 0, datetime(2026, 3, 2, tzinfo=UTC))}
@@ -64,7 +66,7 @@ def test_quoted_and_repeated_uses_are_not_uses(tmp_path):
         typed("b", tag, isMeta=True),
         typed("c", tag, isCompactSummary=True),
     )
-    assert read_transcripts(str(tmp_path), PROJECT).skills == {}
+    assert read(tmp_path).skills == {}
 
 
 def test_the_newest_answered_session_of_this_project(tmp_path):
@@ -83,7 +85,7 @@ def test_the_newest_answered_session_of_this_project(tmp_path):
     write(tmp_path, "-my-bakery/unanswered.jsonl", typed("u", "hi"), modified=3)
     write(tmp_path, "-my-bakery/new/subagents/x.jsonl", reply("subagent"), modified=4)
     write(tmp_path, "-my-bakery-two/x.jsonl", reply("other"), modified=5)
-    session = read_transcripts(str(tmp_path), PROJECT).newest
+    session = read(tmp_path).newest
     assert (session.model, session.client_version) == ("sonnet[1m]", "2.1.9")
     assert session.listing == {"a": True, "kit:c": False, "d": False, "kit": True, "late": True}
 
@@ -92,7 +94,7 @@ def test_bad_lines_are_counted_and_their_neighbours_read(tmp_path, monkeypatch):
     monkeypatch.setattr(transcripts, "MAX_LINE_BYTES", 500)
     use = json.dumps(call("1", "Skill", {"skill": "knead"}))
     write(tmp_path, "a/1.jsonl", use[:40], "", use[:-1], typed("u", "x" * 2000), use + "\r")
-    found = read_transcripts(str(tmp_path), PROJECT)
+    found = read(tmp_path)
     assert (found.unreadable_lines, found.oversized_lines, found.skills["knead"].by_model) == (2, 1, 1)
 
 
@@ -103,12 +105,12 @@ def test_fifos_and_loops_are_never_opened(tmp_path):
     os.mkfifo(folder / "pipe.jsonl")
     (folder / "loop.jsonl").symlink_to("loop.jsonl")
     (folder / "up").symlink_to("..")
-    found = read_transcripts(str(tmp_path), PROJECT)
+    found = read(tmp_path)
     assert (found.files_read, found.unreadable_files, found.newest.model) == (1, 2, "opus")
 
 
 def test_no_transcripts(tmp_path):
-    assert read_transcripts(str(tmp_path / "gone"), PROJECT) == ({}, {}, {}, None, 0, 0, 0, 0)
+    assert read(tmp_path / "gone") == ({}, {}, {}, None, 0, 0, 0, 0)
 
 
 KEYS = "type message content name input skill id timestamp attachment names model text".split()  # noqa: SIM905
@@ -133,4 +135,4 @@ def test_a_changed_format_never_hides_good_lines(tmp_path, key, value):
         typed("u", "<command-name>"),
     ]
     write(tmp_path, "-my-bakery/1.jsonl", *changed(odd), call("2", "Skill", {"skill": "knead"}))
-    assert read_transcripts(str(tmp_path), PROJECT).skills["knead"].by_model == 1
+    assert read(tmp_path).skills["knead"].by_model == 1

@@ -6,7 +6,6 @@ import os
 from collections import deque
 from collections.abc import Iterator
 
-from cchealth.environment.areas.skills import line_count
 from cchealth.environment.facts import Facts
 from cchealth.environment.report import Area, Status
 from cchealth.environment.scan import ClaudeMd, InstructionFile, Memory, Scan
@@ -19,12 +18,13 @@ from cchealth.model.skips import Cause
 from cchealth.platform.client import DOCS, MEMORY_CHARACTERS, MEMORY_LINES
 from cchealth.platform.context import INSTRUCTION_LINES
 from cchealth.syntax.scalars import code_units
+from cchealth.syntax.source import line_count
 from cchealth.syntax.wording import counted, listed
 
 _MOST_FOLDERS = 3_000
 _MARKS = frozenset({"CLAUDE.md", LOCAL_NAME, ".claude"})
 _OTHER_PEOPLES = frozenset({"node_modules", "site-packages", "__pycache__", "venv", "vendor", "target"})
-_FILLING = 0.5
+MEMORY_FILLING = 0.5
 # Compaction is at risk of thrashing from this many unscoped rules and this many tokens of instructions.
 _MANY_RULES = 5
 _LONG_CHAIN_TOKENS = 5_000
@@ -36,7 +36,7 @@ def instruction_files(facts: Facts) -> tuple[ClaudeMd, tuple[InstructionFile, ..
     at_launch = [item for item in facts.found.instructions if item.kind != "memory"]
     known = {files.real(item.path) for item in at_launch}
     items = at_launch + [item for item in nested.instructions if files.real(item.path) not in known]
-    logged = {files.real(os.path.abspath(file.path)) for file in facts.log.files} if facts.log else None
+    logged = {files.real(os.path.abspath(path)) for path in facts.log.paths} if facts.log else None
     rows = [_row(facts, item, logged) for item in items]
     below = [row for row in rows if row.scope == Reach.NESTED]
     skips = (*facts.found.other_skips, *nested.other_skips)
@@ -67,7 +67,11 @@ def instructions_area(facts: Facts, scan: Scan) -> Area:
     tokens = sum(row.tokens.tokens or 0 for row in always)
     share = scan.memory.share_of_cap if scan.memory else 0
     status = (
-        Status.CRITICAL if share >= 1 else Status.ATTENTION if long or share > _FILLING else Status.HEALTHY
+        Status.CRITICAL
+        if share >= 1
+        else Status.ATTENTION
+        if long or share > MEMORY_FILLING
+        else Status.HEALTHY
     )
     files = f"{counted(len(always), 'file')} at the start, ~{tokens:,} tokens"
     parts = [files if always else "No instruction file at the start"]
@@ -110,7 +114,7 @@ def _log_notes(facts: Facts, scan: Scan) -> Iterator[str]:
     rows, real = (*scan.claude_md.files, *scan.rules), facts.reader.files.real
     predicted = {real(row.path) for row in rows}
     missing = [f"`{row.path}`" for row in rows if row.load_mode == "always" and not row.logged]
-    extra = [f"`{f.path}`" for f in facts.log.files if real(os.path.abspath(f.path)) not in predicted]
+    extra = [f"`{path}`" for path in facts.log.paths if real(os.path.abspath(path)) not in predicted]
     yield f"The InstructionsLoaded log confirms {counted(sum(bool(row.logged) for row in rows), 'file')}."
     if missing:
         yield f"Predicted to load, but not in the log: {listed(missing)}."

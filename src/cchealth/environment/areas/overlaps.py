@@ -33,10 +33,10 @@ def collisions_area(found: Overlaps) -> Area:
         return Area("5", "Trigger collisions", None, "Nothing to compare")
     if found.method == "model":
         return Area("5", "Trigger collisions", None, f"{summary} (model-judged)")
+    if not pairs:
+        return Area("5", "Trigger collisions", None, summary)
     note = f"Pairs are candidates found by {found.method}, not verdicts: a model judges them better."
-    return Area(
-        "5", "Trigger collisions", None, summary + " (candidates)" * bool(pairs), (note,) * bool(pairs)
-    )
+    return Area("5", "Trigger collisions", None, f"{summary} (candidates)", (note,))
 
 
 def _pair(pair: Collision) -> Pair:

@@ -14,13 +14,10 @@ from cchealth.model.session import Listed
 from cchealth.platform.client import DOCS
 from cchealth.platform.context import COMPACTED_SKILL_TOKENS, COMPACTED_SKILLS_TOKENS, SKILL_LINES
 from cchealth.syntax.scalars import as_tools, code_units
+from cchealth.syntax.source import line_count
 from cchealth.syntax.wording import counted
 
 _MANY_BODIES = 3
-
-
-def line_count(text: str) -> int:
-    return text.count("\n") + (bool(text) and not text.endswith("\n"))
 
 
 def skill_rows(facts: Facts) -> list[SkillRow]:

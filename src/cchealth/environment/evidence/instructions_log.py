@@ -16,22 +16,10 @@ from cchealth.files.saved_text import json_object, read_saved_text, text_at
 _RECORD_BOUNDARY = re.compile(r'\n|(?<=\})(?=\{")')
 
 
-class LoadedInstruction(NamedTuple):
-    """One file that the client reported loading.
-
-    `memory_type` is `User`, `Project`, `Local` or `Managed`. `reasons` are in order of first sight:
-    `session_start`, `include`, `nested_traversal`, `path_glob_match` or `compact`.
-    """
-
-    path: str
-    memory_type: str
-    reasons: tuple[str, ...]
-
-
 class InstructionsLog(NamedTuple):
     """Each file once, in the order logged. `note` says what was wrong with the log, if anything."""
 
-    files: tuple[LoadedInstruction, ...]
+    paths: tuple[str, ...]
     note: str | None
 
 
@@ -59,21 +47,12 @@ def read_instructions_log(path: str) -> InstructionsLog:
         text = read_saved_text(path)
     except UsageError as error:
         return InstructionsLog((), f"The instructions log was not used: {error}.")
-    files: dict[str, LoadedInstruction] = {}
-    unreadable = 0
-    for line in filter(str.strip, _RECORD_BOUNDARY.split(text)):
-        record = json_object(line) or {}
-        file_path = text_at(record, "file_path")
-        if not file_path:
-            unreadable += 1
-            continue
-        seen = files.setdefault(file_path, LoadedInstruction(file_path, text_at(record, "memory_type"), ()))
-        reason = text_at(record, "load_reason")
-        if reason and reason not in seen.reasons:
-            files[file_path] = seen._replace(reasons=(*seen.reasons, reason))
+    records = filter(str.strip, _RECORD_BOUNDARY.split(text))
+    logged = [text_at(json_object(record) or {}, "file_path") for record in records]
+    paths = tuple(dict.fromkeys(filter(None, logged)))
     note = None
-    if not files:
+    if not paths:
         note = f"{path} holds no InstructionsLoaded record. Start the logging session and send one prompt."
-    elif unreadable:
+    elif unreadable := logged.count(""):
         note = f"Unreadable lines skipped in {path}: {unreadable}."
-    return InstructionsLog(tuple(files.values()), note)
+    return InstructionsLog(paths, note)

@@ -16,9 +16,9 @@ from functools import partial
 from typing import NamedTuple
 
 from cchealth.files.saved_text import json_object, object_at, objects_at, text_at
-from cchealth.loader.repository import project_slug
+from cchealth.platform.limits import MIB
 
-MAX_LINE_BYTES = 4 * 1024 * 1024
+MAX_LINE_BYTES = 4 * MIB
 _SESSIONS_TRIED = 20
 _REPLIES_KEPT = 4
 
@@ -71,14 +71,13 @@ def server_key(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]", "_", name)
 
 
-def read_transcripts(config_dir: str, project_dir: str) -> Transcripts:
-    """Stream `<config_dir>/projects/**/*.jsonl`; `project_dir` is where the client is started.
+def read_transcripts(config_dir: str, own_folder: str) -> Transcripts:
+    """Stream `<config_dir>/projects/**/*.jsonl`; `own_folder` is the one with this project's.
 
     A use counts once, however many resumed or forked sessions repeat it. Nothing is raised: a missing
     folder gives `files_read == 0`, and FIFOs and devices count as unreadable without being opened.
     """
     projects = os.path.join(config_dir, "projects")
-    own_folder = os.path.join(projects, project_slug(project_dir))
     tally = _Tally()
     sessions: list[tuple[float, str]] = []
     for folder, _, names in os.walk(projects, onerror=tally.note_unreadable_folder):

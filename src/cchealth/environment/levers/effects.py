@@ -43,7 +43,8 @@ def _tried(facts: Facts, proposal: Proposal) -> _Ranked | None:
     after = load_session(Reader(overlay, earlier=facts.reader), before.launch)
     if proposal.kind == "move-body":
         saved = _body_tokens(facts, before) - _body_tokens(facts, after)
-        effect = f"Saves ~{saved:,} tokens{' in all' * (len(proposal.steps) > 1)} on use, none at the start."
+        in_all = " in all" if len(proposal.steps) > 1 else ""
+        effect = f"Saves ~{saved:,} tokens{in_all} on use, none at the start."
         return _Ranked(saved, _lever(proposal, effect, "on-use", Tokens(saved), ()))
 
     saved = _startup_tokens(facts, before) - _startup_tokens(facts, after)
@@ -68,7 +69,7 @@ def _lever(proposal: Proposal, effect: str, when: str, saving: Tokens, restored:
 def _effect(saved: int, restored: int, was_bare: int, still_bare: int, saves_unknown: bool) -> str:
     parts = []
     if restored:
-        left = f" (leaving {still_bare:,} without)" * bool(still_bare)
+        left = f" (leaving {still_bare:,} without)" if still_bare else ""
         parts.append(f"{counted(restored, 'skill gets its', 'skills get their')} description back{left}")
     elif was_bare and not still_bare:
         parts.append("the listing fits its budget")
@@ -107,7 +108,7 @@ def _startup_tokens(facts: Facts, session: Session) -> int:
     """All that a lever can change."""
     measured = facts.measured.categories.get("mcp_tools", 0) if facts.measured else 0
     schemas = built_in(session.model).deferred_tools + measured
-    return text_load(session).total() + schemas * _is_upfront(session)
+    return text_load(session).total() + (schemas if _is_upfront(session) else 0)
 
 
 def _body_tokens(facts: Facts, session: Session) -> int:

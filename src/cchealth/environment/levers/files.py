@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from cchealth.edits.edit import Replace
 from cchealth.edits.frontmatter_edits import set_field
 from cchealth.environment.areas.servers import VARIABLE
-from cchealth.environment.areas.skills import line_count
 from cchealth.environment.facts import Facts
 from cchealth.environment.levers.listing import is_own
 from cchealth.environment.levers.proposal import (
@@ -25,7 +24,7 @@ from cchealth.model.components import Scope
 from cchealth.model.instructions import Instruction, Reach
 from cchealth.platform.context import COMPACTED_SKILL_TOKENS, INSTRUCTION_LINES, SKILL_LINES
 from cchealth.syntax.frontmatter import Document, Reading
-from cchealth.syntax.source import Span
+from cchealth.syntax.source import Span, line_count
 
 # Smaller files aren't worth the work of moving.
 _RULE_TOKENS = 300

@@ -82,5 +82,5 @@ def _listed(listing: Listing, entry: Listed) -> Iterator[Step]:
         )
         yield stopped(Stage.LISTED, entry.held, text, cure, place)
     elif entry.state is State.LISTED:
-        cut = f", cut at {listing.entry_cap:,} characters" * entry.cut
+        cut = f", cut at {listing.entry_cap:,} characters" if entry.cut else ""
         yield passed(Stage.LISTED, f"The model is sent its description{cut}.")

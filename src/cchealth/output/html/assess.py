@@ -7,7 +7,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from cchealth.assessment.results import PART_MAXIMA, AssessResult, Link, SkillAssessment
-from cchealth.files.system import relative
+from cchealth.files.display import shown_from
 from cchealth.output.html.page import render_page
 from cchealth.output.html.partner_graph import Graph, partner_graph
 
@@ -33,7 +33,7 @@ def render(result: AssessResult, folder: str) -> str:
     roots = [collection.root for collection in result.collections]
     return render_page(
         "assess.html",
-        shorten=lambda path: relative(path, folder),
+        shorten=shown_from(folder),
         result=result,
         subject=os.path.basename(roots[0] if len(roots) == 1 else folder),
         proposals=[proposal for skill in result.skills for proposal in skill.proposals],

@@ -6,7 +6,7 @@ import os
 from collections import Counter
 
 from cchealth.checking.results import CheckResult
-from cchealth.files.system import relative
+from cchealth.files.display import shown_from
 from cchealth.model.grades import GRADE_FLOORS
 from cchealth.output import check_wording as words
 from cchealth.output.html.page import render_page
@@ -22,7 +22,7 @@ def render(result: CheckResult, folder: str) -> str:
     grades = Counter(health.grade for health in result.components)
     return render_page(
         "check.html",
-        shorten=lambda path: relative(path, folder),
+        shorten=shown_from(folder),
         result=result,
         subject=os.path.basename(folder),
         findings=findings,

@@ -7,9 +7,9 @@ from collections import Counter
 
 from cchealth.environment.report import Area, Report, Status
 from cchealth.environment.scan import Fault
+from cchealth.files.display import familiar
 from cchealth.output.html.heat_map import heat_map
 from cchealth.output.html.page import render_page
-from cchealth.output.terminal import familiar
 from cchealth.syntax.wording import counted, tallied
 
 _SECURITY = "9"
