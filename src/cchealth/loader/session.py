@@ -50,7 +50,7 @@ def load_session(reader: Reader, launch: Launch) -> Session:
 
     model = choose_model(launch, settings)
     listing = build_listing(found.skills, settings, model, as_mapping(state.get("skillUsage")), machine.now)
-    return Session(launch, repository, settings, state, model, found, listing)
+    return Session(launch, settings, state, model, found, listing)
 
 
 def _state_file(found: Inventory, reader: Reader, path: str) -> JsonDocument | None:

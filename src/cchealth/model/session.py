@@ -109,7 +109,6 @@ class Listing(NamedTuple):
 
 class Session(NamedTuple):
     launch: Launch
-    repository: Repository | None
     settings: Settings
     state: dict[str, Any]
     """The content of `.claude.json`."""

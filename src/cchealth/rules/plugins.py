@@ -10,7 +10,7 @@ from typing import Any
 
 from cchealth.edits.edit import Edit, Move, Replace
 from cchealth.edits.json_edits import remove, set_value
-from cchealth.files.system import joined
+from cchealth.files.system import joined, relative, relative
 from cchealth.loader.manifest import manifest_file
 from cchealth.loader.shapes import mismatches
 from cchealth.model.plugins import Plugin
@@ -87,11 +87,11 @@ def _manifest_fix(document: JsonDocument, key: KeyPath, context: Context) -> Rep
     ):
         return None
     root = os.path.dirname(os.path.dirname(document.path))
-    relative = value.replace("\\", "/").removeprefix("${CLAUDE_PLUGIN_ROOT}").removeprefix("./").lstrip("/")
-    if not context.files.exists(path := joined(root, relative)) or relative.startswith(".."):
+    inner = value.replace("\\", "/").removeprefix("${CLAUDE_PLUGIN_ROOT}").removeprefix("./").lstrip("/")
+    if not context.files.exists(path := joined(root, inner)) or inner.startswith(".."):
         return None
     if key[0] != "agents" or not context.files.is_folder(path):
-        return set_value(document, key, f"./{relative}")
+        return set_value(document, key, f"./{inner}")
     written = as_strings(document.value["agents"])
     if len(written) == 1 and path == os.path.join(root, "agents"):
         return remove(document, ("agents",))

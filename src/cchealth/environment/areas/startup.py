@@ -88,7 +88,7 @@ def _estimated(facts: Facts, scan: Scan) -> tuple[_Bill, _Bill]:
     own, is_upfront = built_in(model), loads_upfront(scan.env_and_settings.enable_tool_search, model)
     sources = {
         "system_prompt": Tokens(own.system_prompt),
-        "tools": Tokens(own.tools + own.deferred_tools * is_upfront),
+        "tools": Tokens(own.tools + (own.deferred_tools if is_upfront else 0)),
         **{name: Tokens(size) for name, size in text_load(facts.session).items()},
     }
     deferred = {} if is_upfront else {"tools": Tokens(own.deferred_tools)}
