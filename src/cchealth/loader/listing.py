@@ -10,7 +10,7 @@ from cchealth.model.components import Skill
 from cchealth.model.session import Held, Listed, Listing, Model, State
 from cchealth.model.settings import Settings
 from cchealth.platform import listing as facts
-from cchealth.syntax.invisible import visible
+from cchealth.syntax.invisible import display_width, visible
 from cchealth.syntax.scalars import as_mapping, code_units, first_units
 
 _DAY = 86_400
@@ -20,14 +20,6 @@ def full_text(skill: Skill) -> str:
     """A skill's entry before the cap."""
     text = f"{skill.description} - {skill.when_to_use}" if skill.when_to_use else skill.description
     return visible(text).replace("<", "&lt;").replace(">", "&gt;")
-
-
-def display_width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    from wcwidth import wcswidth
-
-    return max(wcswidth(visible(text, "")), 0)
 
 
 def held_by_itself(skill: Skill) -> Held | None:

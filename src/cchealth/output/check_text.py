@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 from itertools import pairwise
 
 from cchealth.checking.results import CheckResult
 from cchealth.files.system import relative
-from cchealth.loader.listing import display_width
+from cchealth.output.check_wording import shown
 from cchealth.output.terminal import GRADE_STYLES, Piece, Terminal, printable, shortened
 from cchealth.rules.findings import Finding, Severity
 from cchealth.scoring.results import Health
+from cchealth.syntax.invisible import display_width
 from cchealth.syntax.wording import counted, listed, tallied
 
 _SEVERITY_STYLES = {Severity.ERROR: "red bold", Severity.WARNING: "yellow bold", Severity.INFO: "blue"}
@@ -20,9 +22,8 @@ _FEW = 3
 
 
 def render(result: CheckResult, out: Terminal, folder: str, *, verbose: bool) -> str:
-    shown = [f for f in result.findings if not f.hidden_by and (verbose or f.severity is not Severity.INFO)]
     groups: dict[tuple[Severity, str], list[Finding]] = {}
-    for finding in shown:
+    for finding in shown(result.findings, verbose):
         groups.setdefault((finding.severity, finding.rule), []).append(finding)
     for findings in groups.values():
         in_full = len(findings) if verbose else _IN_FULL_A_RULE
@@ -146,18 +147,21 @@ def _summary(out: Terminal, result: CheckResult, folder: str, verbose: bool) -> 
     if result.passed_over:
         names = listed((relative(path, folder) for path in result.passed_over), most=10**6 if verbose else 4)
         out.paragraph(f"Passed over as fixtures, ignored or another tool's: {names}.", style="dim")
-    active = [finding for finding in result.findings if not finding.hidden_by]
-    fixes = Counter(f.edit.safe for f in active if f.edit and (verbose or f.severity is not Severity.INFO))
-    remarks = [
-        counts[Severity.INFO] and not verbose and f"{counted(counts[Severity.INFO], 'note')} (--verbose)",
-        len(active) < len(result.findings)
-        and f"{len(result.findings) - len(active)} suppressed or in the baseline",
-        fixes[True] and f"{fixes[True]} fixable with --fix",
-        fixes[False] and f"{fixes[False]} fixable with --fix --unsafe-fixes",
-    ]
-    if any(remarks):
-        out.paragraph("; ".join(str(remark) for remark in remarks if remark) + ".", style="dim")
+    if remarks := "; ".join(_remarks(result, verbose)):
+        out.paragraph(f"{remarks}.", style="dim")
     errors, warnings = counts[Severity.ERROR], counts[Severity.WARNING]
     style = "red bold" if errors else "yellow bold" if warnings else "green bold"
     overall = f"  Grade {result.grade} ({result.score:g})" if result.score is not None else ""
     out.line((f"{counted(errors, 'error')}, {counted(warnings, 'warning')}.", style), (overall, "bold"))
+
+
+def _remarks(result: CheckResult, verbose: bool) -> Iterator[str]:
+    if (notes := result.counts[Severity.INFO]) and not verbose:
+        yield f"{counted(notes, 'note')} (--verbose)"
+    if hidden := sum(bool(finding.hidden_by) for finding in result.findings):
+        yield f"{hidden} suppressed or in the baseline"
+    edits = [finding.edit for finding in shown(result.findings, verbose) if finding.edit]
+    if safe := sum(edit.safe for edit in edits):
+        yield f"{safe} fixable with --fix"
+    if unsafe := len(edits) - safe:
+        yield f"{unsafe} fixable with --fix --unsafe-fixes"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from cchealth.loader.listing import display_width
+from cchealth.syntax.invisible import display_width
 
 Piece = str | tuple[str, str]
 """Text, or text with a style."""

@@ -44,3 +44,12 @@ def _is_emoji(character: str) -> bool:
         or character >= "\U0001f000"
         or unicodedata.category(character) == "So"
     )
+
+
+def display_width(text: str) -> int:
+    """In a terminal's columns."""
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth
+
+    return max(wcswidth(visible(text, "")), 0)

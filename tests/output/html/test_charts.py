@@ -3,10 +3,10 @@ from hypothesis import strategies as st
 
 from cchealth.assessment.results import Link, LinkState, Reading
 from cchealth.environment.report import Pair
-from cchealth.loader.listing import display_width
 from cchealth.output.html.geometry import part, plot, stack
 from cchealth.output.html.heat_map import heat_map
 from cchealth.output.html.partner_graph import partner_graph
+from cchealth.syntax.invisible import display_width
 
 
 def link(partner, outward=True, state=LinkState.MUTUAL):

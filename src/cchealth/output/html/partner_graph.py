@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cchealth.assessment.results import Link, LinkState
-from cchealth.loader.listing import display_width
 from cchealth.output.terminal import shortened
+from cchealth.syntax.invisible import display_width
 
 _MOST_ARROWS = 12
 # A few partners should still look balanced, so opposite cells follow each other.
