@@ -10,7 +10,7 @@ from typing import Any
 
 from cchealth.edits.edit import Edit, Move, Replace
 from cchealth.edits.json_edits import remove, set_value
-from cchealth.files.system import joined, relative, relative
+from cchealth.files.system import joined, relative
 from cchealth.loader.manifest import manifest_file
 from cchealth.loader.shapes import mismatches
 from cchealth.model.plugins import Plugin
