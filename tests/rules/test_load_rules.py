@@ -169,3 +169,11 @@ def test_a_rule_that_raises_is_reported_and_the_others_go_on(tmp_path, monkeypat
     result = check(build(tmp_path, {BREW: skill(more="triggers: [a]\n"), SETTINGS: hooks()}))
     assert serious(result) == ["ignored-field", "rule-failed"]
     assert "text from the file" not in str(result.findings)
+
+
+@pytest.mark.parametrize("ending", ["", "\n"])
+@pytest.mark.parametrize("lines", [500, 501])
+def test_a_body_is_as_long_without_its_last_line_ending(tmp_path, lines, ending):
+    build(tmp_path, {BREW: skill(more="name: brew\n", body="\n".join(["Boil."] * lines) + ending)})
+    rules = {finding.rule for finding in check(tmp_path, profile="agentskills").findings}
+    assert ("agentskills-size" in rules) == (lines > 500)

@@ -57,4 +57,4 @@ def _file_diff(old_name: str, new_name: str, old: File | None, new: File | None)
 
 def _lines(file: File | None) -> list[str]:
     *whole, last = mask(file.data.decode("utf-8", "replace")).split("\n") if file else [""]
-    return [line + "\n" for line in whole] + [last] * bool(last)
+    return [line + "\n" for line in whole] + ([last] if last else [])

@@ -124,4 +124,4 @@ def _replaced(source: Source, steps: list[Replace]) -> bytes:
         ]
         position = step.span.end
     text = "".join(pieces) + source.text[position:]
-    return codecs.BOM_UTF8 * source.has_bom + text.encode("utf-8", "backslashreplace")
+    return (codecs.BOM_UTF8 if source.has_bom else b"") + text.encode("utf-8", "backslashreplace")

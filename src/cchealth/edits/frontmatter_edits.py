@@ -36,7 +36,7 @@ def set_field(document: Document, key: str, written: str) -> Replace:
     """Give a top-level field this YAML text, adding the field or the frontmatter where it is missing."""
     if key in document.fields:
         span = value_span(document, key)
-        space = " " * (document.source.text[span.start - 1] == ":")
+        space = " " if document.source.text[span.start - 1] == ":" else ""
         return Replace(document.path, span, space + written)
     if document.reading is Reading.ABSENT:
         return Replace(document.path, Span(0, 0), f"---\n{key}: {written}\n---\n")

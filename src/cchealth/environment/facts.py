@@ -13,6 +13,7 @@ from cchealth.environment.usage import Usage
 from cchealth.files.disk import Disk
 from cchealth.files.display import with_familiar_paths
 from cchealth.loader.memory import project_data_folder
+from cchealth.loader.models import BY_TRANSCRIPT
 from cchealth.loader.reader import Reader
 from cchealth.loader.session import load_session
 from cchealth.loader.tokens import estimate_tokens
@@ -39,7 +40,7 @@ class Facts:
         launch = launch._replace(last_model=shown or (read.newest.model if read and read.newest else None))
         self.reader = Reader(Disk())
         session = load_session(self.reader, launch)
-        if shown and session.model.chosen_by == "the newest transcript":
+        if shown and session.model.chosen_by == BY_TRANSCRIPT:
             session = session._replace(model=session.model._replace(chosen_by="/context"))
         self.session = session
         self.found = session.inventory

@@ -6,6 +6,8 @@ from cchealth.model.session import Launch, Model
 from cchealth.model.settings import Settings
 from cchealth.platform import models
 
+BY_TRANSCRIPT = "the newest transcript"
+
 
 def choose_model(launch: Launch, settings: Settings) -> Model:
     choices = {
@@ -13,7 +15,7 @@ def choose_model(launch: Launch, settings: Settings) -> Model:
         "ANTHROPIC_MODEL": settings.variables.get("ANTHROPIC_MODEL"),
         "the model setting": settings.values.get("model"),
         "ANTHROPIC_DEFAULT_MODEL": settings.variables.get("ANTHROPIC_DEFAULT_MODEL"),
-        "the newest transcript": launch.last_model,
+        BY_TRANSCRIPT: launch.last_model,
         "the client's default": models.DEFAULT_MODEL,
     }
     chosen_by, asked = next((source, name) for source, name in choices.items() if name)

@@ -23,7 +23,7 @@ def add_plugin_hooks(
     default = os.path.join(manifest.root, "hooks", "hooks.json")
     # Naming a folder is already a flaw of the manifest.
     declared = [path for path in declared_files if path.endswith(".json") or not reader.files.is_folder(path)]
-    paths = [default] * reader.files.exists(default) + declared
+    paths = [default, *declared] if reader.files.exists(default) else declared
     read: list[tuple[HookConfig, Skip | None]] = []
     for path in {reader.files.real(path): path for path in paths}.values():
         document = reader.json(path, "hook")

@@ -87,7 +87,9 @@ def _nested_in_frontmatter(skip: Skip, context: Context) -> tuple[Replace, ...]:
     if source.line(number)[: column - 1].strip(" -"):
         return ()
     start = source.line_span(number).start + column - 1
-    opening = f"hooks:\n{margin}  - " + f"type: {kind}\n{margin}    " * ("type" not in fields)
+    opening = f"hooks:\n{margin}  - "
+    if "type" not in fields:
+        opening += f"type: {kind}\n{margin}    "
     steps = [Replace(page.path, Span(start, start), opening)]
     while (start := source.line_span(number := number + 1).start) < page.header.end:
         if source.line(number).startswith(margin):

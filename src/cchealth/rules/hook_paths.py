@@ -90,7 +90,8 @@ def _hard_coded(script: Script, runner: Runner) -> Iterator[Problem]:
             f"The path to `{name}` is in one person's home folder, "
             f"so this {runner.kind} fails for everyone else."
         )
-        start = PLUGIN_ROOT if runner.plugin_root else PROJECT_DIR + ":-." * (runner.kind == "server")
+        project = f"{PROJECT_DIR}:-." if runner.kind == "server" else PROJECT_DIR
+        start = PLUGIN_ROOT if runner.plugin_root else project
         yield Problem(runner.place, text, f"Ship the script, and start its path with `${{{start}}}/`.")
 
 

@@ -12,7 +12,7 @@ from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.frontmatter import is_misread
 from cchealth.rules.registry import rule
 from cchealth.syntax.frontmatter import Reading
-from cchealth.syntax.source import Place
+from cchealth.syntax.source import Place, line_count
 
 _DOCS = "https://agentskills.io/specification"
 _PROFILE = "agentskills"
@@ -122,6 +122,6 @@ def agentskills_size(skill: Skill) -> Iterator[Problem]:
         ---
         Boil the water.
     """
-    if _applies(skill) and (lines := skill.document.body.count("\n")) > _MOST_LINES:
+    if _applies(skill) and (lines := line_count(skill.document.body)) > _MOST_LINES:
         text = f"The body has {lines:,} lines, and all of them load on each use."
         yield Problem(Place(skill.path), text, "Move detail into `references/`.")

@@ -20,7 +20,9 @@ class Check(NamedTuple):
     @property
     def label(self) -> str:
         """The id, and who decided where that took judgement."""
-        return self.id + (" (model-judged)" if self.model_judged else " (heuristic)" * self.heuristic)
+        return self.id + (
+            " (model-judged)" if self.model_judged else " (heuristic)" if self.heuristic else ""
+        )
 
 
 class Suitability(NamedTuple):
