@@ -14,14 +14,15 @@ from cchealth.assessment.run import Progress, assessments, compare, ranked, rate
 from cchealth.assessment.scope import Scope, day_of
 from cchealth.files.disk import Disk
 from cchealth.files.snapshot import Snapshot
+from cchealth.files.system import AnyPath
 
 if TYPE_CHECKING:
     from cchealth.judge.model import ModelJudge
 
 
 def assess(
-    *paths: str | os.PathLike[str],
-    profile: str | os.PathLike[str] | None = None,
+    *paths: AnyPath,
+    profile: AnyPath | None = None,
     as_of: date | str | None = None,
     since: str | None = None,
     apply: bool | Iterable[str] = False,

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 from cchealth.checking.baseline import Baseline
 from cchealth.checking.gate import gated
-from cchealth.checking.job import AnyPath, Job
+from cchealth.checking.job import Job
 from cchealth.checking.results import CheckResult
 from cchealth.checking.run import Executor, Progress
 from cchealth.errors import UsageError
+from cchealth.files.system import AnyPath
 
 if TYPE_CHECKING:
     from cchealth.judge.model import ModelJudge

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from cchealth.api.launch import PathLike, launch_of
+from cchealth.api.launch import launch_of
 from cchealth.environment.areas.overlaps import collision_entries
 from cchealth.environment.build import build_report
 from cchealth.environment.changes import changes_since
@@ -15,6 +15,7 @@ from cchealth.environment.evidence.instructions_log import read_instructions_log
 from cchealth.environment.facts import Facts
 from cchealth.environment.report import Report
 from cchealth.errors import UsageError
+from cchealth.files.system import AnyPath
 from cchealth.judge.collisions import Collisions, find_collisions
 from cchealth.judge.inspector import read_verdict
 from cchealth.model.session import Launch, Machine
@@ -26,17 +27,17 @@ if TYPE_CHECKING:
 
 
 def env(
-    project: PathLike | None = None,
+    project: AnyPath | None = None,
     *,
     model: str | None = None,
-    plugin_dirs: Iterable[PathLike] = (),
-    add_dirs: Iterable[PathLike] = (),
+    plugin_dirs: Iterable[AnyPath] = (),
+    add_dirs: Iterable[AnyPath] = (),
     window_size: int | None = None,
-    context: PathLike | bytes | None = None,
+    context: AnyPath | bytes | None = None,
     live: bool = False,
     transcripts: bool = True,
-    instructions_log: PathLike | None = None,
-    collisions: PathLike | None = None,
+    instructions_log: AnyPath | None = None,
+    collisions: AnyPath | None = None,
     semantic: bool = False,
     judge: ModelJudge | None = None,
     machine: Machine | None = None,
@@ -57,7 +58,7 @@ def env(
 
 
 def _collisions(
-    facts: Facts, verdict: PathLike | None, semantic: bool, judge: ModelJudge | None
+    facts: Facts, verdict: AnyPath | None, semantic: bool, judge: ModelJudge | None
 ) -> Collisions:
     if verdict is not None:
         try:
@@ -70,7 +71,7 @@ def _collisions(
     return (judge and judge.collisions(entries)) or find_collisions(entries, semantic=semantic)
 
 
-def _pasted(context: PathLike | bytes | None) -> ContextUsage | NoContext | None:
+def _pasted(context: AnyPath | bytes | None) -> ContextUsage | NoContext | None:
     if context is None:
         return None
     return parse_context(context) if isinstance(context, bytes) else read_context(os.fspath(context))

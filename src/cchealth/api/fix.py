@@ -6,12 +6,13 @@ import os
 from typing import NamedTuple
 
 from cchealth.checking.fixes import Mender
-from cchealth.checking.job import AnyPath, Job
+from cchealth.checking.job import Job
 from cchealth.checking.results import CheckResult
 from cchealth.edits.commit import READ_ONLY, commit
 from cchealth.edits.diff import unified_diff
 from cchealth.edits.edit import EditError
 from cchealth.files.disk import Disk
+from cchealth.files.system import AnyPath
 from cchealth.rules.findings import Finding
 
 

@@ -6,16 +6,15 @@ import os
 from collections.abc import Iterable
 
 from cchealth.errors import UsageError
+from cchealth.files.system import AnyPath
 from cchealth.model.session import Launch, Machine
-
-PathLike = str | os.PathLike[str]
 
 
 def launch_of(
-    project: PathLike | None,
+    project: AnyPath | None,
     model: str | None,
-    plugin_dirs: Iterable[PathLike],
-    add_dirs: Iterable[PathLike],
+    plugin_dirs: Iterable[AnyPath],
+    add_dirs: Iterable[AnyPath],
     window_size: int | None,
     machine: Machine | None,
 ) -> Launch:
@@ -31,7 +30,7 @@ def launch_of(
     )
 
 
-def _folder(path: PathLike) -> str:
+def _folder(path: AnyPath) -> str:
     if not os.path.isdir(path):
         raise UsageError(f"{os.fspath(path)} is not a folder.")
     return os.path.abspath(path)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from cchealth.api.launch import PathLike, launch_of
+from cchealth.api.launch import launch_of
 from cchealth.files.disk import Disk
+from cchealth.files.system import AnyPath
 from cchealth.loader.reader import Reader
 from cchealth.loader.session import load_session
 from cchealth.model.components import Agent, Hook, Scope
@@ -105,11 +106,11 @@ class Loaded(NamedTuple):
 
 
 def loaded(
-    project: PathLike | None = None,
+    project: AnyPath | None = None,
     *,
     model: str | None = None,
-    plugin_dirs: Iterable[PathLike] = (),
-    add_dirs: Iterable[PathLike] = (),
+    plugin_dirs: Iterable[AnyPath] = (),
+    add_dirs: Iterable[AnyPath] = (),
     window_size: int | None = None,
     machine: Machine | None = None,
 ) -> Loaded:

@@ -10,12 +10,13 @@ from cchealth.assessment.results import ReviewResult
 from cchealth.assessment.run import Progress, assessments, rate_all
 from cchealth.assessment.scope import Scope, day_of
 from cchealth.assessment.triggers import Candidate, candidates, queue, schedule
+from cchealth.files.system import AnyPath
 
 
 def review(
-    path: str | os.PathLike[str] = ".",
+    path: AnyPath = ".",
     *,
-    profile: str | os.PathLike[str] | None = None,
+    profile: AnyPath | None = None,
     as_of: date | str | None = None,
     progress: Progress | None = None,
 ) -> ReviewResult:

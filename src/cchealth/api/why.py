@@ -4,22 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from cchealth.api.launch import PathLike, launch_of
+from cchealth.api.launch import launch_of
 from cchealth.environment.facts import Facts
 from cchealth.environment.why.lookup import near_names, subjects_named
 from cchealth.environment.why.results import Why
 from cchealth.environment.why.trace import Tracer
 from cchealth.errors import UsageError
+from cchealth.files.system import AnyPath
 from cchealth.model.session import Machine
 
 
 def why(
     name: str,
-    project: PathLike | None = None,
+    project: AnyPath | None = None,
     *,
     model: str | None = None,
-    plugin_dirs: Iterable[PathLike] = (),
-    add_dirs: Iterable[PathLike] = (),
+    plugin_dirs: Iterable[AnyPath] = (),
+    add_dirs: Iterable[AnyPath] = (),
     window_size: int | None = None,
     transcripts: bool = True,
     machine: Machine | None = None,

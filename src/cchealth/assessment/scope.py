@@ -16,7 +16,7 @@ from cchealth.checking.config_file import found_config
 from cchealth.checking.run import scenes_of
 from cchealth.errors import UsageError
 from cchealth.files.disk import Disk
-from cchealth.files.system import FileSystem, Kind, is_within
+from cchealth.files.system import AnyPath, FileSystem, Kind, is_within
 from cchealth.loader.reader import Reader
 from cchealth.loader.skills import SKILL_FILE, is_sample_folder
 from cchealth.loader.survey import Scene, Target, survey
@@ -32,7 +32,7 @@ class Group(NamedTuple):
 class Scope:
     """Git and the history are each read once a repository."""
 
-    def __init__(self, paths: Iterable[str | os.PathLike[str]], profile: Profile | None, as_of: date) -> None:
+    def __init__(self, paths: Iterable[AnyPath], profile: Profile | None, as_of: date) -> None:
         self.named = [os.fspath(path) for path in paths] or ["."]
         self.scenes = [_widened(scene) for scene in scenes_of(self.named)]
         self.config = found_config(self.scenes)[0]

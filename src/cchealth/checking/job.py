@@ -15,7 +15,7 @@ from cchealth.checking.inline import is_security, with_comments
 from cchealth.checking.results import CheckResult
 from cchealth.checking.run import Executor, Plan, Progress, boundary_of, plan, run, scenes_of
 from cchealth.files.disk import Disk
-from cchealth.files.system import FileSystem
+from cchealth.files.system import AnyPath, FileSystem
 from cchealth.loader.survey import Scene
 from cchealth.rules.findings import Finding, Severity
 from cchealth.rules.registry import all_rules
@@ -23,7 +23,6 @@ from cchealth.syntax.wording import counted
 
 View = Callable[[str], FileSystem]
 """Gives the files within a scene's boundary: the disk, or an overlay on it."""
-AnyPath = str | os.PathLike[str]
 
 
 class Job(NamedTuple):

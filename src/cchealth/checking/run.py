@@ -11,7 +11,7 @@ from cchealth.checking.inspect import Batch, Inspection, inspect_batch
 from cchealth.checking.results import CheckResult, PluginHealth, mean_score
 from cchealth.errors import UsageError
 from cchealth.files.disk import Disk
-from cchealth.files.system import FileSystem, is_within
+from cchealth.files.system import AnyPath, FileSystem, is_within
 from cchealth.loader.reader import Reader
 from cchealth.loader.survey import Scene, scene_of, survey
 from cchealth.model.grades import grade_of
@@ -38,7 +38,7 @@ class Plan(NamedTuple):
     excluded: Callable[[str], bool]
 
 
-def scenes_of(paths: Iterable[str | os.PathLike[str]]) -> list[Scene]:
+def scenes_of(paths: Iterable[AnyPath]) -> list[Scene]:
     """One scene a path, leaving out repeats."""
     disk = Disk()
     scenes: dict[str, Scene] = {}

@@ -10,6 +10,9 @@ from typing import NamedTuple
 
 from cchealth.platform.limits import FILE_BYTES, LINK_HOPS, MIB, NESTING, PATH_CHARACTERS, PATH_LEVELS
 
+AnyPath = str | os.PathLike[str]
+"""A path as a caller of the library gives it."""
+
 
 class Kind(StrEnum):
     """What a path leads to. Each value completes the sentence "This path is ..."."""

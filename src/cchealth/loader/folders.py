@@ -39,7 +39,8 @@ def markdown_files(
     for path in files.walk(folder, is_entered):
         stem, ending = os.path.splitext(path)
         if (ending.lower() if in_plugin else ending) == ".md":
-            paths += [path] * is_followed(path)
+            if is_followed(path):
+                paths.append(path)
         elif not files.is_file(path):
             found.other_skips.append(obstructed(path, kind, files.why_closed(path)))
         elif ending.lower() in (".md", ".markdown", ".mdc") or path.endswith(".md.txt"):
