@@ -7,7 +7,7 @@ import os
 from collections.abc import Collection as Many
 
 from cchealth.assessment.bonus import tokens_of
-from cchealth.assessment.judgement import BEHAVIOUR, description_terms
+from cchealth.assessment.heuristics import description_terms
 from cchealth.assessment.markers import handoffs
 from cchealth.assessment.member import Member
 from cchealth.assessment.page import Page, says_something
@@ -15,6 +15,7 @@ from cchealth.assessment.projection import State
 from cchealth.assessment.rating import Rating
 from cchealth.assessment.reach import text_of
 from cchealth.assessment.results import Axis, Change
+from cchealth.assessment.topics import BEHAVIOUR
 from cchealth.files.saved_text import json_object
 from cchealth.judge.questions import NOT_APPLICABLE, PASS
 from cchealth.judge.similarity import terms_of

@@ -152,8 +152,9 @@ def _locked(lock: str) -> Iterator[None]:
         except FileExistsError:
             with contextlib.suppress(FileNotFoundError):
                 facts = os.lstat(lock)
-                if holder != (holder := (facts.st_ino, facts.st_mtime_ns)):
-                    since = time.monotonic()
+                current = facts.st_ino, facts.st_mtime_ns
+                if current != holder:
+                    holder, since = current, time.monotonic()
                 if max(time.monotonic() - since, time.time() - facts.st_mtime) > _ABANDONED_SECONDS:
                     os.unlink(lock)
         except PermissionError:

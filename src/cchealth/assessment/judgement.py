@@ -5,76 +5,21 @@ A model's verdict on a topic, where there is one, stands in for the heuristic's.
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Sequence
-from itertools import islice
+from collections.abc import Sequence
 
-from cchealth.assessment import cues
 from cchealth.assessment.collection import Collection
-from cchealth.assessment.cues import Cue
+from cchealth.assessment.heuristics import HEURISTICS
 from cchealth.assessment.member import Member
-from cchealth.assessment.page import Page, occurrences
-from cchealth.assessment.rubric import Gap, Outcome, Seen, not_applicable
+from cchealth.assessment.rubric import Gap, Outcome, Seen
+from cchealth.assessment.topics import BEHAVIOUR, SAME_BEHAVIOUR, TOPICS
 from cchealth.judge.questions import FAIL, NOT_APPLICABLE, PASS, Judge, Question, Topic
-from cchealth.judge.reading import PURPOSE_TERMS, VAGUE_TERMS
-from cchealth.judge.similarity import terms_of
-from cchealth.judge.text import code_blocks, is_english, is_placeholder, list_items, steps, substance
-from cchealth.rules import illustration
-from cchealth.syntax.source import Place
-from cchealth.syntax.wording import counted
 
-BEHAVIOUR = "behaviour"
-"""The topic of the behavioural compression axis. It has no heuristic: see `compression.py`."""
-
-TOPICS = {
-    "coverage": Topic(
-        "The description covers what the body does.",
-        "Say in `description` what the body does, in the words that a user would ask with.",
-    ),
-    "boundaries": Topic(
-        "It says what it always does, what it asks about first and what it never does. There is no quota.",
-        "Say what it always does, what it asks about first and what it never does.",
-    ),
-    "confirmation": Topic(
-        "Each risky action has an approval gate that says when to stop and what to ask.",
-        "Name each action that needs approval, and the question to ask before it.",
-    ),
-    "depth": Topic(
-        "It holds knowledge that can be acted on: rules, thresholds, commands or worked cases.",
-        "Write down what a capable newcomer would get wrong: rules, thresholds, commands or a worked case.",
-    ),
-    "workflow": Topic(
-        "Its workflow can be carried out: it has inputs, decisions and a check of completion.",
-        (
-            "Give the steps in order, with what they start from, "
-            "where they branch and how to tell that they are done."
-        ),
-    ),
-    "interface": Topic(
-        "It states its inputs and its outputs.",
-        "Say what it needs to start, and what it hands back in what form.",
-    ),
-}
-_SAME_BEHAVIOUR = Topic(
-    "A model that follows it would act as one that follows the `earlier` text. Answer `warn` only if that "
-    "depends on a file that isn't shown.",
-    "Restore the instructions that were lost.",
-)
 _REMEDIES = {"coverage": "description"}
-_DEEP, _SHALLOW = 400, 120
-_COVERED_SHARE = 0.25
-_REFERENCES_READ = 5
-_PHASES = re.compile(
-    r"\w[`*]* ?(?:→|->) ?[`*]*\w[^\n]{0,40}(?:→|->)|\n\|[^\n]{8,400}\n\|[^\n]{8,400}\n\|[^\n]{8}"
-)
-_DISOWNED = re.compile(
-    r"(?i)\b(?:never|not|don't|avoid|block|deny|dangerous|bad|wrong|bypass\w*)\b|tmp|temp_|test_dir|node_modules"
-)
 
 
 def judged(topic: str, member: Member, collection: Collection) -> Outcome:
     if topic not in member.outcomes:
-        member.outcomes[topic] = _HEURISTICS[topic](member)._replace(judged_by="heuristic")
+        member.outcomes[topic] = HEURISTICS[topic](member)._replace(judged_by="heuristic")
     verdict = collection.setting.verdicts.get(member.home, {}).get(topic)
     if not verdict or not member.outcomes[topic].applies:
         return member.outcomes[topic]
@@ -97,7 +42,7 @@ def consult(judge: Judge, members: Sequence[tuple[Member, Collection]]) -> None:
 def consult_on_edits(judge: Judge, edits: Sequence[tuple[Member, Member, Collection]]) -> None:
     """Ask whether each skill behaves as it did. An edit is the skill before, after, and its collection."""
     questions = [
-        _question(now, {BEHAVIOUR: _SAME_BEHAVIOUR})._replace(earlier=was.skill.document)
+        _question(now, {BEHAVIOUR: SAME_BEHAVIOUR})._replace(earlier=was.skill.document)
         for was, now, _ in edits
     ]
     for (_, now, collection), answer in zip(edits, judge.decide(questions), strict=True):
@@ -109,190 +54,3 @@ def consult_on_edits(judge: Judge, edits: Sequence[tuple[Member, Member, Collect
 
 def _question(member: Member, topics: dict[str, Topic]) -> Question:
     return Question("skill", member.name, member.skill.description, member.skill.document, topics)
-
-
-def heard(page: Page, cue: Cue) -> Place | None:
-    """Another language can't be read, so there a body with some structure gets the benefit of the doubt."""
-    if heading := page.filled(*cue.titles):
-        return page.place(heading.start)
-    if place := page.says(cue.phrases):
-        return place
-    is_foreign = not page.is_english and page.has_body and list_items(page.document.markdown, 3) == 3
-    return page.start if is_foreign else None
-
-
-def description_terms(member: Member) -> set[str]:
-    """What the description says beyond the name."""
-    skill = member.skill
-    text = f"{skill.description} {skill.when_to_use}"[:2000]
-    if not skill.described or is_placeholder(text):
-        return set()
-    return terms_of(text).keys() - VAGUE_TERMS - terms_of(member.short_name).keys()
-
-
-def _coverage(member: Member) -> Outcome:
-    page, terms = member.page, description_terms(member)
-    place, cure = page.document.place("description"), TOPICS["coverage"].cure
-    if not terms or not page.has_body:
-        lack = "The description says no more than the name." if page.has_body else "The body does nothing."
-        return Outcome([Gap(lack, place, 1, "description" if page.has_body else None, cure)])
-    if len(terms) < PURPOSE_TERMS:
-        return Outcome(
-            [Gap("The description is too thin to cover the body.", place, 0.5, "description", cure)]
-        )
-    if is_english(member.skill.description) and page.is_english:
-        body = page.document.body.lower()
-        if sum(term in body for term in terms) < len(terms) * _COVERED_SHARE:
-            text = "Few of the description's topics come up in the body."
-            return Outcome([Gap(text, place, 0.5, "description", cure)])
-    return Outcome([Seen("The description names what the body does.", place)])
-
-
-def _boundaries(member: Member) -> Outcome:
-    page, labelled = member.page, "capabilities" in member.profile.markers
-    kinds = {
-        "always": (cues.ALWAYS, "Always", "what it always does"),
-        "ask": (cues.ASK, "Ask First", "what it asks about first"),
-        "never": (cues.NEVER, "Never", "what it never does"),
-    }
-    if not labelled:
-        # A skill with nothing to ask about is not made to invent a question. Confirmation covers the rest.
-        del kinds["ask"]
-    facts: list[Gap | Seen] = []
-    for kind, (cue, label, meaning) in kinds.items():
-        place = member.boundaries.get(kind) or (None if labelled and page.is_english else heard(page, cue))
-        if place:
-            facts.append(Seen(f"It says {meaning}.", place))
-            continue
-        cure = f"List {meaning} under `### {label}`." if labelled else _BOUNDARY_CURES[kind]
-        facts.append(
-            Gap(f"It doesn't say {meaning}.", _section(page, "boundar"), 1 / len(kinds), "boundaries", cure)
-        )
-    return Outcome(facts)
-
-
-_BOUNDARY_CURES = {
-    "always": "State the rules that hold on every use.",
-    "never": "Name the mistakes to avoid, and the requests that it is not for.",
-}
-
-
-def _confirmation(member: Member) -> Outcome:
-    page, risk = member.page, _risky_action(member.page)
-    if not risk and "capabilities" not in member.profile.markers:
-        return not_applicable("It takes no risky action.", page.top)
-    if place := member.boundaries.get("ask") or heard(page, cues.ASK):
-        return Outcome([Seen("It says when to stop and ask.", place)])
-    if not risk:
-        cure = "Under `### Ask First`, name each decision that needs approval and the question to ask."
-        return Outcome([Gap("It has no approval gate.", _section(page, "boundar"), 1, "confirmation", cure)])
-    action, place = risk
-    cure = f"Before `{action}`, have it show what will change and wait for the user's approval."
-    return Outcome([Gap(f"It runs `{action}` with no approval gate.", place, 1, "confirmation", cure)])
-
-
-def _risky_action(page: Page) -> tuple[str, Place] | None:
-    """One that the model is told to run: in prose or a shell block, not in a sample of some file."""
-    for action in cues.RISKY_ACTIONS:
-        for offset in islice(occurrences(page.text, action, page.document.body_start), 20):
-            fence, line = page.document.markdown.fence_at(offset), page.line_at(offset)
-            lead = (
-                page.text[max(0, fence.start - 200) : fence.start].strip().rpartition("\n")[2]
-                if fence
-                else ""
-            )
-            runs = not fence or illustration.is_shell(fence.info)
-            if runs and not line.lstrip().startswith(("#", "|")) and not _DISOWNED.search(lead + line):
-                return action, page.place(offset)
-    return None
-
-
-def _depth(member: Member) -> Outcome:
-    references = islice(member.references(), _REFERENCES_READ)
-    together, first = "", None
-    for path, text in references:
-        together, first = f"{together}\n{text[:20_000]}", first or path
-        if _knowledge(Page.of(first, together)) == 1:
-            text = (
-                f"It reaches {counted(len(member.reach.references), 'reference')} with knowledge to act on."
-            )
-            return Outcome([Seen(text, Place(path))])
-    top, in_body = member.page.top, _knowledge(member.page)
-    if in_body == 1 and "capabilities" not in member.profile.markers:
-        return Outcome([Seen("The body holds knowledge to act on.", top)])
-    if in_body == 1:
-        # No file is proposed for its own sake. If the body is too long, Size says what to move.
-        return Outcome([Gap("Its knowledge is all in the body, with none in references.", top, 0.5, "size")])
-    some = max(in_body, _knowledge(Page.of(first, together)) if first else 0)
-    text = f"Its body and references hold {'little' if some else 'nothing'} to act on."
-    return Outcome([Gap(text, top, 1 - some, "depth", TOPICS["depth"].cure)])
-
-
-def _knowledge(page: Page) -> float:
-    size, markdown = substance(page.document.body, _DEEP), page.document.markdown
-    if size >= _DEEP and (list_items(markdown, 3) == 3 or any(code_blocks(markdown))):
-        return 1
-    return 0.5 if size >= _SHALLOW else 0
-
-
-def _workflow(member: Member) -> Outcome:
-    page = member.page
-    heading = page.filled("workflow") or page.filled(*cues.WORKFLOW_TITLES)
-    place = page.place(heading.start) if heading else page.top
-    ordered = steps(page.document.markdown, 2) == 2 or bool(heading and _PHASES.search(page.under(heading)))
-    parts = (
-        ("ordered steps", place if ordered else None, "Number the steps in the order to take them."),
-        ("inputs", _inputs(page), "Say what it needs before the first step."),
-        ("decisions", heard(page, cues.DECISIONS), "Say where the work branches, and on what condition."),
-        ("completion check", heard(page, cues.COMPLETION), "End with a check that shows the work is done."),
-    )
-    if not page.has_body:
-        return Outcome([Gap("There is no workflow.", place, 1, "workflow", TOPICS["workflow"].cure)])
-    return Outcome(
-        [
-            Seen(f"The workflow has its {name}.", found)
-            if found
-            else Gap(f"The workflow has no {name}.", place, 1 / len(parts), "workflow", cure)
-            for name, found, cure in parts
-        ]
-    )
-
-
-def _interface(member: Member) -> Outcome:
-    page = member.page
-    sides = (
-        ("inputs", _inputs(page), "workflow", ""),
-        (
-            "outputs",
-            heard(page, cues.OUTPUTS),
-            "interface",
-            "Say what the user has at the end, and in what form.",
-        ),
-    )
-    return Outcome(
-        [
-            Seen(f"It states its {name}.", found)
-            if found
-            else Gap(f"It doesn't state its {name}.", page.top, 1 / len(sides), remedy, cure)
-            for name, found, remedy, cure in sides
-        ]
-    )
-
-
-def _inputs(page: Page) -> Place | None:
-    is_hinted = page.document.fields.get("argument-hint")
-    return page.document.place("argument-hint") if is_hinted else heard(page, cues.INPUTS)
-
-
-def _section(page: Page, title: str) -> Place:
-    return next((page.place(each.start) for each in page.headings if title in each.title), page.top)
-
-
-_HEURISTICS: dict[str, Callable[[Member], Outcome]] = {
-    "coverage": _coverage,
-    "boundaries": _boundaries,
-    "confirmation": _confirmation,
-    "depth": _depth,
-    "workflow": _workflow,
-    "interface": _interface,
-}

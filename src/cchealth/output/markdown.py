@@ -11,7 +11,7 @@ _ACTIVE = re.compile(r"[\\`*_\[\]<>|~&#!$]|^[-+=]|(?:(?<=^\d)|(?<=^\d\d))[.)](?!
 # GitHub makes links of addresses, mentions and issue numbers even when they are escaped.
 _LINK_JOINT = re.compile(r"(?<=@)(?=\w)|(?<=#)(?=\d)|(?<=:)(?=//)|(?<=[wW]{3})(?=\.)")
 _WORD_JOINER = "&#8288;"
-_SPAN = re.compile(r"`([^`]+)`")
+CODE_SPAN = re.compile(r"`([^`]+)`")
 _TICKS = re.compile(r"`+")
 
 
@@ -30,7 +30,7 @@ def code(text: str) -> str:
 
 def prose(message: str) -> str:
     """One of our messages: names in backticks stay code, and the rest is escaped."""
-    pieces = _SPAN.split(printable(message).lstrip())
+    pieces = CODE_SPAN.split(printable(message).lstrip())
     # Two spans that touch would fuse their backticks into a fence that neither closes.
     last = len(pieces) - 1
     return "".join(

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from cchealth.assessment import cues
 from cchealth.assessment.collection import Collection
-from cchealth.assessment.judgement import description_terms, heard
+from cchealth.assessment.heuristics import description_terms, heard
 from cchealth.assessment.markers import OUTPUT
 from cchealth.assessment.member import Member
 from cchealth.assessment.reach import MOST_HOPS, text_of

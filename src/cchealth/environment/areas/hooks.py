@@ -58,7 +58,7 @@ def hooks_area(hooks: HookInventory) -> Area:
     if hooks.schema_issues:
         summary += f"; {counted(len(hooks.schema_issues), 'finding')}"
     if hooks.event_collisions:
-        shared = (f"`{f'{t.event} {t.matcher}' if t.matcher else t.event}`" for t in hooks.event_collisions)
+        shared = (f"`{t.event} {t.matcher}`" if t.matcher else f"`{t.event}`" for t in hooks.event_collisions)
         notes.append(f"Hooks that share an event and matcher run at once, in no set order: {listed(shared)}.")
     if hooks.without_matcher:
         notes.append(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import hashlib
-import re
 from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
@@ -14,10 +13,10 @@ from markupsafe import Markup
 
 from cchealth import __version__
 from cchealth.output.html import geometry
+from cchealth.output.markdown import CODE_SPAN
 from cchealth.output.terminal import printable
 from cchealth.syntax.wording import counted, listed, tallied
 
-_SPAN = re.compile(r"`([^`]+)`")
 _LONGEST_NAME, _LONGEST_MESSAGE = 300, 1_500
 
 
@@ -88,7 +87,7 @@ def _code(name: str | None) -> Markup:
 
 def _prose(message: str) -> Markup:
     """One of our messages, which may name anything. What stands in backticks becomes code."""
-    pieces = _SPAN.split(_clipped(message, _LONGEST_MESSAGE))
+    pieces = CODE_SPAN.split(_clipped(message, _LONGEST_MESSAGE))
     joined = Markup().join(_code(piece) if index % 2 else piece for index, piece in enumerate(pieces))
     return Markup("<span data-verbatim>{}</span>").format(joined)
 
