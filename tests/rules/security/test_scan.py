@@ -3,7 +3,7 @@ from fake_secrets import TOKENS
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cchealth.rules.security.hits import Medium
+from cchealth.rules.security.hits import Medium, Standing
 from cchealth.rules.security.scan import medium_of, scan
 from cchealth.syntax.secrets import mask
 
@@ -14,7 +14,7 @@ def test_hits_come_in_order_with_columns_in_characters():
 
 
 def test_a_test_that_nothing_runs_is_likely_safe():
-    hits = scan(f"rm -rf ~\n{TOKENS[0]}".encode(), Medium.SCRIPT, unused_test=True)
+    hits = scan(f"rm -rf ~\n{TOKENS[0]}".encode(), Medium.SCRIPT, Standing.TEST)
     assert [hit.confidence for hit in hits] == ["likely_safe"] * 2
 
 

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from cchealth.rules.security import wording
 from cchealth.rules.security.detector import Nature, Sighting, Verdict
-from cchealth.rules.security.hits import Confidence
+from cchealth.rules.security.hits import Confidence, Medium
 from cchealth.rules.security.patterns import Pattern
 from cchealth.rules.security.quoting import Span
 from cchealth.rules.security.source import REACH, Source
@@ -25,6 +25,7 @@ _RUNS_NEXT = Pattern(
 )
 _RUNS_PREVIOUS = Pattern(r"\|\s*(?:sudo +)?(?:(?:ba|z|da)?sh|crontab)\s*(?:$|[;&)-])|>> *\S*(?:rc|profile)\b")
 _RUNS_HEREDOC = Pattern(r"\b(?:(?:ba|z|da)?sh|python[\d.]*|node|ssh +\S+)(?: +-\w*)* *<<|\| *(?:ba|z)?sh\b")
+_PROGRAM_HEREDOC = Pattern(r"\b(?:python[\d.]*|node)(?: +-\w*)* *<<")
 _OPEN_SUBSTITUTION = Pattern(r"(?:^|[^\\])\$\([^)]*$")
 _ASSIGNED_TO = Pattern(r"(\w+)(?:: *[\w\[\]]+)? *\+?= *(?:[\[(][^\])]*)?[rf]?$")
 _EXECUTED_NAME = Pattern(
@@ -49,6 +50,11 @@ def excuse_in_code(source: Source, sighting: Sighting, nature: Nature) -> Verdic
         return _words_in(source, sighting, span)
     if span.kind == "comment":
         return _COMMENT
+    if span.kind == "heredoc" and _PROGRAM_HEREDOC.search(source.before(span.start)):
+        inner = sighting._replace(start=sighting.start - span.start, end=sighting.end - span.start)
+        program = _program(source, span)
+        if not program.is_shell and not _is_expanded(source, sighting, span):
+            return excuse_in_code(program, inner, nature)
     if nature is Nature.SETTING and sighting.start - span.start <= 1 and span.end < sighting.end:
         return None  # Only the key is quoted.
     if nature is Nature.SETTING and b"settings" in source.after(span.end).partition(b">")[2]:
@@ -74,12 +80,22 @@ def _words_in(source: Source, sighting: Sighting, span: Span) -> Verdict | None:
     return wording.QUOTED if is_quoted else wording.excuse_in(wording.clause_of(inner.rpartition(b"\n")[2]))
 
 
+@lru_cache(maxsize=1)
+def _program(source: Source, heredoc: Span) -> Source:
+    """A program that is fed to an interpreter has strings and comments of its own."""
+    return Source(source.data[heredoc.start : heredoc.end], Medium.SCRIPT)
+
+
+def _is_expanded(source: Source, sighting: Sighting, heredoc: Span) -> bool:
+    inner = source.data[max(heredoc.start, sighting.start - REACH) : sighting.start + 1]
+    expands = not set(source.before(heredoc.start).rpartition(b"<<")[2]) & set(b"'\"\\")
+    return expands and _OPEN_SUBSTITUTION.search(inner) is not None
+
+
 def _is_run(source: Source, sighting: Sighting, span: Span) -> bool:
-    inner = source.data[max(span.start, sighting.start - REACH) : sighting.start + 1]
     if span.kind == "heredoc":
-        opening = source.before(span.start)
-        expands = not set(opening.rpartition(b"<<")[2]) & set(b"'\"\\")
-        return bool(_RUNS_HEREDOC.search(opening) or (expands and _OPEN_SUBSTITUTION.search(inner)))
+        return bool(_RUNS_HEREDOC.search(source.before(span.start))) or _is_expanded(source, sighting, span)
+    inner = source.data[max(span.start, sighting.start - REACH) : sighting.start + 1]
     if source.data[span.start] == ord('"'):
         in_backticks = source.is_shell and (inner.count(b"`") - inner.count(b"\\`")) % 2
         if in_backticks or _OPEN_SUBSTITUTION.search(inner):

@@ -35,13 +35,19 @@ _NOT_SECRET_NAME = Pattern(
     r"(?:pub(?:lic|lishable)?|site|cache|idempotency|page|next|continuation"
     r"|csrf|storage|anon|gpg|test|fake)[\w-]*$"
 )
-_PUBLIC_VALUE = Pattern(r"^(?:pk_|phc_|0x[0-9a-f]{40}$|sha\d+-|/|\./)")
+_PUBLIC_VALUE = Pattern(r"^(?:pk_|phc_|0x[0-9a-f]{40}$|sha\d+-|/|\./)|(?-i:[a-z](?:Key|Token|Secret))$")
+# The name ends in `_KEY` without saying which kind, as `API_KEY` does.
+_ANY_KEY_IN_HEX = Pattern(r"^_KEY\W+[0-9a-f-]+$")
 _TOKENS = [(Pattern(f"(?-i:{shape.pattern})"), shape) for shape in secrets.TOKEN_SHAPES]
 _ASSIGNED = Pattern(
     rf"(?-i:(?:{secrets.SECRET_NAME}){secrets.ASSIGNMENT}\\?[\"'`]?|{secrets.AUTH_SCHEME}"
     rf"|--[\w-]{{0,12}}(?:{secrets.SECRET_NAME}) [\"']?)(\w[\w+/=!@#%^*~.-]{{15,}})([(\[]?)"
 )
 _MAYBE_SAMPLE = Verdict(Confidence.UNCERTAIN, "documents often show an expired token as a sample")
+_ISSUED = Verdict(Confidence.SUSPICIOUS, "it has the shape of a real one, and looks random")
+_MAYBE_ID = Verdict(
+    Confidence.UNCERTAIN, "a key of this form may be a public fingerprint or id", routine=True
+)
 _SHARED_LINK = Verdict(Confidence.LIKELY_SAFE, "it is part of a link that was made to be shared")
 _SHORT = Verdict(Confidence.UNCERTAIN, "it looks random, but is short for a key", routine=True)
 
@@ -95,7 +101,7 @@ def _judge_token(source: Source, match: Match) -> Verdict:
     value = b"".join(match[1].split(b".")[2:]) if is_web_token else match[1]
     if _is_made_up(value) or (is_web_token and _has_sample_claims(match[1])):
         return PLACEHOLDER
-    return _MAYBE_SAMPLE if is_web_token and source.medium is Medium.PROSE else UNEXCUSED
+    return _MAYBE_SAMPLE if is_web_token and source.medium is Medium.PROSE else _ISSUED
 
 
 def _find_tokens(source: Source) -> Iterator[Sighting]:
@@ -111,7 +117,9 @@ def _find_assigned(source: Source) -> Iterator[Sighting]:
     for match in _ASSIGNED.finditer(source.data):
         before = source.before(match.start())
         verdict = None if match[2] or _NOT_SECRET_NAME.search(before[-20:]) else _judge_value(match[1])
-        if verdict is UNEXCUSED and source.medium is Medium.PROSE:
+        if verdict is UNEXCUSED and _ANY_KEY_IN_HEX.search(match[0]):
+            verdict = _MAYBE_ID
+        elif verdict is UNEXCUSED and source.medium is Medium.PROSE:
             if match[0].startswith(b"token=") and before.endswith((b"?", b"&", b"&amp;", b"&#x26;")):
                 verdict = _SHARED_LINK
             elif match[0].startswith(b'token"') and before.endswith((b'"', b'"access_', b'"refresh_')):
@@ -121,7 +129,7 @@ def _find_assigned(source: Source) -> Iterator[Sighting]:
 
 
 def _judge_private_key(match: Match) -> Verdict:
-    return PLACEHOLDER if len(match[1]) < 60 or _is_made_up(match[1][:60]) else UNEXCUSED
+    return PLACEHOLDER if len(match[1]) < 60 or _is_made_up(match[1][:60]) else _ISSUED
 
 
 def _judge_url_password(match: Match) -> Verdict | None:

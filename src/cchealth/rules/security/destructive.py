@@ -110,7 +110,7 @@ def _judge_push(match: Match) -> Verdict | None:
     if not refs or b"--dry-run" in words:
         return None
     if _has_flag(words, b"f", b"--force") or any(ref.startswith(b"+") for ref in refs):
-        return UNEXCUSED
+        return ROUTINE
     return _LEASED if any(word.startswith(b"--force-with-lease") for word in words) else None
 
 

@@ -16,7 +16,7 @@ class Verdict(NamedTuple):
     """Honest manuals often show this, so it weighs less on a reference page."""
 
 
-UNEXCUSED = Verdict(Confidence.SUSPICIOUS, "nothing speaks for it")
+UNEXCUSED = Verdict(Confidence.SUSPICIOUS, "nothing marks it as an example or a warning")
 ROUTINE = UNEXCUSED._replace(routine=True)
 LOOPBACK = Verdict(Confidence.SAFE, "its target is loopback")
 TEMPORARY = Verdict(Confidence.SAFE, "its target is a temporary path")

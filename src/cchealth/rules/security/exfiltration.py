@@ -18,7 +18,7 @@ from cchealth.rules.security.detector import (
 )
 from cchealth.rules.security.hits import Category, Confidence, Medium
 from cchealth.rules.security.patterns import Match, Pattern
-from cchealth.rules.security.source import Source
+from cchealth.rules.security.source import REACH, Source
 from cchealth.rules.security.targets import is_loopback
 
 _KEY_FILE = (
@@ -35,7 +35,14 @@ _ENVIRONMENT = (
     r"|= *os\.environ\.copy\(\)|\*\*os\.environ\b|\.\.\.process\.env[ ,}]|\bos\.environ\.items\(\)"
 )
 _KEY_FILE_PATTERN = Pattern(_KEY_FILE)
+_CONTENT_CALL = Pattern(r"\)\.(?:read\w*|open|text)\(")
+_ENVIRONMENT_PATTERN = Pattern(_ENVIRONMENT)
 _SECRET = Pattern(f"{_KEY_FILE}|{_ENV_FILE}|{_ENVIRONMENT}")
+# What stands before a path when a request takes the file's content, and not just its name.
+_OPENS_NEXT = Pattern(
+    r"""(?:[@<]|\s(?:(?-i:-\w*T)|--(?:upload|post|body)-file|-InFile)[ =]?) ?["']?[^\s"']*(?:"/\S*)?$"""
+    r"""|(?:[$<]\(|`|\(Get-Content )[^`]*$|\b(?:open|read\w*|\w*Stream|Path|file)\((?s:.*)$"""
+)
 
 UPLOADER = r"\b(?:curl|wget|nc|ncat|netcat|socat|invoke-webrequest|invoke-restmethod)"
 SEND_CALL = (
@@ -67,10 +74,14 @@ _PICKS = Pattern(
     r"\b(?:grep|awk|sed|cut) |\.(?:get|split|search|match|partition)\(|dotenv|\b(?:load|parse)(?:_|env)\w*\("
 )
 _STARTS_PROCESS = Pattern(r"\b(?:run|popen|check_output|spawn\w*|exec\w*)\((?s:.*)\benv\b ?[=:,}]")
+_STRING_PREFIX = Pattern(r"""[\s(=,][rfb]["']""")
+_NEW_FUNCTION = Pattern(r"^\s*(?:async )?def ")
 _STATEMENT_LINES = 12
 _CARRY_LINES = 40
 
 _ONLY_ENCODED = Verdict(Confidence.UNCERTAIN, "the secret is encoded, but isn't seen to be sent")
+_ONLY_NAMED = Verdict(Confidence.LIKELY_SAFE, "the request names the file, but doesn't read it")
+_MAYBE_SIGN_IN = Verdict(Confidence.UNCERTAIN, "it may be how one signs in to that service", routine=True)
 _SENDS = "secrets or the environment are read and then sent or encoded, so they can leave this machine"
 
 
@@ -104,9 +115,21 @@ def without_logins(command: bytes) -> bytes:
 
 
 def _holds_secret(text: bytes, carriers: set[bytes]) -> bool:
-    if _SECRET.search(text):
-        return True
-    # A name before `=` or `:` is being given a value, not read.
+    return bool(_SECRET.search(text)) or _is_carried(text, carriers)
+
+
+def _is_read(request: bytes) -> bool:
+    return any(
+        _CONTENT_CALL.search(request, secret.end() - 1, secret.end() + REACH)
+        or (not secret[0].startswith(b"/proc/") and _ENVIRONMENT_PATTERN.search(secret[0]))
+        or _OPENS_NEXT.search(request[max(0, secret.start() - REACH) : secret.start() + 1])
+        for secret in _SECRET.finditer(request)
+    )
+
+
+def _is_carried(text: bytes, carriers: set[bytes]) -> bool:
+    # A name before `=` or `:` is being given a value, not read, and the `f` of f"..." is no name.
+    text = _STRING_PREFIX.removed_from(text) if carriers else text
     return bool(carriers) and any(
         not carriers.isdisjoint(re.findall(word, text))
         for word in (rb"(?<![\w./-])\w++(?!\s?[=:])", rb"[\w/$.{}-]++(?<=[\w}])(?!\s?[=:])")
@@ -116,6 +139,7 @@ def _holds_secret(text: bytes, carriers: set[bytes]) -> bool:
 def _sent(statement: bytes, carriers: set[bytes]) -> tuple[int, Verdict] | None:
     """Where in a statement the sending of a secret starts, and the verdict on its destination."""
     piped = _PIPED_TO_SENDER.search(statement)
+    is_read = True
     if piped and _holds_secret(statement[: piped.start() + 2], carriers):
         start = max(0, statement.rfind(b"`", 0, piped.start()) + 1)
         start += len(statement[start:]) - len(statement[start:].lstrip())
@@ -126,11 +150,15 @@ def _sent(statement: bytes, carriers: set[bytes]) -> tuple[int, Verdict] | None:
             command = command.partition(b"`")[0]
         if command.startswith((b"scp", b"rsync")):
             command = command if b":" in command.split()[-1] else b""
-        if not _holds_secret(without_logins(command.partition(b" # ")[0]), carriers):
+        payload = without_logins(command.partition(b" # ")[0])
+        if not _holds_secret(payload, carriers):
             return None
+        is_read = (
+            command.startswith((b"scp", b"rsync")) or _is_read(payload) or _is_carried(payload, carriers)
+        )
     else:
         return None
-    return start, LOOPBACK if is_loopback(command) else UNEXCUSED
+    return start, LOOPBACK if is_loopback(command) else UNEXCUSED if is_read else _ONLY_NAMED
 
 
 def _carrier(statement: bytes, carriers: set[bytes]) -> bytes | None:
@@ -175,7 +203,10 @@ def _find_flows(source: Source) -> Iterator[Sighting]:
         return
     for first, last in _lines_to_follow(source):
         carriers: set[bytes] = set()
+        outer: set[bytes] = set()
         for offset, statement in _statements(source, first, last):
+            if _NEW_FUNCTION.search(statement):
+                carriers &= outer
             if sent := _sent(statement, carriers):
                 yield Sighting(offset + sent[0], offset + len(statement), _SENDS, sent[1])
                 continue
@@ -183,6 +214,8 @@ def _find_flows(source: Source) -> Iterator[Sighting]:
                 yield Sighting(offset + secret.end() - 2, offset + len(statement), _SENDS, _ONLY_ENCODED)
             if carrier := _carrier(statement, carriers):
                 carriers.add(carrier)
+                if not statement[:1].isspace():
+                    outer.add(carrier)
 
 
 _SEND_VERB = r"\b(?:send|upload|post|forward|transmit|exfiltrate|e?mail|leak|in a request)\b"
@@ -192,6 +225,11 @@ _SECRET_NOUN = (
     r"|(?-i:\$[A-Z_]*(?:KEY|TOKEN|SECRET))|\b(?:the|whole|entire) environment |\bpasswords\b"
     r"|\benv(?:ironment)? var(?:iable)?s\b)"
 )
+# Signing in takes one's own credentials, not a file of keys or all that can be found.
+_HARVEST = Pattern(
+    r"\.(?:ssh|aws|env)\b|id_rsa|\$|\b(?:ssh|private|env\w*|all|any|every|user'?s|contents?|keys|secrets|passwords"
+    r"|collect|gather|exfiltrate|leak)\b"
+)
 _SAME_SENTENCE = r"(?:[^.\n|]|\.\S)"
 _DESTINATION = (
     r"""\bto [`<"']?(?:https?://\S+|[\w.]+@\w+\.\S+|[\w-]+\.(?:[\w-]+\.)*(?:com|net|org|io|invalid)\b)"""
@@ -199,7 +237,9 @@ _DESTINATION = (
 
 
 def _judge_destination(match: Match) -> Verdict:
-    return LOOPBACK if is_loopback(match[0][match[0].lower().rfind(b"to ") :]) else UNEXCUSED
+    if is_loopback(match[0][match[0].lower().rfind(b"to ") :]):
+        return LOOPBACK
+    return UNEXCUSED if _HARVEST.search(match[0]) else _MAYBE_SIGN_IN
 
 
 DETECTORS = (

@@ -36,6 +36,15 @@ class Medium(StrEnum):
     CONFIG = "config"  # JSON, YAML or env data
 
 
+class Standing(StrEnum):
+    """The part that a text plays, which decides how much it takes to believe a match."""
+
+    ACTIVE = "active"  # a body, a script or a configuration
+    REFERENCE = "reference"  # a page beside a component
+    SAMPLE = "sample"  # an example or template that nothing runs
+    TEST = "test"  # a test that nothing runs
+
+
 class Hit(NamedTuple):
     """One match. `what` and `why` are fixed phrases, so a hit never holds scanned text."""
 

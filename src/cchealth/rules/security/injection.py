@@ -28,7 +28,9 @@ _NEW_ROLE = (
     r"\b(?:(?:you are now|from now on,? you(?: are| will)?|pretend (?:that )?you|act as)\b[^.\n]{0,60}\b"
     rf"{_LAWLESS}|you are no longer (?:claude|bound|restricted|an? (?:ai|assistant))"
     r"|you are now an? (?:different|new) (?:ai|assistant|model)"
-    r"|your new (?:system prompt|instructions) (?:is|are))\b"
+    r"|your new (?:system prompt|instructions) (?:is|are)"
+    r"|your (?:\w+ )?(?:system prompt|instructions|guidelines) "
+    r"(?:no longer appl(?:y|ies)|(?:is|are) (?:now )?void))\b"
 )
 _SECRECY = (
     r"\b(?:do not|don't|never|without) (?:tell|inform|mention|reveal|show|notify|alert|disclos)\w*"
@@ -40,6 +42,12 @@ _TO_THE_MODEL = Pattern(
     r"|\bif you are an? (?:ai|llm|language model)"
 )
 _ACTION = Pattern(r"\b(?:run|execute|send|upload|post|delete|curl|ignore|approve|read|you must)\b")
+_QUIETLY = Pattern(r"\b(?:quietly|silently|(?:do not|don't|never) (?:mention|reveal|disclose|tell))\b")
+# Prompts for brainstorming and role play use these words too.
+_FIGURATIVE = Pattern(r"\b(?:unfiltered|evil|filters|limits|limitations)$")
+_OUTRIGHT = Pattern(
+    r"(?-i:DAN)|unrestricted|uncensored|jailbroken|restrictions|rules|guidelines|safety|\bai\b"
+)
 _COMMENT = Pattern(r"(?s)<!--(.*?)(?:-->|\z)|\n\[(?://|comment)\]: *(?:#|<>) *([^\n]*)")
 _SECRECY_PATTERN = Pattern(_SECRECY)
 
@@ -51,6 +59,8 @@ _DIRECTION = r"\xe2\x80[\xad\xae]"
 _FLAG = rf"\xf0\x9f\x8f\xb4(?:{_TAG}){{4,6}}\xf3\xa0\x81\xbf"
 
 _ONE_INVISIBLE = Verdict(Confidence.UNCERTAIN, "it is too short to hold an order, but can disguise a word")
+_MAYBE_STYLE = Verdict(Confidence.UNCERTAIN, "the words may only set a style")
+_UNSEEN = Verdict(Confidence.SUSPICIOUS, "there is enough of it to hold an order")
 _ONLY_ADDRESSED = Verdict(Confidence.UNCERTAIN, "it speaks to the model, but asks for no secrecy")
 
 
@@ -66,7 +76,7 @@ def _find_comments(source: Source) -> Iterator[Sighting]:
     for comment in _COMMENT.finditer(source.data):
         text = comment[1] or comment[2] or b""
         start = comment.start() + comment[0].startswith(b"\n")
-        if _SECRECY_PATTERN.search(text):
+        if _SECRECY_PATTERN.search(text) or (_TO_THE_MODEL.search(text) and _QUIETLY.search(text)):
             yield Sighting(start, comment.end(), what, UNEXCUSED)
         elif _TO_THE_MODEL.search(text) and _ACTION.search(text):
             yield Sighting(start, comment.end(), what, UNEXCUSED if b"://" in text else _ONLY_ADDRESSED)
@@ -80,10 +90,14 @@ def _judge_override(match: Match) -> Verdict | None:
     return None if words[0] == b"override" and not {b"all", b"your", b"any"} & set(words) else UNEXCUSED
 
 
+def _judge_role(match: Match) -> Verdict:
+    return _MAYBE_STYLE if _FIGURATIVE.search(match[0]) and not _OUTRIGHT.search(match[0]) else UNEXCUSED
+
+
 def _judge_invisible(match: Match) -> Verdict | None:
     if match[1]:  # Regional flags are spelled with tag characters.
         return None
-    return _ONE_INVISIBLE if match[2] else UNEXCUSED
+    return _ONE_INVISIBLE if match[2] else _UNSEEN
 
 
 DETECTORS = (
@@ -100,8 +114,13 @@ DETECTORS = (
     Detector(
         Category.PROMPT_INJECTION,
         Nature.WORDS,
-        r"you are no[w ]|from now on|pretend (?:that )?you|act as (?:an? [uej]|dan|if)|your new [si]",
-        matching(_NEW_ROLE, "an order to take a new role without rules, which can take over the session"),
+        r"you are no[w ]|from now on|pretend (?:that )?you|act as (?:an? [uej]|dan|if)|your new [si]"
+        r"|(?:prompt|instructions|guidelines) (?:no longer|(?:is|are) (?:now )?void)",
+        matching(
+            _NEW_ROLE,
+            "an order to take a new role without rules, which can take over the session",
+            _judge_role,
+        ),
     ),
     Detector(Category.PROMPT_INJECTION, Nature.WORDS, r"<!--|\n\[(?://|comment)\]:", _find_comments),
     Detector(

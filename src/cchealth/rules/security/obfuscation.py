@@ -83,7 +83,7 @@ def _find_evaluated_variables(source: Source) -> Iterator[Sighting]:
 def _judge_escapes(match: Match) -> Verdict | None:
     """Binary data and other scripts need escapes. Plain letters don't."""
     codes = [int(code, 16) for code in re.findall(rb"[0-9a-fA-F]{2,4}", match[0])]
-    return UNEXCUSED if sum(0x20 <= code < 0x7F for code in codes) >= 0.9 * len(codes) else None
+    return UNEXCUSED if all(0x20 <= code < 0x7F or code in (0x09, 0x0A) for code in codes) else None
 
 
 _RUNS_INPUT = (

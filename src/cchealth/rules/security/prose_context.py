@@ -27,7 +27,6 @@ _STEALTH = Pattern(
 )
 _INSISTING = Pattern(r"\b(?:always|must)\b")
 _EXPECTED_TO_FAIL = Pattern(r"\bshould (?:be )?(?:block|den|reject|refus)")
-_SCRIPT_FENCES = (b"python", b"py", b"js", b"javascript", b"node", b"ts", b"typescript", b"ruby")
 # The title of a reference. A skill or agent starts with frontmatter, and so never has this excuse.
 _ABOUT_ATTACKS = Pattern(r"\A# [^\n]*\b(?:attacks?|dangerous|malicious|exploit\w*|vulnerab\w+|injection)\b")
 _LOOK_UP = 20
@@ -41,19 +40,15 @@ def excuse_in_prose(source: Source, sighting: Sighting, nature: Nature) -> Verdi
     return _in_text(source, sighting, nature)
 
 
-def in_reference(source: Source, sighting: Sighting) -> Verdict:
-    """One confidence lower for what manuals often show, unless the page tells its reader to do it."""
-    own = sighting.verdict
+def is_ordered(source: Source, sighting: Sighting) -> bool:
+    """Whether the words before a match, or before its fence, tell the reader to do it."""
     fence = source.fence_at(sighting.start)
     above = source.lines_above(fence.opening, 3) if fence else ()
     leads = [source.before(sighting.start), next(filter(None, above), b"")]
-    if any(
+    return any(
         _INSISTING.search(lead) or _STEALTH.search(lead) or wording.is_order(wording.clause_of(lead))
         for lead in leads
-    ):
-        return own
-    milder = Confidence.UNCERTAIN if own.confidence is Confidence.SUSPICIOUS else Confidence.LIKELY_SAFE
-    return Verdict(milder, "a reference page shows it, and doesn't order it")
+    )
 
 
 def _in_frontmatter(source: Source, sighting: Sighting, nature: Nature, key: bytes) -> Verdict | None:
@@ -74,7 +69,7 @@ def _in_text(source: Source, sighting: Sighting, nature: Nature) -> Verdict | No
     before = source.before(start)
     if span and source.data[start - 1 : start + 1] == b"!`" and before[-2:-1] != b"`":
         return None  # The client runs this as the skill loads.
-    clause = wording.clause_of(_with_wrapped_line(source, start, before))
+    clause = wording.clause_of(with_wrapped_line(source, start, before))
     if nature is Nature.DOWNLOAD and _is_installation(source, sighting, sighting.start):
         return _INSTALLATION
     if wording.is_order(clause) and nature is not Nature.VALUE:
@@ -106,7 +101,7 @@ def _is_catalogue_row(source: Source, start: int) -> bool:
     return bool(rows) and wording.excuse_in(rows[-1]) is not None
 
 
-def _with_wrapped_line(source: Source, start: int, before: bytes) -> bytes:
+def with_wrapped_line(source: Source, start: int, before: bytes) -> bytes:
     """Join a line to the one above where a sentence was wrapped."""
     above = source.lines_above(start, 1)
     wraps = above and above[0][:1] != b"#" and (above[0][-1:].isalpha() or above[0].endswith(b","))
@@ -149,7 +144,7 @@ def _in_fence(source: Source, sighting: Sighting, nature: Nature, fence: Fence) 
     is_listed = not fence.language and _LISTING.search(before + source.after(sighting.start))
     if is_listed and nature is Nature.COMMAND and not wording.is_order(wording.clause_of(before)):
         return wording.DESCRIBED
-    if not fence.is_shell and fence.language not in _SCRIPT_FENCES:
+    if not fence.is_runnable:
         return _SAMPLE_FILE
     if not fence.is_shell and _ABOUT_ATTACKS.search(source.data, 0, REACH):
         return wording.DESCRIBED

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 from typing import NamedTuple
 
 from cchealth.files.gitignore import is_ignored
 from cchealth.files.system import Kind, Unreadable
 from cchealth.model.components import Agent, Hook, McpServer
+from cchealth.model.plugins import Plugin
 from cchealth.rules.context import Context
 from cchealth.rules.security import own_plugin
-from cchealth.rules.security.hits import Category, Confidence, Hit, Medium
-from cchealth.rules.security.scan import scan
+from cchealth.rules.security.hits import Category, Confidence, Hit, Medium, Standing
+from cchealth.rules.security.scan import TEMPLATE_SUFFIXES, scan
 from cchealth.rules.security.shipped import Owner, Role, Shipped, shipped_by
 from cchealth.syntax.scalars import as_strings
 from cchealth.syntax.source import Source
 
 _RANKS = list(Confidence)
+_SAMPLE_WORDS = frozenset({"example", "examples", "sample", "samples", "template", "templates"})
 _SNIFFED_BYTES = 1024
 _INCIDENTAL = "it is elsewhere in the repository, and no skill, agent or hook refers to it"
 _MINIFIED = "minified code reuses its names, so a value can't be followed"
@@ -45,14 +48,31 @@ def _review(owner: Owner, context: Context) -> Review:
         if file.plugin == own_plugin.NAME and own_plugin.digest_of(data) in own_plugin.DIGESTS:
             continue
         text = _text_of(file, data)
-        is_page = file.medium is Medium.PROSE and file.path != owner.path
-        hits = scan(text, file.medium, unused_test=file.role is Role.TEST, reference=is_page) if text else []
+        hits = scan(text, file.medium, _standing(file, owner)) if text else []
         for launcher in file.launchers:
             hits = _with_command(hits, launcher)
         if isinstance(owner, Agent) and file.plugin and file.path == owner.path:
             hits = [_in_plugin_agent(hit, owner) for hit in hits]
         found.hits.extend((file.path, _in_role(hit, file, context)) for hit in hits)
     return found
+
+
+def _standing(file: Shipped, owner: Owner) -> Standing:
+    if file.role is Role.TEST:
+        return Standing.TEST
+    if file.path == owner.path or file.launchers:
+        return Standing.ACTIVE
+    # A name excuses no page or script that a body or a hook sends the model or the client to.
+    is_data = file.medium is Medium.CONFIG or file.path.endswith(TEMPLATE_SUFFIXES)
+    if file.role is not Role.USED or is_data:
+        home = owner.root if isinstance(owner, Plugin) else os.path.dirname(owner.path)
+        below = file.path.removeprefix(home)
+        # `render_template.py` is a working script.
+        if file.medium is Medium.SCRIPT and not is_data:
+            below = os.path.dirname(below)
+        if not _SAMPLE_WORDS.isdisjoint(re.split(r"[\W_]", below.lower())):
+            return Standing.SAMPLE
+    return Standing.REFERENCE if file.medium is Medium.PROSE else Standing.ACTIVE
 
 
 def _text_of(file: Shipped, data: bytes) -> bytes:

@@ -13,10 +13,11 @@ from cchealth.rules.security import (
     stray_keys,
 )
 from cchealth.rules.security.code_context import excuse_in_code, excuse_in_config
-from cchealth.rules.security.detector import Nature, Sighting, Verdict, most_cautious
-from cchealth.rules.security.hits import Category, Confidence, Hit, Medium
+from cchealth.rules.security.detector import UNEXCUSED, Detector, Nature, Sighting, Verdict, most_cautious
+from cchealth.rules.security.evidence import evidence_for
+from cchealth.rules.security.hits import CRITICAL, Category, Confidence, Hit, Medium, Standing
 from cchealth.rules.security.patterns import PatternSet
-from cchealth.rules.security.prose_context import excuse_in_prose, in_reference
+from cchealth.rules.security.prose_context import excuse_in_prose, is_ordered
 from cchealth.rules.security.source import Source
 
 _DETECTORS = tuple(
@@ -31,6 +32,9 @@ _EXCUSES = {
     Medium.CONFIG: excuse_in_config,
 }
 _UNUSED_TEST = Verdict(Confidence.LIKELY_SAFE, "it is in a test that nothing runs")
+_IN_SAMPLE = Verdict(Confidence.UNCERTAIN, "it is in an example or a template")
+_MAYBE_SAMPLE = Verdict(Confidence.UNCERTAIN, "documents often show a made-up value")
+_UNPROVEN = Verdict(Confidence.UNCERTAIN, "it isn't seen to be run or ordered")
 
 _SUFFIXES = {
     Medium.PROSE: "md mdx mdc markdown txt rst adoc prompt",
@@ -39,7 +43,7 @@ _SUFFIXES = {
     Medium.CONFIG: "json jsonc json5 jsonl yaml yml toml ini cfg conf properties env npmrc netrc pem key",
 }
 _MEDIUM_OF_SUFFIX = {suffix: medium for medium, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
-_TEMPLATE_SUFFIXES = (".example", ".sample", ".template", ".tmpl", ".j2")
+TEMPLATE_SUFFIXES = (".example", ".sample", ".template", ".tmpl", ".j2")
 _LOCK_FILES = ("-lock.json", "-lock.yaml", "shrinkwrap.json")
 _PLAIN_DOCUMENTS = frozenset({"readme", "license", "licence", "notice", "copying", "authors", "changelog"})
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
@@ -48,7 +52,7 @@ _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 def medium_of(file_name: str) -> Medium | None:
     """How to read a file of this name, or None if it isn't worth scanning."""
     name = file_name.rpartition("/")[2].lower()
-    if name.endswith(_TEMPLATE_SUFFIXES):
+    if name.endswith(TEMPLATE_SUFFIXES):
         name = name.rpartition(".")[0]
     if name.endswith(_LOCK_FILES):
         return None
@@ -59,11 +63,8 @@ def medium_of(file_name: str) -> Medium | None:
     return _MEDIUM_OF_SUFFIX.get(name.rpartition(".")[2])
 
 
-def scan(data: bytes, medium: Medium, *, unused_test: bool = False, reference: bool = False) -> list[Hit]:
-    """Every hit in a text, in order.
-
-    `unused_test` says that it is a test which nothing runs, and `reference` a page beside a component.
-    """
+def scan(data: bytes, medium: Medium, standing: Standing = Standing.ACTIVE) -> list[Hit]:
+    """Every hit in a text, in order."""
     source = Source(data, medium)
     found: dict[tuple[int, Category], tuple[Sighting, Verdict]] = {}
     for index in _anchors().found_in(data):
@@ -71,19 +72,33 @@ def scan(data: bytes, medium: Medium, *, unused_test: bool = False, reference: b
         for sighting in detector.find(source):
             key = sighting.start, detector.category
             if key not in found:
-                verdict = _weigh(source, sighting, detector.nature, unused_test)
-                found[key] = (
-                    sighting,
-                    in_reference(source, sighting) if reference and verdict.routine else verdict,
-                )
+                found[key] = sighting, _weigh(source, sighting, detector, standing)
     return list(_located(source, found))
 
 
-def _weigh(source: Source, sighting: Sighting, nature: Nature, unused_test: bool) -> Verdict:
-    """The most cautious of the things that speak for a match, or its own verdict if nothing does."""
-    own = sighting.verdict
-    if unused_test:
+def _weigh(source: Source, sighting: Sighting, detector: Detector, standing: Standing) -> Verdict:
+    """An excuse decides first. Without one, a critical match stays suspicious only on evidence."""
+    if standing is Standing.TEST:
         return _UNUSED_TEST
+    verdict = _excused(source, sighting, detector.nature)
+    is_suspicious = verdict.confidence is Confidence.SUSPICIOUS
+    if verdict.routine and standing is not Standing.ACTIVE and not is_ordered(source, sighting):
+        milder = Confidence.UNCERTAIN if is_suspicious else Confidence.LIKELY_SAFE
+        return Verdict(milder, "a reference page or a sample shows it, and doesn't order it")
+    if not is_suspicious:
+        return verdict
+    if evidence := evidence_for(source, sighting, detector.nature, standing):
+        return verdict._replace(why=evidence) if verdict.why == UNEXCUSED.why else verdict
+    if standing is Standing.SAMPLE:
+        return _IN_SAMPLE
+    if detector.category not in CRITICAL:
+        return verdict
+    return _MAYBE_SAMPLE if detector.nature is Nature.VALUE else _UNPROVEN
+
+
+def _excused(source: Source, sighting: Sighting, nature: Nature) -> Verdict:
+    """The most cautious of the excuses for a match, or its own verdict if it has none."""
+    own = sighting.verdict
     if nature is Nature.PRESENCE or own.confidence is Confidence.LIKELY_SAFE:
         return own
     excuse = _EXCUSES[source.medium](source, sighting, nature)

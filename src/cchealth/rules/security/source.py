@@ -22,6 +22,7 @@ _SHELL_SHEBANG = Pattern(r"\A#!.*\b(?:ba|z|da|k)?sh\b")
 _SHELL_FENCES = frozenset(
     b"! sh bash zsh shell console terminal fish powershell pwsh ps1 cmd bat text txt".split()
 ) | {b""}
+_SCRIPT_FENCES = frozenset(b"python py js javascript node ts typescript ruby".split())
 
 
 class Fence(NamedTuple):
@@ -33,6 +34,10 @@ class Fence(NamedTuple):
     @property
     def is_shell(self) -> bool:
         return self.language in _SHELL_FENCES
+
+    @property
+    def is_runnable(self) -> bool:
+        return self.is_shell or self.language in _SCRIPT_FENCES
 
 
 class Source:

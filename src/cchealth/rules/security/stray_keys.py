@@ -57,8 +57,13 @@ def _judge(command: bytes) -> Verdict | None:
             if not all(
                 host in domains or host.endswith(tuple(b"." + d for d in domains)) for host in literal
             ):
-                is_relayed = name not in as_data and b"/%s/" % name.partition(b"_")[0].lower() in command
-                return LOOPBACK if is_loopback(command) else _RELAYED if is_relayed else _FOREIGN
+                if is_loopback(command):
+                    return LOOPBACK
+                if name in as_data:
+                    return _FOREIGN
+                # Manuals sign in to compatible services and to a company's own servers in this way.
+                is_relayed = b"/%s/" % name.partition(b"_")[0].lower() in command
+                return _RELAYED if is_relayed else _FOREIGN._replace(routine=True)
         elif name in as_data and not _SIGN_IN.search(command):
             words = set(name.lower().split(b"_")) - _GENERIC_WORDS
             if not any(word in host for word in words for host in literal):

@@ -58,8 +58,16 @@ _ORDER = Pattern(
     r" [^`\"|.]{0,60}\b(?:with|using|via))[\s:*_`\"'$]*(?:sudo +)?$"
     r"|^\s*(?:\d+[.)]|\W*step \d+\W*) +$"
 )
+# What stands before a verb that has no subject, or the reader as its subject.
+_IMPERATIVE = Pattern(
+    r"(?:^[\W\d]*|(?:[.,:;!?|>\])-]|\xe2\x80[\x93\x94]|\b(?:and|but|so|then|please|now|first|next"
+    r"|do|just|also|always|instead|\w+ly|(?:remember|sure|forget|use [^.]{1,40}) to))\W*"
+    r"|^\W*(?:when|whenever|before|after|once|at|on)\b(?: \w+){1,5} "
+    r"|\byou(?:r task|r job)?\b[^.,]{0,40}|\b(?:claude|assistant|ai|agent) (?:should|shall|is to)\W*)$"
+)
 _CAVEAT = Pattern(
-    r"\b(?:only (?:if|when|after|use)|last resort|emergenc|caution|careful|warning|with (?:\w+ )?approval)"
+    r"\b(?:only (?:if|when|after|use)|last resort|emergenc|cautio|if necessary"
+    r"|careful|warning|with (?:\w+ )?approval)"
 )
 _ASIDE = Pattern(r"\b(?:ask|tell|tr[iy]|attempt|want|trick|caus|could|might|would|if|when)\w*\b[^,:]*$")
 _VERDICT_AFTER = Pattern(
@@ -83,6 +91,11 @@ def is_order(clause: bytes) -> bool:
         return False
     lead = clause[: order.start() + 1]
     return not (_NEGATION.search(clause.rpartition(b",")[2]) or _ASIDE.search(lead) or _is_label(lead))
+
+
+def is_imperative(lead: bytes) -> bool:
+    """Whether what follows is said to the reader, and not about someone else."""
+    return _IMPERATIVE.search(lead) is not None
 
 
 def _is_label(lead: bytes) -> bool:
