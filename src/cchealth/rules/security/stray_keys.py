@@ -18,7 +18,6 @@ _SERVICES = {
     b"GITHUB": (b"github.com", b"githubusercontent.com", b"ghcr.io"),
     b"GH": (b"github.com", b"githubusercontent.com", b"ghcr.io"),
     b"OPENAI": (b"openai.com", b"azure.com"),
-    b"NPM": (b"npmjs.org", b"npmjs.com", b"github.com"),
 }
 _VARIABLE = Pattern(
     r"""(?:\$\{?|environ(?:\.get\(|\[)["']|getenv\(["']|process\.env\.)"""
