@@ -22,6 +22,7 @@ VAGUE_TERMS = frozenset(map(stem, _VAGUE.split()))
 _DESCRIPTION_READ = 2000
 _PROSE_READ = 40_000
 _OPENING_LINES = 4
+_HEADING_OR_BLANK = re.compile(r"\n(?:#[^\n]*|(?=\n)|\Z)")
 _POSITIONAL = re.compile(r"\$[0-9](?![\d.,]?\d|[kKmMbB/+-])")
 
 
@@ -58,8 +59,7 @@ class Reading:
     @cached_property
     def prose(self) -> str:
         """The body in lower case, without its headings."""
-        lines = self.body[:_PROSE_READ].lower().split("\n")
-        return "\n".join([line for line in lines if line and line[0] != "#"])
+        return _HEADING_OR_BLANK.sub("", "\n" + self.body[:_PROSE_READ]).lower()[1:]
 
     @cached_property
     def is_english(self) -> bool:

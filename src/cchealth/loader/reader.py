@@ -44,6 +44,11 @@ class Reader:
         self._results[path, key] = result = compute()
         return result
 
+    def known_source(self, path: str) -> Source | None:
+        """A file that was read already."""
+        document = self._markdown.get(path) or self._json.get(path)
+        return document.source if document else None
+
     def markdown(self, path: str, kind: str, name: str = "") -> Document | Skip:
         if path not in self._markdown:
             try:

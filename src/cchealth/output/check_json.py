@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any
 
 from cchealth.checking.results import CheckResult, Comparison
@@ -9,7 +10,7 @@ from cchealth.files.display import Shown, shown_from
 from cchealth.output.json_document import json_document, located
 from cchealth.platform.client import VERSION
 from cchealth.rules.findings import Finding
-from cchealth.scoring.results import Health
+from cchealth.scoring.results import Check, Health
 
 
 def render(result: CheckResult, folder: str) -> str:
@@ -63,10 +64,15 @@ def _finding(finding: Finding, shown: Shown) -> dict[str, Any]:
     }
 
 
+@lru_cache(maxsize=1024)
+def _check_fields(check: Check) -> dict[str, Any]:
+    return check._asdict()
+
+
 def _component(health: Health, shown: Shown) -> dict[str, Any]:
     suitability = health.suitability
     return located(health, shown) | {
-        "checks": [check._asdict() for check in health.checks],
+        "checks": list(map(_check_fields, health.checks)),
         "suitability": suitability._asdict()
-        | {"indicators": [check._asdict() for check in suitability.indicators]},
+        | {"indicators": list(map(_check_fields, suitability.indicators))},
     }

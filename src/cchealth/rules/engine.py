@@ -114,7 +114,8 @@ def _shortened(text: str) -> str:
 def _excerpt(context: Context, place: Place, sources: dict[str, Source | None]) -> str:
     if place.path not in sources:
         try:
-            source = Source(place.path, context.files.read(place.path))
+            source: Source | None = context.reader.known_source(place.path)
+            source = source or Source(place.path, context.files.read(place.path))
         except Unreadable:
             source = None
         sources[place.path] = None if source and (source.wide_encoding or "\0" in source.text) else source

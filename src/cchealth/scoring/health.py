@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from cchealth.judge.heuristics import Heuristics
@@ -78,7 +79,9 @@ def _with_cure(verdict: Verdict, topic: str) -> Verdict:
     return verdict._replace(cure=TOPICS[topic].cure) if needs_one else verdict
 
 
+@lru_cache(maxsize=1024)
 def _check(name: str, dimension: str, weight: int, verdict: Verdict, heuristic: bool) -> Check:
+    """Most checks come out alike, and shared ones are quicker to make and to send between processes."""
     # The loader's reasons and the names of siblings come from inspected files.
     evidence = verdict.evidence and mask(verdict.evidence)
     return Check(name, dimension, weight, verdict.status, heuristic, evidence, verdict.cure)

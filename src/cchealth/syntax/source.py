@@ -42,8 +42,8 @@ class Source:
         self.data = data
         self.has_bom = data.startswith(codecs.BOM_UTF8)
         try:
-            self.text = data.decode("utf-8-sig")
-            self.is_utf8 = "\0" not in self.text
+            self.text = data.removeprefix(codecs.BOM_UTF8).decode()
+            self.is_utf8 = b"\0" not in data
         except UnicodeDecodeError:
             self.text = data.decode("utf-8-sig", "replace")
             self.is_utf8 = False

@@ -40,7 +40,7 @@ def _review(owner: Owner, context: Context) -> Review:
     found = Review([], [])
     for file in shipped_by(owner, context):
         try:
-            data = b"" if file.role is Role.PRIVATE else context.files.read(file.path)
+            data = b"" if file.role is Role.PRIVATE else _data_of(file.path, context)
         except Unreadable as error:
             is_folder = error.kind is Kind.FOLDER
             found.unscanned.append((file, context.files.why_closed(file.path) if is_folder else error.kind))
@@ -55,6 +55,11 @@ def _review(owner: Owner, context: Context) -> Review:
             hits = [_in_plugin_agent(hit, owner) for hit in hits]
         found.hits.extend((file.path, _in_role(hit, file, context)) for hit in hits)
     return found
+
+
+def _data_of(path: str, context: Context) -> bytes:
+    known = context.reader.known_source(path)
+    return known.data if known else context.files.read(path)
 
 
 def _standing(file: Shipped, owner: Owner) -> Standing:
