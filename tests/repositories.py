@@ -1,8 +1,10 @@
 """Small git repositories, and faults to put in them."""
 
 import os
+import shutil
 import subprocess
 
+import pytest
 from trees import build, skill
 
 MANIFEST = ".claude-plugin/plugin.json"
@@ -16,6 +18,8 @@ DAY = "2026-01-01"
 
 
 def git(root, *words, day=DAY):
+    if not shutil.which("git"):
+        pytest.skip("git is not installed")
     dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{day}T12:00:00Z")
     command = ["git", "-C", root, "-c", "user.name=Test", "-c", "user.email=test@example.invalid", *words]
     done = subprocess.run(command, env=os.environ | dates, check=True, capture_output=True, encoding="utf-8")

@@ -78,6 +78,7 @@ def test_an_unknown_ref(tmp_path, ref):
         then(committed(tmp_path, {"file": ""}), ref)
 
 
+@pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 def test_outside_a_repository(tmp_path):
     with pytest.raises(UsageError, match="not in a git repository"):
         then(tmp_path)
