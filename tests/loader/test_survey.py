@@ -88,3 +88,28 @@ def test_nothing_to_check_is_a_usage_error(tmp_path, path, message):
 def test_an_archived_skill_is_named_without_alarm(tmp_path):
     result = check(build(tmp_path, {".claude/skills/archive/old/SKILL.md": skill()}))
     assert [(f.rule, f.severity, f.edit) for f in result.findings] == [("misplaced-component", "info", None)]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"skills/brew/SKILL.md": skill(), ".mcp.json": {"clock": {"command": "date"}}},
+        {"hooks/hooks.json": hooks(), ".mcp.json": {"clock": {"command": "date"}}},
+        {
+            "run.js": "",
+            ".mcp.json": {"mcpServers": {"a": {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}/run.js"]}}},
+        },
+    ],
+)
+def test_a_plugin_without_a_manifest_keeps_its_servers(files, tmp_path):
+    result = check(build(tmp_path, files))
+    assert (serious(result), result.checked["plugin"], result.checked["MCP server"]) == ([], 1, 1)
+
+
+def test_a_flat_skill_is_found_without_a_manifest(tmp_path):
+    build(tmp_path, {"skills/brew.md": skill(), "skills/README.md": "About."})
+    assert serious(check(tmp_path)) == ["misplaced-component"]
+
+
+def test_a_named_file_with_only_a_description_is_a_command(tmp_path):
+    assert check(build(tmp_path, {"pour.md": skill()}) / "pour.md").checked == {"command": 1}

@@ -82,7 +82,7 @@ def add_skills_folder(found: Inventory, reader: Reader, folder: str, origin: Ori
     for name in sorted(files.entries(folder), key=dictionary_order):
         path = os.path.join(folder, name)
         if files.is_file(path):
-            _add_flat_file(found, reader, path, origin)
+            add_flat_file(found, reader, path, origin)
         elif obstacle := files.obstacle(path):
             found.other_skips.append(obstructed(path, "skill", obstacle, qualified(origin, name)))
         else:
@@ -160,7 +160,7 @@ def _first_line(document: Document, default: str) -> str:
     return text
 
 
-def _add_flat_file(found: Inventory, reader: Reader, path: str, origin: Origin) -> None:
+def add_flat_file(found: Inventory, reader: Reader, path: str, origin: Origin) -> None:
     """A Markdown file with a description, directly in the skills folder, was meant as a skill."""
     folder, file = os.path.split(path)
     name, ending = os.path.splitext(file)

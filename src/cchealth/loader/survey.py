@@ -16,6 +16,8 @@ from cchealth.model.inventory import Inventory
 from cchealth.model.plugins import Entry
 from cchealth.platform.limits import NESTING
 from cchealth.platform.plugins import MANIFEST_FOLDER
+from cchealth.syntax.json_text import JsonDocument
+from cchealth.syntax.scalars import as_mapping
 
 _PROJECT_FILES = {".claude", "CLAUDE.md", "CLAUDE.local.md"}
 _PLUGIN_FOLDERS = ("skills", "commands", "agents", "hooks")
@@ -29,7 +31,7 @@ class Target(NamedTuple):
     root: str
     entries: tuple[Entry, ...] = ()
     paths: tuple[str, ...] = ()
-    """For loose components, the folders or files that they are."""
+    """The folders or files of loose components. For a project, its MCP file, unless a plugin owns that."""
 
 
 class Scene(NamedTuple):
@@ -138,7 +140,7 @@ class _Walk:
         elif SKILL_FILE in entries or self._has_misspelt_skill(folder) or self.files.obstacle(folder):
             self.loose.setdefault(("skills", os.path.dirname(folder)), []).append(folder)
             if ".claude" in entries:
-                self.targets.append(Target("project", folder))
+                self._note_project(folder)
             return True
         else:
             self._note_loose_files(folder, entries)
@@ -149,8 +151,12 @@ class _Walk:
             else _PROJECT_FILES
         )
         if named & entries.keys() and (folder not in self.plugins or is_top or ".claude" in entries):
-            self.targets.append(Target("project", folder))
+            self._note_project(folder)
         return False
+
+    def _note_project(self, folder: str) -> None:
+        servers = () if folder in self.plugins else (os.path.join(folder, ".mcp.json"),)
+        self.targets.append(Target("project", folder, (), servers))
 
     def _note_marketplace(self, folder: str) -> None:
         if self._concerns(os.path.join(folder, MANIFEST_FOLDER)) or self._concerns(marketplace_file(folder)):
@@ -167,7 +173,21 @@ class _Walk:
         if MANIFEST_FOLDER in entries and not self.files.exists(marketplace_file(folder)):
             return True
         has_hooks = "hooks" in entries and self.files.exists(os.path.join(folder, "hooks", "hooks.json"))
-        return has_hooks or (MANIFEST_FOLDER in entries and self.files.exists(manifest_file(folder)))
+        has_manifest = MANIFEST_FOLDER in entries and self.files.exists(manifest_file(folder))
+        return (
+            has_hooks
+            or has_manifest
+            or (".mcp.json" in entries and self._has_plugin_servers(folder, entries))
+        )
+
+    def _has_plugin_servers(self, folder: str, entries: Mapping[str, Kind]) -> bool:
+        """Whether its `.mcp.json` makes sense only in a plugin, which needs no manifest."""
+        document = self.reader.json(os.path.join(folder, ".mcp.json"), "mcp")
+        if not isinstance(document, JsonDocument) or not _PROJECT_FILES.isdisjoint(entries):
+            return False
+        is_bare = as_mapping(document.intended).keys().isdisjoint(("mcpServers", "servers"))
+        has_components = not entries.keys().isdisjoint(_PLUGIN_FOLDERS)
+        return "${CLAUDE_PLUGIN_ROOT}" in document.source.text or (is_bare and has_components)
 
     def _claim(self, root: str) -> None:
         """Keep the walk out of the folders that the plugin loads."""
@@ -210,7 +230,9 @@ class _Walk:
             and not self.files.is_folder(self.scene.focus)
         ):
             if os.path.basename(self.scene.focus) not in (*_PROJECT_FILES, "AGENTS.md"):
-                self.loose.setdefault((kind or "agents", folder), []).append(self.scene.focus)
+                fields = getattr(self.reader.markdown(self.scene.focus, ""), "fields", ())
+                kind = kind or ("agents" if "name" in fields else "commands")
+                self.loose.setdefault((kind, folder), []).append(self.scene.focus)
         elif kind and not self._in_documents(folder):
             paths = [os.path.join(folder, name) for name in entries if name.endswith(".md")]
             if paths := [path for path in paths if path not in self.claimed]:
@@ -223,7 +245,8 @@ class _Walk:
                     Kind.LOOP,
                     Kind.OUTSIDE,
                 )
-                if is_broken:
+                is_flat = name.endswith(".md") and os.path.dirname(folder) == self.scene.focus
+                if is_broken or (is_flat and entry is Kind.FILE):
                     self.loose.setdefault(("skills", folder), []).append(path)
 
     def _in_manual(self, folder: str) -> bool:

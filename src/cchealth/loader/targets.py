@@ -8,14 +8,13 @@ from cchealth.loader.agents import add_agent
 from cchealth.loader.containment import containing
 from cchealth.loader.hooks import add_frontmatter_hooks
 from cchealth.loader.instructions import Instructions
-from cchealth.loader.manifest import manifest_file
 from cchealth.loader.marketplaces import add_marketplace, marketplace_file
 from cchealth.loader.mcp import add_server_file
 from cchealth.loader.plugins import load_plugin
 from cchealth.loader.reader import Reader, obstructed
 from cchealth.loader.scopes import load_scopes
 from cchealth.loader.settings import add_settings_file
-from cchealth.loader.skills import add_skill, add_skill_folder
+from cchealth.loader.skills import add_flat_file, add_skill, add_skill_folder
 from cchealth.loader.survey import Target
 from cchealth.model.components import Item, Origin, Scope
 from cchealth.model.instructions import Reach
@@ -33,7 +32,7 @@ def load_target(reader: Reader, target: Target) -> Inventory:
         elif target.kind == "plugin":
             _add_plugin(found, reader, target)
         elif target.kind == "project":
-            _add_project(found, reader, target.root)
+            _add_project(found, reader, target)
         else:
             _add_loose(found, reader, target)
     return found
@@ -55,7 +54,8 @@ def _each_once(items: list[Item]) -> list[Item]:
     return list(kept.values())
 
 
-def _add_project(found: Inventory, reader: Reader, root: str) -> None:
+def _add_project(found: Inventory, reader: Reader, target: Target) -> None:
+    root = target.root
     origin = Origin(Scope.PROJECT, root)
     folder = os.path.join(root, ".claude")
     if reader.files.is_folder(folder):
@@ -72,8 +72,8 @@ def _add_project(found: Inventory, reader: Reader, root: str) -> None:
             found.extend(plugin)
     elif reader.files.exists(folder):
         found.other_skips.append(obstructed(folder, "settings", reader.files.kind(folder)))
-    if not reader.files.exists(manifest_file(root)):
-        add_server_file(found, reader, os.path.join(root, ".mcp.json"), origin)
+    for path in target.paths:
+        add_server_file(found, reader, path, origin)
     instructions = Instructions(found, reader, root, external_approved=True)
     instructions.add_folder(root, Reach.PROJECT_ROOT, Reach.LOCAL_ROOT)
     instructions.add_agents_files([(root, Reach.PROJECT_ROOT)])
@@ -83,7 +83,9 @@ def _add_loose(found: Inventory, reader: Reader, target: Target) -> None:
     origin = Origin(Scope.STANDALONE, target.root)
     for path in target.paths:
         if target.kind == "skills":
-            if obstacle := reader.files.obstacle(path):
+            if reader.files.is_file(path):
+                add_flat_file(found, reader, path, origin)
+            elif obstacle := reader.files.obstacle(path):
                 found.other_skips.append(obstructed(path, "skill", obstacle))
             else:
                 add_skill_folder(found, reader, path, origin)
