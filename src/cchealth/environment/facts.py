@@ -19,6 +19,7 @@ from cchealth.loader.session import load_session
 from cchealth.loader.tokens import estimate_tokens
 from cchealth.model.session import Launch
 from cchealth.model.skips import Cause
+from cchealth.rules.context import Context, RuleOptions
 from cchealth.syntax.wording import counted
 
 
@@ -50,6 +51,9 @@ class Facts:
 
     def estimate(self, text: str) -> int:
         return estimate_tokens(text, self.session.model.characters_per_token)
+
+    def rule_context(self) -> Context:
+        return Context(self.reader, self.found, RuleOptions(), variables=self.session.settings.variables)
 
     def with_familiar_paths(self, text: str) -> str:
         return with_familiar_paths(text, self.session.launch.project, self.session.launch.machine.home)

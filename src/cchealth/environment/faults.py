@@ -11,7 +11,6 @@ from cchealth.environment.scan import Fault
 from cchealth.files.system import lineage
 from cchealth.model.components import Hook
 from cchealth.model.skips import Cause, Skip
-from cchealth.rules.context import Context, RuleOptions
 from cchealth.rules.engine import run_rules
 from cchealth.rules.findings import Finding, Severity
 from cchealth.rules.registry import FAMILIES, all_rules
@@ -34,7 +33,7 @@ def findings_of(facts: Facts) -> list[Finding]:
         skip = getattr(subject, "skip", None)
         return not skip or skip.path == subject.path
 
-    context = Context(facts.reader, found, RuleOptions(), variables=facts.session.settings.variables)
+    context = facts.rule_context()
     findings, _ = with_comments(run_rules(context, matters), lambda _: facts.reader.files, "default")
     return [finding for finding in findings if not finding.hidden_by]
 

@@ -15,7 +15,6 @@ from cchealth.judge.collisions import Collision, find_collisions
 from cchealth.model.components import Agent, Hook, McpServer, Scope, Skill
 from cchealth.model.session import Listed, State
 from cchealth.model.skips import Cause, Skip
-from cchealth.rules.context import Context, RuleOptions
 from cchealth.rules.engine import run_rules
 from cchealth.rules.findings import Finding, Severity
 from cchealth.syntax.secrets import mask
@@ -47,9 +46,7 @@ _SAID_ELSEWHERE = ("nobody-can-invoke",)
 class Tracer:
     def __init__(self, facts: Facts) -> None:
         self.facts = facts
-        self._context = Context(
-            facts.reader, facts.found, RuleOptions(), variables=facts.session.settings.variables
-        )
+        self._context = facts.rule_context()
 
     def match(self, subject: Subject) -> Match:
         steps = sorted(self._steps(subject), key=lambda step: _ORDER.index(step.stage))
