@@ -30,11 +30,12 @@ class _Ranked(NamedTuple):
 def levers(facts: Facts, bill: ListingBill, scan: Scan) -> tuple[Lever, ...]:
     """Each kind makes one proposal of all its candidates, so the number of reloads is fixed."""
     proposals = (*listing_proposals(facts, bill, scan), *file_proposals(facts, scan))
-    ranked = filter(None, (_tried(facts, proposal) for proposal in proposals))
+    load = _startup_tokens(facts, facts.session)
+    ranked = filter(None, (_tried(facts, proposal, load) for proposal in proposals))
     return tuple(r.lever for r in sorted(ranked, key=lambda r: (r.lever.when != "start-up", -r.gain)))
 
 
-def _tried(facts: Facts, proposal: Proposal) -> _Ranked | None:
+def _tried(facts: Facts, proposal: Proposal, load_before: int) -> _Ranked | None:
     before = facts.session
     try:
         overlay = applied(facts.reader.files, Edit(proposal.title, tuple(proposal.edits)))
@@ -47,13 +48,12 @@ def _tried(facts: Facts, proposal: Proposal) -> _Ranked | None:
         effect = f"Saves ~{saved:,} tokens{in_all} on use, none at the start."
         return _Ranked(saved, _lever(proposal, effect, "on-use", Tokens(saved), ()))
 
-    saved = _startup_tokens(facts, before) - _startup_tokens(facts, after)
+    saved = load_before - _startup_tokens(facts, after)
     restored, displaced = _given_back(before, after), _given_back(after, before)
     width = sum(restored.values()) - sum(displaced.values())
-    gain = saved + width // before.model.characters_per_token
+    given_back = width // before.model.characters_per_token
+    gain = given_back // 2 if proposal.kind == "raise-budget" else saved + given_back
     saves_unknown = _hides_server_schemas(before, after) and not facts.measured
-    if proposal.kind == "raise-budget":
-        gain = width // before.model.characters_per_token // 2
     if gain <= 0 and not saves_unknown:
         return None
     effect = _effect(saved, len(restored), _bare(before), _bare(after), saves_unknown)
