@@ -37,6 +37,7 @@ _FLAGS = (
     "--host-resolver-rules=MAP * ~NOTFOUND",
 )
 _SIZE = "1440,3200"
+_SECONDS = 60
 
 
 class Screenshot(NamedTuple):
@@ -46,10 +47,8 @@ class Screenshot(NamedTuple):
     notice: str | None = None
 
 
-def take_screenshot(
-    page: str, variables: Mapping[str, str], *, output: str | None = None, timeout: float = 60
-) -> Screenshot:
-    """Render the top 1440 × 3200 pixels of `page` to `output`, by default the page's name with `.png`.
+def take_screenshot(page: str, variables: Mapping[str, str]) -> Screenshot:
+    """Render the top 1440 × 3200 pixels of `page` to the page's name with `.png`.
 
     Chrome is `CHROME_BIN`, else the first on the `PATH` of `variables`. It runs offline with a scratch
     profile. Nothing is raised, and a failure leaves an earlier PNG as it was.
@@ -65,14 +64,14 @@ def take_screenshot(
             if chosen
             else "no Chrome or Chromium was found; install one or set CHROME_BIN"
         )
-    output = output or os.path.splitext(page)[0] + ".png"
+    output = os.path.splitext(page)[0] + ".png"
     try:
         with tempfile.TemporaryDirectory(prefix="cchealth-", ignore_cleanup_errors=True) as scratch:
             image = Path(scratch, "page.png")
             command = [chrome, *_FLAGS, f"--window-size={_SIZE}", f"--screenshot={image}"]
             command += [f"--user-data-dir={Path(scratch, 'profile')}", *_sandbox_flags()]
             run = run_program(
-                [*command, Path(page).resolve().as_uri()], variables, cwd=scratch, timeout=timeout
+                [*command, Path(page).resolve().as_uri()], variables, cwd=scratch, timeout=_SECONDS
             )
             if not image.is_file():
                 return _skipped(f"{chrome} {run.failure or 'wrote no image'}")
