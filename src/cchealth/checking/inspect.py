@@ -31,7 +31,7 @@ class Batch(NamedTuple):
 
 
 class Inspection(NamedTuple):
-    target: Target
+    root: str
     findings: list[Finding]
     components: list[Health]
     checked: set[tuple[str, str, str]]
@@ -72,7 +72,7 @@ def inspect_target(reader: Reader, target: Target, batch: Batch) -> Inspection:
     findings = run_rules(context, wanted)
     components, failures = score_components(context, findings, batch.rubric, wanted)
     findings += map(failed, failures)
-    return Inspection(target._replace(entries=()), findings, components, _checked(inventory, wanted))
+    return Inspection(target.root, findings, components, _checked(inventory, wanted))
 
 
 def _checked(inventory: Inventory, wanted: Focus) -> set[tuple[str, str, str]]:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from cchealth.checking.results import CheckResult, PluginHealth, mean_score
+from cchealth.checking.results import CheckResult, PluginHealth, weakest_components, weakest_plugins
 from cchealth.checking.run import boundary_of
 from cchealth.files.disk import Disk
 from cchealth.files.system import is_within
 from cchealth.judge.questions import Judge, Question
 from cchealth.loader.reader import Reader
 from cchealth.loader.survey import Scene
-from cchealth.model.grades import grade_of
 from cchealth.scoring.judged import question_on, rescored
 from cchealth.scoring.results import Health
 from cchealth.syntax.frontmatter import Document
@@ -32,12 +31,12 @@ def judged(result: CheckResult, scenes: Sequence[Scene], judge: Judge) -> CheckR
     plugins = (_regraded(plugin, components) for plugin in result.plugins)
     decided = sum(map(bool, answers.values()))
     return result._replace(
-        components=tuple(sorted(components, key=lambda health: (health.score, health.path, health.kind))),
-        plugins=tuple(sorted(plugins, key=lambda plugin: (plugin.score, plugin.path, plugin.name))),
+        components=weakest_components(components),
+        plugins=weakest_plugins(plugins),
         notes=(*result.notes, f"Model-judged: {decided} of {counted(len(questions), 'component')}."),
     )
 
 
 def _regraded(plugin: PluginHealth, components: Sequence[Health]) -> PluginHealth:
-    score = mean_score([h for h in components if h.plugin == plugin.name and is_within(h.path, plugin.path)])
-    return plugin._replace(score=score, grade=grade_of(score))
+    members = [h for h in components if h.plugin == plugin.name and is_within(h.path, plugin.path)]
+    return PluginHealth.of(plugin.name, plugin.path, members)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from cchealth.model.grades import grade_of
@@ -17,6 +17,11 @@ class PluginHealth(NamedTuple):
     components: int
     score: float
     grade: str
+
+    @classmethod
+    def of(cls, name: str, path: str, members: Sequence[Health]) -> PluginHealth:
+        score = mean_score(members)
+        return cls(name, path, len(members), score, grade_of(score))
 
 
 class ScoreChange(NamedTuple):
@@ -100,3 +105,11 @@ class CheckResult(NamedTuple):
 
 def mean_score(components: Sequence[Health]) -> float:
     return round(sum(component.score for component in components) / len(components), 1)
+
+
+def weakest_components(components: Iterable[Health]) -> tuple[Health, ...]:
+    return tuple(sorted(components, key=lambda health: (health.score, health.path, health.kind)))
+
+
+def weakest_plugins(plugins: Iterable[PluginHealth]) -> tuple[PluginHealth, ...]:
+    return tuple(sorted(plugins, key=lambda plugin: (plugin.score, plugin.path, plugin.name)))

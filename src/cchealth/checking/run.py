@@ -8,13 +8,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from cchealth.checking.inspect import Batch, Inspection, inspect_batch
-from cchealth.checking.results import CheckResult, PluginHealth, mean_score
+from cchealth.checking.results import CheckResult, PluginHealth, weakest_components, weakest_plugins
 from cchealth.errors import UsageError
 from cchealth.files.disk import Disk
 from cchealth.files.system import AnyPath, FileSystem, is_within
 from cchealth.loader.reader import Reader
 from cchealth.loader.survey import Scene, scene_of, survey
-from cchealth.model.grades import grade_of
 from cchealth.rules.context import RuleOptions
 from cchealth.rules.findings import Finding
 from cchealth.scoring.results import Health
@@ -97,16 +96,13 @@ def merged(inspections: Sequence[Inspection], work: Plan) -> CheckResult:
             if health.path in left_out:
                 continue
             components.setdefault((health.kind, health.path), health)
-            if health.plugin and is_within(health.path, inspection.target.root):
-                plugins.setdefault((health.plugin, inspection.target.root), {})[health.path] = health
-    means = {key: mean_score(list(members.values())) for key, members in plugins.items()}
-    graded = [PluginHealth(*key, len(plugins[key]), score, grade_of(score)) for key, score in means.items()]
+            if health.plugin and is_within(health.path, inspection.root):
+                plugins.setdefault((health.plugin, inspection.root), {})[health.path] = health
+    graded = (PluginHealth.of(*key, list(members.values())) for key, members in plugins.items())
     return CheckResult(
         findings=tuple(sorted(findings.values(), key=lambda finding: finding.order)),
-        components=tuple(
-            sorted(components.values(), key=lambda health: (health.score, health.path, health.kind))
-        ),
-        plugins=tuple(sorted(graded, key=lambda plugin: (plugin.score, plugin.path, plugin.name))),
+        components=weakest_components(components.values()),
+        plugins=weakest_plugins(graded),
         checked=dict(sorted(Counter(noun for noun, *_ in checked).items())),
         passed_over=tuple(sorted({*work.passed_over, *left_out})),
         rubric=work.rubric,
