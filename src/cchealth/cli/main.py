@@ -51,8 +51,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         note(f"cchealth: {error}")
         return 2
     except BrokenPipeError:
-        # Python flushes stdout once more at exit, and would complain then.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        from cchealth.cli.streams import discard_stdout
+
+        discard_stdout()
         return 0
     except KeyboardInterrupt:
         return _INTERRUPTED

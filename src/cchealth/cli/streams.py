@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 
 from cchealth.errors import UsageError
 from cchealth.files.atomic import write_atomically
-from cchealth.output.terminal import Terminal, printable
+from cchealth.output.terminal import Terminal, printable_lines
 
 _PATIENCE_SECONDS = 1.5
 _WIDEST = 120
@@ -43,13 +43,18 @@ def emit(text: str, output: str | None) -> None:
             sys.stdout.flush()
     except BrokenPipeError:
         # The reader has seen enough. The exit code must still tell whether the gate passed.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_stdout()
     except OSError as error:
         raise UsageError(f"Can't write {output or 'the result'}: {error.strerror}.") from error
 
 
+def discard_stdout() -> None:
+    """For a closed pipe: Python flushes stdout once more at exit, and would complain then."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def note(text: str) -> None:
-    print("\n".join(map(printable, text.split("\n"))), file=sys.stderr)
+    print(printable_lines(text), file=sys.stderr)
 
 
 @contextlib.contextmanager

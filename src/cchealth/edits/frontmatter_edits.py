@@ -26,10 +26,8 @@ def value_span(document: Document, key: str) -> Span:
             break
         end = line.end if text.strip() else end
     written = source.text[start : min(end, document.header.end)]
-    return Span(
-        start + len(written) - len(written.lstrip(" \t")),
-        start + max(len(written.rstrip()), len(written) - len(written.lstrip(" \t"))),
-    )
+    space = len(written) - len(written.lstrip(" \t"))
+    return Span(start + space, start + max(len(written.rstrip()), space))
 
 
 def set_field(document: Document, key: str, written: str) -> Replace:

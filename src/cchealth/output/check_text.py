@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from cchealth.checking.results import CheckResult
 from cchealth.files.system import relative
-from cchealth.output.check_wording import shown
+from cchealth.output.check_wording import by_rule, location, shown
 from cchealth.output.terminal import GRADE_STYLES, Piece, Terminal, printable, shortened
 from cchealth.rules.findings import Finding, Severity
 from cchealth.scoring.results import Health
@@ -22,10 +22,7 @@ _FEW = 3
 
 
 def render(result: CheckResult, out: Terminal, folder: str, *, verbose: bool) -> str:
-    groups: dict[tuple[Severity, str], list[Finding]] = {}
-    for finding in shown(result.findings, verbose):
-        groups.setdefault((finding.severity, finding.rule), []).append(finding)
-    for findings in groups.values():
+    for findings in by_rule(shown(result.findings, verbose)):
         in_full = len(findings) if verbose else _IN_FULL_A_RULE
         for finding in findings[:in_full]:
             show_finding(out, finding, folder)
@@ -71,7 +68,7 @@ def _briefly(out: Terminal, findings: list[Finding], folder: str) -> None:
     )
     limit = len(findings) if first.severity is Severity.ERROR else _WORST_SHOWN
     for finding in findings[:limit]:
-        out.line(f"  {relative(finding.path, folder)}:{finding.line}")
+        out.line(f"  {location(finding, folder)}")
     if findings[limit:]:
         out.line((f"  and {len(findings) - limit} more (--verbose)", "dim"))
 

@@ -14,6 +14,13 @@ def shown(findings: Iterable[Finding], verbose: bool) -> list[Finding]:
     return [f for f in findings if not f.hidden_by and (verbose or f.severity is not Severity.INFO)]
 
 
+def by_rule(findings: Iterable[Finding]) -> list[list[Finding]]:
+    groups: dict[tuple[Severity, str], list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault((finding.severity, finding.rule), []).append(finding)
+    return list(groups.values())
+
+
 def suppressed(since: Comparison) -> list[Finding]:
     """New errors and warnings that came with something to hide them."""
     return [finding for finding in since.new if finding.hidden_by and finding.severity is not Severity.INFO]

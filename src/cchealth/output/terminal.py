@@ -24,6 +24,10 @@ def printable(text: str) -> str:
     return _UNSAFE.sub(lambda found: " " if found[0] in "\t\n" else "\ufffd", text)
 
 
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
+
+
 def shortened(text: str, width: int) -> str:
     text = printable(text[: 2 * width + 1])
     if display_width(text) <= width:

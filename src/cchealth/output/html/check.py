@@ -10,14 +10,10 @@ from cchealth.files.display import shown_from
 from cchealth.model.grades import GRADE_FLOORS
 from cchealth.output import check_wording as words
 from cchealth.output.html.page import render_page
-from cchealth.rules.findings import Finding, Severity
 
 
 def render(result: CheckResult, folder: str) -> str:
     findings = words.shown(result.findings, verbose=True)
-    by_rule: dict[tuple[Severity, str], list[Finding]] = {}
-    for finding in findings:
-        by_rule.setdefault((finding.severity, finding.rule), []).append(finding)
     since = result.since
     grades = Counter(health.grade for health in result.components)
     return render_page(
@@ -26,7 +22,7 @@ def render(result: CheckResult, folder: str) -> str:
         result=result,
         subject=os.path.basename(folder),
         findings=findings,
-        groups=list(by_rule.values()),
+        groups=words.by_rule(findings),
         spread={grade: grades[grade] for grade in GRADE_FLOORS},
         changes=[*words.changes(result, since, folder), *map(words.unbumped, since.unbumped)]
         if since
