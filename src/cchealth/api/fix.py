@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from typing import NamedTuple
 
 from cchealth.checking.fixes import Mender
@@ -26,6 +27,15 @@ class FixResult(NamedTuple):
     after: CheckResult
 
 
+class Mended(NamedTuple):
+    """A `FixResult` whose last check is left to the caller: the command line runs its own, with the gate."""
+
+    fixed: tuple[Finding, ...]
+    diff: str
+    failures: tuple[str, ...]
+    check_after: Callable[[], CheckResult]
+
+
 def fix(
     *paths: AnyPath,
     unsafe: bool = False,
@@ -40,14 +50,12 @@ def fix(
     `unsafe` adds the fixes that move files or change what the client loads. The other arguments are
     those of `check`.
     """
-    return fix_job(
-        Job.of(paths, config=config, baseline=baseline, rubric=rubric, profile=profile),
-        unsafe=unsafe,
-        write=write,
-    )
+    job = Job.of(paths, config=config, baseline=baseline, rubric=rubric, profile=profile)
+    done = mend(job, unsafe=unsafe, write=write)
+    return FixResult(done.fixed, done.diff, done.failures, done.check_after())
 
 
-def fix_job(job: Job, *, unsafe: bool, write: bool) -> FixResult:
+def mend(job: Job, *, unsafe: bool, write: bool) -> Mended:
     mender = Mender(job, unsafe=unsafe, write=write)
     result = job.result()
     fixed: list[Finding] = []
@@ -67,5 +75,6 @@ def fix_job(job: Job, *, unsafe: bool, write: bool) -> FixResult:
     failures += (f"{path} could not be written: {READ_ONLY}." for path in sorted(mender.read_only))
     if not write:
         diff = unified_diff(Disk(), mender.changes, os.getcwd())
-    after = job.result(mender.view) if fixed or failures else result
-    return FixResult(tuple(fixed), diff, tuple(failures), after)
+    return Mended(
+        tuple(fixed), diff, tuple(failures), lambda: job.result(mender.view) if fixed or failures else result
+    )

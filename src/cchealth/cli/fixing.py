@@ -6,11 +6,12 @@ import argparse
 import os
 import sys
 
-from cchealth.api.fix import fix
+from cchealth.api.fix import mend
+from cchealth.checking.job import Job
 from cchealth.cli.streams import emit, note
 from cchealth.errors import UsageError
 from cchealth.files.system import relative
-from cchealth.output.terminal import printable
+from cchealth.output.terminal import printable_lines
 from cchealth.syntax.wording import counted
 
 
@@ -18,17 +19,16 @@ def run_fixes(arguments: argparse.Namespace) -> int | None:
     """An exit code, or None where the check should go on."""
     if not (arguments.fix or arguments.diff):
         raise UsageError("--unsafe-fixes goes with --fix or --diff.")
-    result = fix(
-        *arguments.paths,
-        unsafe=arguments.unsafe_fixes,
-        write=not arguments.diff,
+    job = Job.of(
+        arguments.paths,
         config=arguments.config,
         baseline=False if arguments.write_baseline else arguments.baseline,
         rubric=arguments.rubric,
         profile=arguments.profile,
     )
+    result = mend(job, unsafe=arguments.unsafe_fixes, write=not arguments.diff)
     if arguments.diff:
-        shown = "\n".join(map(printable, result.diff.replace("\r\n", "\n").split("\n")))
+        shown = printable_lines(result.diff.replace("\r\n", "\n"))
         emit(shown if sys.stdout.isatty() and not arguments.output else result.diff, arguments.output)
         note(f"Would fix {counted(len(result.fixed), 'finding')}.")
         return 1 if result.fixed else 0
