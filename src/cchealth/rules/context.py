@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
 
@@ -10,6 +11,7 @@ from cchealth.loader.plugins import load_plugin
 from cchealth.loader.reader import Reader
 from cchealth.model.inventory import Inventory
 from cchealth.model.plugins import Entry
+from cchealth.syntax.scalars import as_mapping
 
 _Result = TypeVar("_Result")
 
@@ -46,6 +48,13 @@ class Context:
             self._remembered[key] = compute()
         result: _Result = self._remembered[key]
         return result
+
+    @cached_property
+    def settings_variables(self) -> frozenset[str]:
+        """The names under `env` in any settings file."""
+        return frozenset(
+            name for file in self.inventory.settings for name in as_mapping(file.values.get("env"))
+        )
 
     def plugin_contents(self, name: str) -> Inventory | None:
         """An inventory that holds this plugin's components, or None if the plugin can't be seen from here."""

@@ -28,7 +28,7 @@ from cchealth.rules.scripts import (
     source_of,
 )
 from cchealth.syntax.json_text import JsonDocument
-from cchealth.syntax.scalars import as_mapping, as_strings, code_units
+from cchealth.syntax.scalars import as_strings, code_units
 from cchealth.syntax.source import Source
 from cchealth.syntax.wording import listed
 
@@ -146,8 +146,7 @@ def _never_set(text: str) -> list[str]:
 
 
 def _is_given(name: str, context: Context) -> bool:
-    settings = context.inventory.settings
-    return name in (context.variables or ()) or any(name in as_mapping(s.values.get("env")) for s in settings)
+    return name in (context.variables or ()) or name in context.settings_variables
 
 
 def _texts(runner: Runner, context: Context, languages: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:

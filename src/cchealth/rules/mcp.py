@@ -128,7 +128,7 @@ def mcp_variable(server: McpServer, context: Context) -> Iterator[Problem]:
     ]
     pieces = [piece for text in texts if "${" in text for piece in placeholders(text).pieces]
     given = {*(context.variables or _ALWAYS_SET), *(FOLDER_VARIABLES if server.origin.plugin else ())}
-    given.update(key for file in context.inventory.settings for key in as_mapping(file.values.get("env")))
+    given |= context.settings_variables
     needed = dict.fromkeys(piece.variable for piece in pieces if piece.default is None)
     if unset := [f"`{each}`" for each in needed if each and each not in given and "." not in each]:
         cure = "Set it before starting the client, or give a default as `${NAME:-value}`."

@@ -313,7 +313,7 @@ def _is_relied_on(match: re.Match[str], document: Document, context: Context) ->
         return False
     if illustration.teaches_authoring(document.path) or illustration.words_show_example(before[-60:]):
         return False
-    if any(name in as_mapping(file.values.get("env")) for file in context.inventory.settings):
+    if name in context.settings_variables:
         return False
     if name in (_SKILL_DIR, PLUGIN_ROOT, PLUGIN_DATA, PROJECT_DIR):
         return after.startswith(("/", '"/')) or before.rstrip('"').endswith("cd ")
