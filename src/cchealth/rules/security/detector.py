@@ -22,11 +22,9 @@ LOOPBACK = Verdict(Confidence.SAFE, "its target is loopback")
 TEMPORARY = Verdict(Confidence.SAFE, "its target is a temporary path")
 PLACEHOLDER = Verdict(Confidence.LIKELY_SAFE, "it is a placeholder")
 
-_RANK = {confidence: rank for rank, confidence in enumerate(Confidence)}
-
 
 def most_cautious(verdicts: Iterable[Verdict | None]) -> Verdict | None:
-    return min(filter(None, verdicts), key=lambda verdict: _RANK[verdict.confidence], default=None)
+    return min(filter(None, verdicts), key=lambda verdict: verdict.confidence.rank, default=None)
 
 
 class Nature(Enum):

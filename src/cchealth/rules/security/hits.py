@@ -26,6 +26,11 @@ class Confidence(StrEnum):
     LIKELY_SAFE = "likely_safe"
     SAFE = "safe"
 
+    @property
+    def rank(self) -> int:
+        """0 for the most cautious."""
+        return list(Confidence).index(self)
+
 
 class Medium(StrEnum):
     """What kind of text is scanned, which decides what counts as quoted and what runs."""

@@ -19,7 +19,6 @@ from cchealth.rules.security.shipped import Owner, Role, Shipped, shipped_by
 from cchealth.syntax.scalars import as_strings
 from cchealth.syntax.source import Source
 
-_RANKS = list(Confidence)
 _SAMPLE_WORDS = frozenset({"example", "examples", "sample", "samples", "template", "templates"})
 _SNIFFED_BYTES = 1024
 _INCIDENTAL = "it is elsewhere in the repository, and no skill, agent or hook refers to it"
@@ -100,7 +99,7 @@ def _with_command(hits: list[Hit], launcher: Hook | McpServer) -> list[Hit]:
     lines = range(min(ends), max(ends) + 1 + (command.count("\n") if launcher.path.endswith(".md") else 0))
     for hit in scan(command.encode("utf-8", "replace"), Medium.COMMAND) if command else ():
         same = [other for other in hits if other.category is hit.category and other.line in lines]
-        if all(_RANKS.index(hit.confidence) < _RANKS.index(other.confidence) for other in same):
+        if all(hit.confidence.rank < other.confidence.rank for other in same):
             hits = [other for other in hits if other not in same or other.what != hit.what]
             hits.append(hit._replace(line=start.line, column=start.column))
     return hits
@@ -126,5 +125,5 @@ def _in_role(hit: Hit, file: Shipped, context: Context) -> Hit:
     if hit.category is Category.OBFUSCATION and file.path.endswith(".min.js"):
         return hit._replace(confidence=Confidence.UNCERTAIN, why=_MINIFIED)
     if file.role is Role.INCIDENTAL:
-        return hit._replace(confidence=_RANKS[_RANKS.index(hit.confidence) + 1], why=_INCIDENTAL)
+        return hit._replace(confidence=list(Confidence)[hit.confidence.rank + 1], why=_INCIDENTAL)
     return hit
