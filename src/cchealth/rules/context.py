@@ -11,9 +11,16 @@ from cchealth.loader.plugins import load_plugin
 from cchealth.loader.reader import Reader
 from cchealth.model.inventory import Inventory
 from cchealth.model.plugins import Entry
+from cchealth.model.skips import Cause, Skip
 from cchealth.syntax.scalars import as_mapping
 
 _Result = TypeVar("_Result")
+
+
+def is_checked(item: object) -> bool:
+    """What is switched off, or is another path to the same file, gets no findings and no scan."""
+    skip: Skip | None = getattr(item, "skip", None)
+    return not skip or skip.cause not in (Cause.DISABLED, Cause.SAME_FILE)
 
 
 class RuleOptions(NamedTuple):

@@ -9,7 +9,7 @@ from typing import Any
 from cchealth.files.system import Unreadable
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip, failure
-from cchealth.rules.context import Context
+from cchealth.rules.context import Context, is_checked
 from cchealth.rules.findings import Finding, Problem, Severity
 from cchealth.rules.registry import Rule, all_rules
 from cchealth.syntax.secrets import mask
@@ -55,11 +55,9 @@ def _subjects(inventory: Inventory) -> Iterator[Any]:
         inventory.servers,
         inventory.instructions,
     ):
-        for item in group:
-            skip: Skip | None = getattr(item, "skip", None)
-            if not skip or skip.cause not in (Cause.DISABLED, Cause.SAME_FILE):
-                yield item
-                yield from getattr(item, "hooks", ())
+        for item in filter(is_checked, group):
+            yield item
+            yield from getattr(item, "hooks", ())
 
 
 @cache

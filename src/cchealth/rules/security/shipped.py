@@ -11,9 +11,8 @@ from cchealth.files.system import Kind, is_within
 from cchealth.loader.skills import SKILL_FILE
 from cchealth.model.components import Agent, Hook, HookConfig, McpServer, Origin, Scope, Skill
 from cchealth.model.plugins import Plugin
-from cchealth.model.skips import Cause
 from cchealth.platform.plugins import MANIFEST_FOLDER
-from cchealth.rules.context import Context
+from cchealth.rules.context import Context, is_checked
 from cchealth.rules.mentions import file_mentions
 from cchealth.rules.scripts import scripts_of
 from cchealth.rules.security.hits import Medium
@@ -65,10 +64,10 @@ class _Shares:
     def by_owner(self) -> dict[str, list[Shipped]]:
         """The first claim on a file wins, so the order goes from the closest tie to the loosest."""
         inventory = self.context.inventory
-        definitions = [item for item in inventory.definitions if _is_checked(item)]
+        definitions = [item for item in inventory.definitions if is_checked(item)]
         launchers: list[Hook | McpServer] = [
-            *(hook for config in inventory.hook_configs if _is_checked(config) for hook in config.hooks),
-            *filter(_is_checked, inventory.servers),
+            *(hook for config in inventory.hook_configs if is_checked(config) for hook in config.hooks),
+            *filter(is_checked, inventory.servers),
         ]
         for item in definitions:
             self._claim(item.path, item.path, item.origin.plugin, Role.USED, Medium.PROSE)
@@ -87,7 +86,7 @@ class _Shares:
             for path in self._referred(item):
                 self._use(path, item.path, item.origin.plugin, Medium.PROSE)
         for plugin in inventory.plugins:
-            if plugin.root and _is_checked(plugin):
+            if plugin.root and is_checked(plugin):
                 self._claim_folder(plugin.root, plugin.path, plugin.name)
         shares: dict[str, list[Shipped]] = {}
         for owner, shipped in self.claims.values():
@@ -146,10 +145,6 @@ class _Shares:
             return self.files.real(os.path.join(folder, SKILL_FILE)) not in self.claims
         # Another plugin is its own target, but only outside the folders that this one loads.
         return MANIFEST_FOLDER not in entries or not _WORKING_PARTS.isdisjoint(folder.split(os.sep)[-3:-1])
-
-
-def _is_checked(owner: Owner) -> bool:
-    return not owner.skip or owner.skip.cause not in (Cause.DISABLED, Cause.SAME_FILE)
 
 
 def _role_of_config(path: str, origin: Origin) -> Role:
