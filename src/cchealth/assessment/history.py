@@ -14,7 +14,7 @@ from cchealth.assessment.results import Reading, SkillAssessment
 from cchealth.errors import UsageError
 from cchealth.files.disk import Disk
 from cchealth.files.saved_text import json_object, text_at
-from cchealth.files.system import Kind, Unreadable
+from cchealth.files.system import Kind, Unreadable, relative
 from cchealth.platform.limits import STATE_FILE_BYTES
 from cchealth.syntax.wording import listed
 
@@ -47,7 +47,7 @@ class History:
 
     def of(self, skill_path: str) -> list[Record]:
         """Oldest first."""
-        records = self._records.get(self._key(skill_path), ())
+        records = self._records.get(relative(skill_path, self.root), ())
         return sorted(
             (record for record in records if record.day <= self.as_of), key=lambda record: record.day
         )
@@ -65,7 +65,7 @@ class History:
         run = os.urandom(4).hex()
         lines = []
         for skill in skills:
-            key = self._key(skill.path)
+            key = relative(skill.path, self.root)
             fields = {"version": VERSION, "date": self.as_of.isoformat(), "run": run, "commit": commit}
             fields |= {"name": skill.name, "path": key, "profile": skill.profile}
             lines.append(
@@ -78,9 +78,6 @@ class History:
             _append(self.path, "".join(f"{line}\n" for line in lines).encode("ascii"))
         except OSError as error:
             raise UsageError(f"Can't record in {self.path}: {error.strerror}.") from error
-
-    def _key(self, skill_path: str) -> str:
-        return skill_path.removeprefix(os.path.join(self.root, "")).replace(os.sep, "/")
 
     def _read(self, text: str) -> None:
         faults: dict[str, list[int]] = {"conflict": [], "newer": [], "damaged": []}

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cchealth.files.system import FileSystem, Kind, Unreadable, is_within, joined
+from cchealth.files.system import FileSystem, Kind, Unreadable, is_within, joined, relative
 from cchealth.loader.skills import SKILL_FILE, is_sample_folder
 from cchealth.model.components import Skill
 from cchealth.rules.context import Context
@@ -58,7 +58,7 @@ def reach_of(skill: Skill, folder: str, context: Context) -> Reach:
             reach.broken.extend(_broken(path, text, skill, folder, context))
         level, hops = list(following), hops + 1
     for path in waiting:
-        parts = path[len(folder) + 1 :].lower().split(os.sep)
+        parts = relative(path, folder).lower().split("/")
         if parts[0] in _REFERENCE_FOLDERS and not parts[-1].startswith(_FOR_PEOPLE):
             reach.unreached.append(path)
     return reach
@@ -75,8 +75,8 @@ def _documents(files: FileSystem, folder: str) -> Iterator[str]:
 
 
 def _spellings(path: str, folder: str) -> tuple[str, str]:
-    parent, name = os.path.split(path[len(folder) + 1 :])
-    return name, parent.replace(os.sep, "/") + "/" if parent else ""
+    parent, slash, name = relative(path, folder).rpartition("/")
+    return name, parent + slash
 
 
 def _leads_to(text: str, spellings: tuple[str, str]) -> bool:

@@ -13,7 +13,7 @@ from cchealth.assessment.member import Member
 from cchealth.assessment.results import DueSkill, Priority, Proposal, Reason, SkillAssessment, Trigger
 from cchealth.assessment.scope import Group
 from cchealth.assessment.timeline import Commit, Timeline
-from cchealth.files.system import joined
+from cchealth.files.system import joined, relative
 from cchealth.syntax.wording import counted
 
 WEEK = timedelta(days=7)
@@ -90,7 +90,7 @@ def _ecosystem_causes(group: Group) -> dict[str, list[tuple[Commit, str]]]:
     for path, commit in shared.items():
         # A file that no skill names, such as the template, governs them all.
         users = [member for member in members if path in reaches[member.home]] or members
-        name = path.removeprefix(group.boundary)[1:].replace("\\", "/")
+        name = relative(path, group.boundary)
         direct += [(member, commit, f"depends on `{name}`, changed on {commit.day}") for member in users]
     causes: dict[str, list[tuple[Commit, str]]] = {}
     for member, commit, why in direct:
