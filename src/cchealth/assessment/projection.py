@@ -106,9 +106,9 @@ def automatic_remedies(state: State, homes: Iterable[str]) -> dict[str, list[str
     return {remedy: owners for remedy, owners in found.items() if owners}
 
 
-def deltas(state: State, chosen: Chosen) -> dict[tuple[str, str], float]:
-    """By home and remedy, what that edit alone gains. One that fails or costs points is left out."""
-    found = {}
+def deltas(state: State, chosen: Chosen) -> dict[str, dict[str, float]]:
+    """By home, then by remedy, what that edit alone gains. One that fails or costs points is left out."""
+    found: dict[str, dict[str, float]] = {}
     for remedy, homes in chosen.items():
         made, after = state.after(remedy, homes)
         before = state.ratings(made.paths)
@@ -119,7 +119,7 @@ def deltas(state: State, chosen: Chosen) -> dict[tuple[str, str], float]:
             scores[home] = rate(state.collection.members[home], after.collection).score
         for home, score in scores.items():
             if score >= before[home].score:
-                found[home, remedy] = round(score - before[home].score, 1)
+                found.setdefault(home, {})[remedy] = round(score - before[home].score, 1)
     return found
 
 

@@ -50,16 +50,14 @@ def rate_all(groups: Sequence[Group], progress: Progress | None, judge: Judge | 
 
 def automatic(group: Group) -> Automatic:
     """The edits that can be made, and that cost no points."""
-    chosen: dict[str, list[str]] = {}
-    by_home: dict[str, dict[str, float]] = {}
     candidates = automatic_remedies(group.state, group.homes)
     found = deltas(group.state, candidates)
-    for remedy, homes in candidates.items():
-        for home in homes:
-            if (home, remedy) in found:
-                chosen.setdefault(remedy, []).append(home)
-                by_home.setdefault(home, {})[remedy] = found[home, remedy]
-    return Automatic(chosen, by_home)
+    chosen = {
+        remedy: kept
+        for remedy, homes in candidates.items()
+        if (kept := [home for home in homes if remedy in found.get(home, ())])
+    }
+    return Automatic(chosen, found)
 
 
 def assessments(group: Group, compared: Mapping[str, Change]) -> Iterable[SkillAssessment]:
