@@ -71,8 +71,7 @@ class Page:
         return Place(self.top.path, self.text.count("\n", 0, offset) + 1)
 
     def line_at(self, offset: int) -> str:
-        before = self.text[max(0, offset - _LINE_READ) : offset].rpartition("\n")[2]
-        return before + self.text[offset : offset + _LINE_READ].partition("\n")[0]
+        return _line_at(self.text, offset)
 
     @cached_property
     def lines(self) -> int:
@@ -101,6 +100,11 @@ class Page:
         if titles not in self._filled:
             self._filled[titles] = self._first_filled(titles)
         return self._filled[titles]
+
+    def section_or_top(self, title: str) -> Place:
+        """Where a cure goes: the filled section with this lower-case phrase, if there is one."""
+        heading = self.filled(title)
+        return self.place(heading.start) if heading else self.top
 
     def _first_filled(self, titles: tuple[str, ...]) -> Heading | None:
         present = [title for title in titles if title in self._titles]
@@ -131,8 +135,7 @@ class Page:
             for offset in islice(occurrences(prose, phrase), _TRIES):
                 if phrase.isascii() and prose[offset - 1].isalnum():
                     continue
-                before = prose[max(0, offset - _LINE_READ) : offset].rpartition("\n")[2]
-                line = before + prose[offset : offset + _LINE_READ].partition("\n")[0]
+                line = _line_at(prose, offset)
                 if len(set(words(line))) >= _LEAST_WORDS and not is_placeholder(line):
                     return Place(self.top.path, prose.count("\n", 0, offset))
         return None
@@ -162,6 +165,11 @@ class Page:
     @cached_property
     def _titles(self) -> str:
         return "\n".join(heading.title for heading in self.headings)
+
+
+def _line_at(text: str, offset: int) -> str:
+    before = text[max(0, offset - _LINE_READ) : offset].rpartition("\n")[2]
+    return before + text[offset : offset + _LINE_READ].partition("\n")[0]
 
 
 def occurrences(text: str, phrase: str, start: int = 0) -> Iterator[int]:

@@ -35,9 +35,8 @@ def _duty(member: Member, collection: Collection, role: str, noun: str) -> Outco
     if shared and covers and shared in collection.shared_reach(member):
         return Outcome([Seen(f"It reaches the rules for the {noun} in `{name}`.", Place(shared))])
     cure = f"Point to `{name}`." if covers else f"Say what it records in `{file}`, and when."
-    return Outcome(
-        [Gap(f"Nothing tells it to keep the {noun}.", _operational(member), 1, "operations", cure)]
-    )
+    at = page.section_or_top("operational")
+    return Outcome([Gap(f"Nothing tells it to keep the {noun}.", at, 1, "operations", cure)])
 
 
 def git(member: Member, collection: Collection) -> Outcome:
@@ -55,13 +54,9 @@ def git(member: Member, collection: Collection) -> Outcome:
     if name in page.text or path in collection.shared_reach(member):
         return Outcome([Seen(f"It reaches `{name}`.", member.shared_paths.get(name) or Place(path))])
     sentence = f"Follow `{name}` for commits and pull requests."
-    gap = Gap(f"Nothing leads to `{name}`.", _operational(member), 1, "git", f"Add the line “{sentence}”")
+    at = page.section_or_top("operational")
+    gap = Gap(f"Nothing leads to `{name}`.", at, 1, "git", f"Add the line “{sentence}”")
     return Outcome([gap._replace(edit=_appended(member, sentence))])
-
-
-def _operational(member: Member) -> Place:
-    heading = member.page.filled("operational")
-    return member.page.place(heading.start) if heading else member.page.top
 
 
 def _appended(member: Member, sentence: str) -> Edit | None:

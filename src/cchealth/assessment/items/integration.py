@@ -148,8 +148,7 @@ def handoffs(member: Member, collection: Collection) -> Outcome:
         ends = (partner, member.short_name) if side == INPUT else (member.short_name, partner)
         name = joint.join(end.upper().replace("-", "_") for end in ends)
         cure = f"Say what it {verb}, as `{verb.title()}:` or in handoffs such as `{name}`."
-        heading = member.page.filled("collaborat")
-        at = member.page.place(heading.start) if heading else member.page.top
+        at = member.page.section_or_top("collaborat")
         facts.append(Gap(f"It has no {word} handoff.", at, 0.5, "handoffs", cure))
     return Outcome(facts)
 
@@ -184,6 +183,5 @@ def hub(member: Member, collection: Collection) -> Outcome:
 def _marker(member: Member, marker: str, share: float, remedy: str, cure: str) -> Gap | Seen:
     if place := member.states(marker):
         return Seen(f"It defines `{marker}`.", place)
-    heading = member.page.filled(remedy)
-    at = member.page.place(heading.start) if heading else member.page.top
+    at = member.page.section_or_top(remedy)
     return Gap(f"It doesn't define `{marker}`.", at, share, remedy, cure.format(marker))
