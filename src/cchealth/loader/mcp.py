@@ -8,7 +8,7 @@ from typing import Any
 
 from cchealth.files.system import lineage
 from cchealth.loader.containment import contained
-from cchealth.loader.reader import Reader, invalid_json
+from cchealth.loader.reader import Reader, strict_json
 from cchealth.loader.shapes import mismatches
 from cchealth.model.components import McpServer, Origin, Scope
 from cchealth.model.inventory import Inventory
@@ -31,14 +31,10 @@ def add_servers(found: Inventory, servers: Any, document: JsonDocument, key: Key
 @contained
 def add_server_file(found: Inventory, reader: Reader, path: str, origin: Origin) -> None:
     """Only a plugin's file may leave out the `mcpServers` wrapper."""
-    if not reader.files.exists(path):
+    if not (document := strict_json(found, reader, path, "mcp", "none of its servers start")):
         return
-    document = reader.json(path, "mcp")
-    if isinstance(document, Skip):
-        found.other_skips.append(document)
-    elif skip := invalid_json(document, "mcp", "none of its servers start"):
-        found.other_skips.append(skip)
-    elif isinstance((content := as_mapping(document.value)).get("mcpServers"), dict):
+    content = as_mapping(document.value)
+    if isinstance(content.get("mcpServers"), dict):
         add_servers(found, content["mcpServers"], document, ("mcpServers",), origin)
     elif origin.plugin and "mcpServers" not in content:
         add_servers(found, {k: v for k, v in content.items() if k != "$schema"}, document, (), origin)

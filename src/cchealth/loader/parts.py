@@ -6,10 +6,9 @@ import os
 from collections.abc import Iterator
 
 from cchealth.loader.manifest import Declared, Manifest
-from cchealth.loader.reader import Reader, invalid_json
+from cchealth.loader.reader import Reader, strict_json
 from cchealth.model.inventory import Inventory
 from cchealth.model.plugins import Part
-from cchealth.model.skips import Skip
 from cchealth.syntax.scalars import as_list, as_mapping, as_text
 
 
@@ -59,13 +58,8 @@ def _resolved(
         path = (
             os.path.join(manifest.root, *item.split("/")) if isinstance(item, str) else manifest.path_of(item)
         )
-        if not path or path in seen or not reader.files.exists(path):
+        if not path or path in seen:
             continue
         seen.add(path)
-        document = reader.json(path, kind)
-        if isinstance(document, Skip):
-            found.other_skips.append(document)
-        elif skip := invalid_json(document, kind, "nothing in it starts"):
-            found.other_skips.append(skip)
-        else:
+        if document := strict_json(found, reader, path, kind, "nothing in it starts"):
             yield Declared(document.value, document, (), False)

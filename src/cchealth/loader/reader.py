@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from cchealth.files.overlay import Overlay
 from cchealth.files.system import FileSystem, Kind, Unreadable, is_within
+from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip
 from cchealth.platform.limits import FILE_BYTES, MIB
 from cchealth.syntax.frontmatter import Document
@@ -87,6 +88,22 @@ def obstructed(path: str, kind: str, obstacle: Kind, name: str = "") -> Skip:
         else "nothing loads from it"
     )
     return Skip(Place(path), kind, cause, f"This path is {obstacle}, so {outcome}.", cure, name)
+
+
+def strict_json(
+    found: Inventory, reader: Reader, path: str, kind: str, consequence: str, limit: int = FILE_BYTES
+) -> JsonDocument | None:
+    """A file that may be absent and is of no use unless valid. Any other fault is added as a skip."""
+    if not reader.files.exists(path):
+        return None
+    document = reader.json(path, kind, limit)
+    if isinstance(document, Skip):
+        found.other_skips.append(document)
+    elif skip := invalid_json(document, kind, consequence):
+        found.other_skips.append(skip)
+    else:
+        return document
+    return None
 
 
 def invalid_json(document: JsonDocument, kind: str, consequence: str) -> Skip | None:

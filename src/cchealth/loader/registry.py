@@ -8,7 +8,7 @@ from typing import Any
 
 from cchealth.files.system import is_within, joined
 from cchealth.loader.marketplaces import add_marketplace, marketplace_file
-from cchealth.loader.reader import Reader, invalid_json
+from cchealth.loader.reader import Reader, strict_json
 from cchealth.model.components import Scope
 from cchealth.model.inventory import Inventory
 from cchealth.model.plugins import Entry, Marketplace
@@ -69,15 +69,8 @@ class Registry:
         return next((path for path in in_place + cached if self.reader.files.is_folder(path)), None)
 
     def _read(self, path: str) -> dict[str, Any]:
-        if not self.reader.files.exists(path):
-            return {}
-        document = self.reader.json(path, "plugin")
-        if isinstance(document, Skip):
-            self.found.other_skips.append(document)
-            return {}
-        if skip := invalid_json(document, "plugin", "no installed plugin loads"):
-            self.found.other_skips.append(skip)
-        return as_mapping(document.value)
+        document = strict_json(self.found, self.reader, path, "plugin", "no installed plugin loads")
+        return as_mapping(document and document.value)
 
 
 def _declared(settings: Settings) -> dict[str, Any]:

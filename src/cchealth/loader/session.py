@@ -13,7 +13,7 @@ from cchealth.loader.mcp import add_session_servers, settle_servers
 from cchealth.loader.memory import add_memory, add_memory_tools
 from cchealth.loader.models import choose_model
 from cchealth.loader.precedence import first_of_each_name, in_listing_order
-from cchealth.loader.reader import Reader, invalid_json
+from cchealth.loader.reader import Reader, strict_json
 from cchealth.loader.repository import find_repository
 from cchealth.loader.scopes import claude_folders, load_scopes
 from cchealth.loader.settings import load_settings
@@ -23,9 +23,7 @@ from cchealth.model.instructions import Reach
 from cchealth.model.inventory import Inventory
 from cchealth.model.session import Launch, Repository, Session
 from cchealth.model.settings import Settings
-from cchealth.model.skips import Skip
 from cchealth.platform.limits import STATE_FILE_BYTES
-from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_mapping
 
 
@@ -35,7 +33,8 @@ def load_session(reader: Reader, launch: Launch) -> Session:
     repository = find_repository(reader.files, launch.project)
     project_key = repository.main if repository else launch.project
     settings = load_settings(found, reader, launch, repository)
-    state_file = _state_file(found, reader, machine.state_file)
+    lost = "use counts and the user's own MCP servers are unknown"
+    state_file = strict_json(found, reader, machine.state_file, "state", lost, STATE_FILE_BYTES)
     state = as_mapping(state_file and state_file.value)
     projects = as_mapping(state.get("projects"))
     project_state = as_mapping(projects.get(project_key.replace(os.sep, "/")))
@@ -51,17 +50,6 @@ def load_session(reader: Reader, launch: Launch) -> Session:
     model = choose_model(launch, settings)
     listing = build_listing(found.skills, settings, model, as_mapping(state.get("skillUsage")), machine.now)
     return Session(launch, settings, state, model, found, listing)
-
-
-def _state_file(found: Inventory, reader: Reader, path: str) -> JsonDocument | None:
-    if not reader.files.exists(path):
-        return None
-    document = reader.json(path, "state", STATE_FILE_BYTES)
-    lost = "use counts and the user's own MCP servers are unknown"
-    skip = document if isinstance(document, Skip) else invalid_json(document, "state", lost)
-    if skip:
-        found.other_skips.append(skip)
-    return None if skip or isinstance(document, Skip) else document
 
 
 def _add_components(
