@@ -8,6 +8,7 @@ import re
 from cchealth.files.system import Kind
 from cchealth.loader.containment import contained
 from cchealth.loader.folders import markdown_files, too_large
+from cchealth.loader.manifest import manifest_file
 from cchealth.loader.order import dictionary_order
 from cchealth.loader.reader import Reader, obstructed
 from cchealth.model.components import Origin, Skill
@@ -15,7 +16,6 @@ from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip
 from cchealth.platform.client import COMPONENT_BYTES, SKILL_BYTES
 from cchealth.platform.listing import FALLBACK_CHARACTERS
-from cchealth.platform.plugins import MANIFEST_FILE, MANIFEST_FOLDER
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.scalars import as_boolean, as_globs, as_text, code_units, first_units, trimmed
 from cchealth.syntax.source import Place
@@ -77,7 +77,7 @@ def add_skills_folder(found: Inventory, reader: Reader, folder: str, origin: Ori
     """Add each `<name>/SKILL.md`, and near misses. Returns the folders that are plugins."""
     files = reader.files
     plugins = []
-    if (obstacle := files.obstacle(folder)) not in (None, Kind.MISSING) and obstacle:
+    if (obstacle := files.obstacle(folder)) and obstacle is not Kind.MISSING:
         found.other_skips.append(obstructed(folder, "skill", obstacle))
     for name in sorted(files.entries(folder), key=dictionary_order):
         path = os.path.join(folder, name)
@@ -86,7 +86,7 @@ def add_skills_folder(found: Inventory, reader: Reader, folder: str, origin: Ori
         elif obstacle := files.obstacle(path):
             found.other_skips.append(obstructed(path, "skill", obstacle, qualified(origin, name)))
         else:
-            is_plugin = files.is_file(os.path.join(path, MANIFEST_FOLDER, MANIFEST_FILE))
+            is_plugin = files.is_file(manifest_file(path))
             if is_plugin and not origin.plugin:
                 plugins.append(path)
             if not add_skill_folder(found, reader, path, origin) and not is_plugin:
@@ -204,7 +204,7 @@ def _add_buried(found: Inventory, reader: Reader, group: str, origin: Origin) ->
             found.other_skips.append(Skip(Place(path), "skill", Cause.SKILL_TOO_DEEP, reason, cure, name))
         elif file == SKILL_FILE:
             reason = "The client looks one folder deep for skills, so this one doesn't load."
-            cure = f"Move `{name}` up beside `{os.path.basename(group)}`"
+            cure = f"Move `{name}` up beside `{label}`"
             cure += ", or list its folder under `skills` in plugin.json." if origin.plugin else "."
             right = os.path.join(os.path.dirname(group), name, SKILL_FILE)
             skip = Skip(Place(path), "skill", Cause.SKILL_TOO_DEEP, reason, cure, other=right)
