@@ -1,5 +1,6 @@
 """Frontmatter fields, their values, and names that are taken."""
 
+from cchealth.platform.client import AGENT_MEMORY_SCOPES
 from cchealth.platform.settings import PERMISSION_MODES
 from cchealth.platform.shapes import one_of
 
@@ -20,7 +21,7 @@ SKILL_CHOICES = {"effort": _EFFORTS, "context": one_of("fork inline"), "shell": 
 AGENT_CHOICES = {
     "effort": _EFFORTS,
     "permissionMode": PERMISSION_MODES,
-    "memory": one_of("user project local"),
+    "memory": frozenset(AGENT_MEMORY_SCOPES),
     "isolation": one_of("worktree remote"),
     "color": one_of("red blue green yellow purple orange pink cyan"),
 }
