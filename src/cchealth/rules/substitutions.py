@@ -122,11 +122,11 @@ def argument_numbering(skill: Skill) -> Iterator[Problem]:
         ---
         Brew a pot of $0.
     """
-    meant = [match for match, is_literal in _positions(skill) if not is_literal]
-    if not meant or not _takes_arguments(skill) or "$ARGUMENTS[0]" in skill.document.source.text:
+    if not _takes_arguments(skill) or "$ARGUMENTS[0]" in skill.document.source.text:
         return
-    first = min(meant, key=lambda match: match[1])
-    if first[1] == "1" and not skill.document.fields.get("arguments"):
+    meant = [match for match, is_literal in _positions(skill) if not is_literal]
+    first = min(meant, key=lambda match: match[1], default=None)
+    if first and first[1] == "1" and not skill.document.fields.get("arguments"):
         hint = skill.document.fields.get("argument-hint")
         slots = (
             len(hint) if isinstance(hint, list) else len(re.findall(_HINTED_ARGUMENT, str(hint or "")[:500]))
