@@ -188,10 +188,7 @@ def hook_guard_exit(hook: Hook, context: Context) -> Iterator[Problem]:
 def _refuses_with_one(text: str) -> bool:
     for ending in re.finditer(r"exit[ (]1\b", text):
         nearby = text[max(0, ending.start() - _LOOKBACK) : ending.end() + 40].lower()
-        if "non-block" not in nearby and re.search(
-            _REFUSAL,
-            nearby,
-        ):
+        if "non-block" not in nearby and re.search(_REFUSAL, nearby):
             return True
     return False
 

@@ -10,7 +10,7 @@ from cchealth.rules.mentioned_components import ComponentMention, find_component
 from cchealth.rules.mentioned_files import FileMention, Home, find_files
 from cchealth.syntax.frontmatter import Document
 
-__all__ = ["ComponentMention", "FileMention", "component_mentions", "document_mentions", "file_mentions"]
+__all__ = ["FileMention", "component_mentions", "document_mentions", "file_mentions"]
 
 
 def file_mentions(component: Skill | Agent, context: Context) -> list[FileMention]:

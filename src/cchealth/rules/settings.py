@@ -39,12 +39,8 @@ def invalid_setting(skip: Skip, context: Context) -> Iterator[Problem]:
         written = document.source.text[slice(*document.members[skip.key].value)]
         if written in ('"true"', '"false"'):
             edit = Edit("Remove the quotes", (set_value(document, skip.key, written == '"true"'),))
-        elif written.startswith('"') and "," not in written:
-            edit = (
-                Edit("Make it a list", wrap_value(document, skip.key, "[", "]"))
-                if "a list" in skip.cure
-                else None
-            )
+        elif written.startswith('"') and "," not in written and "a list" in skip.cure:
+            edit = Edit("Make it a list", wrap_value(document, skip.key, "[", "]"))
     yield Problem.of(skip, edit)
 
 
