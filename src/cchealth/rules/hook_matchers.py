@@ -16,11 +16,10 @@ from cchealth.platform.tools import TOOL_NAMES
 from cchealth.rules.context import Context
 from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.registry import rule
-from cchealth.rules.tools import meant_tool
+from cchealth.rules.tools import meant_tool, named
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.source import Place
 from cchealth.syntax.spelling import near_miss
-from cchealth.syntax.wording import listed
 
 _LONGEST_PATTERN = 2000
 # What Python and JavaScript both refuse.
@@ -75,18 +74,17 @@ def _name_problems(hook: Hook, names: list[str], context: Context) -> Iterator[P
     meant = {name: right for name in names if (right := _meant(name, hook, context)) and right not in names}
     if meant:
         text = (
-            f"{_named(list(meant), 'and')} can never match, as names are exact, "
-            "so this hook misses what it is for."
+            f"{named(meant, 'and')} can never match, as names are exact, so this hook misses what it is for."
         )
         yield Problem(
-            matcher_place(hook), text, f"Write {_named(list(meant.values()), 'and')}.", _respelt(hook, meant)
+            matcher_place(hook), text, f"Write {named(meant.values(), 'and')}.", _respelt(hook, meant)
         )
     elif (values := MATCHER_VALUES.get(hook.event)) and values.isdisjoint(names):
         text = f"This version has no such value for `{hook.event}`, so this hook doesn't run."
         # A tool's name or another event's value is a mix-up, and not from a newer version.
         severity = None if TOOL_NAMES.union(*MATCHER_VALUES.values()).intersection(names) else Severity.INFO
         owners = [event for event, known in MATCHER_VALUES.items() if known.issuperset(names)]
-        cure = f"Use {_named(sorted(values), 'or')}"
+        cure = f"Use {named(sorted(values), 'or')}"
         cure += f", or move the hook to `{owners[0]}`." if len(owners) == 1 else "."
         yield Problem(matcher_place(hook), text, cure, severity=severity)
 
@@ -101,10 +99,6 @@ def _meant(name: str, hook: Hook, context: Context) -> str | None:
     if name.startswith("mcp__") and "__" not in name[5:].rstrip("_"):
         return f"{name.rstrip('_')}__.*"
     return meant_tool(name, context)
-
-
-def _named(names: list[str], last: str) -> str:
-    return listed((f"`{name}`" for name in names), last)
 
 
 def _respelt(hook: Hook, meant: dict[str, str]) -> Edit | None:

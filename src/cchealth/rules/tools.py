@@ -113,18 +113,16 @@ def unknown_tool(subject: Skill | Agent | SettingsFile, context: Context) -> Ite
         meant = {entry.name: right for entry in entries if (right := meant_tool(entry.name, context))}
         others = [e.name for e in entries if e.name not in meant and re.fullmatch(r"[\w./:-]{1,60}", e.name)]
         if meant:
-            text = f"The client has no tool {_named(meant, 'or')}, so {_LOSSES[first.effect]}"
+            text = f"The client has no tool {named(meant, 'or')}, so {_LOSSES[first.effect]}"
             text += f" {'them' if len(meant) > 1 else 'it'}." if first.effect == "give" else "."
-            yield Problem(
-                first.place, text, f"Write {_named(meant.values(), 'and')}.", _respelt(first, meant)
-            )
+            yield Problem(first.place, text, f"Write {named(meant.values(), 'and')}.", _respelt(first, meant))
         if others:
-            text = f"This version of the client has no tool {_named(dict.fromkeys(others), 'or')}."
+            text = f"This version of the client has no tool {named(dict.fromkeys(others), 'or')}."
             cure = "An MCP tool is written `mcp__server__tool`. List a newer tool under `known.tools`."
             yield Problem(first.place, text, cure, severity=Severity.INFO)
 
 
-def _named(names: Iterable[str], last: str) -> str:
+def named(names: Iterable[str], last: str) -> str:
     return listed((f"`{name}`" for name in names), last)
 
 
