@@ -30,6 +30,9 @@ class Kind(StrEnum):
     OVERSIZED = f"larger than the limit of {FILE_BYTES // MIB} MiB"
 
 
+LEADS_NOWHERE = (Kind.MISSING, Kind.DANGLING, Kind.LOOP)
+
+
 class Details(NamedTuple):
     size: int
     mode: int

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from cchealth.edits.edit import Edit, MakeExecutable, Write
 from cchealth.files.gitignore import is_ignored
-from cchealth.files.system import Kind, is_within, relative
+from cchealth.files.system import LEADS_NOWHERE, is_within, relative
 from cchealth.model.components import Hook, McpServer
 from cchealth.model.plugins import Plugin
 from cchealth.rules.context import Context
@@ -67,7 +67,7 @@ def missing_scripts(runner: Runner, context: Context) -> Iterator[Problem]:
 
 
 def _is_missing(path: str, script: Script, context: Context) -> bool:
-    if context.files.kind(path) not in (Kind.MISSING, Kind.DANGLING, Kind.LOOP):
+    if context.files.kind(path) not in LEADS_NOWHERE:
         return False
     # These runtimes try other endings, and Windows adds its own to a program's name.
     stem = path.removesuffix(".js") if script.interpreter in JAVASCRIPT - {"node"} else path

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from cchealth.files.system import Kind, is_within, joined, lineage
+from cchealth.files.system import LEADS_NOWHERE, Kind, is_within, joined, lineage
 from cchealth.platform.limits import MENTIONS
 from cchealth.rules import illustration
 from cchealth.rules.context import Context
@@ -168,7 +168,7 @@ class _Finder:
         for folder in folders:
             if first in (".", "..") or first in self.context.once(folder, lambda: self.files.entries(folder)):  # noqa: B023
                 for path in (joined(folder, relative), os.path.join(folder, relative)):
-                    if self.files.kind(path) not in (Kind.MISSING, Kind.DANGLING, Kind.LOOP):
+                    if self.files.kind(path) not in LEADS_NOWHERE:
                         return path if ".." not in path else self.files.real(path)
                     if first != "..":
                         break

@@ -17,9 +17,7 @@ _CATEGORIES = {category.replace("_", "-"): category for category in Category}
 
 def skill_security(facts: Facts, findings: list[Finding], faults: Faults) -> SkillSecurity:
     hits = [_hit(finding, faults) for finding in findings if finding.rule in _CATEGORIES]
-    hits.sort(
-        key=lambda hit: (hit.low_risk, hit.severity, list(Confidence).index(Confidence(hit.confidence)))
-    )
+    hits.sort(key=lambda hit: (hit.low_risk, hit.severity, Confidence(hit.confidence).rank))
     graded = [hit for hit in hits if not hit.low_risk]
     found = facts.found
     return SkillSecurity(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from cchealth.files.system import Kind
+from cchealth.files.system import LEADS_NOWHERE, Kind
 from cchealth.model.components import Agent, HookConfig, McpServer, Skill
 from cchealth.model.plugins import Plugin
 from cchealth.rules.context import Context
@@ -176,7 +176,7 @@ def unscanned_file(
     """
     for file, obstacle in review(owner, context).unscanned:
         reported = context.once("skipped paths", lambda: {skip.path for skip in context.inventory.skips})
-        if file.path not in reported and obstacle not in (Kind.DANGLING, Kind.LOOP, Kind.MISSING):
+        if file.path not in reported and obstacle not in LEADS_NOWHERE:
             is_minor = obstacle is Kind.OUTSIDE or file.role in (Role.TEST, Role.INCIDENTAL)
             text = f"This path is {obstacle}, so the security scan didn't read it."
             cure = "Review it by hand, or ship it as a smaller, regular file."
