@@ -21,6 +21,32 @@ def shop(*entries):
     }
 
 
+def pinned(sha):
+    return shop({"name": "kit", "source": {"source": "github", "repo": "tea/kit", "sha": sha}})
+
+
+def monitors(*names, **fields):
+    entries = [{"name": name, "command": "date", "description": "Watches", **fields} for name in names]
+    return KIT | {"monitors/monitors.json": entries, "skills/brew/SKILL.md": skill()}
+
+
+def language_servers(**endings):
+    servers = {name: {"command": name, "extensionToLanguage": {end: "go"}} for name, end in endings.items()}
+    return KIT | {".lsp.json": servers}
+
+
+def option_in_a_prompt(**fields):
+    option = {"type": "string", "title": "Room", "description": "Where", **fields}
+    return {
+        MANIFEST: {"name": "kit", "userConfig": {"room": option}},
+        "skills/brew/SKILL.md": skill(body="Serve in ${user_config.room}.\n"),
+    }
+
+
+def own_server(files):
+    return {MANIFEST: {"name": "kit", "mcpServers": {"kettle": {"command": "date"}}}, **files}
+
+
 FAULTS = {
     "heading before the frontmatter": ("frontmatter-lost", {BREW: "# Tea\n" + skill()}),
     "no space after the colon": ("frontmatter-lost", {BREW: "---\ndescription:Tea\n---\nBoil.\n"}),
@@ -61,6 +87,23 @@ FAULTS = {
     "remote source without repo": ("plugin-source", shop({"name": "kit", "source": {"source": "github"}})),
     "entry without source": ("invalid-marketplace", shop({"name": "kit"})),
     "channel without server": ("plugin-part", {MANIFEST: {"name": "kit", "channels": [{"server": "chat"}]}}),
+    "short commit id": ("plugin-source", pinned("abc1234")),
+    "monitor of a missing skill": ("plugin-part", monitors("log", when="on-skill-invoke:pour")),
+    "two monitors, one name": ("plugin-part", monitors("log", "log")),
+    "two language servers, one ending": ("plugin-part", language_servers(gopls=".go", other=".go")),
+    "sensitive option in a prompt": ("user-config", option_in_a_prompt(sensitive=True)),
+    "skill names its server's tool bare": (
+        "plugin-mcp-prefix",
+        own_server({"skills/brew/SKILL.md": skill(more="allowed-tools: mcp__kettle__boil\n")}),
+    ),
+    "agent names its server's tool bare": (
+        "plugin-mcp-prefix",
+        own_server({"agents/taster.md": agent(more="tools: Read, mcp__kettle__boil\n")}),
+    ),
+    "misspelt tool in a hook's condition": (
+        "hook-condition",
+        {SETTINGS: hooks(event="PreToolUse", **{"if": "bash(git *)"})},
+    ),
     "override of a plugin skill": (
         "setting-without-effect",
         {SETTINGS: {"skillOverrides": {"kit:brew": "off"}}},
@@ -85,6 +128,17 @@ FINE = {
     "unknown keys": {BREW: skill(more="tags: [a]\nauthor: Me\n"), SETTINGS: {"futureSwitch": 1}},
     "unknown models": {TASTER: agent(more="model: claude-nova-9\n"), BREW: skill(more="model: opus[1m]\n")},
     "unknown source kind": shop({"name": "kit", "source": {"source": "oci", "image": "kit"}}),
+    "whole commit id": pinned("a1" * 20),
+    "monitors of a skill": monitors("log", "heat", when="on-skill-invoke:brew"),
+    "a language server for each ending": language_servers(gopls=".go", other=".mod"),
+    "plain option in a prompt": option_in_a_prompt(),
+    "own server's tool in full": own_server(
+        {"agents/taster.md": agent(more="tools: Read, mcp__plugin_kit_kettle__boil\n")}
+    ),
+    "model that the config knows": {
+        TASTER: agent(more="model: sonet\n"),
+        "pyproject.toml": '[tool.cchealth.known]\nmodels = ["sonet"]\n',
+    },
     "documents beside components": KIT | {"agents/README.md": "About.", "skills/README.md": "About."},
     "documents beside project agents": {TASTER: agent(), ".claude/agents/style.md": "# Style\n"},
     "shared files among skills": {BREW: skill(), ".claude/skills/_shared/notes.md": "Notes."},
@@ -177,3 +231,12 @@ def test_a_body_is_as_long_without_its_last_line_ending(tmp_path, lines, ending)
     build(tmp_path, {BREW: skill(more="name: brew\n", body="\n".join(["Boil."] * lines) + ending)})
     rules = {finding.rule for finding in check(tmp_path, profile="agentskills").findings}
     assert ("agentskills-size" in rules) == (lines > 500)
+
+
+@pytest.mark.parametrize("excess", [0, 1])
+@pytest.mark.parametrize(("key", "longest"), [("name", 64), ("description", 1024), ("compatibility", 500)])
+def test_the_open_specification_limits_a_field_to_the_character(tmp_path, key, longest, excess):
+    fields = {"name": "brew", "description": "Brews tea", key: "a" * (longest + excess)}
+    frontmatter = "".join(f"{name}: {value}\n" for name, value in fields.items())
+    build(tmp_path, {f"skills/{fields['name']}/SKILL.md": f"---\n{frontmatter}---\nBoil.\n"})
+    assert serious(check(tmp_path, profile="agentskills")) == ["agentskills-field"] * excess
