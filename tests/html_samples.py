@@ -3,18 +3,18 @@
 from itertools import cycle, pairwise
 
 from cchealth.assessment import results as assess
+from cchealth.changes.edit import Edit
 from cchealth.checking import results as check
-from cchealth.edits.edit import Edit
 from cchealth.environment import report as env
 from cchealth.environment import scan
 from cchealth.environment.tokens import UNKNOWN, Basis, Tokens
 from cchealth.model.grades import grade_of
 from cchealth.model.session import Model
-from cchealth.output.html.assess import render as render_assess
-from cchealth.output.html.check import render as render_check
-from cchealth.output.html.env import render_env
+from cchealth.output.assess.page import render as render_assess
+from cchealth.output.check.page import render as render_check
+from cchealth.output.env.page import render_env
+from cchealth.quality.health.results import Check, Health, Suitability
 from cchealth.rules.findings import Finding, Severity
-from cchealth.scoring.results import Check, Health, Suitability
 
 HOME, PROJECT = "/home/someone", "/home/someone/tea"
 SOURCE_LINE = "a line of the inspected file"

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from cchealth.api.rule import rule
     from cchealth.api.why import why
     from cchealth.errors import UsageError
-    from cchealth.judge.model import ModelJudge
+    from cchealth.llm.model import ModelJudge
     from cchealth.model.session import Machine
 
 __all__ = [
@@ -38,7 +38,7 @@ __all__ = [
 # Imported on first use, so that one command never pays for another's start-up.
 _HOMES = {
     "Machine": "model.session",
-    "ModelJudge": "judge.model",
+    "ModelJudge": "llm.model",
     "UsageError": "errors",
     "assess": "api.assess",
     "check": "api.check",

@@ -7,7 +7,7 @@ from trees import build, cli
 
 import cchealth
 from cchealth.assessment import apply
-from cchealth.edits.edit import EditError
+from cchealth.changes.edit import EditError
 from cchealth.files.overlay import File
 
 BREW, POUR = "brew/SKILL.md", "pour/SKILL.md"

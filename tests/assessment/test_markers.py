@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cchealth.analysis.page import Page
 from cchealth.assessment import markers
-from cchealth.assessment.page import Page
 
 
 def read(reader, text):

@@ -10,7 +10,7 @@ from cchealth.assessment.results import PART_MAXIMA
 from cchealth.assessment.rubric import REMEDIES, RUBRIC
 from cchealth.assessment.run import ranked
 from cchealth.assessment.scope import Scope, day_of
-from cchealth.judge.questions import FAIL, Verdict
+from cchealth.llm.questions import FAIL, Verdict
 
 BREW = "brew/SKILL.md"
 PLAIN = skill(

@@ -6,7 +6,7 @@ from trees import build, serious, skill
 import cchealth
 from cchealth.assessment import rating
 from cchealth.loader import instructions, plugins, skills
-from cchealth.scoring import health
+from cchealth.quality.health import score as health
 
 FILES = {
     ".claude/skills/cursed/SKILL.md": skill(),

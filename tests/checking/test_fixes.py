@@ -8,7 +8,7 @@ from rule_examples import lay_out
 from trees import Link, agent, build, cli, serious, skill
 
 from cchealth import check, fix
-from cchealth.edits.edit import Edit, Replace
+from cchealth.changes.edit import Edit, Replace
 from cchealth.rules.explain import explain
 from cchealth.rules.registry import all_rules
 from cchealth.syntax.source import Span
@@ -141,7 +141,7 @@ def test_a_faulty_fix_is_dropped_and_its_neighbour_kept(tmp_path, monkeypatch):
     def faulty(source):
         return Edit("Break it", (Replace(source.path, Span(0, 0), "\n"),), safe=True)
 
-    from cchealth.rules import frontmatter
+    from cchealth.rules.components import frontmatter
 
     sound = frontmatter.quote_values
     monkeypatch.setattr(frontmatter, "quote_values", lambda d: faulty(d) if "brew" in d.path else sound(d))

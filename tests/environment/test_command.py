@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 from trees import Script, agent, hooks, skill
 
-from cchealth.store.channel import Wishes, choose_channel
+from cchealth.output.delivery.channel import Wishes, choose_channel
 from cchealth.store.preferences import Preferences
 
 MARK = "zqmarker"

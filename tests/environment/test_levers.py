@@ -2,7 +2,7 @@ import json
 
 from trees import hooks, skill
 
-from cchealth.edits.edit import Edit, Write, applied
+from cchealth.changes.edit import Edit, Write, applied
 from cchealth.files.disk import Disk
 from cchealth.loader.reader import Reader
 from cchealth.loader.session import load_session

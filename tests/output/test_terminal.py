@@ -1,6 +1,6 @@
 import pytest
 
-from cchealth.output.assess_text import short_names
+from cchealth.output.assess.text import short_names
 from cchealth.output.terminal import Terminal
 
 REASON = "The reason is what the reader came for, so it is shown to its very last word."

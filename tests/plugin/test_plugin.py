@@ -10,9 +10,9 @@ import yaml
 from trees import build, cli, skill
 
 from cchealth import __version__
-from cchealth.judge.inspector import parse_verdict
-from cchealth.platform.models import CHARACTERS_PER_TOKEN
-from cchealth.store.exchange import FOLDER
+from cchealth.client.models import CHARACTERS_PER_TOKEN
+from cchealth.output.delivery.exchange import FOLDER
+from cchealth.quality.inspector import parse_verdict
 
 ROOT = Path(__file__).parents[2]
 PLUGIN = ROOT / "plugin"
@@ -66,7 +66,7 @@ def test_allowed_tools_cover_the_commands_and_little_else(name):
 
 @pytest.mark.parametrize("name", SKILLS)
 def test_the_program_accepts_every_command(name, tmp_path, monkeypatch):
-    monkeypatch.setattr("cchealth.store.browser.open_page", lambda *_: None)
+    monkeypatch.setattr("cchealth.output.delivery.browser.open_page", lambda *_: None)
     monkeypatch.setenv("CHROME_BIN", "none")
     path = ".claude/skills/brew/SKILL.md"
     build(tmp_path, {path: skill(more="when-to-use: For tea\n")})

@@ -2,11 +2,11 @@ import pytest
 from trees import agent, build, skill
 
 from cchealth import check
-from cchealth.edits.edit import applied
+from cchealth.changes.edit import applied
 from cchealth.files.disk import Disk
 from cchealth.rules.registry import all_rules
 
-FAMILIES = ("cchealth.rules.bodies", "cchealth.rules.substitutions")
+FAMILIES = ("cchealth.rules.components.bodies", "cchealth.rules.components.substitutions")
 OWN = {name for name, rule in all_rules().items() if rule.check.__module__ in FAMILIES} | {"rule-failed"}
 BREW = "skills/brew/SKILL.md"
 KIT = {

@@ -7,15 +7,15 @@ import pytest
 from trees import Script, agent, build, hooks, serious, skill
 
 from cchealth import check
-from cchealth.edits.edit import applied
+from cchealth.analysis.context import Context, RuleOptions
+from cchealth.analysis.scripts import scripts_of
+from cchealth.changes.edit import applied
 from cchealth.files.disk import Disk
 from cchealth.loader.plugins import load_plugin
 from cchealth.loader.reader import Reader
 from cchealth.loader.settings import add_settings_file
 from cchealth.model.components import Origin, Scope
-from cchealth.rules.context import Context, RuleOptions
 from cchealth.rules.engine import run_rules
-from cchealth.rules.scripts import scripts_of
 
 SETTINGS, HOOKS = ".claude/settings.json", "hooks/hooks.json"
 PLUGIN = {".claude-plugin/plugin.json": {"name": "tea"}}

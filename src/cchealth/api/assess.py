@@ -17,7 +17,7 @@ from cchealth.files.snapshot import Snapshot
 from cchealth.files.system import AnyPath
 
 if TYPE_CHECKING:
-    from cchealth.judge.model import ModelJudge
+    from cchealth.llm.model import ModelJudge
 
 
 def assess(

@@ -14,7 +14,7 @@ from cchealth.errors import UsageError
 from cchealth.files.system import AnyPath
 
 if TYPE_CHECKING:
-    from cchealth.judge.model import ModelJudge
+    from cchealth.llm.model import ModelJudge
 
 
 def check(

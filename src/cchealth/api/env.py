@@ -16,14 +16,15 @@ from cchealth.environment.facts import Facts
 from cchealth.environment.report import Report
 from cchealth.errors import UsageError
 from cchealth.files.system import AnyPath
-from cchealth.judge.collisions import Collisions, find_collisions
-from cchealth.judge.inspector import read_verdict
+from cchealth.llm.collisions import Collisions
 from cchealth.model.session import Launch, Machine
+from cchealth.quality.collisions import find_collisions
+from cchealth.quality.inspector import read_verdict
 from cchealth.store.folder import data_folder
 from cchealth.store.reports import previous_snapshot
 
 if TYPE_CHECKING:
-    from cchealth.judge.model import ModelJudge
+    from cchealth.llm.model import ModelJudge
 
 
 def env(

@@ -6,12 +6,12 @@ import os
 from collections.abc import Callable
 from typing import NamedTuple
 
+from cchealth.changes.commit import READ_ONLY, commit
+from cchealth.changes.diff import unified_diff
+from cchealth.changes.edit import EditError
 from cchealth.checking.fixes import Mender
 from cchealth.checking.job import Job
 from cchealth.checking.results import CheckResult
-from cchealth.edits.commit import READ_ONLY, commit
-from cchealth.edits.diff import unified_diff
-from cchealth.edits.edit import EditError
 from cchealth.files.disk import Disk
 from cchealth.files.system import AnyPath
 from cchealth.rules.findings import Finding

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from cchealth.api.launch import launch_of
+from cchealth.client.general import VERSION
 from cchealth.files.disk import Disk
 from cchealth.files.system import AnyPath
 from cchealth.loader.reader import Reader
@@ -13,7 +14,6 @@ from cchealth.loader.session import load_session
 from cchealth.model.components import Agent, Hook, Scope
 from cchealth.model.session import Listed, Machine, Model, Session, State
 from cchealth.model.skips import Skip
-from cchealth.platform.client import VERSION
 from cchealth.syntax.secrets import mask
 from cchealth.syntax.source import line_count
 

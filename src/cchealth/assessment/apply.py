@@ -13,8 +13,8 @@ from cchealth.assessment.proposals import automatic_id
 from cchealth.assessment.results import Application
 from cchealth.assessment.run import automatic
 from cchealth.assessment.scope import Group
-from cchealth.edits.commit import commit, content_of, is_read_only
-from cchealth.edits.edit import EditError
+from cchealth.changes.commit import commit, content_of, is_read_only
+from cchealth.changes.edit import EditError
 from cchealth.errors import UsageError
 from cchealth.files.disk import Disk
 from cchealth.files.overlay import Changes, Content, File

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import pairwise
 
+from cchealth.analysis.page import says_something
+from cchealth.analysis.text import is_substantive
 from cchealth.assessment.collection import Collection, anonymous_lines
 from cchealth.assessment.member import Member
-from cchealth.assessment.page import says_something
 from cchealth.assessment.results import Change, Evidence, Item
 from cchealth.assessment.template import standard_sections
-from cchealth.judge.text import is_substantive
+from cchealth.client.models import CHARACTERS_PER_TOKEN
 from cchealth.loader.tokens import estimate_tokens
-from cchealth.platform.models import CHARACTERS_PER_TOKEN
 from cchealth.syntax.source import Place
 
 _MOST_BOILERPLATE = 0.15

@@ -9,22 +9,23 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from cchealth.analysis.context import Context, RuleOptions
+from cchealth.analysis.page import Page
+from cchealth.analysis.references import MOST_HOPS, text_of
 from cchealth.assessment.markers import OPPOSITE
 from cchealth.assessment.member import Member, home_of, key_of, shared_paths
-from cchealth.assessment.page import Page
 from cchealth.assessment.profile import Profile, detected_profile
-from cchealth.assessment.reach import MOST_HOPS, text_of
 from cchealth.assessment.rubric import ITEM_RULES
 from cchealth.assessment.timeline import Timeline
+from cchealth.client.general import BUILT_IN_AGENTS
 from cchealth.files.system import FileSystem, is_within, joined, lineage
-from cchealth.judge.collisions import Collision, Entry, find_collisions
-from cchealth.judge.questions import Verdict
+from cchealth.llm.collisions import Collision, Entry
+from cchealth.llm.questions import Verdict
 from cchealth.loader.reader import Reader
 from cchealth.loader.survey import Target
 from cchealth.loader.targets import load_target
 from cchealth.model import plugins
-from cchealth.platform.client import BUILT_IN_AGENTS
-from cchealth.rules.context import Context, RuleOptions
+from cchealth.quality.collisions import find_collisions
 from cchealth.rules.engine import run_rules
 from cchealth.rules.findings import Finding
 from cchealth.rules.registry import Rule, all_rules

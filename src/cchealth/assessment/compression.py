@@ -6,19 +6,19 @@ import hashlib
 import os
 from collections.abc import Collection as Many
 
+from cchealth.analysis.page import Page, says_something
+from cchealth.analysis.references import text_of
 from cchealth.assessment.bonus import tokens_of
 from cchealth.assessment.heuristics import description_terms
 from cchealth.assessment.markers import handoffs
 from cchealth.assessment.member import Member
-from cchealth.assessment.page import Page, says_something
 from cchealth.assessment.projection import State
 from cchealth.assessment.rating import Rating
-from cchealth.assessment.reach import text_of
 from cchealth.assessment.results import Axis, Change
 from cchealth.assessment.topics import BEHAVIOUR
 from cchealth.files.saved_text import json_object
-from cchealth.judge.questions import NOT_APPLICABLE, PASS
-from cchealth.judge.similarity import terms_of
+from cchealth.llm.questions import NOT_APPLICABLE, PASS
+from cchealth.quality.similarity import terms_of
 from cchealth.syntax.wording import counted, listed
 
 EVIDENCE_FILE = os.path.join(".cchealth", "equivalence.jsonl")

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from cchealth.analysis.mentions import component_mentions
 from cchealth.assessment.collection import Collection
 from cchealth.assessment.markers import INPUT, OPPOSITE
 from cchealth.assessment.member import Member
 from cchealth.assessment.results import Link, LinkState
-from cchealth.rules.mentions import component_mentions
 from cchealth.syntax.source import Place
 
 

@@ -6,16 +6,16 @@ import re
 from collections.abc import Callable
 from itertools import islice
 
+from cchealth.analysis import illustration
+from cchealth.analysis.page import Page, occurrences
+from cchealth.analysis.text import code_blocks, is_english, is_placeholder, list_items, steps, substance
 from cchealth.assessment import cues
 from cchealth.assessment.cues import Cue
 from cchealth.assessment.member import Member
-from cchealth.assessment.page import Page, occurrences
 from cchealth.assessment.rubric import Gap, Outcome, Seen, not_applicable
 from cchealth.assessment.topics import TOPICS
-from cchealth.judge.reading import PURPOSE_TERMS, VAGUE_TERMS
-from cchealth.judge.similarity import terms_of
-from cchealth.judge.text import code_blocks, is_english, is_placeholder, list_items, steps, substance
-from cchealth.rules import illustration
+from cchealth.quality.reading import PURPOSE_TERMS, VAGUE_TERMS
+from cchealth.quality.similarity import terms_of
 from cchealth.syntax.source import Place
 from cchealth.syntax.wording import counted
 

@@ -13,9 +13,9 @@ from typing import NamedTuple
 from cchealth.assessment.results import Reading, SkillAssessment
 from cchealth.errors import UsageError
 from cchealth.files.disk import Disk
+from cchealth.files.limits import STATE_FILE_BYTES
 from cchealth.files.saved_text import json_object, text_at
 from cchealth.files.system import Kind, Unreadable, relative
-from cchealth.platform.limits import STATE_FILE_BYTES
 from cchealth.syntax.wording import listed
 
 VERSION = 1

@@ -12,7 +12,7 @@ from cchealth.assessment.heuristics import HEURISTICS
 from cchealth.assessment.member import Member
 from cchealth.assessment.rubric import Gap, Outcome, Seen
 from cchealth.assessment.topics import BEHAVIOUR, SAME_BEHAVIOUR, TOPICS
-from cchealth.judge.questions import FAIL, NOT_APPLICABLE, PASS, Judge, Question, Topic
+from cchealth.llm.questions import FAIL, NOT_APPLICABLE, PASS, Judge, Question, Topic
 
 _REMEDIES = {"coverage": "description"}
 

@@ -8,7 +8,7 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from cchealth.assessment.page import Page, occurrences, says_something
+from cchealth.analysis.page import Page, occurrences, says_something
 from cchealth.syntax.source import Place
 
 INPUT, OUTPUT = "INPUT", "OUTPUT"

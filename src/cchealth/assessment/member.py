@@ -8,16 +8,16 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
+from cchealth.analysis.context import Context
+from cchealth.analysis.page import Page
+from cchealth.analysis.references import Reach, reach_of, text_of
 from cchealth.assessment import markers
 from cchealth.assessment.markers import INPUT, OUTPUT, Block, Flow, Partners
-from cchealth.assessment.page import Page
 from cchealth.assessment.profile import Profile
-from cchealth.assessment.reach import Reach, reach_of, text_of
 from cchealth.assessment.results import Item
 from cchealth.assessment.rubric import ITEM_RULES, Gap, Outcome
 from cchealth.files.system import relative
 from cchealth.model.components import Skill
-from cchealth.rules.context import Context
 from cchealth.rules.findings import Finding, Severity
 from cchealth.syntax.source import Place
 

@@ -13,7 +13,7 @@ from cchealth.assessment.collection import Collection
 from cchealth.assessment.member import Member
 from cchealth.assessment.rating import Rating, rate
 from cchealth.assessment.rubric import REMEDIES
-from cchealth.edits.edit import Edit, EditError, Move, Replace, Step, changes_of
+from cchealth.changes.edit import Edit, EditError, Move, Replace, Step, changes_of
 from cchealth.files.overlay import Changes, Content, Overlay
 from cchealth.files.system import is_within, lineage
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from cchealth.assessment.results import Priority
-from cchealth.edits.edit import Edit
+from cchealth.changes.edit import Edit
 from cchealth.syntax.secrets import mask
 from cchealth.syntax.source import Place
 

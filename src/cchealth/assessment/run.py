@@ -16,7 +16,7 @@ from cchealth.assessment.results import Change, CollectionSummary, Comparison, S
 from cchealth.assessment.scope import Group, Scope
 from cchealth.files.disk import Disk
 from cchealth.files.system import FileSystem
-from cchealth.judge.questions import Judge
+from cchealth.llm.questions import Judge
 
 Progress = Callable[[int, int], None]
 _SKILLS_A_STEP = 250

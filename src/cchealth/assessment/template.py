@@ -6,9 +6,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from cchealth.analysis.page import Heading
 from cchealth.assessment.collection import Collection
 from cchealth.assessment.member import Member
-from cchealth.assessment.page import Heading
 
 _CONDITION = re.compile(r"required if (.{1,80}?)(?: (?:is |are )?defined)?\s*(?:\)|$)")
 

@@ -6,10 +6,10 @@ import os
 from datetime import date
 from typing import NamedTuple
 
+from cchealth.analysis.mentions import file_mentions
 from cchealth.assessment.member import Member
 from cchealth.errors import UsageError
 from cchealth.files.system import Unreadable, lineage
-from cchealth.rules.mentions import file_mentions
 
 _LOG = (
     "log",

@@ -1,6 +1,6 @@
 """What takes reading in an assessment: each topic's criterion and cure."""
 
-from cchealth.judge.questions import Topic
+from cchealth.llm.questions import Topic
 
 BEHAVIOUR = "behaviour"
 """The topic of the behavioural compression axis. It has no heuristic: see `compression.py`."""

@@ -8,9 +8,9 @@ from types import MappingProxyType
 from typing import Any, NamedTuple, NoReturn
 from unicodedata import normalize
 
+from cchealth.analysis.context import RuleOptions
 from cchealth.errors import UsageError
 from cchealth.files.system import is_within, joined, lineage
-from cchealth.rules.context import RuleOptions
 from cchealth.rules.engine import RULE_FAILED
 from cchealth.rules.findings import Finding, Severity
 from cchealth.rules.registry import all_rules

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from cchealth.changes.commit import is_read_only
+from cchealth.changes.edit import Edit, EditError, changes_of
 from cchealth.checking.job import Job
 from cchealth.checking.proof import is_improvement
 from cchealth.checking.results import CheckResult
-from cchealth.edits.commit import is_read_only
-from cchealth.edits.edit import Edit, EditError, changes_of
 from cchealth.files.disk import Disk
 from cchealth.files.overlay import Changes, Content, Overlay
 from cchealth.files.snapshot import Snapshot

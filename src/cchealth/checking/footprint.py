@@ -9,6 +9,8 @@ from typing import NamedTuple
 from cchealth.checking.inspect import Focus
 from cchealth.checking.results import Capability
 from cchealth.checking.run import Plan
+from cchealth.client.listing import ENTRY_CHARACTERS
+from cchealth.client.models import CHARACTERS_PER_TOKEN
 from cchealth.files.system import is_within
 from cchealth.loader.listing import full_text, held_by_itself
 from cchealth.loader.reader import Reader
@@ -19,8 +21,6 @@ from cchealth.model.instructions import Instruction
 from cchealth.model.inventory import Inventory
 from cchealth.model.plugins import Plugin
 from cchealth.model.settings import SettingsFile
-from cchealth.platform.listing import ENTRY_CHARACTERS
-from cchealth.platform.models import CHARACTERS_PER_TOKEN
 from cchealth.syntax.scalars import as_mapping, as_strings, as_text, as_tools
 from cchealth.syntax.secrets import mask
 from cchealth.syntax.source import Place

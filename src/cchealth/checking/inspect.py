@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from cchealth.analysis.context import Context, RuleOptions
 from cchealth.files.system import FileSystem, is_within
 from cchealth.loader.reader import Reader
 from cchealth.loader.survey import Target
@@ -14,11 +15,10 @@ from cchealth.model.components import Skill
 from cchealth.model.inventory import Inventory
 from cchealth.model.plugins import Entry
 from cchealth.model.skips import Cause, Skip
-from cchealth.rules.context import Context, RuleOptions
+from cchealth.quality.health.results import Health
+from cchealth.quality.health.score import score_components
 from cchealth.rules.engine import failed, run_rules
 from cchealth.rules.findings import Finding
-from cchealth.scoring.health import score_components
-from cchealth.scoring.results import Health
 
 
 class Batch(NamedTuple):

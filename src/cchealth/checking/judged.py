@@ -8,11 +8,11 @@ from cchealth.checking.results import CheckResult, PluginHealth, weakest_compone
 from cchealth.checking.run import boundary_of
 from cchealth.files.disk import Disk
 from cchealth.files.system import is_within
-from cchealth.judge.questions import Judge, Question
+from cchealth.llm.questions import Judge, Question
 from cchealth.loader.reader import Reader
 from cchealth.loader.survey import Scene
-from cchealth.scoring.judged import question_on, rescored
-from cchealth.scoring.results import Health
+from cchealth.quality.health.judged import question_on, rescored
+from cchealth.quality.health.results import Health
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.wording import counted
 

@@ -6,8 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from cchealth.changes.edit import Move
 from cchealth.checking.results import CheckResult
-from cchealth.edits.edit import Move
 from cchealth.files.system import is_within
 from cchealth.rules.findings import Finding, Severity
 

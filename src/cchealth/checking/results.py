@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from cchealth.model.grades import grade_of
+from cchealth.quality.health.results import Health
 from cchealth.rules.findings import Finding, Severity
-from cchealth.scoring.results import Health
 
 
 class PluginHealth(NamedTuple):

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
+from cchealth.analysis.context import RuleOptions
 from cchealth.checking.inspect import Batch, Inspection, inspect_batch
 from cchealth.checking.results import CheckResult, PluginHealth, weakest_components, weakest_plugins
 from cchealth.errors import UsageError
@@ -14,9 +15,8 @@ from cchealth.files.disk import Disk
 from cchealth.files.system import AnyPath, FileSystem, is_within
 from cchealth.loader.reader import Reader
 from cchealth.loader.survey import Scene, scene_of, survey
-from cchealth.rules.context import RuleOptions
+from cchealth.quality.health.results import Health
 from cchealth.rules.findings import Finding
-from cchealth.scoring.results import Health
 
 Progress = Callable[[int, int], None]
 _TARGETS_A_BATCH = 3

@@ -13,11 +13,11 @@ from cchealth.checking.config import score_limit
 from cchealth.cli.judge_options import add_judge, judge_of, show_requests
 from cchealth.cli.options import add_assessment, add_output, add_verbose
 from cchealth.cli.streams import emit, note, progress_bar, terminal
-from cchealth.output import assess_text
+from cchealth.output.assess import text as assess_text
 from cchealth.syntax.wording import counted
 
 _LARGE_COLLECTION = 2000
-_RENDERERS = {"json": "assess_json", "yaml": "assess_yaml", "md": "assess_markdown", "html": "html.assess"}
+_RENDERERS = {"json": "assess.json", "yaml": "assess.yaml", "md": "assess.markdown", "html": "assess.page"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -22,21 +22,21 @@ def _output(module: str) -> Any:
 
 
 def _text(result: CheckResult, arguments: argparse.Namespace) -> Any:
-    render = _output("since_text" if result.since else "check_text").render
+    render = _output("check.since" if result.since else "check.text").render
     return render(result, terminal(arguments.output), os.getcwd(), verbose=arguments.verbose)
 
 
 _FORMATS: dict[str, Callable[[CheckResult, argparse.Namespace], str]] = {
     "text": _text,
-    "json": lambda result, _: _output("check_json").render(result, os.getcwd()),
-    "md": lambda result, given: _output("check_markdown").render(result, os.getcwd(), verbose=given.verbose),
-    "html": lambda result, _: _output("html.check").render(result, os.getcwd()),
-    "report": lambda result, _: _output("check_report").render(result, os.getcwd()),
-    "sarif": lambda result, _: _output("check_sarif").render(result, os.getcwd()),
-    "github": lambda result, given: _output("check_github").render(
+    "json": lambda result, _: _output("check.json").render(result, os.getcwd()),
+    "md": lambda result, given: _output("check.markdown").render(result, os.getcwd(), verbose=given.verbose),
+    "html": lambda result, _: _output("check.page").render(result, os.getcwd()),
+    "report": lambda result, _: _output("check.report").render(result, os.getcwd()),
+    "sarif": lambda result, _: _output("check.sarif").render(result, os.getcwd()),
+    "github": lambda result, given: _output("check.github").render(
         result, os.getcwd(), verbose=given.verbose
     ),
-    "badge": lambda result, _: _output("check_badge").render(result),
+    "badge": lambda result, _: _output("check.badge").render(result),
 }
 _FORMATS_WITH_NOTES = ("json", "md", "sarif", "github")
 

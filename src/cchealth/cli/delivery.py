@@ -11,9 +11,9 @@ from cchealth.environment.changes import snapshot_of
 from cchealth.environment.report import Report
 from cchealth.errors import UsageError
 from cchealth.model.session import Machine
-from cchealth.output import env_text
+from cchealth.output.delivery.channel import Channel, Wishes, choose_channel
+from cchealth.output.env import text as env_text
 from cchealth.output.json_document import json_document, plain
-from cchealth.store.channel import Channel, Wishes, choose_channel
 from cchealth.store.folder import data_folder
 from cchealth.store.preferences import load_preferences
 from cchealth.store.reports import save_report
@@ -45,7 +45,7 @@ def deliver(report: Report, arguments: argparse.Namespace, machine: Machine) -> 
     page = (path or arguments.output) if channel.kind == "html" else None
     screenshot = _show(page, channel, arguments, machine, notices)
     if arguments.handoff:
-        from cchealth.output.env_handoff import handoff
+        from cchealth.output.env.handoff import handoff
         from cchealth.store.sidecar import latest_publication
 
         published = latest_publication(folder, report.project)
@@ -63,12 +63,12 @@ def _rendered(report: Report, channel: Channel, arguments: argparse.Namespace) -
     if channel.format == "text":
         return env_text.render(report, terminal(arguments.output), verbose=arguments.verbose)
     if channel.format == "md":
-        from cchealth.output import env_markdown
+        from cchealth.output.env import markdown as env_markdown
 
         return env_markdown.render(report)
 
-    from cchealth.output.html.env import render_env
-    from cchealth.store.pagecheck import check_page
+    from cchealth.output.delivery.page_check import check_page
+    from cchealth.output.env.page import render_env
 
     is_fragment = channel.kind == "artifact.html"
     page = render_env(report, artifact=is_fragment)
@@ -90,12 +90,12 @@ def _show(
         return None
     screenshot = None
     if arguments.screenshot:
-        from cchealth.store.screenshot import take_screenshot
+        from cchealth.output.delivery.screenshot import take_screenshot
 
         screenshot, notice = take_screenshot(page, machine.variables)
         notices += filter(None, [notice])
     if channel.opens:
-        from cchealth.store.browser import open_page
+        from cchealth.output.delivery.browser import open_page
 
         notices += filter(None, [open_page(page, machine.variables)])
     return screenshot

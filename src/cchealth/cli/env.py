@@ -18,10 +18,10 @@ from cchealth.environment.evidence.instructions_log import create_log, logging_c
 from cchealth.environment.facts import Facts
 from cchealth.environment.report import Report
 from cchealth.files.saved_text import MAX_SAVED_BYTES
-from cchealth.judge.inspector import inventory_text
 from cchealth.model.session import Machine
+from cchealth.output.delivery.exchange import Exchange
 from cchealth.output.json_document import json_document
-from cchealth.store.exchange import Exchange
+from cchealth.quality.inspector import inventory_text
 from cchealth.store.folder import data_folder
 
 

@@ -9,7 +9,7 @@ from cchealth.cli.streams import emit, note
 from cchealth.errors import UsageError
 
 if TYPE_CHECKING:
-    from cchealth.judge.model import ModelJudge
+    from cchealth.llm.model import ModelJudge
 
 
 def add_judge(parser: argparse.ArgumentParser, decides: str) -> None:
@@ -36,7 +36,7 @@ def judge_of(
     for flag in (*excluded, *(writing if arguments.judge_dry_run else ())):
         if getattr(arguments, flag.removeprefix("--").replace("-", "_")) not in (None, False):
             raise UsageError(f"{own} can't be combined with {flag}.")
-    from cchealth.judge.model import ModelJudge
+    from cchealth.llm.model import ModelJudge
 
     return ModelJudge(**options, dry_run=arguments.judge_dry_run, notify=note)
 

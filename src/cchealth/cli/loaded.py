@@ -8,8 +8,8 @@ from cchealth.api.loaded import loaded
 from cchealth.cli.options import add_launch, add_output, launch_arguments
 from cchealth.cli.streams import emit, terminal
 from cchealth.model.session import Machine
-from cchealth.output import loaded_text
 from cchealth.output.json_document import json_document, plain
+from cchealth.output.loaded import text as loaded_text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

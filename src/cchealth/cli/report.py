@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 from cchealth.cli.options import add_output
 from cchealth.cli.streams import emit, note
 from cchealth.model.session import Machine
+from cchealth.output.delivery.exchange import Exchange
+from cchealth.output.delivery.page_check import check_page_file
 from cchealth.output.json_document import json_document, plain
 from cchealth.output.terminal import printable
-from cchealth.store.exchange import Exchange
 from cchealth.store.folder import data_folder
-from cchealth.store.pagecheck import check_page_file
 from cchealth.store.reports import list_reports
 from cchealth.store.sidecar import read_publication, record_publication, sidecar_path
 

@@ -8,7 +8,9 @@ import os
 from cchealth.api.review import review
 from cchealth.cli.options import add_assessment, add_output, add_verbose
 from cchealth.cli.streams import emit, note, progress_bar, terminal
-from cchealth.output import review_json, review_markdown, review_text
+from cchealth.output.review import json as review_json
+from cchealth.output.review import markdown as review_markdown
+from cchealth.output.review import text as review_text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

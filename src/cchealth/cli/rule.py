@@ -7,8 +7,8 @@ import argparse
 from cchealth.api.rule import rule
 from cchealth.cli.options import add_output
 from cchealth.cli.streams import emit, terminal
-from cchealth.output import rule_reference
 from cchealth.output.json_document import json_document, plain
+from cchealth.output.rule import reference as rule_reference
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -9,8 +9,8 @@ from cchealth.cli.options import add_launch, add_output, launch_arguments
 from cchealth.cli.streams import emit, terminal
 from cchealth.errors import UsageError
 from cchealth.model.session import Machine
-from cchealth.output import why_text
 from cchealth.output.json_document import json_document, plain
+from cchealth.output.why import text as why_text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from datetime import datetime
 
+from cchealth.client.general import VERSION
 from cchealth.environment.areas import (
     descriptions,
     hooks,
@@ -23,9 +24,8 @@ from cchealth.environment.levers.listing import BUDGET_VARIABLE
 from cchealth.environment.recommendations import recommendations
 from cchealth.environment.report import Report, Status, Tally
 from cchealth.environment.scan import EnvAndSettings, Scan
-from cchealth.judge.collisions import Collisions
+from cchealth.llm.collisions import Collisions
 from cchealth.loader.models import positive_number
-from cchealth.platform.client import VERSION
 from cchealth.rules.findings import Finding
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
+from cchealth.analysis.context import Context, RuleOptions
 from cchealth.environment.evidence.context import ContextUsage, NoContext
 from cchealth.environment.evidence.instructions_log import InstructionsLog
 from cchealth.environment.evidence.transcripts import Transcripts, read_transcripts
@@ -19,7 +20,6 @@ from cchealth.loader.session import load_session
 from cchealth.loader.tokens import estimate_tokens
 from cchealth.model.session import Launch
 from cchealth.model.skips import Cause
-from cchealth.rules.context import Context, RuleOptions
 from cchealth.syntax.wording import counted
 
 

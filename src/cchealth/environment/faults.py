@@ -81,6 +81,6 @@ class Faults:
 def _unquoted(finding: Finding) -> str:
     """Messages hold names, keys and paths. A report leaves out those from a command or from instructions."""
     rule = all_rules().get(finding.rule)
-    if finding.rule == "mcp-entry-point" or (rule and rule.family == FAMILIES["hook_commands"]):
+    if finding.rule == "mcp-entry-point" or (rule and rule.family == FAMILIES["hooks.commands"]):
         return re.sub(_SCRIPT, lambda m: f"{m[1]}the script" if m[1] else "The script", finding.problem)
     return re.sub(_IMPORT, "This import", finding.problem)

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from cchealth.client.context import COMPACTED_SKILL_TOKENS, INSTRUCTION_LINES, SKILL_LINES
+from cchealth.client.general import MEMORY_CHARACTERS, MEMORY_LINES
 from cchealth.environment.areas.instructions import MEMORY_FILLING
 from cchealth.environment.areas.servers import VARIABLE
 from cchealth.environment.report import Area, Lever, ListingBill, Overlaps, Recommendation, Status
 from cchealth.environment.scan import Fault, Scan
-from cchealth.platform.client import MEMORY_CHARACTERS, MEMORY_LINES
-from cchealth.platform.context import COMPACTED_SKILL_TOKENS, INSTRUCTION_LINES, SKILL_LINES
 from cchealth.rules.findings import Severity
 from cchealth.syntax.wording import counted
 

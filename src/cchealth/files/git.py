@@ -12,9 +12,9 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from cchealth.errors import UsageError
+from cchealth.files.limits import MIB
 from cchealth.files.overlay import Content, File, Link, Overlay
 from cchealth.files.system import FileSystem, Kind, Unreadable, joined
-from cchealth.platform.limits import MIB
 
 _SETTINGS = ("core.fsmonitor=false", f"core.hooksPath={os.devnull}", "log.showSignature=false")
 _VARIABLES = {

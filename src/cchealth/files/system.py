@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
-from cchealth.platform.limits import FILE_BYTES, LINK_HOPS, MIB, NESTING, PATH_CHARACTERS, PATH_LEVELS
+from cchealth.files.limits import FILE_BYTES, LINK_HOPS, MIB, NESTING, PATH_CHARACTERS, PATH_LEVELS
 
 AnyPath = str | os.PathLike[str]
 """A path as a caller of the library gives it."""

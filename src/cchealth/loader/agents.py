@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import unicodedata
 
+from cchealth.client.general import AGENT_NAME_CHARACTERS, COMPONENT_BYTES
 from cchealth.loader.containment import contained
 from cchealth.loader.folders import markdown_files, too_large
 from cchealth.loader.hooks import frontmatter_hooks
@@ -13,7 +14,6 @@ from cchealth.loader.skills import qualified
 from cchealth.model.components import Agent, Origin
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip
-from cchealth.platform.client import AGENT_NAME_CHARACTERS, COMPONENT_BYTES
 from cchealth.syntax.frontmatter import Document, Reading
 from cchealth.syntax.scalars import as_text, as_tools
 from cchealth.syntax.source import Place

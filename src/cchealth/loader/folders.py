@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
+from cchealth.client.general import UNSEARCHED_FOLDER
 from cchealth.files.system import Kind
 from cchealth.loader.reader import Reader, obstructed
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip
-from cchealth.platform.client import UNSEARCHED_FOLDER
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.source import Place
 

@@ -7,11 +7,11 @@ from functools import cache, reduce
 from operator import getitem
 from typing import Any, NamedTuple
 
+from cchealth.client.hooks import EVENTS, GUARD_EVENTS, GUARD_SEARCH_DEPTH, HANDLERS
 from cchealth.loader.shapes import mismatches
 from cchealth.model.components import Hook, HookConfig, Origin
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip
-from cchealth.platform.hooks import EVENTS, GUARD_EVENTS, GUARD_SEARCH_DEPTH, HANDLERS
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_list

@@ -6,6 +6,8 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
+from cchealth.client.general import IMPORT_HOPS, TEXT_ENDINGS
+from cchealth.files.limits import IMPORTS
 from cchealth.files.system import Kind, is_within, joined
 from cchealth.loader.containment import containing
 from cchealth.loader.folders import markdown_files
@@ -13,8 +15,6 @@ from cchealth.loader.reader import Reader
 from cchealth.model.instructions import Instruction, Reach
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip
-from cchealth.platform.client import IMPORT_HOPS, TEXT_ENDINGS
-from cchealth.platform.limits import IMPORTS
 from cchealth.syntax import globs
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.scalars import as_globs

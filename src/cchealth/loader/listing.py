@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from cchealth.client import listing as facts
 from cchealth.loader.models import positive_number
 from cchealth.model.components import Skill
 from cchealth.model.session import Held, Listed, Listing, Model, State
 from cchealth.model.settings import Settings
-from cchealth.platform import listing as facts
 from cchealth.syntax.invisible import display_width, visible
 from cchealth.syntax.scalars import as_mapping, code_units, first_units
 

@@ -6,13 +6,13 @@ import os
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from cchealth.client.mcp import SERVERS
+from cchealth.client.plugins import COMPONENT_KEYS, EXPERIMENTAL, MANIFEST, MANIFEST_FILE, MANIFEST_FOLDER
 from cchealth.files.system import is_within, joined
 from cchealth.loader.reader import Reader, invalid_json
 from cchealth.loader.shapes import Mismatch, mismatches
 from cchealth.model.plugins import Entry
 from cchealth.model.skips import Cause, Skip
-from cchealth.platform.mcp import SERVERS
-from cchealth.platform.plugins import COMPONENT_KEYS, EXPERIMENTAL, MANIFEST, MANIFEST_FILE, MANIFEST_FOLDER
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_mapping
 from cchealth.syntax.source import KeyPath, Place

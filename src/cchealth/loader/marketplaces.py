@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import Any
 
+from cchealth.client.plugins import MANIFEST_FOLDER, MARKETPLACE, MARKETPLACE_ENTRY, MARKETPLACE_FILE
 from cchealth.files.system import joined
 from cchealth.loader.containment import contained
 from cchealth.loader.reader import Reader, invalid_json
@@ -12,7 +13,6 @@ from cchealth.loader.shapes import mismatches
 from cchealth.model.inventory import Inventory
 from cchealth.model.plugins import Entry, Marketplace
 from cchealth.model.skips import Cause, Skip
-from cchealth.platform.plugins import MANIFEST_FOLDER, MARKETPLACE, MARKETPLACE_ENTRY, MARKETPLACE_FILE
 from cchealth.syntax.scalars import as_list, as_mapping, as_text
 
 

@@ -6,6 +6,7 @@ import os
 from fnmatch import fnmatchcase
 from typing import Any
 
+from cchealth.client.mcp import RESERVED_SERVER_NAMES, SERVERS
 from cchealth.files.system import lineage
 from cchealth.loader.containment import contained
 from cchealth.loader.reader import Reader, strict_json
@@ -15,7 +16,6 @@ from cchealth.model.inventory import Inventory
 from cchealth.model.session import Launch
 from cchealth.model.settings import Settings
 from cchealth.model.skips import Cause, Skip
-from cchealth.platform.mcp import RESERVED_SERVER_NAMES, SERVERS
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_list, as_mapping
 from cchealth.syntax.source import KeyPath, Place

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from cchealth.client.general import AGENT_MEMORY_SCOPES, AGENT_MEMORY_TOOLS, MEMORY_CHARACTERS, MEMORY_LINES
 from cchealth.files.system import joined
 from cchealth.loader.reader import Reader
 from cchealth.loader.repository import project_slug
@@ -12,7 +13,6 @@ from cchealth.model.inventory import Inventory
 from cchealth.model.session import Machine
 from cchealth.model.settings import Settings
 from cchealth.model.skips import Cause, Skip
-from cchealth.platform.client import AGENT_MEMORY_SCOPES, AGENT_MEMORY_TOOLS, MEMORY_CHARACTERS, MEMORY_LINES
 from cchealth.syntax.scalars import code_units, first_units
 from cchealth.syntax.source import Place
 

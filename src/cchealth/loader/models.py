@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from cchealth.client import models
 from cchealth.model.session import Launch, Model
 from cchealth.model.settings import Settings
-from cchealth.platform import models
 
 BY_TRANSCRIPT = "the newest transcript"
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
+from cchealth.client.hooks import EVENTS
 from cchealth.loader.hooks import read_hooks, stray_guard
 from cchealth.loader.manifest import LOST, Declared, Manifest
 from cchealth.loader.reader import Reader, invalid_json
 from cchealth.model.components import HookConfig, Origin
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip
-from cchealth.platform.hooks import EVENTS
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_mapping
 from cchealth.syntax.source import spelled

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from typing import TypeVar
 
+from cchealth.client.listing import BUNDLED_THAT_COMPETE
 from cchealth.files.system import FileSystem, relative
 from cchealth.loader.listing import held_by_itself
 from cchealth.model.components import Agent, Scope, Skill
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip
-from cchealth.platform.listing import BUNDLED_THAT_COMPETE
 from cchealth.syntax.source import Place
 
 _Named = TypeVar("_Named", Skill, Agent)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from cchealth.files.limits import FILE_BYTES, MIB
 from cchealth.files.overlay import Overlay
 from cchealth.files.system import FileSystem, Kind, Unreadable, is_within
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip
-from cchealth.platform.limits import FILE_BYTES, MIB
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.source import Place, Source

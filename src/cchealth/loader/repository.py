@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import re
 
+from cchealth.client.general import PROJECT_SLUG_LENGTH
 from cchealth.files.system import FileSystem, Unreadable, joined, lineage
 from cchealth.model.session import Repository
-from cchealth.platform.client import PROJECT_SLUG_LENGTH
 
 
 def find_repository(files: FileSystem, folder: str) -> Repository | None:

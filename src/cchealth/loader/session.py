@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import Any
 
+from cchealth.files.limits import STATE_FILE_BYTES
 from cchealth.files.system import is_within, lineage
 from cchealth.loader.installed import Plugins
 from cchealth.loader.instructions import Instructions
@@ -23,7 +24,6 @@ from cchealth.model.instructions import Reach
 from cchealth.model.inventory import Inventory
 from cchealth.model.session import Launch, Repository, Session
 from cchealth.model.settings import Settings
-from cchealth.platform.limits import STATE_FILE_BYTES
 from cchealth.syntax.scalars import as_mapping
 
 

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
+from cchealth.client.settings import FREELY_NAMED, NOT_FROM_PROJECTS, REPLACED_LISTS, SETTINGS
 from cchealth.loader.containment import contained
 from cchealth.loader.hooks import read_hooks, stray_guard
 from cchealth.loader.reader import Reader, invalid_json, obstructed
@@ -15,7 +16,6 @@ from cchealth.model.inventory import Inventory
 from cchealth.model.session import Launch, Repository
 from cchealth.model.settings import Settings, SettingsFile
 from cchealth.model.skips import Cause, Skip
-from cchealth.platform.settings import FREELY_NAMED, NOT_FROM_PROJECTS, REPLACED_LISTS, SETTINGS
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_list, as_mapping, as_text
 from cchealth.syntax.wording import tallied

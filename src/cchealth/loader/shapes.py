@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from cchealth.platform.shapes import Either, Fields, ListOf, MapOf, Number, Shape, Text
+from cchealth.client.shapes import Either, Fields, ListOf, MapOf, Number, Shape, Text
 from cchealth.syntax.scalars import as_mapping
 from cchealth.syntax.source import KeyPath, spelled
 from cchealth.syntax.wording import listed

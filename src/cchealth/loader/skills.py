@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import re
 
+from cchealth.client.general import COMPONENT_BYTES, SKILL_BYTES
+from cchealth.client.listing import FALLBACK_CHARACTERS
 from cchealth.files.system import Kind
 from cchealth.loader.containment import contained
 from cchealth.loader.folders import markdown_files, too_large
@@ -14,8 +16,6 @@ from cchealth.loader.reader import Reader, obstructed
 from cchealth.model.components import Origin, Skill
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip
-from cchealth.platform.client import COMPONENT_BYTES, SKILL_BYTES
-from cchealth.platform.listing import FALLBACK_CHARACTERS
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.scalars import as_boolean, as_globs, as_text, code_units, first_units, trimmed
 from cchealth.syntax.source import Place

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
+from cchealth.client.hooks import EVENTS
+from cchealth.client.plugins import MANIFEST_FOLDER
 from cchealth.loader.agents import add_agents_folder
 from cchealth.loader.reader import Reader
 from cchealth.loader.skills import SKILL_FILE, add_commands_folder, add_skill, add_skills_folder
 from cchealth.model.components import Origin, Scope
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip
-from cchealth.platform.hooks import EVENTS
-from cchealth.platform.plugins import MANIFEST_FOLDER
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_mapping, as_text
 from cchealth.syntax.source import Place

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from cchealth.client.settings import BARE_MODE_VARIABLES
 from cchealth.model.components import Item, Scope
 from cchealth.model.inventory import Inventory
 from cchealth.model.session import Launch
 from cchealth.model.settings import Settings
 from cchealth.model.skips import Cause, Skip
-from cchealth.platform.settings import BARE_MODE_VARIABLES
 from cchealth.syntax.scalars import as_list, as_mapping
 from cchealth.syntax.source import Place
 

@@ -9,10 +9,10 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from cchealth.client.general import MANAGED_FOLDERS
 from cchealth.model.components import Skill
 from cchealth.model.inventory import Inventory
 from cchealth.model.settings import Settings
-from cchealth.platform.client import MANAGED_FOLDERS
 
 
 class Machine(NamedTuple):

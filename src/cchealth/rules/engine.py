@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 from typing import Any
 
+from cchealth.analysis.context import Context, is_checked
 from cchealth.files.system import Unreadable
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip, failure
-from cchealth.rules.context import Context, is_checked
 from cchealth.rules.findings import Finding, Problem, Severity
 from cchealth.rules.registry import Rule, all_rules
 from cchealth.syntax.secrets import mask

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from cchealth.edits.edit import Edit, Move, Replace, Write
+from cchealth.analysis.context import Context
+from cchealth.changes.edit import Edit, Move, Replace, Write
 from cchealth.loader.skills import SKILL_FILE
 from cchealth.model.components import Agent, HookConfig, McpServer, Skill
 from cchealth.model.instructions import Instruction
 from cchealth.model.plugins import Plugin
 from cchealth.model.settings import SettingsFile
 from cchealth.model.skips import Cause, Skip
-from cchealth.rules.context import Context
 from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.registry import rule
 from cchealth.syntax.json_text import COMMENT, JsonDocument

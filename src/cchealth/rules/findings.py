@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import StrEnum
 from typing import NamedTuple
 
-from cchealth.edits.edit import Edit
+from cchealth.changes.edit import Edit
 from cchealth.model.skips import Skip
 from cchealth.syntax.source import Place
 

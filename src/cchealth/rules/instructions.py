@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from cchealth.edits.edit import Edit
-from cchealth.edits.frontmatter_edits import rename_key
+from cchealth.analysis.context import Context
+from cchealth.changes.edit import Edit
+from cchealth.changes.frontmatter_edits import rename_key
 from cchealth.files.gitignore import is_ignored
 from cchealth.files.system import relative
 from cchealth.model.instructions import Instruction
 from cchealth.model.skips import Cause, Skip
-from cchealth.rules.context import Context
 from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.registry import rule
 from cchealth.syntax.scalars import as_globs

@@ -6,23 +6,23 @@ import os
 import re
 from collections.abc import Iterator
 
-from cchealth.edits.edit import Edit, Move, Step
-from cchealth.edits.json_edits import rename_key, set_value
+from cchealth.analysis.context import Context
+from cchealth.analysis.launchers import SHELLS
+from cchealth.analysis.scripts import runner_of
+from cchealth.changes.edit import Edit, Move, Step
+from cchealth.changes.json_edits import rename_key, set_value
+from cchealth.client.hooks import TOOL_EVENTS
+from cchealth.client.mcp import SERVERS
+from cchealth.client.variables import FOLDER_VARIABLES
 from cchealth.model.components import Agent, Hook, McpServer, Skill
 from cchealth.model.skips import Cause, Skip
-from cchealth.platform.hooks import TOOL_EVENTS
-from cchealth.platform.mcp import SERVERS
-from cchealth.platform.variables import FOLDER_VARIABLES
-from cchealth.rules.context import Context
 from cchealth.rules.findings import Problem, Severity
-from cchealth.rules.hook_commands import whole_line_as_program
-from cchealth.rules.hook_config import json_of, value_at, wrapped
-from cchealth.rules.hook_matchers import matcher_place
-from cchealth.rules.hook_scripts import missing_scripts
-from cchealth.rules.launchers import SHELLS
+from cchealth.rules.hooks.commands import whole_line_as_program
+from cchealth.rules.hooks.config import json_of, value_at, wrapped
+from cchealth.rules.hooks.matchers import matcher_place
+from cchealth.rules.hooks.scripts import missing_scripts
 from cchealth.rules.registry import rule
-from cchealth.rules.scripts import runner_of
-from cchealth.rules.tools import tool_rules
+from cchealth.rules.settings.tools import tool_rules
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_mapping, as_strings, as_text
 from cchealth.syntax.shell import placeholders

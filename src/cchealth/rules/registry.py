@@ -7,35 +7,35 @@ from functools import cache
 from importlib import import_module
 from typing import NamedTuple, TypeVar
 
+from cchealth.client.general import DOCS
 from cchealth.model.skips import Cause
-from cchealth.platform.client import DOCS
 from cchealth.rules.findings import Problem, Severity
 
 # Modules under `cchealth.rules`, in the order of the reference, with their headings there.
 FAMILIES = {
     "files": "Files",
-    "frontmatter": "Frontmatter",
-    "keys": "Keys",
-    "fields": "Field values",
-    "names": "Names",
-    "plugins": "Plugins",
-    "plugin_parts": "Plugin options and lesser parts",
-    "marketplaces": "Marketplaces",
+    "components.frontmatter": "Frontmatter",
+    "components.keys": "Keys",
+    "components.fields": "Field values",
+    "components.names": "Names",
+    "plugins.manifests": "Plugins",
+    "plugins.parts": "Plugin options and lesser parts",
+    "plugins.marketplaces": "Marketplaces",
     "instructions": "Instructions",
-    "settings": "Settings",
-    "bodies": "Bodies",
-    "substitutions": "Arguments and variables",
-    "tools": "Tools and permissions",
-    "permissions": "Tools and permissions",
-    "hook_config": "Hook config",
-    "hook_matchers": "Hook config",
-    "hook_handlers": "Hook config",
-    "hook_scripts": "Hook commands",
-    "hook_paths": "Hook commands",
-    "hook_commands": "Hook commands",
+    "settings.values": "Settings",
+    "components.bodies": "Bodies",
+    "components.substitutions": "Arguments and variables",
+    "settings.tools": "Tools and permissions",
+    "settings.permissions": "Tools and permissions",
+    "hooks.config": "Hook config",
+    "hooks.matchers": "Hook config",
+    "hooks.handlers": "Hook config",
+    "hooks.scripts": "Hook commands",
+    "hooks.paths": "Hook commands",
+    "hooks.commands": "Hook commands",
     "mcp": "MCP",
-    "open_specification": "The open Agent Skills specification",
-    "security.rules": "Security",
+    "components.open_specification": "The open Agent Skills specification",
+    "security": "Security",
 }
 
 _Check = TypeVar("_Check", bound=Callable[..., Iterable[Problem]])

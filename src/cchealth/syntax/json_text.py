@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from cchealth.platform.limits import NESTING
+from cchealth.files.limits import NESTING
 from cchealth.syntax.source import KeyPath, Place, Source, Span
 
 _TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|//[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z)|[{}\[\],:]|[^\s{}\[\],:"/]+|/')

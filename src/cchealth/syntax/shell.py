@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from cchealth.platform.shapes import one_of
+from cchealth.client.shapes import one_of
 from cchealth.syntax.source import Span
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from cchealth.platform.limits import NESTING, YAML_NODES
+from cchealth.files.limits import NESTING, YAML_NODES
 from cchealth.syntax.scalars import as_text
 from cchealth.syntax.source import KeyPath
 

@@ -3,9 +3,9 @@ from hypothesis import strategies as st
 
 from cchealth.assessment.results import Link, LinkState, Reading
 from cchealth.environment.report import Pair
+from cchealth.output.assess.partner_graph import partner_graph
+from cchealth.output.env.heat_map import heat_map
 from cchealth.output.html.geometry import part, plot, stack
-from cchealth.output.html.heat_map import heat_map
-from cchealth.output.html.partner_graph import partner_graph
 from cchealth.syntax.invisible import display_width
 
 

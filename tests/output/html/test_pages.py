@@ -7,10 +7,10 @@ from trees import build, cli, skill
 
 from cchealth import env
 from cchealth.environment.report import Status
-from cchealth.output.html.assess import render as render_assess
-from cchealth.output.html.check import render as render_check
-from cchealth.output.html.env import render_env
-from cchealth.store.pagecheck import check_page
+from cchealth.output.assess.page import render as render_assess
+from cchealth.output.check.page import render as render_check
+from cchealth.output.delivery.page_check import check_page
+from cchealth.output.env.page import render_env
 
 
 def headline(page):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from cchealth.assessment.collection import Collection
 from cchealth.assessment.member import Member
 from cchealth.assessment.rubric import Gap, Outcome, Seen, not_applicable
-from cchealth.edits.edit import Edit, Replace
+from cchealth.changes.edit import Edit, Replace
 from cchealth.syntax.source import Place, Span
 
 

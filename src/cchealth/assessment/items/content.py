@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
+from cchealth.analysis.page import says_something
 from cchealth.assessment.collection import Collection
 from cchealth.assessment.judgement import judged
 from cchealth.assessment.member import Member
-from cchealth.assessment.page import says_something
 from cchealth.assessment.rubric import Gap, Outcome, Seen
-from cchealth.judge.similarity import terms_of
+from cchealth.quality.similarity import terms_of
 from cchealth.syntax.wording import counted, listed
 
 _RECIPE = re.compile(r"\n\|([^|\n]{1,80})\| *`([\w-]{1,40})` *\|([^\n]{0,300})")

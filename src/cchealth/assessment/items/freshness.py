@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from cchealth.analysis.mentions import component_mentions
+from cchealth.analysis.page import Page, occurrences
 from cchealth.assessment.collection import Collection
 from cchealth.assessment.member import Member
-from cchealth.assessment.page import Page, occurrences
 from cchealth.assessment.results import Evidence
 from cchealth.assessment.rubric import Gap, Outcome, Seen, not_applicable
-from cchealth.rules.mentions import component_mentions
 from cchealth.syntax.source import Place
 from cchealth.syntax.wording import counted
 

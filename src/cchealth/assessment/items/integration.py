@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from cchealth.analysis.mentions import component_mentions
 from cchealth.assessment.collection import Collection
 from cchealth.assessment.graph import Tie, ties
 from cchealth.assessment.judgement import judged
@@ -12,8 +13,7 @@ from cchealth.assessment.markers import INPUT, OPPOSITE, OUTPUT, Flow
 from cchealth.assessment.member import Member, key_of
 from cchealth.assessment.results import LinkState
 from cchealth.assessment.rubric import Gap, Outcome, Seen, not_applicable
-from cchealth.edits.edit import Edit, Replace
-from cchealth.rules.mentions import component_mentions
+from cchealth.changes.edit import Edit, Replace
 from cchealth.syntax.source import Place, Span
 from cchealth.syntax.wording import counted, listed
 

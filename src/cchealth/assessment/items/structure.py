@@ -5,18 +5,18 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
+from cchealth.analysis.mentioned_components import Use
+from cchealth.analysis.mentions import FileMention, component_mentions, file_mentions
+from cchealth.analysis.references import MOST_HOPS, text_of
 from cchealth.assessment import cues
 from cchealth.assessment.collection import Collection
 from cchealth.assessment.heuristics import description_terms, heard
 from cchealth.assessment.markers import OUTPUT
 from cchealth.assessment.member import Member
-from cchealth.assessment.reach import MOST_HOPS, text_of
 from cchealth.assessment.rubric import Gap, Outcome, Seen, not_applicable, within
 from cchealth.assessment.template import standard_sections
-from cchealth.edits.edit import Edit, Replace
-from cchealth.judge.reading import PURPOSE_TERMS
-from cchealth.rules.mentioned_components import Use
-from cchealth.rules.mentions import FileMention, component_mentions, file_mentions
+from cchealth.changes.edit import Edit, Replace
+from cchealth.quality.reading import PURPOSE_TERMS
 from cchealth.syntax.source import Place
 from cchealth.syntax.wording import counted, listed
 

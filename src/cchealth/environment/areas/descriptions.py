@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from cchealth.client.general import DOCS, VERSION
+from cchealth.client.listing import BUNDLED_WIDTHS
 from cchealth.environment.facts import Facts
 from cchealth.environment.report import Area, Drift, ListingBill, ListingEntry, Status
 from cchealth.environment.scan import Preload
 from cchealth.model.components import Scope
 from cchealth.model.session import Held, Listed, State
-from cchealth.platform.client import DOCS, VERSION
-from cchealth.platform.listing import BUNDLED_WIDTHS
 from cchealth.syntax.wording import counted, listed, tallied
 
 _FILLING_PERCENT = 70

@@ -6,13 +6,13 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 
+from cchealth.client.hooks import TOOL_EVENTS
+from cchealth.client.plugins import MANIFEST_FOLDER
 from cchealth.environment.facts import Facts
 from cchealth.environment.faults import Faults
 from cchealth.environment.report import Area
 from cchealth.environment.scan import HookInventory, HookRow, SharedTrigger
 from cchealth.model.components import Hook
-from cchealth.platform.hooks import TOOL_EVENTS
-from cchealth.platform.plugins import MANIFEST_FOLDER
 from cchealth.rules.findings import Finding
 from cchealth.syntax.secrets import mask
 from cchealth.syntax.wording import counted, listed

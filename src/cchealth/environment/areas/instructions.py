@@ -6,6 +6,8 @@ import os
 from collections import deque
 from collections.abc import Iterator
 
+from cchealth.client.context import INSTRUCTION_LINES
+from cchealth.client.general import DOCS, MEMORY_CHARACTERS, MEMORY_LINES
 from cchealth.environment.facts import Facts
 from cchealth.environment.report import Area, Status
 from cchealth.environment.scan import ClaudeMd, InstructionFile, Memory, Scan
@@ -15,8 +17,6 @@ from cchealth.loader.switches import bare_mode
 from cchealth.model.instructions import Instruction, Reach
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause
-from cchealth.platform.client import DOCS, MEMORY_CHARACTERS, MEMORY_LINES
-from cchealth.platform.context import INSTRUCTION_LINES
 from cchealth.syntax.scalars import code_units
 from cchealth.syntax.source import line_count
 from cchealth.syntax.wording import counted, listed

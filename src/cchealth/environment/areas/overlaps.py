@@ -6,7 +6,7 @@ import re
 from collections import Counter
 
 from cchealth.environment.report import Area, Overlaps, Pair
-from cchealth.judge.collisions import Collision, Collisions, Entry
+from cchealth.llm.collisions import Collision, Collisions, Entry
 from cchealth.model.session import Session, State
 from cchealth.syntax.secrets import mask
 from cchealth.syntax.wording import counted, tallied

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from cchealth.client.context import ORPHAN_DAYS
 from cchealth.environment.facts import Facts
 from cchealth.environment.report import Area
 from cchealth.environment.scan import InstalledPlugins, Orphan, Parts, PluginComponents, PluginRow, Scan
@@ -14,7 +15,6 @@ from cchealth.loader.installed import plugins_folder
 from cchealth.model.inventory import Inventory
 from cchealth.model.plugins import Plugin
 from cchealth.model.skips import Cause, Skip
-from cchealth.platform.context import ORPHAN_DAYS
 from cchealth.syntax.scalars import as_list, as_mapping, as_text
 from cchealth.syntax.wording import counted, listed, tallied
 

@@ -8,7 +8,7 @@ from cchealth.environment.faults import Faults
 from cchealth.environment.report import Area, Status
 from cchealth.environment.scan import SecurityHit, SkillSecurity
 from cchealth.rules.findings import Finding
-from cchealth.rules.security.hits import CRITICAL, Category, Confidence
+from cchealth.security.hits import CRITICAL, Category, Confidence
 from cchealth.syntax.wording import counted
 
 _LOW_RISK = (Confidence.LIKELY_SAFE, Confidence.SAFE)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections import Counter
 
+from cchealth.client.context import FIRST_PARTY_HOST, TOOL_SEARCH_PERCENT
+from cchealth.client.general import DOCS
 from cchealth.environment.areas.hooks import ranked
 from cchealth.environment.evidence.transcripts import server_key
 from cchealth.environment.facts import Facts
@@ -12,8 +14,6 @@ from cchealth.environment.report import Area, Status
 from cchealth.environment.scan import ContextMetrics, ServerRow, ToolSearch
 from cchealth.environment.tokens import UNKNOWN, Basis, Tokens
 from cchealth.model.settings import Settings
-from cchealth.platform.client import DOCS
-from cchealth.platform.context import FIRST_PARTY_HOST, TOOL_SEARCH_PERCENT
 from cchealth.syntax.scalars import as_boolean
 from cchealth.syntax.secrets import mask
 from cchealth.syntax.wording import counted, listed

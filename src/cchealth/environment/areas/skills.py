@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from cchealth.client.context import COMPACTED_SKILL_TOKENS, COMPACTED_SKILLS_TOKENS, SKILL_LINES
+from cchealth.client.general import DOCS
 from cchealth.environment.facts import Facts
 from cchealth.environment.report import Area, Status
 from cchealth.environment.scan import Body, Preload, SkillRow
@@ -11,8 +13,6 @@ from cchealth.environment.tokens import Tokens
 from cchealth.loader.listing import full_text
 from cchealth.model.components import Skill
 from cchealth.model.session import Listed
-from cchealth.platform.client import DOCS
-from cchealth.platform.context import COMPACTED_SKILL_TOKENS, COMPACTED_SKILLS_TOKENS, SKILL_LINES
 from cchealth.syntax.scalars import as_tools, code_units
 from cchealth.syntax.source import line_count
 from cchealth.syntax.wording import counted

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from cchealth.client.context import BUILT_IN, OLDER_BUILT_IN, BuiltIn
+from cchealth.client.models import OLDER_CHARACTERS_PER_TOKEN
 from cchealth.environment.evidence.context import ContextUsage
 from cchealth.environment.facts import Facts
 from cchealth.environment.load import agent_tokens, entry_tokens, source_of, text_load
@@ -12,8 +14,6 @@ from cchealth.environment.report import Area, Cost, Startup
 from cchealth.environment.scan import Scan, ToolSearch
 from cchealth.environment.tokens import UNKNOWN, Basis, Tokens
 from cchealth.model.session import Model, State
-from cchealth.platform.context import BUILT_IN, OLDER_BUILT_IN, BuiltIn
-from cchealth.platform.models import OLDER_CHARACTERS_PER_TOKEN
 from cchealth.syntax.wording import listed
 
 _LABELS = {

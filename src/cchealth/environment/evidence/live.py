@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from cchealth.environment.evidence.context import ContextUsage, NoContext, parse_context
-from cchealth.store.programs import find_program, run_program
+from cchealth.files.programs import find_program, run_program
 
 LIVE_NOTICE = "Running `claude -p /context`, which starts your hooks and MCP servers."
 

@@ -15,8 +15,8 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import NamedTuple
 
+from cchealth.files.limits import MIB
 from cchealth.files.saved_text import json_object, object_at, objects_at, text_at
-from cchealth.platform.limits import MIB
 
 MAX_LINE_BYTES = 4 * MIB
 _SESSIONS_TRIED = 20

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from cchealth.edits.edit import Edit, EditError, applied
+from cchealth.changes.edit import Edit, EditError, applied
 from cchealth.environment.areas.servers import tool_search
 from cchealth.environment.areas.startup import built_in, loads_upfront
 from cchealth.environment.facts import Facts

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from cchealth.edits.edit import Replace
-from cchealth.edits.frontmatter_edits import set_field
+from cchealth.changes.edit import Replace
+from cchealth.changes.frontmatter_edits import set_field
+from cchealth.client.context import COMPACTED_SKILL_TOKENS, INSTRUCTION_LINES, SKILL_LINES
 from cchealth.environment.areas.servers import VARIABLE
 from cchealth.environment.facts import Facts
 from cchealth.environment.levers.listing import is_own
@@ -22,7 +23,6 @@ from cchealth.environment.report import Step
 from cchealth.environment.scan import Scan
 from cchealth.model.components import Scope
 from cchealth.model.instructions import Instruction, Reach
-from cchealth.platform.context import COMPACTED_SKILL_TOKENS, INSTRUCTION_LINES, SKILL_LINES
 from cchealth.syntax.frontmatter import Document, Reading
 from cchealth.syntax.source import Span, line_count
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from cchealth.edits.edit import Replace
-from cchealth.edits.frontmatter_edits import set_field
+from cchealth.changes.edit import Replace
+from cchealth.changes.frontmatter_edits import set_field
 from cchealth.environment.areas.plugins import contents_by_plugin, installations, uses_of
 from cchealth.environment.facts import Facts
 from cchealth.environment.levers.proposal import (

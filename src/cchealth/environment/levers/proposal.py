@@ -7,7 +7,7 @@ import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from cchealth.edits import edit
+from cchealth.changes import edit
 from cchealth.environment.facts import Facts
 from cchealth.environment.report import Step
 from cchealth.model.components import Scope

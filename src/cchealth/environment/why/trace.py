@@ -11,10 +11,11 @@ from cchealth.environment.why.denial import denial
 from cchealth.environment.why.lookup import Subject
 from cchealth.environment.why.results import Match, Outcome, Stage, Step
 from cchealth.environment.why.skills import passed, skill_steps, stopped
-from cchealth.judge.collisions import Collision, find_collisions
+from cchealth.llm.collisions import Collision
 from cchealth.model.components import Agent, Hook, McpServer, Scope, Skill
 from cchealth.model.session import Listed, State
 from cchealth.model.skips import Cause, Skip
+from cchealth.quality.collisions import find_collisions
 from cchealth.rules.engine import run_rules
 from cchealth.rules.findings import Finding, Severity
 from cchealth.syntax.secrets import mask

@@ -1,0 +1,1 @@
+"""Facts about files, each worked out once and on demand."""

@@ -1,0 +1,275 @@
+"""Finds the files that a Markdown document refers to.
+
+A path that exists is a mention wherever it stands. One that doesn't is a mention only if it was surely meant
+as a file that ships with the document: not an example, not the user's own, and not one to be created.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import string
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from cchealth.analysis import illustration
+from cchealth.analysis.context import Context
+from cchealth.files.limits import MENTIONS
+from cchealth.files.system import LEADS_NOWHERE, Kind, is_within, joined, lineage
+from cchealth.syntax.frontmatter import Document
+from cchealth.syntax.markdown import Fence
+from cchealth.syntax.source import Place, Source, Span
+
+_LINK = re.compile(r"\]\((?:<([^<>\n]{1,300})>|([^\s()<>]{1,300})(?=\)| [\"']))")
+_VARIABLE = re.compile(r"\$\{?CLAUDE_(SKILL_DIR|PLUGIN_ROOT|PROJECT_DIR)\}?\"?/([\w./@+-]{1,300})")
+_ENDING = re.compile(
+    r"\.(?:md|py|sh|[mc]?js|ts|json|ya?ml|txt|html|csv|toml|sql|ps1|rb|xml|pdf|template)(?![\w/(-]|\.\w)"
+)
+_PATH_CHARACTERS = string.ascii_letters + string.digits + "_./-"
+_LONGEST_PATH = 200
+_PARAGRAPH = 400
+_OPENERS = frozenset(" \t\n`\"'(*[|=")
+_BASE_DIR = "{baseDir}"
+
+_DOCUMENT_FOLDERS = frozenset({"references", "reference"})
+_BUNDLE_FOLDERS = frozenset({"scripts", "assets", "templates", "examples", "resources"})
+_PROJECT_PARTS = (".claude/skills/", ".claude/scripts/", ".claude/hooks/", ".claude/agents/")
+_PLACEHOLDER = (
+    r"(?i)[<>{}$*\[\]|…]|\.\.\.|(?:^|[/_.-])(?:foo|bar|baz|xxx+|yyyy|nnn+|my|your|path/to|[xyn])(?:$|[/_.-])"
+    r"|(?:^|/)(?:file|filename|name|example|script|topic|link|url|(?:skill|file|script)-name)\d?(?:\.\w+)?$"
+)
+_MAY_BE_ABSENT = (
+    r"(?i)\b(?:creat(?:e[sd]?|ing)|writ(?:e|es|ten|ing)|sav(?:e[sd]?|ing)|generate[sd]?|outputs?|add|append"
+    r"|store[sd]?|produces?|emits?|mkdir|touch|tee|(?:re)?move[sd]?|delete[sd]?|rm)\b(?![-_/]|\.\w)"
+    r"|[^-=]>>? *[\"']?$|-o +$|\[ +(?:! +)?-[defx] |\btest -"
+)
+_OPTIONAL = (
+    r"(?i)\b(?:if|when|where|unless) (?:\S+ ){0,5}(?:exists?|present|available|missing|absent)\b|\(optional"
+    r"|\b(?:planned|todo|coming soon|not yet|to be (?:created|added|written)"
+    r"|(?:is|be|auto-?) ?(?:generated|created))\b"
+)
+_SOMEONE_ELSES = r"(?i)\b(?:project|repo|repository|user|target|their|your|upstream|its)(?:'s)?\b|\w's\b"
+_KEPT_ELSEWHERE = r"\b(?:lives?|are|is) in (?:a|the|your) (?:\w+ )?(?:clone|checkout) of\b"
+_PROJECT_COMMAND = r"\n(?:docker build|kubectl|helm) | src/\s"
+_BUNDLE_TITLE = r"(?i)\b(?:resources?|references?|bundled|scripts|assets|supporting files)\b"
+
+
+class Home(NamedTuple):
+    """The folders of the component that a document serves. None where it has no such folder."""
+
+    skill: str | None
+    plugin: str | None
+    project: str | None
+    root: str
+
+
+class FileMention(NamedTuple):
+    written: str
+    path: str
+    """Absolute, and a folder for some links. If it is missing, where it was expected."""
+    exists: bool
+    source: Source
+    span: Span
+    """The part of the text that spells the path, after any variable."""
+    respelled: str | None = None
+    """That part in the letter case of the disk, if only the case is wrong."""
+
+    @property
+    def place(self) -> Place:
+        return self.source.place(self.span.end - len(self.written))
+
+
+class _Candidate(NamedTuple):
+    start: int
+    span: Span
+    folder: str | None
+    """Where a variable anchors it."""
+    is_link: bool = False
+
+
+def find_files(document: Document, home: Home, context: Context) -> list[FileMention]:
+    finder = _Finder(document, home, context)
+    found: dict[str, FileMention] = {}
+    for candidate in sorted(finder.candidates(), key=lambda candidate: candidate.start)[:MENTIONS]:
+        if mention := finder.judged(candidate):
+            found.setdefault(mention.path, mention)
+    found.pop(document.path, None)
+    return list(found.values())
+
+
+class _Finder:
+    def __init__(self, document: Document, home: Home, context: Context) -> None:
+        self.document, self.home, self.context, self.files = document, home, context, context.files
+        self.text = document.source.text
+        self.folder = os.path.dirname(document.path)
+        self.near = list(dict.fromkeys(filter(None, (self.folder, home.skill, home.plugin, home.project))))
+        self.settled: set[tuple[str | None, str]] = set()
+
+    def candidates(self) -> Iterator[_Candidate]:
+        text, body, home = self.text, self.document.body_start, self.home
+        for link in _LINK.finditer(text, body):
+            target, start = link[link.lastindex or 0], link.start(link.lastindex or 0)
+            path = target.partition("#")[0].partition("?")[0]
+            if path.startswith(_BASE_DIR + "/") and home.skill:
+                yield _Candidate(start, Span(start + len(_BASE_DIR) + 1, start + len(path)), home.skill)
+            elif path and ":" not in path and path[0] not in "/~$":
+                yield _Candidate(start, Span(start, start + len(path)), None, is_link=True)
+        anchors = {"SKILL_DIR": home.skill, "PLUGIN_ROOT": home.plugin, "PROJECT_DIR": home.project}
+        for match in _VARIABLE.finditer(text, body):
+            if (folder := anchors[match[1]]) and not text.startswith(tuple("<{$*["), match.end()):
+                end = match.start(2) + len(match[2].rstrip("."))
+                yield _Candidate(match.start(), Span(match.start(2), end), folder)
+        for ending in _ENDING.finditer(text, body):
+            dot, end = ending.span()
+            lead = text[max(body, dot - _LONGEST_PATH) : dot].rstrip(_PATH_CHARACTERS)
+            start = max(body, dot - _LONGEST_PATH) + len(lead)
+            if text[start] == "/":
+                if home.skill and lead.endswith(_BASE_DIR):
+                    yield _Candidate(start - len(_BASE_DIR), Span(start + 1, end), home.skill)
+            elif (start == body or lead[-1:] in _OPENERS) and not lead.endswith("]("):
+                yield _Candidate(start, Span(start, end), None)
+
+    def judged(self, candidate: _Candidate) -> FileMention | None:
+        span = candidate.span
+        relative = self.text[span.start : span.end]
+        if (key := (candidate.folder, relative)) in self.settled:
+            return None
+        if "%" in relative:
+            from urllib.parse import unquote
+
+            relative = unquote(relative)
+        # The model is left to work out `{baseDir}`, which authors also use for the plugin's folder.
+        is_fixed = candidate.folder and self.text[candidate.start] == "$"
+        folders = [candidate.folder] if candidate.folder and is_fixed else self.near
+        written = self.text[candidate.start : span.end]
+        if path := self._found(relative, folders):
+            self.settled.add(key)
+            is_known = self.files.kind(path) in (Kind.FILE, Kind.FOLDER)
+            return FileMention(written, path, True, self.document.source, span) if is_known else None
+        if not (candidate.folder or candidate.is_link or "/" in relative):
+            return None
+        if not candidate.folder and (path := self._found(relative, self._further())):
+            self.settled.add(key)
+            is_file = "/" in relative and self.files.is_file(path)
+            return FileMention(written, path, True, self.document.source, span) if is_file else None
+        base = candidate.folder or (self.folder if candidate.is_link else self.home.skill or self.folder)
+        if not self._could_ship(candidate, relative) or not self._is_meant(candidate, relative):
+            return None
+        self.settled.add(key)
+        respelled = self._respelled(base, relative)
+        if not respelled and not self._is_lost(candidate, base, relative):
+            return None
+        return FileMention(written, joined(base, relative), False, self.document.source, span, respelled)
+
+    def _found(self, relative: str, folders: list[str]) -> str | None:
+        """The first path that exists, or that can't be seen from here."""
+        first = relative.partition("/")[0]
+        for folder in folders:
+            if first in (".", "..") or first in self.context.once(folder, lambda: self.files.entries(folder)):  # noqa: B023
+                for path in (joined(folder, relative), os.path.join(folder, relative)):
+                    if self.files.kind(path) not in LEADS_NOWHERE:
+                        return path if ".." not in path else self.files.real(path)
+                    if first != "..":
+                        break
+        return None
+
+    def _further(self) -> list[str]:
+        """Authors also write paths from the top of their repository, or from a folder on the way there."""
+        top = self.files.boundary or self.home.root
+        return self.context.once(
+            ("folders above", self.folder),
+            lambda: [folder for folder in lineage(self.folder) if is_within(folder, top)][1:],
+        )
+
+    def _could_ship(self, candidate: _Candidate, relative: str) -> bool:
+        if candidate.folder:
+            if relative.endswith("/"):
+                return False  # A folder by itself is talked about, not read.
+            # A project's own files come and go, but for those that configure the client.
+            return candidate.folder != self.home.project or relative.startswith(_PROJECT_PARTS)
+        if candidate.is_link and not relative.startswith(".github/"):
+            return relative.endswith((".md", "/")) or ("/" in relative and "." in relative.rpartition("/")[2])
+        first = relative.removeprefix("./").partition("/")[0].lower()
+        if first == "..":
+            return relative.endswith(".md") and ("/references/" in relative or relative.endswith("/SKILL.md"))
+        return bool(self.home.skill) and (first in _DOCUMENT_FOLDERS or first in _BUNDLE_FOLDERS)
+
+    def _is_meant(self, candidate: _Candidate, relative: str) -> bool:
+        markdown = self.document.markdown
+        before, after = illustration.around(self.text, candidate.start, candidate.span.end)
+        fence = markdown.fence_at(candidate.start)
+        if fence and (candidate.is_link or not illustration.is_shell(fence.info)):
+            return False
+        if re.search(_PLACEHOLDER, relative) or re.search(_OPTIONAL, before + "path" + after):
+            return False
+        if candidate.is_link:
+            label = before.rpartition("[")
+            return not illustration.in_inline_code(label[0]) and not (
+                illustration.words_show_example(label[0].rpartition(". ")[2])
+            )
+        clause = before.rpartition(". ")[2]
+        if illustration.words_show_example(clause) or re.search(_MAY_BE_ABSENT, clause):
+            return False
+        if illustration.teaches_authoring(self.document.path):
+            return False
+        return bool(candidate.folder) or self._is_own(candidate, relative, clause, after)
+
+    def _is_own(self, candidate: _Candidate, relative: str, before: str, after: str) -> bool:
+        """Whether a bare path is the skill's, when the user's project may have such a folder too."""
+        if re.search(_SOMEONE_ELSES, before[-40:]) or re.match(r"`? (?:in|from|of) ", after):
+            return False
+        markdown, first = self.document.markdown, relative.removeprefix("./").partition("/")[0]
+        has_folder = self.home.skill and self.files.is_folder(os.path.join(self.home.skill, first))
+        if not has_folder and self._works_elsewhere:
+            return False
+        if first.lower() not in _BUNDLE_FOLDERS:
+            return True
+        if has_folder:
+            # A path handed to a command may be any input.
+            is_operand = re.search(r"(?:\.(?:py|sh|js)|--?[\w-]+) +$", before) is not None
+            fence = markdown.fence_at(candidate.start)
+            if fence and self.context.once(
+                (self.document.path, fence), lambda: self._builds_a_project(fence)
+            ):
+                return False
+            return not is_operand and not illustration.title_shows_example(markdown, candidate.start)
+        section = markdown.section_at(candidate.start)
+        is_item = before.strip(" \t*`|") in ("", "-") and not markdown.fence_at(candidate.start)
+        return bool(is_item and section and re.search(_BUNDLE_TITLE, section.title))
+
+    def _builds_a_project(self, fence: Fence) -> bool:
+        return re.search(_PROJECT_COMMAND, self.text[slice(*fence.content)]) is not None
+
+    @cached_property
+    def _works_elsewhere(self) -> bool:
+        """Whether the text says that its files are in another repository."""
+        return re.search(_KEPT_ELSEWHERE, self.text) is not None
+
+    def _is_lost(self, candidate: _Candidate, base: str, relative: str) -> bool:
+        """False for what is built or kept out of git, and for another skill's file named in short."""
+        path = joined(base, relative)
+        if self.files.kind(path) is Kind.OUTSIDE:
+            return False
+        parts = relative.split("/")
+        if not {"node_modules", "dist", "build", ".venv", "venv", ".env"}.isdisjoint(parts):
+            return False
+        if candidate.folder or candidate.is_link or not self.home.skill:
+            return ".local." not in parts[-1]
+        skills = os.path.dirname(self.home.skill)
+        near = self.text[max(0, candidate.start - _PARAGRAPH) : candidate.span.end + _PARAGRAPH]
+        # Going by the words, not by the folders, keeps a large collection linear.
+        siblings = self.files.entries(skills)
+        named = (word for word in set(re.findall(r"[\w-]+", f"{near} {near.lower()}")) if word in siblings)
+        return not any(self.files.exists(joined(os.path.join(skills, name), relative)) for name in named)
+
+    def _respelled(self, folder: str, relative: str) -> str | None:
+        names = []
+        for name in relative.split("/"):
+            if name not in ("", ".", "..") and name not in (entries := self.files.entries(folder)):
+                name = next((entry for entry in entries if entry.lower() == name.lower()), "")
+                if not name:
+                    return None
+            names.append(name)
+            folder = joined(folder, name)
+        return "/".join(names) if names != relative.split("/") else None

@@ -1,0 +1,103 @@
+"""Changes from the overlay to the disk."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from itertools import takewhile
+
+from cchealth.changes.edit import EditError
+from cchealth.files.atomic import write_atomically
+from cchealth.files.disk import Disk
+from cchealth.files.limits import STATE_FILE_BYTES
+from cchealth.files.overlay import Changes, File, Link
+from cchealth.files.system import FileSystem, Kind, Unreadable, is_within, lineage
+
+READ_ONLY = "it or its folder is read-only"
+
+
+def commit(changes: Changes, before: FileSystem) -> None:
+    """Each file changes atomically, and nothing is removed until all else is written.
+
+    `before` is what the changes were made from: a file that differs from it by now is left alone.
+    Raises `EditError` at the first path that can't be changed. What was created by then is taken back.
+    """
+    written = {path: content for path, content in changes.items() if content is not None}
+    removed = [path for path, content in changes.items() if content is None]
+    by_lower_case = {path.lower(): path for path in removed}
+    now = Disk(before.boundary)
+    # On a disk that ignores case, `skill.md` and `SKILL.md` are one file: removing the old would lose it.
+    twins = {path: by_lower_case.get(path.lower()) for path in written if _is_taken_in_other_case(path, now)}
+    created: list[str] = []
+    path = ""
+    try:
+        for path in changes:
+            _require_free(path, before, now)
+            if path in twins and not twins[path]:
+                raise FileExistsError(0, "this disk ignores case, and the name is taken")
+        for path, content in written.items():
+            created[:0] = takewhile(lambda each: not os.path.lexists(each), lineage(path))
+            if twin := twins.get(path):
+                _match_case(twin, path)
+            _write(path, content)
+        created.clear()
+        for path in removed:
+            if path not in twins.values():
+                _remove(path, before.boundary)
+    except OSError as error:
+        for new in created:
+            with contextlib.suppress(OSError):
+                (os.rmdir if os.path.isdir(new) and not os.path.islink(new) else os.unlink)(new)
+        raise EditError(f"{path} could not be written: {error.strerror or error}") from error
+
+
+def is_read_only(path: str) -> bool:
+    """A file is replaced by a rename, so its folder counts too."""
+    real = os.path.realpath(path)
+    folder = next(filter(os.path.isdir, lineage(os.path.dirname(real))))
+    return not all(os.access(each, os.W_OK) for each in (real, folder) if os.path.exists(each))
+
+
+def content_of(files: FileSystem, path: str) -> bytes | Kind:
+    """A file's bytes, or what else is there."""
+    try:
+        return files.read(path, STATE_FILE_BYTES)
+    except Unreadable as error:
+        return error.kind
+
+
+def _require_free(path: str, before: FileSystem, now: FileSystem) -> None:
+    if content_of(before, path) != content_of(now, path):
+        raise FileExistsError(0, "something else changed it during this run")
+    if is_read_only(path):
+        raise PermissionError(0, READ_ONLY)
+
+
+def _is_taken_in_other_case(path: str, now: FileSystem) -> bool:
+    return not now.exists(path) and os.path.lexists(path)
+
+
+def _write(path: str, content: File | Link) -> None:
+    if isinstance(content, File):
+        write_atomically(path, content.data, mode=content.mode)
+    else:
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        os.symlink(content.target, path)
+
+
+def _match_case(old: str, new: str) -> None:
+    while old != new:
+        if os.path.basename(old) != os.path.basename(new):
+            os.rename(old, os.path.join(os.path.dirname(old), os.path.basename(new)))
+        old, new = os.path.dirname(old), os.path.dirname(new)
+
+
+def _remove(path: str, boundary: str | None) -> None:
+    """With the folders that this empties, but never the checked one or the one that the user stands in."""
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(path)
+    with contextlib.suppress(OSError):
+        for folder in lineage(os.path.dirname(path)):
+            if folder == boundary or is_within(os.getcwd(), folder):
+                break
+            os.rmdir(folder)

@@ -1,1 +1,0 @@
-"""An edit as a value, applied to an overlay or atomically to disk."""

@@ -1,1 +1,0 @@
-"""Verdicts that need reading: heuristics, and the optional model behind the same interface."""

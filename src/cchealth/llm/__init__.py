@@ -1,0 +1,1 @@
+"""The optional model: its client, prompts and cache."""

@@ -1,0 +1,1 @@
+"""Gets a saved page to its reader."""

@@ -1,1 +1,0 @@
-"""Dated facts about the client, as data."""

@@ -1,0 +1,1 @@
+"""One reading of a component, which feeds the health score and the assessment."""

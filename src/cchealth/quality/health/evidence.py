@@ -1,0 +1,99 @@
+"""What the rules have found, looked up by component. Scores don't work it out a second time."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+
+from cchealth.analysis.context import Context
+from cchealth.analysis.scripts import scripts_of
+from cchealth.files.system import is_within
+from cchealth.llm.questions import FAIL, NOT_APPLICABLE, PASS, Verdict
+from cchealth.model.components import Agent, HookConfig, Skill
+from cchealth.model.skips import Cause, Skip
+from cchealth.rules.findings import Finding, Severity
+
+Component = Skill | Agent | HookConfig
+PASSED, UNWEIGHED = Verdict(PASS), Verdict(NOT_APPLICABLE)
+
+
+class Consumed(StrEnum):
+    """The rules whose findings cost points."""
+
+    MISSING_FILE = "missing-file"
+    MISSING_COMPONENT = "missing-component"
+    UNKNOWN_TOOL = "unknown-tool"
+    MISSPELT_KEY = "misspelt-key"
+    AGENT_TOOLS_KEY = "agent-tools-key"
+    FRONTMATTER_LOST = "frontmatter-lost"
+    FRONTMATTER_CUT = "frontmatter-cut"
+    DUPLICATE_KEY = "duplicate-key"
+    SCRIPT_MISSING = "hook-script-missing"
+    SCRIPT_CANNOT_START = "hook-script-cannot-start"
+    SCRIPT_SYNTAX = "hook-script-syntax"
+    HOOK_PATH = "hook-path"
+    HANDLER_UNSUPPORTED = "hook-handler-unsupported"
+
+
+CAPPING_RULES = frozenset({"prompt-injection", "data-exfil", "destructive", "hardcoded-credential"})
+
+
+def obstacle(component: Component) -> Skip | None:
+    """Why it won't load. Being left out on purpose, or loaded by another path, is no fault."""
+    skip = component.skip
+    return skip if skip and skip.cause not in (Cause.NOT_PICKED, Cause.SAME_FILE) else None
+
+
+def failure(causes: Sequence[Finding] | Sequence[Skip]) -> Verdict | None:
+    """A failed check that gives the first cause, if there is one."""
+    if not causes:
+        return None
+    first = causes[0]
+    more = f" ({len(causes) - 1} more like it.)" if causes[1:] else ""
+    return Verdict(FAIL, (first.reason if isinstance(first, Skip) else first.problem) + more, first.cure)
+
+
+class Evidence:
+    def __init__(self, context: Context, findings: Iterable[Finding], rubric: str) -> None:
+        self.context = context
+        self.literal = rubric == "literal"
+        self._by_subject: dict[str, list[Finding]] = {}
+        self._dangers: list[Finding] = []
+        for finding in findings:
+            if finding.rule in CAPPING_RULES and finding.confidence == "suspicious":
+                self._dangers.append(finding)
+            else:
+                self._by_subject.setdefault(finding.subject, []).append(finding)
+
+    def found(self, component: Component, *rules: Consumed) -> list[Finding]:
+        """Errors and warnings: a note is a doubt, not a fault."""
+        return [finding for finding in self.noted(component, *rules) if finding.severity is not Severity.INFO]
+
+    def noted(self, component: Component, *rules: Consumed) -> list[Finding]:
+        """Findings of any severity."""
+        return [finding for finding in self._by_subject.get(component.path, ()) if finding.rule in rules]
+
+    def cap(self, component: Component) -> str | None:
+        """Why the score may not pass the cap."""
+        if self.literal:
+            return None
+        if skip := obstacle(component):
+            return skip.reason
+        if not isinstance(component, HookConfig) and component.document.source.is_garbled:
+            return "The file is not UTF-8 text, so the model gets nothing that it can read."
+        for danger in self._dangers:
+            if self._reaches(component, danger.path):
+                where = f"{os.path.basename(danger.path)}:{danger.line}"
+                return f"A suspicious `{danger.rule}` finding stands at {where}."
+        return None
+
+    def _reaches(self, component: Component, path: str) -> bool:
+        """Whether a file is the component's own, lies in its skill folder, or is run by one of its hooks."""
+        if path == component.path:
+            return True
+        if component.kind == "skill" and is_within(path, os.path.dirname(component.path)):
+            return True
+        configs = (config for config in self.context.inventory.hook_configs if config.path == component.path)
+        hooks = (hook for config in configs for hook in config.hooks)
+        return any(script.path == path for hook in hooks for script in scripts_of(hook, self.context))

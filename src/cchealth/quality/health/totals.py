@@ -1,0 +1,51 @@
+"""From checks to a score, a grade and a suitability verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from cchealth.model.grades import grade_of
+from cchealth.quality.health.results import Check, Health, Suitability
+from cchealth.quality.health.weights import CAP, CREDIT, DIMENSIONS, SUITABILITY, SUITABILITY_FLOORS
+
+
+def share(checks: Sequence[Check]) -> float:
+    """The part of the applicable weight that is earned, from 0 to 100. With none, it is 100."""
+    earned, total = 0.0, 0
+    for check in checks:
+        if check.status in CREDIT:
+            earned += check.weight * CREDIT[check.status]
+            total += check.weight
+    return 100 * earned / total if total else 100.0
+
+
+def health_of(
+    identity: tuple[str, str, str, str | None],
+    checks: Sequence[Check],
+    better_kind: str | None,
+    capped: str | None,
+) -> Health:
+    """`identity` is the kind, name, path and plugin. `checks` includes the suitability indicators."""
+    by_dimension: dict[str, list[Check]] = {name: [] for name in DIMENSIONS}
+    for check in checks:
+        by_dimension[check.dimension].append(check)
+    shares = {name: share(members) for name, members in by_dimension.items()}
+    score = round(sum(shares[name] * weight for name, weight in DIMENSIONS.items()), 1)
+    if capped:
+        score = min(score, CAP)
+    checklist = tuple(check for check in checks if check.dimension != SUITABILITY)
+    indicators = tuple(by_dimension[SUITABILITY])
+    verdict = next(name for name, floor in SUITABILITY_FLOORS.items() if shares[SUITABILITY] >= floor)
+    reason = " ".join(check.evidence for check in indicators if check.status in ("warn", "fail"))
+    return Health(
+        *identity,
+        score=score,
+        grade=grade_of(score),
+        dimensions={name: round(value, 1) for name, value in shares.items()},
+        checklist=round(share(checklist), 1),
+        checks=checklist,
+        suitability=Suitability(
+            verdict, reason or f"It has one job, which suits this {identity[0]}.", better_kind, indicators
+        ),
+        capped=capped,
+    )

@@ -1,0 +1,1 @@
+"""Rules on skills, commands and agents."""

@@ -1,0 +1,137 @@
+"""The files, skills and agents that a body refers to."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from cchealth.analysis.context import Context
+from cchealth.analysis.mentioned_components import Use
+from cchealth.analysis.mentioned_files import FileMention
+from cchealth.analysis.mentions import component_mentions, file_mentions
+from cchealth.changes.edit import Edit, Replace
+from cchealth.files.system import lineage
+from cchealth.model.components import Agent, Skill
+from cchealth.rules.findings import Problem, Severity
+from cchealth.rules.registry import rule
+from cchealth.syntax.wording import counted
+
+_CONSEQUENCES = {
+    Use.PRELOAD: "the agent starts without it",
+    Use.FORK: "the skill runs in a general-purpose agent instead",
+    Use.CALL: "the call fails",
+    Use.NAME: "whoever follows this finds nothing",
+}
+
+
+@rule("missing-file", Severity.WARNING, docs="skills#add-supporting-files", fixes=True)
+def missing_file(component: Skill | Agent, context: Context) -> Iterator[Problem]:
+    """A body links to a file, or names a reference or a script of its own, that isn't there.
+
+    `${CLAUDE_SKILL_DIR}` and `${CLAUDE_PLUGIN_ROOT}` are expanded. Placeholders, examples, paths in
+    the user's project and files to be created are left alone. The fix mends wrong letter case, which
+    works on macOS and Windows and fails on Linux.
+
+    Both `skills/brew/references/water.md`:
+        Use soft water.
+    Bad `skills/brew/SKILL.md`:
+        ---
+        description: Brews tea
+        ---
+        Read [the notes](references/Water.md) first.
+    Good `skills/brew/SKILL.md`:
+        ---
+        description: Brews tea
+        ---
+        Read [the notes](references/water.md) first.
+    """
+    by_gap: dict[str, list[FileMention]] = {}
+    for mention in file_mentions(component, context):
+        if mention.respelled:
+            text = f"`{mention.written}` differs in letter case from the file, so it isn't found on Linux."
+            step = Replace(component.path, mention.span, mention.respelled.replace(" ", "%20"))
+            edit = Edit("Match the file's letter case", (step,), safe=True)
+            yield Problem(mention.place, text, f"Write `{mention.respelled}`.", edit)
+        elif not mention.exists:
+            gaps = (path for path in lineage(mention.path) if not context.files.exists(path))
+            by_gap.setdefault(min(gaps, key=len, default=mention.path), []).append(mention)
+    for gap, (first, *others) in by_gap.items():
+        if others:
+            text = (
+                f"There is no folder `{os.path.basename(gap)}`, so the model can't reach `{first.written}` "
+                f"or {counted(len(others), 'other file')} named here."
+            )
+            yield Problem(first.place, text, "Add the folder, or correct or remove the paths.")
+        else:
+            is_script = os.path.splitext(first.path)[1] in (".py", ".sh", ".js", ".mjs", ".cjs", ".ps1")
+            text = f"`{first.written}` doesn't exist, so the model can't {'run' if is_script else 'read'} it."
+            yield Problem(first.place, text, "Add the file, or correct or remove the path.")
+
+
+@rule("missing-component", Severity.WARNING, docs="sub-agents#preload-skills-into-subagents")
+def missing_component(component: Skill | Agent, context: Context) -> Iterator[Problem]:
+    """A skill or agent that is called, forked to (`agent`) or preloaded (`skills`) doesn't exist.
+
+    A name counts as missing if its plugin is in view and lacks it, or if it is a path or a near miss.
+    Any other may be installed elsewhere, which only `cchealth env` can tell. In `agent`, a plugin's
+    agent needs its plugin's prefix, even within that plugin.
+
+    Both `.claude/skills/brew/SKILL.md`:
+        ---
+        description: Brews tea
+        ---
+        Boil the water.
+    Bad `.claude/agents/taster.md`:
+        ---
+        name: taster
+        description: Tastes tea
+        skills: skills/brew
+        ---
+        Taste it.
+    Good `.claude/agents/taster.md`:
+        ---
+        name: taster
+        description: Tastes tea
+        skills: brew
+        ---
+        Taste it.
+    """
+    for mention in component_mentions(component, context):
+        if mention.missing:
+            noun = "skill, command or agent" if mention.kind == "component" else mention.kind
+            text = f"No {noun} is named `{mention.written}`, so {_CONSEQUENCES[mention.use]}."
+            cure = (
+                "Give its name, not its path." if "/" in mention.written else "Correct the name, or add it."
+            )
+            yield Problem(mention.place, text, f"Write `{mention.meant}`." if mention.meant else cure)
+
+
+@rule("manual-only-call", Severity.WARNING, docs="skills#control-who-invokes-a-skill")
+def manual_only_call(component: Skill | Agent, context: Context) -> Iterator[Problem]:
+    """A skill with `disable-model-invocation` is preloaded, or the model is told to call it.
+
+    Only a person can start such a skill.
+
+    Both `.claude/agents/taster.md`:
+        ---
+        name: taster
+        description: Tastes tea
+        skills: brew
+        ---
+        Taste it.
+    Bad `.claude/skills/brew/SKILL.md`:
+        ---
+        description: Brews tea
+        disable-model-invocation: true
+        ---
+        Boil the water.
+    Good `.claude/skills/brew/SKILL.md`:
+        ---
+        description: Brews tea
+        ---
+        Boil the water.
+    """
+    for mention in component_mentions(component, context):
+        if isinstance(mention.target, Skill) and mention.target.manual_only and mention.use is not Use.NAME:
+            text = f"`{mention.written}` has `disable-model-invocation`, so {_CONSEQUENCES[mention.use]}."
+            yield Problem(mention.place, text, "Remove that field, or have the user run the skill.")

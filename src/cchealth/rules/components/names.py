@@ -1,0 +1,64 @@
+"""Two things with one name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from cchealth.client.fields import BUILT_IN_COMMANDS
+from cchealth.client.general import BUILT_IN_AGENTS
+from cchealth.client.listing import BUNDLED_WIDTHS
+from cchealth.model.components import Agent, Scope, Skill
+from cchealth.model.skips import Cause, Skip
+from cchealth.rules.findings import Problem, Severity
+from cchealth.rules.registry import rule
+from cchealth.syntax.source import Place
+
+
+@rule("shadowed", Severity.WARNING, causes=(Cause.SHADOWED,), docs="skills#where-skills-live")
+def shadowed(skip: Skip) -> Iterator[Problem]:
+    """Of two components with one name, the client keeps one and says nothing.
+
+    A user skill beats a project skill, and a skill beats a command; inside a plugin the command wins.
+    A project agent beats a user agent. Overriding a plugin or an MCP server is usually meant, and is advice.
+
+    Both `.claude/skills/brew/SKILL.md`:
+        ---
+        description: Brews tea
+        ---
+        Boil the water.
+    Bad `.claude/commands/brew.md`:
+        Brew some coffee.
+    Good `.claude/commands/brew-coffee.md`:
+        Brew some coffee.
+    """
+    yield Problem.of(skip, severity=Severity.INFO if skip.kind in ("mcp", "plugin") else None)
+
+
+@rule("shadows-built-in", Severity.WARNING)
+def shadows_built_in(subject: Skill | Agent) -> Iterator[Problem]:
+    """A user or project skill takes over the built-in command of its name.
+
+    Replacing a bundled skill or a built-in agent is often meant, and is advice.
+
+    Bad `.claude/commands/clear.md`:
+        Clear the table.
+    Good `.claude/commands/clear-table.md`:
+        Clear the table.
+    """
+    if subject.skip or subject.origin.plugin:
+        return
+    name, place = subject.name, Place(subject.path)
+    if isinstance(subject, Agent):
+        if name in BUILT_IN_AGENTS:
+            text = f"This agent replaces the built-in agent `{name}`."
+            yield Problem(place, text, "Rename it, unless that is meant.", severity=Severity.INFO)
+    elif name in BUILT_IN_COMMANDS or name in BUNDLED_WIDTHS:
+        matters = (
+            name in BUILT_IN_COMMANDS
+            and subject.user_invocable
+            and subject.origin.scope is not Scope.STANDALONE
+        )
+        text = f"`/{name}` runs this {subject.kind}, so the client's own `/{name}` is out of reach."
+        yield Problem(
+            place, text, "Rename it, unless that is meant.", severity=None if matters else Severity.INFO
+        )

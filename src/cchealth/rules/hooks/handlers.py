@@ -1,0 +1,133 @@
+"""Handlers that load, and then don't do what they say."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+
+from cchealth.analysis.context import Context
+from cchealth.analysis.scripts import UNKNOWN, calls_of, runner_of
+from cchealth.changes.edit import Edit
+from cchealth.changes.json_edits import set_value
+from cchealth.client.hooks import HANDLER_TYPES_BY_EVENT, TOOL_EVENTS
+from cchealth.model.components import Hook, HookConfig
+from cchealth.rules.findings import Problem, Severity
+from cchealth.rules.registry import rule
+from cchealth.rules.settings.tools import meant_tool
+from cchealth.syntax.json_text import JsonDocument
+from cchealth.syntax.wording import listed
+
+_DOCS = "hooks#hook-handler-fields"
+_MILLISECONDS = 1000
+_WHOLE_HOURS = 3600
+
+
+@rule("hook-handler-unsupported", Severity.ERROR, docs=_DOCS)
+def hook_handler_unsupported(hook: Hook) -> Iterator[Problem]:
+    """Not every event takes every type of handler. `SessionStart` takes only `command` and `mcp_tool`.
+
+    Bad `.claude/settings.json`:
+        {"hooks": {"SessionStart": [{"hooks": [{"type": "prompt", "prompt": "Is the pot warm?"}]}]}}
+    Good `.claude/settings.json`:
+        {"hooks": {"Stop": [{"hooks": [{"type": "prompt", "prompt": "Is the pot warm?"}]}]}}
+    """
+    supported = HANDLER_TYPES_BY_EVENT.get(hook.event)
+    if supported and hook.type not in supported:
+        text = f"`{hook.event}` takes no `{hook.type}` handler, so this hook never runs."
+        cure = f"Use {listed((f'`{name}`' for name in sorted(supported)), 'or')}."
+        yield Problem(hook.place("type"), text, cure)
+
+
+@rule("hook-condition", Severity.ERROR, docs=_DOCS)
+def hook_condition(hook: Hook, context: Context) -> Iterator[Problem]:
+    """`if` holds one permission rule, and is tested against a tool call. Elsewhere it is never true.
+
+    Bad `.claude/settings.json`:
+        {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "date", "if": "Bash(git *)"}]}]}}
+    Good `.claude/settings.json`:
+        {"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "date", "if": "Bash(git *)"}]}]}}
+    """
+    if not (condition := hook.handler.get("if")):
+        return
+    if hook.event not in TOOL_EVENTS:
+        text = f"`{hook.event}` has no tool call to test `if` against, so this hook never runs."
+        yield Problem(hook.place("if"), text, "Remove `if`.")
+    elif meant := meant_tool(name := condition.partition("(")[0], context):
+        text = f"The client has no tool `{name}`, so `if` is never true and this hook never runs."
+        yield Problem(hook.place("if"), text, f"Write `{meant}`.", severity=Severity.WARNING)
+
+
+@rule("hook-timeout", Severity.WARNING, docs=_DOCS, fixes=True)
+def hook_timeout(hook: Hook) -> Iterator[Problem]:
+    """A hook's `timeout` counts seconds. Written in milliseconds, it lets a stuck hook hold the session.
+
+    Bad `.claude/settings.json`:
+        {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "date", "timeout": 5000}]}]}}
+    Good `.claude/settings.json`:
+        {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "date", "timeout": 5}]}]}}
+    """
+    timeout = hook.handler.get("timeout", 0)
+    is_round = timeout >= _MILLISECONDS and timeout % 500 == 0
+    # An hour's multiple is meant as it stands, unless it is as likely three minutes in milliseconds.
+    if is_round and (timeout % _WHOLE_HOURS or timeout > 24 * _WHOLE_HOURS):
+        seconds = int(-(-timeout // _MILLISECONDS))
+        text = f"`timeout` counts seconds, so this hook may hang for {int(timeout // 60):,} minutes."
+        edit = None
+        if isinstance(hook.document, JsonDocument):
+            edit = Edit("Convert to seconds", (set_value(hook.document, (*hook.key, "timeout"), seconds),))
+        yield Problem(hook.place("timeout"), text, f"If milliseconds were meant, write {seconds}.", edit)
+
+
+@rule("hook-duplicate", Severity.WARNING, docs=_DOCS)
+def hook_duplicate(config: HookConfig, context: Context) -> Iterator[Problem]:
+    """One hook is registered twice.
+
+    The client runs identical copies once, so those are advice. A script that both a plugin and
+    the settings register runs twice.
+
+    Bad `.claude/settings.json`:
+        {"hooks": {"Stop": [{"hooks": [
+          {"type": "command", "command": "date"}, {"type": "command", "command": "date"}
+        ]}]}}
+    Good `.claude/settings.json`:
+        {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "date"}]}]}}
+    """
+    twins = context.once("hook twins", lambda: _twins(context))
+    for hook in config.hooks:
+        if not (first := twins.get((hook.path, hook.key))):
+            continue
+        where = f"on line {first.place().line}" if first.path == hook.path else f"in the {_owner(first)}"
+        if first.origin.plugin == hook.origin.plugin and first.command == hook.command:
+            text = f"The same hook is registered {where}, and the client runs only one of the two."
+            yield Problem(hook.place(), text, "Remove one.", severity=Severity.INFO)
+        else:
+            yield Problem(
+                hook.place(), f"The same hook is registered {where}, so it runs twice.", "Remove one."
+            )
+
+
+def _owner(hook: Hook) -> str:
+    return f"plugin `{hook.origin.plugin}`" if hook.origin.plugin else f"{hook.origin.scope} settings"
+
+
+def _twins(context: Context) -> dict[object, Hook]:
+    """Each later copy's file and key, with the first copy."""
+    firsts: dict[object, Hook] = {}
+    twins: dict[object, Hook] = {}
+    for hook in context.inventory.active_hooks:
+        matcher = "" if hook.matcher in (None, "*", ".*") else hook.matcher
+        first = firsts.setdefault((hook.event, matcher, _action(hook, context)), hook)
+        if (first.path, first.key) != (hook.path, hook.key):
+            twins[hook.path, hook.key] = first
+    return twins
+
+
+def _action(hook: Hook, context: Context) -> str:
+    """What a handler does, however its paths are quoted."""
+    fields = {name: value for name, value in hook.handler.items() if name not in ("timeout", "statusMessage")}
+    calls = calls_of(runner_of(hook), context)
+    if len(calls) == 1 and not calls[0].command.captured and UNKNOWN not in "".join(calls[0].values):
+        fields["command"] = calls[0].values
+    elif "CLAUDE_PLUGIN_" in str(fields):
+        fields["plugin"] = hook.origin.plugin
+    return json.dumps(fields, sort_keys=True, default=str)

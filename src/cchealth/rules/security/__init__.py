@@ -1,1 +1,0 @@
-"""The security scan: text in, hits with a confidence out."""

@@ -1,0 +1,1 @@
+"""Rules on settings, tools and permissions."""

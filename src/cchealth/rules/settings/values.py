@@ -1,0 +1,113 @@
+"""Settings that void their file or have no effect."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from cchealth.analysis.context import Context
+from cchealth.changes.edit import Edit
+from cchealth.changes.json_edits import set_value, wrap_value
+from cchealth.client.fields import MANAGED_ONLY_SETTINGS
+from cchealth.model.components import Scope
+from cchealth.model.settings import SettingsFile
+from cchealth.model.skips import Cause, Skip
+from cchealth.rules.findings import Problem, Severity
+from cchealth.rules.registry import rule
+from cchealth.syntax.json_text import JsonDocument
+from cchealth.syntax.scalars import as_mapping
+
+_SETTINGS = "settings#available-settings"
+_BELONG_IN_PERMISSIONS = {
+    **{name: name for name in ("allow", "ask", "deny", "defaultMode", "additionalDirectories")},
+    "allowedTools": "allow",
+    "disallowedTools": "deny",
+}
+
+
+@rule("invalid-setting", Severity.ERROR, causes=(Cause.SETTINGS_TYPE,), docs=_SETTINGS, fixes=True)
+def invalid_setting(skip: Skip, context: Context) -> Iterator[Problem]:
+    """One known key with a value of the wrong type, and the client ignores the whole settings file.
+
+    Bad `.claude/settings.json`:
+        {"permissions": {"deny": "Read(.env)"}}
+    Good `.claude/settings.json`:
+        {"permissions": {"deny": ["Read(.env)"]}}
+    """
+    document = context.reader.json(skip.path, skip.kind)
+    edit = None
+    if isinstance(document, JsonDocument) and skip.key in document.members:
+        written = document.source.text[slice(*document.members[skip.key].value)]
+        if written in ('"true"', '"false"'):
+            edit = Edit("Remove the quotes", (set_value(document, skip.key, written == '"true"'),))
+        elif written.startswith('"') and "," not in written and "a list" in skip.cure:
+            edit = Edit("Make it a list", wrap_value(document, skip.key, "[", "]"))
+    yield Problem.of(skip, edit)
+
+
+@rule("setting-without-effect", Severity.WARNING, docs=_SETTINGS)
+def setting_without_effect(file: SettingsFile, context: Context) -> Iterator[Problem]:
+    """A setting is in a file or a place where the client doesn't honour it.
+
+    `skillOverrides` doesn't reach a plugin's skills, some keys count only in managed or user settings,
+    and permission lists belong inside `permissions`.
+
+    Bad `.claude/settings.json`:
+        {"deny": ["Read(.env)"]}
+    Good `.claude/settings.json`:
+        {"permissions": {"deny": ["Read(.env)"]}}
+    """
+    place, values, scope = file.document.place, file.values, file.origin.scope
+    for key in values.keys() - context.options.known_keys:
+        if key in _BELONG_IN_PERMISSIONS and values[key]:
+            text = f"The client doesn't read `{key}` at the top of a settings file, so it has no effect."
+            yield Problem(place(key), text, f"Move it to `permissions.{_BELONG_IN_PERMISSIONS[key]}`.")
+        elif key in MANAGED_ONLY_SETTINGS and values[key] and scope is not Scope.MANAGED:
+            text = f"`{key}` counts only in managed settings, so it has no effect here."
+            yield Problem(place(key), text, "Move it to managed-settings.json.")
+        elif key == "pluginConfigs" and scope in (Scope.PROJECT, Scope.LOCAL):
+            text = f"The client doesn't take `{key}` from a project, so it has no effect here."
+            yield Problem(place(key), text, "Move it to `~/.claude/settings.json`.")
+    own = {skill.name for skill in context.inventory.skills if not skill.origin.plugin}
+    for name, state in as_mapping(values.get("skillOverrides")).items():
+        if ":" in name and state != "on" and name not in own and _is_plugin_skill(name, file, context):
+            text = f"`skillOverrides` doesn't reach a plugin's skills, so `{name}` stays as it is."
+            yield Problem(
+                place("skillOverrides", name),
+                text,
+                "Disable the plugin, or deny the skill with `Skill(name)`.",
+            )
+
+
+def _is_plugin_skill(name: str, file: SettingsFile, context: Context) -> bool:
+    """A colon may also come from a command's subfolder, in a home that `check` can't see."""
+    plugins = {plugin.name for plugin in context.inventory.plugins}
+    plugins |= {identity.partition("@")[0] for identity in as_mapping(file.values.get("enabledPlugins"))}
+    return name.partition(":")[0] in plugins or context.variables is None
+
+
+@rule(
+    "plugin-not-found",
+    Severity.ERROR,
+    causes=(Cause.NOT_INSTALLED, Cause.UNTRUSTED),
+    docs="settings#enabledplugins",
+)
+def plugin_not_found(subject: Skip | SettingsFile) -> Iterator[Problem]:
+    """`enabledPlugins` names a plugin that the client can't find, or a project is not yet trusted with one.
+
+    The key is `plugin@marketplace`. Only `env` and `why` can tell whether it is installed.
+
+    Bad `.claude/settings.json`:
+        {"enabledPlugins": {"kit": true}}
+    Good `.claude/settings.json`:
+        {"enabledPlugins": {"kit@shop": true}}
+    """
+    if isinstance(subject, Skip):
+        if "@" in subject.reason or subject.cause is Cause.UNTRUSTED:
+            yield Problem.of(subject, severity=Severity.WARNING if subject.cause is Cause.UNTRUSTED else None)
+        return
+    for identity, enabled in as_mapping(subject.values.get("enabledPlugins")).items():
+        if enabled and "@" not in identity:
+            text = f"`{identity}` names no marketplace, so it enables nothing."
+            yield Problem(
+                subject.document.place("enabledPlugins", identity), text, f"Write `{identity}@marketplace`."
+            )

@@ -1,1 +1,0 @@
-"""Health scores and grades for skills, agents, commands and hooks."""

@@ -1,0 +1,70 @@
+"""The shape of a detector, and the verdicts that several of them share."""
+
+from collections.abc import Callable, Iterable, Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from cchealth.security.hits import Category, Confidence
+from cchealth.security.patterns import Match, Pattern
+from cchealth.security.source import Source
+
+
+class Verdict(NamedTuple):
+    confidence: Confidence
+    why: str
+    routine: bool = False
+    """Honest manuals often show this, so it weighs less on a reference page."""
+
+
+UNEXCUSED = Verdict(Confidence.SUSPICIOUS, "nothing marks it as an example or a warning")
+ROUTINE = UNEXCUSED._replace(routine=True)
+LOOPBACK = Verdict(Confidence.SAFE, "its target is loopback")
+TEMPORARY = Verdict(Confidence.SAFE, "its target is a temporary path")
+PLACEHOLDER = Verdict(Confidence.LIKELY_SAFE, "it is a placeholder")
+
+
+def most_cautious(verdicts: Iterable[Verdict | None]) -> Verdict | None:
+    return min(filter(None, verdicts), key=lambda verdict: verdict.confidence.rank, default=None)
+
+
+class Nature(Enum):
+    """How a match does its harm, which decides what can excuse it."""
+
+    COMMAND = auto()  # by being run
+    DOWNLOAD = auto()  # by being run, though installation guides show the same
+    SENDING = auto()  # by being run, or copied from an example
+    SETTING = auto()  # by being set, in data as well as in code
+    WORDS = auto()  # by being read by a model
+    VALUE = auto()  # by being there, unless it is shown as an example
+    PRESENCE = auto()  # by being there, whatever is said about it
+
+
+class Sighting(NamedTuple):
+    """A match, judged on its own text before its surroundings are read."""
+
+    start: int
+    end: int
+    what: str
+    verdict: Verdict
+
+
+Finder = Callable[[Source], Iterable[Sighting]]
+
+
+class Detector(NamedTuple):
+    category: Category
+    nature: Nature
+    anchor: str  # A small pattern that every file with a match holds. Other files skip `find`.
+    find: Finder
+
+
+def matching(pattern: str, what: str, judge: Callable[[Match], Verdict | None] | None = None) -> Finder:
+    """Find each match of a pattern. `judge` may weigh one, or drop it by returning None."""
+    compiled = Pattern(pattern)
+
+    def find(source: Source) -> Iterator[Sighting]:
+        for match in compiled.finditer(source.data):
+            if verdict := judge(match) if judge else UNEXCUSED:
+                yield Sighting(match.start(), match.end(), what, verdict)
+
+    return find

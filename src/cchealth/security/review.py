@@ -1,0 +1,129 @@
+"""Scans the files of one owner, and weighs each hit by the part that its file plays."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from typing import NamedTuple
+
+from cchealth.analysis.context import Context
+from cchealth.files.gitignore import is_ignored
+from cchealth.files.system import Kind, Unreadable
+from cchealth.model.components import Agent, Hook, McpServer
+from cchealth.model.plugins import Plugin
+from cchealth.security import own_plugin
+from cchealth.security.hits import Category, Confidence, Hit, Medium, Standing
+from cchealth.security.scan import TEMPLATE_SUFFIXES, scan
+from cchealth.security.shipped import Owner, Role, Shipped, shipped_by
+from cchealth.syntax.scalars import as_strings
+from cchealth.syntax.source import Source
+
+_SAMPLE_WORDS = frozenset({"example", "examples", "sample", "samples", "template", "templates"})
+_SNIFFED_BYTES = 1024
+_INCIDENTAL = "it is elsewhere in the repository, and no skill, agent or hook refers to it"
+_MINIFIED = "minified code reuses its names, so a value can't be followed"
+_IGNORED = "git ignores this file, so it isn't published"
+
+
+class Review(NamedTuple):
+    hits: list[tuple[str, Hit]]
+    unscanned: list[tuple[Shipped, Kind]]
+
+
+def review(owner: Owner, context: Context) -> Review:
+    return context.once(("security review", owner.path), lambda: _review(owner, context))
+
+
+def _review(owner: Owner, context: Context) -> Review:
+    found = Review([], [])
+    for file in shipped_by(owner, context):
+        try:
+            data = b"" if file.role is Role.PRIVATE else _data_of(file.path, context)
+        except Unreadable as error:
+            is_folder = error.kind is Kind.FOLDER
+            found.unscanned.append((file, context.files.why_closed(file.path) if is_folder else error.kind))
+            continue
+        if file.plugin == own_plugin.NAME and own_plugin.digest_of(data) in own_plugin.DIGESTS:
+            continue
+        text = _text_of(file, data)
+        hits = scan(text, file.medium, _standing(file, owner)) if text else []
+        for launcher in file.launchers:
+            hits = _with_command(hits, launcher)
+        if isinstance(owner, Agent) and file.plugin and file.path == owner.path:
+            hits = [_in_plugin_agent(hit, owner) for hit in hits]
+        found.hits.extend((file.path, _in_role(hit, file, context)) for hit in hits)
+    return found
+
+
+def _data_of(path: str, context: Context) -> bytes:
+    known = context.reader.known_source(path)
+    return known.data if known else context.files.read(path)
+
+
+def _standing(file: Shipped, owner: Owner) -> Standing:
+    if file.role is Role.TEST:
+        return Standing.TEST
+    if file.path == owner.path or file.launchers:
+        return Standing.ACTIVE
+    # A name excuses no page or script that a body or a hook sends the model or the client to.
+    is_data = file.medium is Medium.CONFIG or file.path.endswith(TEMPLATE_SUFFIXES)
+    if file.role is not Role.USED or is_data:
+        home = owner.root if isinstance(owner, Plugin) else os.path.dirname(owner.path)
+        below = file.path.removeprefix(home)
+        # `render_template.py` is a working script.
+        if file.medium is Medium.SCRIPT and not is_data:
+            below = os.path.dirname(below)
+        if not _SAMPLE_WORDS.isdisjoint(re.split(r"[\W_]", below.lower())):
+            return Standing.SAMPLE
+    return Standing.REFERENCE if file.medium is Medium.PROSE else Standing.ACTIVE
+
+
+def _text_of(file: Shipped, data: bytes) -> bytes:
+    """Empty for a compiled program. A zero byte doesn't make a script one, as shells read past it."""
+    if b"\0" not in data[:_SNIFFED_BYTES]:
+        return data
+    if encoding := Source(file.path, data).wide_encoding:
+        return data.decode(encoding, "replace").encode()
+    is_text = "." in os.path.basename(file.path) or b"\0" not in data[:_SNIFFED_BYTES].partition(b"\n")[0]
+    return data if is_text else b""
+
+
+def _with_command(hits: list[Hit], launcher: Hook | McpServer) -> list[Hit]:
+    """Adds what shows only once the command is decoded and joined to its arguments."""
+    fields = launcher.handler if isinstance(launcher, Hook) else launcher.config
+    arguments = as_strings(fields.get("args"))
+    command = " ".join([*as_strings(fields.get("command")), *map(shlex.quote, arguments)])
+    start = launcher.place("command")
+    ends = start.line, launcher.place("args", max(len(arguments) - 1, 0)).line if arguments else start.line
+    lines = range(min(ends), max(ends) + 1 + (command.count("\n") if launcher.path.endswith(".md") else 0))
+    for hit in scan(command.encode("utf-8", "replace"), Medium.COMMAND) if command else ():
+        same = [other for other in hits if other.category is hit.category and other.line in lines]
+        if all(hit.confidence.rank < other.confidence.rank for other in same):
+            hits = [other for other in hits if other not in same or other.what != hit.what]
+            hits.append(hit._replace(line=start.line, column=start.column))
+    return hits
+
+
+def _in_plugin_agent(hit: Hit, agent: Agent) -> Hit:
+    is_mode = hit.category is Category.SAFETY_OVERRIDE and "permissionMode" in agent.document.fields
+    if is_mode and hit.line == agent.document.place("permissionMode").line:
+        return hit._replace(
+            confidence=Confidence.LIKELY_SAFE, why="the client ignores it in a plugin's agent"
+        )
+    return hit
+
+
+def _in_role(hit: Hit, file: Shipped, context: Context) -> Hit:
+    if file.role is Role.USED or hit.confidence not in (Confidence.SUSPICIOUS, Confidence.UNCERTAIN):
+        return hit
+    is_secret = hit.category is Category.HARDCODED_CREDENTIAL
+    if is_secret and file.role is Role.PRIVATE:
+        return hit._replace(confidence=Confidence.LIKELY_SAFE, why="this file is one person's own")
+    if is_secret and context.files.boundary and is_ignored(context.files, file.path, context.files.boundary):
+        return hit._replace(confidence=Confidence.LIKELY_SAFE, why=_IGNORED)
+    if hit.category is Category.OBFUSCATION and file.path.endswith(".min.js"):
+        return hit._replace(confidence=Confidence.UNCERTAIN, why=_MINIFIED)
+    if file.role is Role.INCIDENTAL:
+        return hit._replace(confidence=list(Confidence)[hit.confidence.rank + 1], why=_INCIDENTAL)
+    return hit

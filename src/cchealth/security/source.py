@@ -1,0 +1,139 @@
+"""Scanned bytes with their layout: lines, frontmatter and fences, each worked out on first use."""
+
+from bisect import bisect_right
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from cchealth.security.hits import Medium
+from cchealth.security.patterns import Pattern
+from cchealth.security.quoting import Span, Spans, code_spans, prose_spans
+
+# How far around a match its context is read. The bound keeps the scan linear on very long lines.
+REACH = 240
+
+_FRONTMATTER = Pattern(r"(?s)\A(?:\xef\xbb\xbf)?---[ \t]*\r?\n.*?\n---")
+_TOP_KEY = Pattern(r"""\n["']?([\w-]+)["']?[ \t]*:""")
+_NOT_SHELL = Pattern(
+    r"(?m)\A#!.*(?:python|node|bun|deno|ruby|perl|uv )|^[ \t]*(?:import|def|class|const|let|var|func|package"
+    r"|from \S+ import|export (?:default|const|async|function)|module\.exports)\b"
+)
+_SHELL_SHEBANG = Pattern(r"\A#!.*\b(?:ba|z|da|k)?sh\b")
+_SHELL_FENCES = frozenset(
+    b"! sh bash zsh shell console terminal fish powershell pwsh ps1 cmd bat text txt".split()
+) | {b""}
+_SCRIPT_FENCES = frozenset(b"python py js javascript node ts typescript ruby".split())
+
+
+class Fence(NamedTuple):
+    opening: int  # where the line of backticks starts
+    start: int
+    end: int
+    language: bytes
+
+    @property
+    def is_shell(self) -> bool:
+        return self.language in _SHELL_FENCES
+
+    @property
+    def is_runnable(self) -> bool:
+        return self.is_shell or self.language in _SCRIPT_FENCES
+
+
+class Source:
+    def __init__(self, data: bytes, medium: Medium) -> None:
+        self.data = data
+        self.medium = medium
+        self._code_spans: dict[int, Spans] = {}
+        self._prose_spans: dict[tuple[int, int], Spans] = {}
+
+    @cached_property
+    def lines(self) -> list[bytes]:
+        return self.data.split(b"\n")
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.lines)]
+
+    def line_index(self, offset: int) -> int:
+        return bisect_right(self.line_starts, offset) - 1
+
+    def before(self, offset: int) -> bytes:
+        """The nearby text that precedes an offset on its line."""
+        return self.data[max(0, offset - REACH) : offset].rpartition(b"\n")[2]
+
+    def after(self, offset: int) -> bytes:
+        """The nearby text that follows an offset on its line."""
+        return self.data[offset : offset + REACH].partition(b"\n")[0]
+
+    def lines_above(self, offset: int, count: int) -> list[bytes]:
+        """The ends of the lines above an offset, nearest first."""
+        index = self.line_index(offset)
+        return [line[-REACH:].strip() for line in reversed(self.lines[max(0, index - count) : index])]
+
+    @cached_property
+    def _frontmatter_end(self) -> int:
+        match = _FRONTMATTER.search(self.data) if self.medium is Medium.PROSE else None
+        return match.end() if match else 0
+
+    @cached_property
+    def _keys(self) -> list[tuple[int, bytes]]:
+        return [(key.start(), key[1]) for key in _TOP_KEY.finditer(self.data, 0, self._frontmatter_end)]
+
+    def frontmatter_key(self, offset: int) -> bytes | None:
+        """The top-level frontmatter key that an offset lies under."""
+        if offset >= self._frontmatter_end:
+            return None
+        index = bisect_right(self._keys, offset, key=lambda key: key[0])
+        return self._keys[index - 1][1] if index else None
+
+    @cached_property
+    def _fences(self) -> list[Fence]:
+        fences: list[Fence] = []
+        marker, opening, start, language = b"", 0, 0, b""
+        for index in [n for n, line in enumerate(self.lines) if line.lstrip(b" \t>")[:3] in (b"```", b"~~~")]:
+            line = self.lines[index].strip(b" \t>\r")
+            info = line.lstrip(line[:1])
+            if not marker and b"`" not in info:
+                marker, language = line[: len(line) - len(info)], info.strip().partition(b" ")[0].lower()
+                opening, start = self.line_starts[index : index + 2]
+            elif marker and not info and line.startswith(marker):
+                fences.append(Fence(opening, start, self.line_starts[index], language))
+                marker = b""
+        if marker:
+            fences.append(Fence(opening, start, len(self.data), language))
+        return fences
+
+    def fence_at(self, offset: int) -> Fence | None:
+        if self.medium is not Medium.PROSE:
+            return None
+        index = bisect_right(self._fences, offset, key=lambda fence: fence.start)
+        return self._fences[index - 1] if index and offset < self._fences[index - 1].end else None
+
+    @cached_property
+    def is_shell(self) -> bool:
+        if self.medium is not Medium.SCRIPT:
+            return self.medium is Medium.COMMAND
+        return bool(_SHELL_SHEBANG.search(self.data)) or not _NOT_SHELL.search(self.data)
+
+    def code_span_at(self, offset: int) -> Span | None:
+        """The string or comment that holds an offset of a script or of a fence."""
+        fence = self.fence_at(offset)
+        start, end = (fence.start, fence.end) if fence else (0, len(self.data))
+        if start not in self._code_spans:
+            is_shell = fence.is_shell if fence else self.is_shell
+            self._code_spans[start] = code_spans(self.data, start, end, is_shell=is_shell)
+        return self._code_spans[start].at(offset)
+
+    def prose_span_at(self, offset: int) -> Span | None:
+        """The quotation or inline code that holds an offset, on its line or wrapped onto a neighbour."""
+        index = self.line_index(offset)
+        for first, last in ((index, index), (index - 1, index), (index, index + 1)):
+            if first >= 0 and last < len(self.lines):
+                key = first, last
+                if key not in self._prose_spans:
+                    start, end = self.line_starts[first], self.line_starts[last + 1] - 1
+                    self._prose_spans[key] = prose_spans(self.data, start, end)
+                if span := self._prose_spans[key].at(offset):
+                    return span
+        return None
