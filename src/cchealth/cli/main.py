@@ -30,13 +30,26 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    if argv is None and os.name == "posix" and sys.getfilesystemencoding() != "utf-8":
+    """With `argv`, it is part of another program: it leaves the process alone, and lets bugs through."""
+    if argv is not None:
+        return _run(list(argv))
+    if os.name == "posix" and sys.getfilesystemencoding() != "utf-8":
         # The client reads file names as UTF-8 in every locale.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
-    if argv is None:
-        # Nearly all that a run allocates lives to its end, so frequent collections only cost time.
-        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
-    words = list(sys.argv[1:] if argv is None else argv)
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
+    # Nearly all that a run allocates lives to its end, so collections only cost time, the last one too.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    try:
+        return _run(sys.argv[1:])
+    except Exception as error:
+        return _refuse(_unexpected(error))
+    finally:
+        gc.freeze()
+
+
+def _run(words: list[str]) -> int:
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
         words.insert(0, "env")
     for stream in (sys.stdout, sys.stderr):
@@ -46,10 +59,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         code = _dispatch(words)
         sys.stdout.flush()
     except UsageError as error:
-        from cchealth.cli.streams import note
-
-        note(f"cchealth: {error}")
-        return 2
+        return _refuse(str(error))
     except BrokenPipeError:
         from cchealth.cli.streams import discard_stdout
 
@@ -57,10 +67,29 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 0
     except KeyboardInterrupt:
         return _INTERRUPTED
-    if argv is None:
-        # Spares the full collection at exit.
-        gc.freeze()
     return code
+
+
+def _refuse(reason: str) -> int:
+    from cchealth.cli.streams import note
+
+    note(f"cchealth: {reason}")
+    return 2
+
+
+def _unexpected(error: Exception) -> str:
+    """The exception's text may quote an inspected file, so only its type and place are given."""
+    from traceback import extract_tb
+
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        return "the working folder has been deleted. Change to one that exists."
+    package = os.path.dirname(os.path.dirname(__file__))
+    *_, last = (frame for frame in extract_tb(error.__traceback__) if frame.filename.startswith(package))
+    where = f"{os.path.relpath(last.filename, package)}:{last.lineno}"
+    other = " Another --format may work meanwhile." if where.startswith("output") else ""
+    return f"{type(error).__name__} at {where}. This is a bug in cchealth: please report it.{other}"
 
 
 def _dispatch(words: list[str]) -> int:

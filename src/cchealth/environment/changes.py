@@ -7,7 +7,7 @@ from typing import Any
 
 from cchealth.environment.report import Change, Changes, Report, Status
 from cchealth.files.display import with_familiar_paths
-from cchealth.store.reports import Snapshot
+from cchealth.store.reports import SavedSnapshot
 from cchealth.syntax.scalars import as_mapping, as_strings
 from cchealth.syntax.wording import listed
 
@@ -36,7 +36,7 @@ def snapshot_of(report: Report) -> dict[str, Any]:
     }
 
 
-def changes_since(last: Snapshot, report: Report) -> Changes:
+def changes_since(last: SavedSnapshot, report: Report) -> Changes:
     return Changes(last.saved_at.isoformat(timespec="seconds"), tuple(_changes(last.data, report)))
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from cchealth.errors import UsageError
 from cchealth.store.folder import read_document, write_document
+from cchealth.syntax.spelling import nearest
 
 _SWITCH: dict[str, str | bool] = {
     **dict.fromkeys(("true", "yes", "on", "1"), True),
@@ -66,9 +67,7 @@ def set_preference(folder: str, key: str, spelling: str) -> str | bool:
 def require_known_key(key: str) -> None:
     """Raises `UsageError`, with the nearest key, unless `key` is one of `KEYS`."""
     if key not in KEYS:
-        from difflib import get_close_matches
-
-        near = get_close_matches(key.lower(), KEYS, n=1)
+        near = nearest(key, KEYS)
         hint = f"did you mean {near[0]}?" if near else f"the keys are {', '.join(KEYS)}"
         raise UsageError(f"unknown preference {key!r} ({hint})")
 

@@ -24,7 +24,7 @@ _NAME = "context-health-visual"
 _STEM = re.compile(rf"(\d{{4}}-\d\d-\d\d)-{_NAME}(?:-\d+)?(?=\.)")
 
 
-class Snapshot(NamedTuple):
+class SavedSnapshot(NamedTuple):
     """What a run stored for the next one to compare with. The store doesn't look into `data`."""
 
     project: str
@@ -47,7 +47,7 @@ def save_report(
     """Write a report and its snapshot under the data folder, and return the report's path.
 
     It replaces only this project's report of the same kind and day, so the path is stable within a day.
-    Call `previous_snapshot` first, and `pagecheck.check_page` on a page. Raises `UsageError`.
+    Call `previous_snapshot` first, and `check_page` on a page. Raises `UsageError`.
     """
     stem = _claim_stem(os.path.join(folder, "reports"), f"{now:%Y-%m-%d}", project)
     saved_at = now.astimezone(UTC).isoformat()
@@ -56,7 +56,7 @@ def save_report(
     return f"{stem}.{kind}"
 
 
-def previous_snapshot(folder: str, project: str) -> Snapshot | None:
+def previous_snapshot(folder: str, project: str) -> SavedSnapshot | None:
     """The snapshot last saved for `project`, today's included. Damaged ones are passed over."""
     snapshots = filter(None, map(_read_snapshot, _stems(folder)))
     return next((snapshot for snapshot in snapshots if snapshot.project == project), None)
@@ -86,14 +86,14 @@ def _stems(folder: str) -> dict[str, str]:
     return dict(sorted(dates.items(), reverse=True))
 
 
-def _read_snapshot(stem: str) -> Snapshot | None:
+def _read_snapshot(stem: str) -> SavedSnapshot | None:
     try:
         document = read_document(f"{stem}.json")
         saved_at = datetime.fromisoformat(text_at(document, "saved_at"))
     except (UsageError, ValueError):
         return None
     # Not `text_at`: a path that isn't valid Unicode must still equal itself.
-    return Snapshot(str(document.get("project")), saved_at, object_at(document, "data"))
+    return SavedSnapshot(str(document.get("project")), saved_at, object_at(document, "data"))
 
 
 def _claim_stem(reports: str, date: str, project: str) -> str:
