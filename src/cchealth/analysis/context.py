@@ -43,6 +43,7 @@ class Context:
         """`neighbours` are the tree's other plugins. `variables` is None where the machine is unknown."""
         self.reader = reader
         self.files = reader.files
+        self.client = reader.client
         self.inventory = inventory
         self.options = options
         self.neighbours = neighbours

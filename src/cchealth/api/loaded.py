@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from cchealth.api.launch import launch_of
-from cchealth.client.general import VERSION
 from cchealth.files.disk import Disk
 from cchealth.files.system import AnyPath
 from cchealth.loader.reader import Reader
@@ -116,13 +115,13 @@ def loaded(
 ) -> Loaded:
     """What Claude Code loads when it starts in `project`, by default the working folder."""
     launch = launch_of(project, model, plugin_dirs, add_dirs, window_size, machine)
-    return _summary(load_session(Reader(Disk()), launch))
+    return _summary(load_session(Reader(Disk(), launch.client), launch))
 
 
 def _summary(session: Session) -> Loaded:
     found, listing = session.inventory, session.listing
     return Loaded(
-        client_version=VERSION,
+        client_version=session.client.version,
         project=session.launch.project,
         model=session.model,
         listing=Budget(listing.budget, listing.wanted, listing.sent),

@@ -59,7 +59,7 @@ class Collection:
     ) -> None:
         """The members of an `earlier` collection are kept, but for those that hold a `changed` path."""
         self.files, self.root, self.timeline = files, setting.target.root, setting.timeline
-        self.reader: Reader = Reader(files, earlier.reader if earlier else None)
+        self.reader: Reader = earlier.reader.over(files) if earlier else Reader(files)
         self.inventory = load_target(self.reader, setting.target)
         self.context = Context(self.reader, self.inventory, setting.options, setting.neighbours)
         skills = {home_of(skill): skill for skill in self.inventory.skills if skill.kind == "skill"}

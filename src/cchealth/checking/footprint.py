@@ -48,7 +48,7 @@ class Footprint:
         self._tokens: dict[str, int] = {}
         for batch in work.batches:
             for target in batch.targets:
-                inventory = load_target(Reader(batch.files), target)
+                inventory = load_target(Reader(batch.files, batch.client), target)
                 wanted = Focus(batch.focus, target, inventory)
                 for thing in _things(inventory):
                     is_ours = wanted(thing) or (

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from cchealth.analysis.context import Context, RuleOptions
+from cchealth.client.value import Client
 from cchealth.files.system import FileSystem, is_within
 from cchealth.loader.reader import Reader
 from cchealth.loader.survey import Target
@@ -28,6 +29,7 @@ class Batch(NamedTuple):
     neighbours: Mapping[str, Entry]
     options: RuleOptions
     rubric: str
+    client: Client
 
 
 class Inspection(NamedTuple):
@@ -62,7 +64,7 @@ class Focus:
 
 
 def inspect_batch(batch: Batch) -> list[Inspection]:
-    return [inspect_target(Reader(batch.files), target, batch) for target in batch.targets]
+    return [inspect_target(Reader(batch.files, batch.client), target, batch) for target in batch.targets]
 
 
 def inspect_target(reader: Reader, target: Target, batch: Batch) -> Inspection:

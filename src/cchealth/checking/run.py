@@ -10,6 +10,8 @@ from typing import NamedTuple, Protocol
 from cchealth.analysis.context import RuleOptions
 from cchealth.checking.inspect import Batch, Inspection, inspect_batch
 from cchealth.checking.results import CheckResult, PluginHealth, weakest_components, weakest_plugins
+from cchealth.client.value import Client
+from cchealth.client.versions import NEWEST
 from cchealth.errors import UsageError
 from cchealth.files.disk import Disk
 from cchealth.files.system import AnyPath, FileSystem, is_within
@@ -59,6 +61,7 @@ def plan(
     rubric: str,
     excluded: Callable[[str], bool] = lambda _: False,
     view: Callable[[str], FileSystem] = Disk,
+    client: Client = NEWEST,
 ) -> Plan:
     """`view` gives the files within a boundary: the disk, or an overlay on it."""
     batches: list[Batch] = []
@@ -66,11 +69,11 @@ def plan(
     views = {boundary: view(boundary) for boundary in {scene.boundary for scene in scenes}}
     for scene in scenes:
         files = views[scene.boundary]
-        found = survey(Reader(files), scene, excluded)
+        found = survey(Reader(files, client), scene, excluded)
         passed_over += found.passed_over
         for start in range(0, len(found.targets), _TARGETS_A_BATCH):
             targets = found.targets[start : start + _TARGETS_A_BATCH]
-            batches.append(Batch(files, targets, scene.focus, found.neighbours, options, rubric))
+            batches.append(Batch(files, targets, scene.focus, found.neighbours, options, rubric, client))
     return Plan(tuple(batches), tuple(sorted(set(passed_over))), rubric, excluded)
 
 

@@ -11,14 +11,25 @@ class BuiltIn(NamedTuple):
     deferred_tools: int
 
 
-OLDER_BUILT_IN = BuiltIn(6_500, 12_300, 11_300)
-BUILT_IN = BuiltIn(2_300, 11_200, 11_100)
+class ContextFacts(NamedTuple):
+    built_in: BuiltIn = BuiltIn(2_300, 11_200, 11_100)
+    older_built_in: BuiltIn = BuiltIn(6_500, 12_300, 11_300)
+    instruction_lines: int = 200
+    skill_lines: int = 500
+    compacted_skill_tokens: int = 5_000
+    compacted_skills_tokens: int = 25_000
+    tool_search_percent: int = 10
 
-INSTRUCTION_LINES = 200
-SKILL_LINES = 500
-COMPACTED_SKILL_TOKENS = 5_000
-COMPACTED_SKILLS_TOKENS = 25_000
 
-TOOL_SEARCH_PERCENT = 10
-FIRST_PARTY_HOST = "api.anthropic.com"
-ORPHAN_DAYS = 14
+# Old names, until their users are given a `Client`.
+from cchealth.client.plugins import PluginFacts  # noqa: E402, I001, RUF100
+from cchealth.client.constants import FIRST_PARTY_HOST as FIRST_PARTY_HOST  # noqa: E402, I001, PLC0414, RUF100
+
+BUILT_IN = ContextFacts().built_in
+OLDER_BUILT_IN = ContextFacts().older_built_in
+INSTRUCTION_LINES = ContextFacts().instruction_lines
+SKILL_LINES = ContextFacts().skill_lines
+COMPACTED_SKILL_TOKENS = ContextFacts().compacted_skill_tokens
+COMPACTED_SKILLS_TOKENS = ContextFacts().compacted_skills_tokens
+TOOL_SEARCH_PERCENT = ContextFacts().tool_search_percent
+ORPHAN_DAYS = PluginFacts().orphan_days

@@ -1,39 +1,23 @@
-"""The client version that every fact in this package was recorded from."""
+"""Old names, until their users are given a `Client`."""
 
-from cchealth.client.shapes import one_of
+# Old names, until their users are given a `Client`.
+from cchealth.client.fields import FieldFacts  # noqa: E402, I001, RUF100
+from cchealth.client.limits import Limits  # noqa: E402, I001, RUF100
+from cchealth.client.tools import ToolFacts  # noqa: E402, I001, RUF100
+from cchealth.client.constants import DOCS as DOCS  # noqa: E402, I001, PLC0414, RUF100
+from cchealth.client.constants import MANAGED_FOLDERS as MANAGED_FOLDERS  # noqa: E402, I001, PLC0414, RUF100
+from cchealth.client.constants import UNSEARCHED_FOLDER as UNSEARCHED_FOLDER  # noqa: E402, I001, PLC0414, RUF100
 
+IMPORT_HOPS = Limits().import_hops
+MEMORY_LINES = Limits().memory_lines
+MEMORY_CHARACTERS = Limits().memory_characters
+PROJECT_SLUG_LENGTH = Limits().project_slug_length
+HOOK_OUTPUT_CHARACTERS = Limits().hook_output_characters
+AGENT_NAME_CHARACTERS = Limits().agent_name_characters
+SKILL_BYTES = Limits().skill_bytes
+COMPONENT_BYTES = Limits().component_bytes
+TEXT_ENDINGS = Limits().text_endings
+BUILT_IN_AGENTS = FieldFacts().built_in_agents
+AGENT_MEMORY_TOOLS = ToolFacts().for_agent_memory
 VERSION = "2.1.358"
-DOCS = "https://code.claude.com/docs/en/"
-
-MANAGED_FOLDERS = {
-    "linux": "/etc/claude-code",
-    "darwin": "/Library/Application Support/ClaudeCode",
-    "win32": "C:\\Program Files\\ClaudeCode",
-}
-
-IMPORT_HOPS = 4
-MEMORY_LINES = 200
-MEMORY_CHARACTERS = 25_000
-PROJECT_SLUG_LENGTH = 200
-HOOK_OUTPUT_CHARACTERS = 10_000
-
-# The client skips a larger file. The first holds for a SKILL.md outside plugins.
-SKILL_BYTES = 1_000_000
-COMPONENT_BYTES = 1024 * 1024
-AGENT_NAME_CHARACTERS = 256
 AGENT_MEMORY_SCOPES = ("user", "project", "local")
-AGENT_MEMORY_TOOLS = ("Write", "Edit", "Read")
-UNSEARCHED_FOLDER = "node_modules"
-
-# An import loads only with one of these endings, or with none.
-TEXT_ENDINGS = one_of(
-    "adoc asciidoc astro bash bat c cc cfg clj cljc cljs cjs cmake cmd conf config cpp cs css csv cts cxx "
-    "dart diff edn ejs elm env erb erl ex exs f f90 f95 fish for go gql gradle graphql h hbs hpp hrl hs htm "
-    "html hxx ini jade java js json jsx kt kts latex less lhs lock log lua make makefile md mjs ml mli mts "
-    "org patch php pl pm properties proto ps1 pug py pyi pyw r rake rb rs rst sass sbt scala scss sh sql "
-    "svelte swift tex text toml ts tsx txt vue xml yaml yml zsh"
-)
-
-BUILT_IN_AGENTS = frozenset(
-    {"claude", "claude-code-guide", "Explore", "fork", "general-purpose", "Plan", "statusline-setup"}
-)

@@ -1,27 +1,41 @@
 """The skill listing's budget, and the bundled skills that share it."""
 
-BUDGET_FRACTION = 0.01
-ENTRY_CHARACTERS = 1536
-FALLBACK_CHARACTERS = 100
+from collections.abc import Mapping
+from typing import NamedTuple
 
-USAGE_HALF_LIFE_DAYS = 7
-USAGE_FLOOR = 0.1
 
-# The width of each bundled skill's whole line, in listing order. A line break inside one has no width.
-BUNDLED_WIDTHS = {
-    "dataviz": 1447,
-    "update-config": 707,
-    "keybindings-help": 248,
-    "code-review": 1075,
-    "simplify": 188,
-    "fewer-permission-prompts": 191,
-    "loop": 344,
-    "claude-api": 1184,
-    "workflow-authoring": 252,
-    "run": 368,
-    "plugin-authoring": 275,
-    "init": 67,
-    "security-review": 90,
-}
-BUNDLED_THAT_COMPETE = frozenset({"init", "security-review"})
-BUNDLED_THAT_STAY = frozenset({"plugin-authoring"})
+class ListingFacts(NamedTuple):
+    budget_fraction: float = 0.01
+    entry_characters: int = 1536
+    fallback_characters: int = 100
+    usage_half_life_days: int = 7
+    usage_floor: float = 0.1
+    # The width of each bundled skill's whole line, in listing order. A line break inside one has no width.
+    bundled_widths: Mapping[str, int] = {
+        "dataviz": 1447,
+        "update-config": 707,
+        "keybindings-help": 248,
+        "code-review": 1075,
+        "simplify": 188,
+        "fewer-permission-prompts": 191,
+        "loop": 344,
+        "claude-api": 1184,
+        "workflow-authoring": 252,
+        "run": 368,
+        "plugin-authoring": 275,
+        "init": 67,
+        "security-review": 90,
+    }
+    bundled_that_compete: frozenset[str] = frozenset({"init", "security-review"})
+    bundled_that_stay: frozenset[str] = frozenset({"plugin-authoring"})
+
+
+# Old names, until their users are given a `Client`.
+BUDGET_FRACTION = ListingFacts().budget_fraction
+ENTRY_CHARACTERS = ListingFacts().entry_characters
+FALLBACK_CHARACTERS = ListingFacts().fallback_characters
+USAGE_HALF_LIFE_DAYS = ListingFacts().usage_half_life_days
+USAGE_FLOOR = ListingFacts().usage_floor
+BUNDLED_WIDTHS = ListingFacts().bundled_widths
+BUNDLED_THAT_COMPETE = ListingFacts().bundled_that_compete
+BUNDLED_THAT_STAY = ListingFacts().bundled_that_stay

@@ -1,30 +1,8 @@
-"""What a hook's matcher is compared with, by event."""
+"""Old names, until their users are given a `Client`."""
 
-from cchealth.client.shapes import one_of
+# Old names, until their users are given a `Client`.
+from cchealth.client.hooks import HookFacts  # noqa: E402, I001, RUF100
 
-# A matcher of only these characters is a list of exact names. Any other is a JavaScript regular expression.
-NAME_LIST = r"[A-Za-z0-9_ ,|-]+"
-
-IGNORES_MATCHER = one_of(
-    "UserPromptSubmit PostToolBatch Stop TeammateIdle TaskCreated TaskCompleted CwdChanged WorktreeCreate "
-    "WorktreeRemove MessageDisplay"
-)
-
-MATCHER_VALUES = {
-    "SessionStart": one_of("startup resume clear compact fork"),
-    "Setup": one_of("init maintenance"),
-    "SessionEnd": one_of("clear resume logout prompt_input_exit other"),
-    "Notification": one_of(
-        "permission_prompt idle_prompt auth_success elicitation_dialog elicitation_url_dialog "
-        "elicitation_complete elicitation_response agent_needs_input agent_completed"
-    ),
-    "PreCompact": one_of("manual auto"),
-    "PostCompact": one_of("manual auto"),
-    "ConfigChange": one_of("user_settings project_settings local_settings policy_settings skills"),
-    "DirectoryAdded": one_of("slash_command register_repo_root"),
-    "StopFailure": one_of(
-        "rate_limit overloaded authentication_failed oauth_org_not_allowed billing_error invalid_request "
-        "model_not_found server_error max_output_tokens unknown"
-    ),
-    "InstructionsLoaded": one_of("session_start nested_traversal path_glob_match include compact"),
-}
+NAME_LIST = HookFacts().name_list
+IGNORES_MATCHER = HookFacts().ignores_matcher
+MATCHER_VALUES = HookFacts().matcher_values

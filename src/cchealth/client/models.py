@@ -1,26 +1,39 @@
 """Models: aliases, windows and characters per token."""
 
 import re
+from collections.abc import Mapping
+from typing import NamedTuple
 
-DEFAULT_MODEL = "opus"
-STANDARD_WINDOW = 200_000
-LONG_WINDOW = 1_000_000
-LONG_SUFFIX = "[1m]"
 
-ALIASES = {
-    "default": "claude-opus-5-6",
-    "best": "claude-opus-5-6",
-    "opus": "claude-opus-5-6",
-    "opusplan": "claude-sonnet-5-6",
-    "sonnet": "claude-sonnet-5-6",
-    "haiku": "claude-haiku-5-5",
-    "fable": "claude-fable-5-2",
-}
+class ModelFacts(NamedTuple):
+    default: str = "opus"
+    standard_window: int = 200_000
+    long_window: int = 1_000_000
+    aliases: Mapping[str, str] = {
+        "default": "claude-opus-5-6",
+        "best": "claude-opus-5-6",
+        "opus": "claude-opus-5-6",
+        "opusplan": "claude-sonnet-5-6",
+        "sonnet": "claude-sonnet-5-6",
+        "haiku": "claude-haiku-5-5",
+        "fable": "claude-fable-5-2",
+    }
+    # The client swaps these for the current Opus.
+    retired: re.Pattern[str] = re.compile(r"claude-opus-4(?:-[01])?(?:-\d{8})?")
+    # Up to 4.6: a standard window and 4 characters a token. Later and unknown models: a long window and 3.
+    older_generation: re.Pattern[str] = re.compile(r"claude-(?:[123]\b|(?:opus|sonnet|haiku)-4(?!-[789]\b))")
+    older_characters_per_token: int = 4
+    characters_per_token: int = 3
 
-# The client swaps these for the current Opus.
-RETIRED = re.compile(r"claude-opus-4(?:-[01])?(?:-\d{8})?")
 
-# Up to 4.6: a standard window and 4 characters a token. Later and unknown models: a long window and 3.
-OLDER_GENERATION = re.compile(r"claude-(?:[123]\b|(?:opus|sonnet|haiku)-4(?!-[789]\b))")
-OLDER_CHARACTERS_PER_TOKEN = 4
-CHARACTERS_PER_TOKEN = 3
+# Old names, until their users are given a `Client`.
+from cchealth.client.constants import LONG_SUFFIX as LONG_SUFFIX  # noqa: E402, I001, PLC0414, RUF100
+
+DEFAULT_MODEL = ModelFacts().default
+STANDARD_WINDOW = ModelFacts().standard_window
+LONG_WINDOW = ModelFacts().long_window
+ALIASES = ModelFacts().aliases
+RETIRED = ModelFacts().retired
+OLDER_GENERATION = ModelFacts().older_generation
+OLDER_CHARACTERS_PER_TOKEN = ModelFacts().older_characters_per_token
+CHARACTERS_PER_TOKEN = ModelFacts().characters_per_token

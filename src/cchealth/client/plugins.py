@@ -1,5 +1,8 @@
 """Plugin manifests and marketplaces. A value that breaks one of these shapes stops the whole file."""
 
+from collections.abc import Mapping
+from typing import NamedTuple
+
 from cchealth.client.shapes import (
     FILLED,
     STRINGS,
@@ -14,10 +17,6 @@ from cchealth.client.shapes import (
     one_of,
 )
 
-MANIFEST_FOLDER = ".claude-plugin"
-MANIFEST_FILE = "plugin.json"
-MARKETPLACE_FILE = "marketplace.json"
-
 _NAME = Text("a name without spaces", r"^[^ ]+$")
 _PLUGIN_NAME = Text("free of spaces, slashes, `:` and `@`", r"^[^\s/\\:@\x00-\x1f]+$")
 _PATH = Text('a path that starts with "./"', r"^\./")
@@ -31,7 +30,7 @@ def _one_or_many(*shapes: Shape) -> Shape:
     return either(*shapes, ListOf(either(*shapes)))
 
 
-OPTION = Fields(
+_OPTION = Fields(
     {
         "type": one_of("string number boolean directory file"),
         **dict.fromkeys(("title", "description"), str),
@@ -43,8 +42,8 @@ OPTION = Fields(
     required=("type", "title", "description"),
     closed=True,
 )
-_OPTIONS = MapOf(OPTION, Text("a name of letters, digits and `_`", r"^[A-Za-z_][A-Za-z0-9_]*$"))
-LSP_SERVER = Fields(
+_OPTIONS = MapOf(_OPTION, Text("a name of letters, digits and `_`", r"^[A-Za-z_][A-Za-z0-9_]*$"))
+_LSP_SERVER = Fields(
     {
         "command": Text("a program without arguments (they go in `args`)", r"^(/.*|[^ ]+)$"),
         "extensionToLanguage": MapOf(str, Text("an ending with its dot", r"^\.."), filled=True),
@@ -60,18 +59,16 @@ LSP_SERVER = Fields(
     closed=True,
 )
 _WHEN = Text('"always" or "on-skill-invoke:<skill>"', r"^(always$|on-skill-invoke:.)")
-MONITOR = Fields(
+_MONITOR = Fields(
     {"name": str, "command": str, "description": str, "when": _WHEN},
     required=("name", "command", "description"),
     closed=True,
 )
-_MONITORS = either(_JSON_PATH, ListOf(MONITOR, unique_by="name"))
+_MONITORS = either(_JSON_PATH, ListOf(_MONITOR, unique_by="name"))
 _CHANNEL = Fields(
     {"server": str, "displayName": str, "userConfig": _OPTIONS}, required=("server",), closed=True
 )
 _NAMED_COMMAND = Fields({"source": _PATH, "content": str}, exactly_one=("source", "content"))
-
-COMPONENT_KEYS = ("commands", "agents", "skills", "hooks", "outputStyles")
 
 _MANIFEST_KEYS: dict[str, Shape] = {
     "name": _PLUGIN_NAME,
@@ -87,42 +84,77 @@ _MANIFEST_KEYS: dict[str, Shape] = {
     **dict.fromkeys(("outputStyles", "themes", "workflows"), _one_or_many(_PATH)),
     "hooks": _one_or_many(_JSON_PATH, dict),
     "mcpServers": _one_or_many(_MCP_PATH, dict),
-    "lspServers": _one_or_many(_JSON_PATH, MapOf(LSP_SERVER)),
+    "lspServers": _one_or_many(_JSON_PATH, MapOf(_LSP_SERVER)),
     "monitors": _MONITORS,
 }
-MANIFEST = Fields(_MANIFEST_KEYS, required=("name",))
-# Holds where `experimental` is an object. The client ignores any other value.
-EXPERIMENTAL = Fields({"monitors": _MONITORS, "themes": _one_or_many(_PATH)})
 
-# The client drops a wrongly typed value of these and loads the plugin all the same.
-# In a marketplace entry it doesn't.
-DESCRIPTIVE_KEYS: dict[str, Shape] = {
-    **dict.fromkeys(("description", "displayName", "homepage", "repository", "license"), str),
-    "author": Fields({"name": str}, required=("name",)),
-    "keywords": STRINGS,
-    "metadata": dict,
-}
 
-MARKETPLACE = Fields(
-    {
-        "name": _NAME,
-        "owner": Fields({"name": FILLED}, required=("name",)),
-        "plugins": list,
-        "description": str,
+class PluginFacts(NamedTuple):
+    component_keys: tuple[str, ...] = ("commands", "agents", "skills", "hooks", "outputStyles")
+    manifest: Fields = Fields(_MANIFEST_KEYS, required=("name",))
+    # Holds where `experimental` is an object. The client ignores any other value.
+    experimental: Fields = Fields({"monitors": _MONITORS, "themes": _one_or_many(_PATH)})
+    # The client drops a wrongly typed value of these and loads the plugin all the same.
+    # In a marketplace entry it doesn't.
+    descriptive_keys: Mapping[str, Shape] = {
+        **dict.fromkeys(("description", "displayName", "homepage", "repository", "license"), str),
+        "author": Fields({"name": str}, required=("name",)),
+        "keywords": STRINGS,
         "metadata": dict,
-    },
-    required=("name", "owner", "plugins"),
-)
-MARKETPLACE_ENTRY = Fields(
-    {
-        **_MANIFEST_KEYS,
-        **DESCRIPTIVE_KEYS,
-        "metadata": object,
-        "homepage": URL,
-        "source": either(str, dict),
-        "strict": bool,
-        "tags": STRINGS,
-        "category": str,
-    },
-    required=("name", "source"),
-)
+    }
+    lsp_server: Fields = _LSP_SERVER
+    monitor: Fields = _MONITOR
+    orphan_days: int = 14
+
+    marketplace: Fields = Fields(
+        {
+            "name": _NAME,
+            "owner": Fields({"name": FILLED}, required=("name",)),
+            "plugins": list,
+            "description": str,
+            "metadata": dict,
+        },
+        required=("name", "owner", "plugins"),
+    )
+    marketplace_entry: Fields = Fields(
+        {
+            **_MANIFEST_KEYS,
+            **descriptive_keys,
+            "metadata": object,
+            "homepage": URL,
+            "source": either(str, dict),
+            "strict": bool,
+            "tags": STRINGS,
+            "category": str,
+        },
+        required=("name", "source"),
+    )
+    reserved_marketplaces: frozenset[str] = one_of(
+        "claude-code-marketplace claude-code-plugins claude-plugins-official claude-plugins-community "
+        "claude-community anthropic-marketplace anthropic-plugins agent-skills anthropic-agent-skills "
+        "knowledge-work-plugins life-sciences claude-for-legal claude-for-financial-services "
+        "financial-services-plugins first-party-plugins healthcare"
+    )
+    source_fields: Mapping[str, tuple[str, ...]] = {
+        "github": ("repo",),
+        "url": ("url",),
+        "git-subdir": ("url", "path"),
+        "npm": ("package",),
+        "archive": ("url",),
+        "command": ("command",),
+    }
+
+
+# Old names, until their users are given a `Client`.
+from cchealth.client.constants import MANIFEST_FOLDER as MANIFEST_FOLDER  # noqa: E402, I001, PLC0414, RUF100
+from cchealth.client.constants import MANIFEST_FILE as MANIFEST_FILE  # noqa: E402, I001, PLC0414, RUF100
+from cchealth.client.constants import MARKETPLACE_FILE as MARKETPLACE_FILE  # noqa: E402, I001, PLC0414, RUF100
+
+LSP_SERVER = PluginFacts().lsp_server
+MONITOR = PluginFacts().monitor
+COMPONENT_KEYS = PluginFacts().component_keys
+MANIFEST = PluginFacts().manifest
+EXPERIMENTAL = PluginFacts().experimental
+DESCRIPTIVE_KEYS = PluginFacts().descriptive_keys
+MARKETPLACE = PluginFacts().marketplace
+MARKETPLACE_ENTRY = PluginFacts().marketplace_entry

@@ -1,5 +1,7 @@
 """Settings keys whose wrong type voids the whole file. The client forgives the others."""
 
+from typing import NamedTuple
+
 from cchealth.client.shapes import COUNT, STRINGS, Fields, ListOf, MapOf, Number, Shape, either, one_of
 
 _SWITCHES = one_of(
@@ -51,7 +53,6 @@ _SANDBOX = Fields(
 )
 
 PERMISSION_MODES = one_of("acceptEdits auto bypassPermissions default dontAsk manual plan")
-SKILL_OVERRIDES = one_of("on name-only user-invocable-only off")
 
 _KEYS: dict[str, Shape] = {
     **dict.fromkeys(_SWITCHES, bool),
@@ -86,18 +87,32 @@ _KEYS: dict[str, Shape] = {
     "sandbox": _SANDBOX,
     "skillListingBudgetFraction": Number("a number above 0 and at most 1", above=0, most=1),
     "skillListingMaxDescChars": COUNT,
-    "skillOverrides": MapOf(SKILL_OVERRIDES),
+    "skillOverrides": MapOf(one_of("on name-only user-invocable-only off")),
     "statusLine": _COMMAND._replace(known={**_COMMAND.known, "padding": Number()}),
     "worktree": Fields({"baseRef": one_of("fresh head"), **_each("symlinkDirectories sparsePaths", STRINGS)}),
 }
-SETTINGS = Fields(_KEYS)
 
-# The names under these keys are the user's own, so one may be spelt like a hook event.
-FREELY_NAMED = one_of("env enabledPlugins extraKnownMarketplaces mcpServers pluginConfigs skillOverrides")
 
-# Variables that count in the shell and in the user's settings, but not in a project's.
-BARE_MODE_VARIABLES = ("CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE")
-NOT_FROM_PROJECTS = frozenset({*BARE_MODE_VARIABLES, "CLAUDE_CODE_PLUGIN_CACHE_DIR"})
+class SettingsFacts(NamedTuple):
+    shape: Fields = Fields(_KEYS)
+    # The names under these keys are the user's own, so one may be spelt like a hook event.
+    freely_named: frozenset[str] = one_of(
+        "env enabledPlugins extraKnownMarketplaces mcpServers pluginConfigs skillOverrides"
+    )
+    bare_mode_variables: tuple[str, ...] = ("CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE")
+    # Variables that count in the shell and in the user's settings, but not in a project's.
+    not_from_projects: frozenset[str] = frozenset({*bare_mode_variables, "CLAUDE_CODE_PLUGIN_CACHE_DIR"})
+    # A higher scope replaces these lists. All others are joined.
+    replaced_lists: frozenset[str] = one_of("fallbackModel availableModels")
+    managed_only: frozenset[str] = one_of(
+        "allowManagedHooksOnly allowManagedMcpServersOnly allowManagedPermissionRulesOnly "
+        "strictPluginOnlyCustomization"
+    )
 
-# A higher scope replaces these lists. All others are joined.
-REPLACED_LISTS = one_of("fallbackModel availableModels")
+
+# Old names, until their users are given a `Client`.
+SETTINGS = SettingsFacts().shape
+FREELY_NAMED = SettingsFacts().freely_named
+BARE_MODE_VARIABLES = SettingsFacts().bare_mode_variables
+NOT_FROM_PROJECTS = SettingsFacts().not_from_projects
+REPLACED_LISTS = SettingsFacts().replaced_lists

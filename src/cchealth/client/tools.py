@@ -1,25 +1,59 @@
 """Tool names, and what a permission rule may say of each."""
 
+from collections.abc import Mapping
+from typing import NamedTuple
+
 from cchealth.client.shapes import one_of
 
-TOOLS = one_of(
-    "Agent Artifact AskUserQuestion Bash CronCreate CronDelete CronList Edit EndConversation EnterPlanMode "
-    "EnterWorktree ExitPlanMode ExitWorktree Glob Grep ListAgents ListMcpResourcesTool LSP Monitor "
-    "NotebookEdit PowerShell PushNotification Read ReadMcpResourceTool RemoteTrigger ReportFindings "
-    "ScheduleWakeup SendMessage SendUserFile ShareOnboardingGuide Skill TaskCreate TaskGet TaskList "
-    "TaskOutput TaskStop TaskUpdate TodoWrite ToolSearch WaitForMcpServers WebFetch WebSearch Workflow Write "
-    "Projects REPL ReadMcpResourceDirTool RefreshMcpTools ShowOnboardingRolePicker Cd"
-)
-ALIASES = {"Task": "Agent", "BashOutput": "TaskOutput", "KillShell": "TaskStop", "KillBash": "TaskStop"}
-FORMER_TOOLS = one_of(
-    "MultiEdit TeamCreate TeamDelete AgentOutputTool BashOutputTool View LSTool LS SlashCommand "
-    "NotebookRead TodoRead"
-)
-TOOL_NAMES = TOOLS | ALIASES.keys() | FORMER_TOOLS
 
-# A path on these is never consulted. The value is the tool whose rules cover them.
-PATH_RULE_OWNERS = {"Write": "Edit", "MultiEdit": "Edit", "NotebookEdit": "Edit", "Glob": "Read"}
-PATH_TOOLS = one_of("Read Edit")
+class ToolFacts(NamedTuple):
+    current: frozenset[str] = one_of(
+        "Agent Artifact AskUserQuestion Bash CronCreate CronDelete CronList Edit EndConversation "
+        "EnterPlanMode EnterWorktree ExitPlanMode ExitWorktree Glob Grep ListAgents ListMcpResourcesTool LSP "
+        "Monitor NotebookEdit PowerShell PushNotification Read ReadMcpResourceTool RemoteTrigger "
+        "ReportFindings ScheduleWakeup SendMessage SendUserFile ShareOnboardingGuide Skill TaskCreate "
+        "TaskGet TaskList TaskOutput TaskStop TaskUpdate TodoWrite ToolSearch WaitForMcpServers WebFetch "
+        "WebSearch Workflow Write Projects REPL ReadMcpResourceDirTool RefreshMcpTools "
+        "ShowOnboardingRolePicker Cd"
+    )
+    aliases: Mapping[str, str] = {
+        "Task": "Agent",
+        "BashOutput": "TaskOutput",
+        "KillShell": "TaskStop",
+        "KillBash": "TaskStop",
+    }
+    former: frozenset[str] = one_of(
+        "MultiEdit TeamCreate TeamDelete AgentOutputTool BashOutputTool View LSTool LS SlashCommand "
+        "NotebookRead TodoRead"
+    )
+    # A path on these is never consulted. The value is the tool whose rules cover them.
+    path_rule_owners: Mapping[str, str] = {
+        "Write": "Edit",
+        "MultiEdit": "Edit",
+        "NotebookEdit": "Edit",
+        "Glob": "Read",
+    }
+    path_tools: frozenset[str] = one_of("Read Edit")
+    # `Tool(field:value)` doesn't work for the field that the tool's own specifier stands for.
+    main_fields: Mapping[str, str] = {
+        "Bash": "command",
+        "PowerShell": "command",
+        "Read": "file_path",
+        "Edit": "file_path",
+    }
+    # An agent with a memory gets these, whatever its own list says.
+    for_agent_memory: tuple[str, ...] = ("Write", "Edit", "Read")
 
-# `Tool(field:value)` doesn't work for the field that the tool's own specifier stands for.
-MAIN_FIELDS = {"Bash": "command", "PowerShell": "command", "Read": "file_path", "Edit": "file_path"}
+    @property
+    def names(self) -> frozenset[str]:
+        return self.current.union(self.aliases, self.former)
+
+
+# Old names, until their users are given a `Client`.
+TOOLS = ToolFacts().current
+ALIASES = ToolFacts().aliases
+FORMER_TOOLS = ToolFacts().former
+PATH_RULE_OWNERS = ToolFacts().path_rule_owners
+PATH_TOOLS = ToolFacts().path_tools
+MAIN_FIELDS = ToolFacts().main_fields
+TOOL_NAMES = ToolFacts().names

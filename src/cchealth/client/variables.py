@@ -1,18 +1,11 @@
-"""The variables that the client gives to the commands that it starts."""
+"""Old names, until their users are given a `Client`."""
 
-from cchealth.client.shapes import one_of
+# Old names, until their users are given a `Client`.
+from cchealth.client.hooks import HookFacts  # noqa: E402, I001, RUF100
+from cchealth.client.constants import PLUGIN_ROOT as PLUGIN_ROOT  # noqa: E402, I001, PLC0414, RUF100
+from cchealth.client.constants import PLUGIN_DATA as PLUGIN_DATA  # noqa: E402, I001, PLC0414, RUF100
+from cchealth.client.constants import PROJECT_DIR as PROJECT_DIR  # noqa: E402, I001, PLC0414, RUF100
+from cchealth.client.constants import FOLDER_VARIABLES as FOLDER_VARIABLES  # noqa: E402, I001, PLC0414, RUF100
 
-PLUGIN_ROOT = "CLAUDE_PLUGIN_ROOT"
-PLUGIN_DATA = "CLAUDE_PLUGIN_DATA"
-PROJECT_DIR = "CLAUDE_PROJECT_DIR"
-FOLDER_VARIABLES = frozenset({PLUGIN_ROOT, PLUGIN_DATA, PROJECT_DIR})
-
-# Hooks are often written as if these were set. The client sends such data as JSON on standard input.
-NEVER_SET_FOR_HOOKS = one_of(
-    "CLAUDE_FILE_PATH CLAUDE_FILE_PATHS CLAUDE_FILE CLAUDE_TOOL_NAME CLAUDE_TOOL_INPUT CLAUDE_TOOL_OUTPUT "
-    "CLAUDE_TOOL_RESULT CLAUDE_TOOL_ARGS CLAUDE_TOOL_COMMAND CLAUDE_TOOL_FILE_PATH CLAUDE_COMMAND "
-    "CLAUDE_NOTIFICATION CLAUDE_PROMPT CLAUDE_USER_PROMPT CLAUDE_SESSION_ID CLAUDE_SKILL_DIR "
-    "CLAUDE_PLUGIN_DIR CLAUDE_PROJECT_ROOT "
-    "TOOL_NAME TOOL_INPUT TOOL_OUTPUT TOOL_RESULT TOOL_RESPONSE"
-)
-NEVER_SET_PREFIXES = ("CLAUDE_TOOL_INPUT_", "TOOL_INPUT_")
+NEVER_SET_FOR_HOOKS = HookFacts().never_set
+NEVER_SET_PREFIXES = HookFacts().never_set_prefixes

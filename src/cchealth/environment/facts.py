@@ -39,7 +39,7 @@ class Facts:
         self.log = log if log and log.paths else None
         shown = self.measured and self.measured.model
         launch = launch._replace(last_model=shown or (read.newest.model if read and read.newest else None))
-        self.reader = Reader(Disk())
+        self.reader = Reader(Disk(), launch.client)
         session = load_session(self.reader, launch)
         if shown and session.model.chosen_by == BY_TRANSCRIPT:
             session = session._replace(model=session.model._replace(chosen_by="/context"))

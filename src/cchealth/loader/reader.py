@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from cchealth.client.value import Client
+from cchealth.client.versions import NEWEST
 from cchealth.files.limits import FILE_BYTES, MIB
 from cchealth.files.overlay import Overlay
 from cchealth.files.system import FileSystem, Kind, Unreadable, is_within
@@ -26,13 +28,18 @@ _OBSTACLES = {
 
 
 class Reader:
-    def __init__(self, files: FileSystem, earlier: Reader | None = None) -> None:
+    def __init__(self, files: FileSystem, client: Client = NEWEST, *, earlier: Reader | None = None) -> None:
         """Documents of an `earlier` reader are reused where the bytes are the same."""
         self.files = files
+        self.client = client
         self._markdown: dict[str, Document] = {}
         self._json: dict[str, JsonDocument] = {}
         self._results: dict[object, Any] = {}
         self._earlier = earlier
+
+    def over(self, files: FileSystem) -> Reader:
+        """A reader for a changed view of the same files, which parses only what differs."""
+        return Reader(files, self.client, earlier=self)
 
     def unless_changed(self, path: str, key: object, compute: Callable[[], _Result]) -> _Result:
         """Work that reads only `path` and below is not done again on an overlay that leaves it alone."""

@@ -9,7 +9,9 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from cchealth.client.general import MANAGED_FOLDERS
+from cchealth.client.constants import MANAGED_FOLDERS
+from cchealth.client.value import Client
+from cchealth.client.versions import NEWEST
 from cchealth.model.components import Skill
 from cchealth.model.inventory import Inventory
 from cchealth.model.settings import Settings
@@ -48,6 +50,7 @@ class Launch(NamedTuple):
     window_size: int | None = None
     last_model: str | None = None
     """The model of the newest transcript, used when nothing else names one."""
+    client: Client = NEWEST
 
 
 class Repository(NamedTuple):
@@ -115,3 +118,7 @@ class Session(NamedTuple):
     model: Model
     inventory: Inventory
     listing: Listing
+
+    @property
+    def client(self) -> Client:
+        return self.launch.client

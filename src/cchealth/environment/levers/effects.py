@@ -15,7 +15,6 @@ from cchealth.environment.load import text_load
 from cchealth.environment.report import Lever, ListingBill
 from cchealth.environment.scan import Scan
 from cchealth.environment.tokens import UNKNOWN, Tokens
-from cchealth.loader.reader import Reader
 from cchealth.loader.session import load_session
 from cchealth.model.session import Held, Session, State
 from cchealth.syntax.wording import counted
@@ -41,7 +40,7 @@ def _tried(facts: Facts, proposal: Proposal, load_before: int) -> _Ranked | None
         overlay = applied(facts.reader.files, Edit(proposal.title, tuple(proposal.edits)))
     except EditError:
         return None
-    after = load_session(Reader(overlay, earlier=facts.reader), before.launch)
+    after = load_session(facts.reader.over(overlay), before.launch)
     if proposal.kind == "move-body":
         saved = _body_tokens(facts, before) - _body_tokens(facts, after)
         in_all = " in all" if len(proposal.steps) > 1 else ""

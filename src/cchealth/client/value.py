@@ -1,0 +1,30 @@
+"""What one version of the client does, as a value that is passed in."""
+
+from typing import NamedTuple
+
+from cchealth.client.context import ContextFacts
+from cchealth.client.fields import FieldFacts
+from cchealth.client.hooks import HookFacts
+from cchealth.client.limits import Limits
+from cchealth.client.listing import ListingFacts
+from cchealth.client.mcp import McpFacts
+from cchealth.client.models import ModelFacts
+from cchealth.client.plugins import PluginFacts
+from cchealth.client.settings import SettingsFacts
+from cchealth.client.tools import ToolFacts
+
+
+class Client(NamedTuple):
+    """Each group's defaults are the newest version's facts. Another version names only what differs."""
+
+    version: str
+    context: ContextFacts = ContextFacts()
+    fields: FieldFacts = FieldFacts()
+    hooks: HookFacts = HookFacts()
+    limits: Limits = Limits()
+    listing: ListingFacts = ListingFacts()
+    mcp: McpFacts = McpFacts()
+    models: ModelFacts = ModelFacts()
+    plugins: PluginFacts = PluginFacts()
+    settings: SettingsFacts = SettingsFacts()
+    tools: ToolFacts = ToolFacts()
