@@ -226,24 +226,24 @@ def check_result(name=plain, size=14):
 
 def assessment(name=plain, size=14):
     names = [name(number) for number in range(size)]
-    trend = tuple(map(assess.Reading, ("2026-01-01", "2026-01-08", "2026-02-01"), (52.0, 61.5, 68.0)))
+    trend = tuple(map(assess.TrendPoint, ("2026-01-01", "2026-01-08", "2026-02-01"), (52.0, 61.5, 68.0)))
     states = cycle(assess.LinkState)
     links = [(names[0], other) for other in names[1:]] + [(other, names[0]) for other in names[1:]]
 
     def skill(number, n):
         evidence = assess.Evidence(f"`{n}` lacks it.", path(n), 4, 2.0)
         parts = tuple(
-            assess.Part(
+            assess.ScoredPart(
                 part,
                 most,
                 None if part == "activity" else most * 0.6,
-                (assess.Item("a", "A", 5, 3.0, (evidence,)),),
+                (assess.ScoredItem("a", "A", 5, 3.0, (evidence,)),),
             )
             for part, most in assess.PART_MAXIMA.items()
         )
         change = assess.FileChange(path(n), 3, "edit", "Add it.")
         proposals = tuple(
-            assess.Proposal(
+            assess.SkillProposal(
                 f"{n}/{priority}",
                 f"Name `{names[i]}`",
                 priority,
@@ -266,18 +266,19 @@ def assessment(name=plain, size=14):
         PROJECT,
         names[0],
         size,
-        tuple(assess.Link(a, b, next(states), a, path(a), 2) for a, b in links),
+        tuple(assess.PartnerLink(a, b, next(states), a, path(a), 2) for a, b in links),
         tuple(assess.Evidence(f"`{n}` is stale.", path(n), 2) for n in names),
     )
     changes = tuple(
-        assess.Change(n, path(n), None, 60.0, 0, 900, {}, (assess.Axis("routing", False, n),)) for n in names
+        assess.SkillChange(n, path(n), None, 60.0, 0, 900, {}, (assess.Axis("routing", False, n),))
+        for n in names
     )
     return assess.AssessResult(
         "2026-02-01",
         tuple(skill(*each) for each in enumerate(names)),
         (collection,),
         trend,
-        assess.Comparison(names[4], changes, 2),
+        assess.SkillComparison(names[4], changes, 2),
         tuple(
             assess.Application(n, path(n), 50.0, 54.0, 52.0, (n,), {n: f"`{n}` got worse."}) for n in names
         ),

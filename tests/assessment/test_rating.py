@@ -7,9 +7,9 @@ from trees import Link, build, skill
 import cchealth
 from cchealth.assessment.judgement import consult
 from cchealth.assessment.results import PART_MAXIMA
-from cchealth.assessment.rubric import REMEDIES, RUBRIC
+from cchealth.assessment.rubric import PROPOSAL_KINDS, RUBRIC
 from cchealth.assessment.run import ranked
-from cchealth.assessment.scope import Scope, day_of
+from cchealth.assessment.scope import Selection, day_of
 from cchealth.llm.questions import FAIL, Verdict
 
 BREW = "brew/SKILL.md"
@@ -39,8 +39,10 @@ def test_the_points_add_up_to_a_hundred():
 
 
 def test_remedies_come_after_what_they_depend_on():
-    order = list(REMEDIES)
-    assert all(order.index(first) < order.index(name) for name in order for first in REMEDIES[name].after)
+    order = list(PROPOSAL_KINDS)
+    assert all(
+        order.index(first) < order.index(name) for name in order for first in PROPOSAL_KINDS[name].after
+    )
 
 
 def test_a_sound_skill_earns_everything_with_evidence(tmp_path):
@@ -282,7 +284,7 @@ def test_a_judge_replaces_the_heuristics(tmp_path):
         def decide(self, questions):
             return [{"workflow": Verdict(FAIL, "The steps contradict each other.")} for _ in questions]
 
-    (group,) = Scope([build(tmp_path, {BREW: PLAIN})], None, day_of(None)).current()
+    (group,) = Selection([build(tmp_path, {BREW: PLAIN})], None, day_of(None)).current()
     collection = group.state.collection
     consult(Strict(), [(member, collection) for member in collection.members.values()])
     (rating,) = group.state.ratings(group.homes).values()

@@ -9,7 +9,7 @@ from trees import Link, agent, build, cli, hooks, skill
 
 import cchealth
 from cchealth.llm import client
-from cchealth.llm.collisions import Entry
+from cchealth.llm.collisions import CollisionEntry
 
 SECRET = "ghp_" + "r8Tq2LmX" * 4 + "9vKd"
 BODY = "1. Warm the pot with boiling water for a minute.\n2. Steep the leaves for three minutes.\n"
@@ -255,7 +255,7 @@ def pair(first, second):
 def test_collisions_keep_only_real_keywords(api):
     api.respond = lambda _: pair("brew", "steep")
     found = cchealth.ModelJudge().collisions(
-        [Entry("brew", None, "Hot tea"), Entry("steep", None, "Hot herbs")]
+        [CollisionEntry("brew", None, "Hot tea"), CollisionEntry("steep", None, "Hot herbs")]
     )
     assert found.method == "model"
     assert found.collisions[0][:5] == ("brew", "steep", "OVERLAP", ("hot",), "Both make a drink.")

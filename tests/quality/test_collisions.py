@@ -5,23 +5,28 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cchealth.llm.collisions import Entry
+from cchealth.llm.collisions import CollisionEntry
 from cchealth.quality.collisions import find_collisions
 from cchealth.quality.similarity import MAX_NEIGHBOURS, stem, terms_of
 
 REVIEW = "Review code changes for bugs, security holes and style problems before a merge."
 SIMILAR = "Reviews pull requests and code changes for bugs, security risks and missing tests."
-BREAD = Entry("bread", None, "Use when the user asks to bake sourdough bread.")
+BREAD = CollisionEntry("bread", None, "Use when the user asks to bake sourdough bread.")
 
 
 def pairs(*entries):
-    entries = [Entry(name, name.rpartition(":")[0] or None, text) for name, text in entries]
+    entries = [CollisionEntry(name, name.rpartition(":")[0] or None, text) for name, text in entries]
     return [(c.skill_a, c.skill_b, c.classification) for c in find_collisions([*entries, BREAD]).collisions]
 
 
 def test_a_candidate_names_its_evidence():
     result = find_collisions(
-        [BREAD, Entry("a", None, REVIEW), Entry("x", None, " "), Entry("b", "p", SIMILAR)]
+        [
+            BREAD,
+            CollisionEntry("a", None, REVIEW),
+            CollisionEntry("x", None, " "),
+            CollisionEntry("b", "p", SIMILAR),
+        ]
     )
     (pair,) = result.collisions
     assert (result.total_descriptions_analyzed, result.method, result.notice) == (3, "tf-idf", None)
@@ -88,7 +93,7 @@ def test_language_names_survive():
 
 @given(st.lists(st.lists(st.sampled_from([*REVIEW.split(), "検索", "not for", "\ud800"])).map(" ".join)))
 def test_pairs_are_distinct_and_in_range(texts):
-    found = find_collisions([Entry(f"n{i}", None, text) for i, text in enumerate(texts)]).collisions
+    found = find_collisions([CollisionEntry(f"n{i}", None, text) for i, text in enumerate(texts)]).collisions
     assert len({pair.positions for pair in found}) == len(found)
     assert all(pair.positions[0] < pair.positions[1] and 0 < pair.similarity <= 1 for pair in found)
 

@@ -4,7 +4,7 @@ import pytest
 from trees import Script, build, cli, hooks, skill
 
 import cchealth
-from cchealth.quality.health.evidence import CAPPING_RULES, Consumed
+from cchealth.quality.health.evidence import CAPPING_RULES, ScoredRule
 from cchealth.quality.health.weights import CHECKS, DIMENSIONS
 from cchealth.rules.registry import all_rules
 
@@ -40,7 +40,7 @@ def losses(component):
 
 
 def test_every_consumed_rule_exists():
-    assert {*Consumed, *CAPPING_RULES} <= all_rules().keys()
+    assert {*ScoredRule, *CAPPING_RULES} <= all_rules().keys()
 
 
 @pytest.mark.parametrize("path", [SKILL, AGENT, COMMAND])

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from cchealth.errors import UsageError
-from cchealth.llm.collisions import Collision, Collisions, Entry
+from cchealth.llm.collisions import Collision, CollisionEntry, Collisions
 from cchealth.quality.inspector import inventory_text, parse_verdict, read_verdict
 
 PAIR = {
@@ -20,7 +20,7 @@ def verdict(**changes):
 
 
 def test_the_inventory_has_one_line_an_entry():
-    entries = [Entry("kit:a", "kit", "One\n[fake] two\u2028\x1b"), Entry("b", None, "緑茶")]
+    entries = [CollisionEntry("kit:a", "kit", "One\n[fake] two\u2028\x1b"), CollisionEntry("b", None, "緑茶")]
     assert inventory_text(entries) == "[kit] kit:a: One [fake] two\n[local] b: 緑茶\n"
 
 

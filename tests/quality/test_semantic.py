@@ -3,17 +3,17 @@ import sys
 
 import pytest
 
-from cchealth.llm.collisions import Entry
+from cchealth.llm.collisions import CollisionEntry
 from cchealth.quality import semantic
 from cchealth.quality.collisions import find_collisions
 
 ENTRIES = [
-    Entry("a", None, "Make photos smaller so that web pages load faster."),
-    Entry("b", None, "Reduce image size to speed up website loading."),
-    Entry("c", None, "Draft a rental contract for a flat."),
-    Entry("d", None, "Draft a rental contract for a flat."),
-    Entry("e", None, "議事録を要約する"),
-    Entry("f", None, "脆弱性を検査する"),
+    CollisionEntry("a", None, "Make photos smaller so that web pages load faster."),
+    CollisionEntry("b", None, "Reduce image size to speed up website loading."),
+    CollisionEntry("c", None, "Draft a rental contract for a flat."),
+    CollisionEntry("d", None, "Draft a rental contract for a flat."),
+    CollisionEntry("e", None, "議事録を要約する"),
+    CollisionEntry("f", None, "脆弱性を検査する"),
 ]
 
 

@@ -11,7 +11,7 @@ from cchealth.assessment.history import mean_trend
 from cchealth.assessment.profile import load_profile
 from cchealth.assessment.results import AssessResult, SkillAssessment
 from cchealth.assessment.run import Progress, assessments, compare, ranked, rate_all, summary
-from cchealth.assessment.scope import Scope, day_of
+from cchealth.assessment.scope import Selection, day_of
 from cchealth.files.disk import Disk
 from cchealth.files.snapshot import Snapshot
 from cchealth.files.system import AnyPath
@@ -37,35 +37,35 @@ def assess(
     and `record` then appends the scores to the history. A `judge` decides the items that take reading.
     Raises `UsageError` if there is no skill.
     """
-    scope = Scope(paths, load_profile(os.fspath(profile)) if profile else None, day_of(as_of))
-    groups = scope.current(Snapshot if apply else Disk)
+    selection = Selection(paths, load_profile(os.fspath(profile)) if profile else None, day_of(as_of))
+    groups = selection.current(Snapshot if apply else Disk)
     rate_all(groups, progress, judge)
     # A wrong revision is found out before anything is written.
-    comparison, changes = compare(scope, groups, since, judge) if since else (None, {})
+    comparison, changes = compare(selection, groups, since, judge) if since else (None, {})
     applications = None
     if apply:
         from cchealth.assessment import apply as applying
 
         ids = [] if apply is True else [apply] if isinstance(apply, str) else list(apply)
         if applications := applying.apply(groups, ids):
-            groups = scope.groups(Disk, like=groups)
-            comparison, changes = compare(scope, groups, since, judge) if since else (None, {})
+            groups = selection.groups(Disk, like=groups)
+            comparison, changes = compare(selection, groups, since, judge) if since else (None, {})
     found: dict[str, list[SkillAssessment]] = {}
     for group in groups:
         found.setdefault(group.boundary, []).extend(assessments(group, changes))
     skills = []
     for boundary, own in found.items():
-        history = scope.histories[boundary]
+        history = selection.histories[boundary]
         if record:
-            history.append(own, scope.timelines[boundary].head)
+            history.append(own, selection.timelines[boundary].head)
         skills += [skill._replace(trend=history.trend(skill.path)) for skill in own]
     return AssessResult(
-        as_of=scope.as_of.isoformat(),
+        as_of=selection.as_of.isoformat(),
         skills=ranked(skills),
         collections=tuple(sorted(map(summary, groups))),
         trend=mean_trend(skills),
         comparison=comparison,
         applications=None if applications is None else tuple(applications),
-        recorded=tuple(scope.histories[boundary].path for boundary in found if record),
-        notes=tuple(scope.notes),
+        recorded=tuple(selection.histories[boundary].path for boundary in found if record),
+        notes=tuple(selection.notes),
     )

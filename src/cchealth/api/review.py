@@ -8,7 +8,7 @@ from datetime import date
 from cchealth.assessment.profile import load_profile
 from cchealth.assessment.results import ReviewResult
 from cchealth.assessment.run import Progress, assessments, rate_all
-from cchealth.assessment.scope import Scope, day_of
+from cchealth.assessment.scope import Selection, day_of
 from cchealth.assessment.triggers import Candidate, candidates, queue, schedule
 from cchealth.files.system import AnyPath
 
@@ -24,20 +24,20 @@ def review(
 
     A skill counts as reviewed when `assess` records it. Raises `UsageError` if there is no skill.
     """
-    scope = Scope([path], load_profile(os.fspath(profile)) if profile else None, day_of(as_of))
-    groups = scope.current()
+    selection = Selection([path], load_profile(os.fspath(profile)) if profile else None, day_of(as_of))
+    groups = selection.current()
     rate_all(groups, progress)
     everyone: list[Candidate] = []
     for group in groups:
-        everyone += candidates(group, list(assessments(group, {})), scope.histories[group.boundary])
-    next_batch = schedule(everyone, scope.as_of)
-    notes = scope.notes
-    if not all(timeline.head for timeline in scope.timelines.values()):
+        everyone += candidates(group, list(assessments(group, {})), selection.histories[group.boundary])
+    next_batch = schedule(everyone, selection.as_of)
+    notes = selection.notes
+    if not all(timeline.head for timeline in selection.timelines.values()):
         notes.append("Without commits to go by, ON_AGENT_CREATION and ON_ECOSYSTEM_CHANGE can't fire.")
     if not any(candidate.records for candidate in everyone):
         notes.append("No review is recorded yet. `cchealth assess PATH --record` records one.")
     return ReviewResult(
-        str(scope.as_of),
+        str(selection.as_of),
         len(everyone),
         queue(everyone),
         str(next_batch) if next_batch else None,

@@ -8,8 +8,8 @@ from itertools import pairwise
 from cchealth.analysis.page import says_something
 from cchealth.analysis.text import is_substantive
 from cchealth.assessment.collection import Collection, anonymous_lines
-from cchealth.assessment.member import Member
-from cchealth.assessment.results import Change, Evidence, Item
+from cchealth.assessment.member import CollectionMember
+from cchealth.assessment.results import Evidence, ScoredItem, SkillChange
 from cchealth.assessment.template import standard_sections
 from cchealth.client.models import CHARACTERS_PER_TOKEN
 from cchealth.loader.tokens import estimate_tokens
@@ -25,7 +25,9 @@ def tokens_of(text: str) -> int:
     return estimate_tokens(text, CHARACTERS_PER_TOKEN)
 
 
-def bonus_items(member: Member, collection: Collection, change: Change | None) -> tuple[Item, ...]:
+def bonus_items(
+    member: CollectionMember, collection: Collection, change: SkillChange | None
+) -> tuple[ScoredItem, ...]:
     return (
         _boilerplate(member, collection),
         _budget(member),
@@ -34,13 +36,13 @@ def bonus_items(member: Member, collection: Collection, change: Change | None) -
     )
 
 
-def _item(name: str, title: str, points: int, won: bool, facts: Sequence[tuple[str, Place]]) -> Item:
+def _item(name: str, title: str, points: int, won: bool, facts: Sequence[tuple[str, Place]]) -> ScoredItem:
     evidence = [Evidence(text, place.path, place.line) for text, place in facts]
     evidence[0] = evidence[0]._replace(lost=0.0 if won else float(points))
-    return Item(name, title, points, float(points if won else 0), tuple(evidence))
+    return ScoredItem(name, title, points, float(points if won else 0), tuple(evidence))
 
 
-def _boilerplate(member: Member, collection: Collection) -> Item:
+def _boilerplate(member: CollectionMember, collection: Collection) -> ScoredItem:
     # Counting each line once keeps repeats from diluting the share.
     lines = set(anonymous_lines(member))
     share = len(lines & collection.boilerplate) / (len(lines) or 1)
@@ -55,7 +57,7 @@ def _boilerplate(member: Member, collection: Collection) -> Item:
     )
 
 
-def _budget(member: Member) -> Item:
+def _budget(member: CollectionMember) -> ScoredItem:
     page, total = member.page, tokens_of(member.page.text)
     won = _FEWEST_TOKENS <= total <= _MOST_TOKENS and is_substantive(page.document.body, _FEWEST_TOKENS)
     sizes = [(tokens_of(page.under(each)), each.start) for each in page.headings if each.level == 2]
@@ -73,7 +75,7 @@ def _budget(member: Member) -> Item:
     return _item("tokens", "Token budget", 3, won, facts)
 
 
-def _layout(member: Member, collection: Collection) -> Item:
+def _layout(member: CollectionMember, collection: Collection) -> ScoredItem:
     page = member.page
     opening = next((each.start for each in page.headings if each.level > 1), len(page.text))
     identity = page.text[page.document.body_start : opening].rpartition("-->")[2]
@@ -93,7 +95,7 @@ def _layout(member: Member, collection: Collection) -> Item:
     return _item("layout", "Layout", 2, won, [fact])
 
 
-def _compression(member: Member, change: Change | None) -> Item:
+def _compression(member: CollectionMember, change: SkillChange | None) -> ScoredItem:
     won, text = False, "No compression was compared: `--since REF` does that."
     if change and change.axes and change.tokens_after < change.tokens_before:
         open_axes = [axis.id for axis in change.axes if not axis.holds]

@@ -13,13 +13,13 @@ from cchealth.analysis.context import Context, RuleOptions
 from cchealth.analysis.page import Page
 from cchealth.analysis.references import MOST_HOPS, text_of
 from cchealth.assessment.markers import OPPOSITE
-from cchealth.assessment.member import Member, home_of, key_of, shared_paths
+from cchealth.assessment.member import CollectionMember, home_of, key_of, shared_paths
 from cchealth.assessment.profile import Profile, detected_profile
 from cchealth.assessment.rubric import ITEM_RULES
 from cchealth.assessment.timeline import Timeline
 from cchealth.client.general import BUILT_IN_AGENTS
 from cchealth.files.system import FileSystem, is_within, joined, lineage
-from cchealth.llm.collisions import Collision, Entry
+from cchealth.llm.collisions import Collision, CollisionEntry
 from cchealth.llm.questions import Verdict
 from cchealth.loader.reader import Reader
 from cchealth.loader.survey import Target
@@ -36,7 +36,7 @@ _FEWEST_TO_SHARE = 3
 _WORD = re.compile(r"[\w-]+")
 
 
-class Setting(NamedTuple):
+class CollectionSetup(NamedTuple):
     """What stays the same while a collection's files change."""
 
     target: Target
@@ -52,26 +52,26 @@ class Setting(NamedTuple):
 class Collection:
     def __init__(
         self,
-        setting: Setting,
+        setup: CollectionSetup,
         files: FileSystem,
         earlier: Collection | None = None,
         changed: Iterable[str] = (),
     ) -> None:
         """The members of an `earlier` collection are kept, but for those that hold a `changed` path."""
-        self.files, self.root, self.timeline = files, setting.target.root, setting.timeline
+        self.files, self.root, self.timeline = files, setup.target.root, setup.timeline
         self.reader: Reader = earlier.reader.over(files) if earlier else Reader(files)
-        self.inventory = load_target(self.reader, setting.target)
-        self.context = Context(self.reader, self.inventory, setting.options, setting.neighbours)
+        self.inventory = load_target(self.reader, setup.target)
+        self.context = Context(self.reader, self.inventory, setup.options, setup.neighbours)
         skills = {home_of(skill): skill for skill in self.inventory.skills if skill.kind == "skill"}
-        self.profile = setting.profile or detected_profile([skill.document.body for skill in skills.values()])
-        self.setting: Setting = setting._replace(profile=self.profile)
+        self.profile = setup.profile or detected_profile([skill.document.body for skill in skills.values()])
+        self.setup: CollectionSetup = setup._replace(profile=self.profile)
         self._earlier = earlier
         stale = {folder for path in changed for folder in lineage(path)}
         kept = earlier.members if earlier else {}
-        self.members: dict[str, Member] = {
+        self.members: dict[str, CollectionMember] = {
             home: kept[home]
             if home in kept and files.real(home) not in stale and files.real(skill.path) not in stale
-            else Member(skill, self.context, self.profile)
+            else CollectionMember(skill, self.context, self.profile)
             for home, skill in skills.items()
         }
         self._by_key = {key: member for member in self.members.values() for key in member.keys}
@@ -80,9 +80,9 @@ class Collection:
         self._onward: dict[str, list[str]] = {}
 
     def changed(self, files: FileSystem, paths: Iterable[str]) -> Collection:
-        return Collection(self.setting, files, self, paths)
+        return Collection(self.setup, files, self, paths)
 
-    def inspect(self, members: Sequence[Member]) -> None:
+    def inspect(self, members: Sequence[CollectionMember]) -> None:
         """Give members the findings that bear on their score."""
         if waiting := [member for member in members if member.findings is None]:
             found = self.check(waiting, _scored_rules())
@@ -90,7 +90,7 @@ class Collection:
                 member.findings = found[member.home]
 
     def check(
-        self, members: Sequence[Member], rules: Iterable[Rule] | None = None
+        self, members: Sequence[CollectionMember], rules: Iterable[Rule] | None = None
     ) -> dict[str, list[Finding]]:
         """By member; by default under every rule."""
         homes = {member.path: member.home for member in members}
@@ -99,7 +99,7 @@ class Collection:
             found[homes[finding.subject]].append(finding)
         return found
 
-    def named(self, name: str) -> Member | None:
+    def named(self, name: str) -> CollectionMember | None:
         return self._by_key.get(key_of(name))
 
     def knows(self, name: str) -> bool:
@@ -115,7 +115,7 @@ class Collection:
         )
         return set(map(key_of, others))
 
-    def expected_by(self, member: Member, side: str) -> list[str]:
+    def expected_by(self, member: CollectionMember, side: str) -> list[str]:
         """The skills whose own declarations put them on that side of `member`."""
         return [name for key in sorted(member.keys) for name in self._expectations.get((key, side), ())]
 
@@ -128,7 +128,7 @@ class Collection:
                     found.setdefault((key, OPPOSITE[side]), []).append(member.short_name)
         return found
 
-    def shared(self, relative: str, member: Member | None = None) -> str | None:
+    def shared(self, relative: str, member: CollectionMember | None = None) -> str | None:
         """The real path of a shared file: through a link in the skill's folder, or in a folder above."""
         if member and (own := self._file_in(member.home, relative)):
             return own
@@ -158,7 +158,7 @@ class Collection:
         path = role in self.profile.files and self.shared(self.profile.files[role])
         return self.page(path) if path else None
 
-    def shared_reach(self, member: Member, hops: int = MOST_HOPS) -> set[str]:
+    def shared_reach(self, member: CollectionMember, hops: int = MOST_HOPS) -> set[str]:
         """The real paths of the shared files that it leads to."""
         reached = level = {path for name in member.shared_paths if (path := self.shared(name, member))}
         for _ in range(hops - 1):
@@ -185,11 +185,11 @@ class Collection:
         return {key_of(word): number for number, line in reversed(lines) for word in _WORD.findall(line)}
 
     @cached_property
-    def overlaps(self) -> dict[str, list[tuple[Member, Collision]]]:
+    def overlaps(self) -> dict[str, list[tuple[CollectionMember, Collision]]]:
         members = list(self.members.values())
         if self._earlier and self._earlier._entries == self._entries:
             return self._earlier.overlaps
-        found: dict[str, list[tuple[Member, Collision]]] = {}
+        found: dict[str, list[tuple[CollectionMember, Collision]]] = {}
         for collision in find_collisions(self._entries).collisions:
             first, second = (members[position] for position in collision.positions or ())
             found.setdefault(first.home, []).append((second, collision))
@@ -197,10 +197,12 @@ class Collection:
         return found
 
     @cached_property
-    def _entries(self) -> list[Entry]:
+    def _entries(self) -> list[CollisionEntry]:
         """A skill that only a person starts competes for no request."""
         skills = (member.skill for member in self.members.values())
-        return [Entry(s.name, s.origin.plugin, "" if s.manual_only else s.description) for s in skills]
+        return [
+            CollisionEntry(s.name, s.origin.plugin, "" if s.manual_only else s.description) for s in skills
+        ]
 
     @cached_property
     def boilerplate(self) -> set[str]:
@@ -212,7 +214,7 @@ class Collection:
         return {line for line, count in counts.items() if count >= least and _WORD.search(line.strip("-`|"))}
 
 
-def anonymous_lines(member: Member) -> list[str]:
+def anonymous_lines(member: CollectionMember) -> list[str]:
     """Its lines without its own name, so that copies of one section compare equal."""
     body = member.skill.document.body
     for name in {member.short_name, member.short_name.title(), member.short_name.lower()}:

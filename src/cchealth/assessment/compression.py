@@ -11,10 +11,10 @@ from cchealth.analysis.references import text_of
 from cchealth.assessment.bonus import tokens_of
 from cchealth.assessment.heuristics import description_terms
 from cchealth.assessment.markers import handoffs
-from cchealth.assessment.member import Member
+from cchealth.assessment.member import CollectionMember
 from cchealth.assessment.projection import State
 from cchealth.assessment.rating import Rating
-from cchealth.assessment.results import Axis, Change
+from cchealth.assessment.results import Axis, SkillChange
 from cchealth.assessment.topics import BEHAVIOUR
 from cchealth.files.saved_text import json_object
 from cchealth.llm.questions import NOT_APPLICABLE, PASS
@@ -25,7 +25,7 @@ EVIDENCE_FILE = os.path.join(".cchealth", "equivalence.jsonl")
 _KEPT_SHARE = 0.6
 
 
-def changes(before: State | None, after: State | None, homes: Many[str]) -> dict[str, Change]:
+def changes(before: State | None, after: State | None, homes: Many[str]) -> dict[str, SkillChange]:
     """By home, the skills whose text or score differs. A collection may be absent on either side."""
     old, new = (state.ratings(homes) if state else {} for state in (before, after))
     found = {}
@@ -33,7 +33,7 @@ def changes(before: State | None, after: State | None, homes: Many[str]) -> dict
         was, now = (state.collection.members.get(home) if state else None for state in (before, after))
         is_edited = not (was and now and was.page.text == now.page.text)
         if (member := now or was) and (is_edited or old[home].score != new[home].score):
-            found[home] = Change(
+            found[home] = SkillChange(
                 member.name,
                 member.path,
                 old[home].score if was else None,
@@ -52,7 +52,7 @@ def _moved_items(old: Rating, new: Rating) -> dict[str, float]:
     return {name: points for name, points in moved.items() if points}
 
 
-def _axes(was: Member, now: Member, state: State) -> tuple[Axis, ...]:
+def _axes(was: CollectionMember, now: CollectionMember, state: State) -> tuple[Axis, ...]:
     """What has moved into a reference that the skill reaches has stayed."""
     pages = [now.page, *(Page.of(path, text) for path, text in now.references())]
     return (
@@ -63,7 +63,7 @@ def _axes(was: Member, now: Member, state: State) -> tuple[Axis, ...]:
     )
 
 
-def _structural(was: Member, pages: list[Page]) -> Axis:
+def _structural(was: CollectionMember, pages: list[Page]) -> Axis:
     sections = [
         each for each in was.page.headings if each.level == 2 and says_something(was.page.under(each))
     ]
@@ -74,7 +74,7 @@ def _structural(was: Member, pages: list[Page]) -> Axis:
     return Axis("structural", False, f"{counted(len(lost), 'section')} gone or empty, once at line {lines}.")
 
 
-def _integration(was: Member, now: Member, pages: list[Page]) -> Axis:
+def _integration(was: CollectionMember, now: CollectionMember, pages: list[Page]) -> Axis:
     markers, text = was.profile.markers, was.page.text
     formats = [markers[role] for role in ("autorun_input", "autorun_output", "hub") if role in markers]
     formats = [name for name in formats if name in text] + list(
@@ -95,7 +95,7 @@ def _integration(was: Member, now: Member, pages: list[Page]) -> Axis:
     return Axis("integration", not lost, note)
 
 
-def _routing(was: Member, now: Member) -> Axis:
+def _routing(was: CollectionMember, now: CollectionMember) -> Axis:
     """A capability stays if most of its words do, or its label does."""
     old, new = was.block("capabilities"), now.block("capabilities")
     if old and old.entries:
@@ -117,7 +117,7 @@ def _stays(old: Many[str], new: Many[str]) -> bool:
     return sum(term in new for term in old) >= len(old) * _KEPT_SHARE
 
 
-def _behavioural(was: Member, now: Member, state: State) -> Axis:
+def _behavioural(was: CollectionMember, now: CollectionMember, state: State) -> Axis:
     """No heuristic can tell this. It takes a record of a trial, or a model's verdict."""
     files = state.collection.files
     wanted = {"version": 1, "before": _digest(was), "after": _digest(now)}
@@ -131,7 +131,7 @@ def _behavioural(was: Member, now: Member, state: State) -> Axis:
             return Axis(
                 "behavioural", holds, f"A recorded trial found it {'the same' if holds else 'different'}."
             )
-    verdict = state.collection.setting.verdicts.get(now.home, {}).get(BEHAVIOUR)
+    verdict = state.collection.setup.verdicts.get(now.home, {}).get(BEHAVIOUR)
     if verdict and verdict.status != NOT_APPLICABLE:
         return Axis(
             "behavioural", verdict.status == PASS, f"By a model's reading. {verdict.evidence}".rstrip()
@@ -139,5 +139,5 @@ def _behavioural(was: Member, now: Member, state: State) -> Axis:
     return Axis("behavioural", None, "No trial of these two texts is recorded.")
 
 
-def _digest(member: Member) -> str:
+def _digest(member: CollectionMember) -> str:
     return hashlib.sha256(member.skill.document.source.data).hexdigest()

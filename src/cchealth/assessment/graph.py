@@ -8,22 +8,22 @@ from typing import NamedTuple
 from cchealth.analysis.mentions import component_mentions
 from cchealth.assessment.collection import Collection
 from cchealth.assessment.markers import INPUT, OPPOSITE
-from cchealth.assessment.member import Member
-from cchealth.assessment.results import Link, LinkState
+from cchealth.assessment.member import CollectionMember
+from cchealth.assessment.results import LinkState, PartnerLink
 from cchealth.syntax.source import Place
 
 
-class Tie(NamedTuple):
+class DeclaredPartner(NamedTuple):
     """A partner as one skill declares it. `other` is None for an outsider, or for one that doesn't exist."""
 
     name: str
     side: str
     place: Place
-    other: Member | None
+    other: CollectionMember | None
     state: LinkState
 
 
-def ties(member: Member, collection: Collection) -> Iterator[Tie]:
+def declared_partners(member: CollectionMember, collection: Collection) -> Iterator[DeclaredPartner]:
     for side, declared in member.partners.items():
         for name in declared.names:
             other = collection.named(name)
@@ -35,13 +35,13 @@ def ties(member: Member, collection: Collection) -> Iterator[Tie]:
                 back = other.partners.get(OPPOSITE[side])
                 agrees = back and (back.everyone or member.keys & other.partner_keys[OPPOSITE[side]])
                 state = LinkState.MUTUAL if agrees else LinkState.ONE_WAY
-            yield Tie(name, side, declared.place, other, state)
+            yield DeclaredPartner(name, side, declared.place, other, state)
 
 
-def links(members: Iterable[Member], collection: Collection) -> list[Link]:
+def links(members: Iterable[CollectionMember], collection: Collection) -> list[PartnerLink]:
     """Every link that touches one of `members`, once."""
     names = {member.name for member in members}
-    found: dict[tuple[str, str], Link] = {}
+    found: dict[tuple[str, str], PartnerLink] = {}
     for member in collection.members.values():
         for link in _declared(member, collection) if "partners" in member.profile.markers else _named(member):
             if link.source in names or link.target in names:
@@ -49,17 +49,19 @@ def links(members: Iterable[Member], collection: Collection) -> list[Link]:
     return sorted(found.values())
 
 
-def _declared(member: Member, collection: Collection) -> Iterator[Link]:
-    for tie in ties(member, collection):
-        if tie.state is not LinkState.NAMED:
-            name = tie.other.name if tie.other else tie.name
-            source, target = (name, member.name) if tie.side == INPUT else (member.name, name)
-            yield Link(source, target, tie.state, member.name, tie.place.path, tie.place.line)
+def _declared(member: CollectionMember, collection: Collection) -> Iterator[PartnerLink]:
+    for partner in declared_partners(member, collection):
+        if partner.state is not LinkState.NAMED:
+            name = partner.other.name if partner.other else partner.name
+            source, target = (name, member.name) if partner.side == INPUT else (member.name, name)
+            yield PartnerLink(
+                source, target, partner.state, member.name, partner.place.path, partner.place.line
+            )
 
 
-def _named(member: Member) -> Iterator[Link]:
+def _named(member: CollectionMember) -> Iterator[PartnerLink]:
     for mention in component_mentions(member.skill, member.context):
         if mention.target or mention.missing:
             name = mention.target.name if mention.target else mention.written
             state = LinkState.MISSING if mention.missing else LinkState.NAMED
-            yield Link(member.name, name, state, member.name, member.path, mention.place.line)
+            yield PartnerLink(member.name, name, state, member.name, member.path, mention.place.line)

@@ -11,8 +11,8 @@ from cchealth.analysis.page import Page, occurrences
 from cchealth.analysis.text import code_blocks, is_english, is_placeholder, list_items, steps, substance
 from cchealth.assessment import cues
 from cchealth.assessment.cues import Cue
-from cchealth.assessment.member import Member
-from cchealth.assessment.rubric import Gap, Outcome, Seen, not_applicable
+from cchealth.assessment.member import CollectionMember
+from cchealth.assessment.rubric import Answer, Credit, Gap, not_applicable
 from cchealth.assessment.topics import TOPICS
 from cchealth.quality.reading import PURPOSE_TERMS, VAGUE_TERMS
 from cchealth.quality.similarity import terms_of
@@ -40,7 +40,7 @@ def heard(page: Page, cue: Cue) -> Place | None:
     return page.start if is_foreign else None
 
 
-def description_terms(member: Member) -> set[str]:
+def description_terms(member: CollectionMember) -> set[str]:
     """What the description says beyond the name."""
     skill = member.skill
     text = f"{skill.description} {skill.when_to_use}"[:2000]
@@ -49,25 +49,25 @@ def description_terms(member: Member) -> set[str]:
     return terms_of(text).keys() - VAGUE_TERMS - terms_of(member.short_name).keys()
 
 
-def _coverage(member: Member) -> Outcome:
+def _coverage(member: CollectionMember) -> Answer:
     page, terms = member.page, description_terms(member)
     place, cure = page.document.place("description"), TOPICS["coverage"].cure
     if not terms or not page.has_body:
         lack = "The description says no more than the name." if page.has_body else "The body does nothing."
-        return Outcome([Gap(lack, place, 1, "description" if page.has_body else None, cure)])
+        return Answer([Gap(lack, place, 1, "description" if page.has_body else None, cure)])
     if len(terms) < PURPOSE_TERMS:
-        return Outcome(
+        return Answer(
             [Gap("The description is too thin to cover the body.", place, 0.5, "description", cure)]
         )
     if is_english(member.skill.description) and page.is_english:
         body = page.document.body.lower()
         if sum(term in body for term in terms) < len(terms) * _COVERED_SHARE:
             text = "Few of the description's topics come up in the body."
-            return Outcome([Gap(text, place, 0.5, "description", cure)])
-    return Outcome([Seen("The description names what the body does.", place)])
+            return Answer([Gap(text, place, 0.5, "description", cure)])
+    return Answer([Credit("The description names what the body does.", place)])
 
 
-def _boundaries(member: Member) -> Outcome:
+def _boundaries(member: CollectionMember) -> Answer:
     page, labelled = member.page, "capabilities" in member.profile.markers
     kinds = {
         "always": (cues.ALWAYS, "Always", "what it always does"),
@@ -77,17 +77,17 @@ def _boundaries(member: Member) -> Outcome:
     if not labelled:
         # A skill with nothing to ask about is not made to invent a question. Confirmation covers the rest.
         del kinds["ask"]
-    facts: list[Gap | Seen] = []
+    facts: list[Gap | Credit] = []
     for kind, (cue, label, meaning) in kinds.items():
         place = member.boundaries.get(kind) or (None if labelled and page.is_english else heard(page, cue))
         if place:
-            facts.append(Seen(f"It says {meaning}.", place))
+            facts.append(Credit(f"It says {meaning}.", place))
             continue
         cure = f"List {meaning} under `### {label}`." if labelled else _BOUNDARY_CURES[kind]
         facts.append(
             Gap(f"It doesn't say {meaning}.", _section(page, "boundar"), 1 / len(kinds), "boundaries", cure)
         )
-    return Outcome(facts)
+    return Answer(facts)
 
 
 _BOUNDARY_CURES = {
@@ -96,18 +96,18 @@ _BOUNDARY_CURES = {
 }
 
 
-def _confirmation(member: Member) -> Outcome:
+def _confirmation(member: CollectionMember) -> Answer:
     page, risk = member.page, _risky_action(member.page)
     if not risk and "capabilities" not in member.profile.markers:
         return not_applicable("It takes no risky action.", page.top)
     if place := member.boundaries.get("ask") or heard(page, cues.ASK):
-        return Outcome([Seen("It says when to stop and ask.", place)])
+        return Answer([Credit("It says when to stop and ask.", place)])
     if not risk:
         cure = "Under `### Ask First`, name each decision that needs approval and the question to ask."
-        return Outcome([Gap("It has no approval gate.", _section(page, "boundar"), 1, "confirmation", cure)])
+        return Answer([Gap("It has no approval gate.", _section(page, "boundar"), 1, "confirmation", cure)])
     action, place = risk
     cure = f"Before `{action}`, have it show what will change and wait for the user's approval."
-    return Outcome([Gap(f"It runs `{action}` with no approval gate.", place, 1, "confirmation", cure)])
+    return Answer([Gap(f"It runs `{action}` with no approval gate.", place, 1, "confirmation", cure)])
 
 
 def _risky_action(page: Page) -> tuple[str, Place] | None:
@@ -126,7 +126,7 @@ def _risky_action(page: Page) -> tuple[str, Place] | None:
     return None
 
 
-def _depth(member: Member) -> Outcome:
+def _depth(member: CollectionMember) -> Answer:
     references = islice(member.references(), _REFERENCES_READ)
     together, first = "", None
     for path, text in references:
@@ -135,16 +135,16 @@ def _depth(member: Member) -> Outcome:
             text = (
                 f"It reaches {counted(len(member.reach.references), 'reference')} with knowledge to act on."
             )
-            return Outcome([Seen(text, Place(path))])
+            return Answer([Credit(text, Place(path))])
     top, in_body = member.page.top, _knowledge(member.page)
     if in_body == 1 and "capabilities" not in member.profile.markers:
-        return Outcome([Seen("The body holds knowledge to act on.", top)])
+        return Answer([Credit("The body holds knowledge to act on.", top)])
     if in_body == 1:
         # No file is proposed for its own sake. If the body is too long, Size says what to move.
-        return Outcome([Gap("Its knowledge is all in the body, with none in references.", top, 0.5, "size")])
+        return Answer([Gap("Its knowledge is all in the body, with none in references.", top, 0.5, "size")])
     some = max(in_body, _knowledge(Page.of(first, together)) if first else 0)
     text = f"Its body and references hold {'little' if some else 'nothing'} to act on."
-    return Outcome([Gap(text, top, 1 - some, "depth", TOPICS["depth"].cure)])
+    return Answer([Gap(text, top, 1 - some, "depth", TOPICS["depth"].cure)])
 
 
 def _knowledge(page: Page) -> float:
@@ -154,7 +154,7 @@ def _knowledge(page: Page) -> float:
     return 0.5 if size >= _SHALLOW else 0
 
 
-def _workflow(member: Member) -> Outcome:
+def _workflow(member: CollectionMember) -> Answer:
     page = member.page
     heading = page.filled("workflow") or page.filled(*cues.WORKFLOW_TITLES)
     place = page.place(heading.start) if heading else page.top
@@ -166,10 +166,10 @@ def _workflow(member: Member) -> Outcome:
         ("completion check", heard(page, cues.COMPLETION), "End with a check that shows the work is done."),
     )
     if not page.has_body:
-        return Outcome([Gap("There is no workflow.", place, 1, "workflow", TOPICS["workflow"].cure)])
-    return Outcome(
+        return Answer([Gap("There is no workflow.", place, 1, "workflow", TOPICS["workflow"].cure)])
+    return Answer(
         [
-            Seen(f"The workflow has its {name}.", found)
+            Credit(f"The workflow has its {name}.", found)
             if found
             else Gap(f"The workflow has no {name}.", place, 1 / len(parts), "workflow", cure)
             for name, found, cure in parts
@@ -177,7 +177,7 @@ def _workflow(member: Member) -> Outcome:
     )
 
 
-def _interface(member: Member) -> Outcome:
+def _interface(member: CollectionMember) -> Answer:
     page = member.page
     sides = (
         ("inputs", _inputs(page), "workflow", ""),
@@ -188,9 +188,9 @@ def _interface(member: Member) -> Outcome:
             "Say what the user has at the end, and in what form.",
         ),
     )
-    return Outcome(
+    return Answer(
         [
-            Seen(f"It states its {name}.", found)
+            Credit(f"It states its {name}.", found)
             if found
             else Gap(f"It doesn't state its {name}.", page.top, 1 / len(sides), remedy, cure)
             for name, found, remedy, cure in sides
@@ -207,7 +207,7 @@ def _section(page: Page, title: str) -> Place:
     return next((page.place(each.start) for each in page.headings if title in each.title), page.top)
 
 
-HEURISTICS: dict[str, Callable[[Member], Outcome]] = {
+HEURISTICS: dict[str, Callable[[CollectionMember], Answer]] = {
     "coverage": _coverage,
     "boundaries": _boundaries,
     "confirmation": _confirmation,

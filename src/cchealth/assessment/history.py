@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from cchealth.assessment.results import Reading, SkillAssessment
+from cchealth.assessment.results import SkillAssessment, TrendPoint
 from cchealth.errors import UsageError
 from cchealth.files.disk import Disk
 from cchealth.files.limits import STATE_FILE_BYTES
@@ -52,10 +52,10 @@ class History:
             (record for record in records if record.day <= self.as_of), key=lambda record: record.day
         )
 
-    def trend(self, skill_path: str) -> tuple[Reading, ...]:
+    def trend(self, skill_path: str) -> tuple[TrendPoint, ...]:
         """The last score of each day."""
         scores = {record.day.isoformat(): record.score for record in self.of(skill_path)}
-        return tuple(Reading(day, score) for day, score in scores.items())
+        return tuple(TrendPoint(day, score) for day, score in scores.items())
 
     @property
     def started(self) -> date | None:
@@ -166,7 +166,7 @@ def _locked(lock: str) -> Iterator[None]:
             os.unlink(lock)
 
 
-def mean_trend(skills: Sequence[SkillAssessment]) -> tuple[Reading, ...]:
+def mean_trend(skills: Sequence[SkillAssessment]) -> tuple[TrendPoint, ...]:
     """A skill keeps its last recorded score on days when only others were recorded."""
     by_day: dict[str, dict[str, float]] = {}
     for skill in skills:
@@ -176,5 +176,5 @@ def mean_trend(skills: Sequence[SkillAssessment]) -> tuple[Reading, ...]:
     readings = []
     for day in sorted(by_day):
         latest |= by_day[day]
-        readings.append(Reading(day, round(sum(latest.values()) / len(latest), 1)))
+        readings.append(TrendPoint(day, round(sum(latest.values()) / len(latest), 1)))
     return tuple(readings)

@@ -44,7 +44,7 @@ _LONGEST_NAME = 64
 _CAPITALS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 
-class Entry(NamedTuple):
+class BlockLine(NamedTuple):
     text: str
     start: int
     end: int
@@ -52,7 +52,7 @@ class Entry(NamedTuple):
 
 class Block(NamedTuple):
     place: Place
-    entries: list[Entry]
+    entries: list[BlockLine]
 
 
 class Partners(NamedTuple):
@@ -82,7 +82,9 @@ def block(page: Page, marker: str) -> Block | None:
     ends = (end for end in _BLOCK_END.finditer(page.text, found.end()) if not _SIDE.match(end[0][1:]))
     end = next((end.start() for end in ends), len(page.text))
     lines = islice(_LINE.finditer(page.text, found.end(), end), _MOST_ENTRIES)
-    entries = [Entry(line[0].rstrip(), line.start(), line.start() + len(line[0].rstrip())) for line in lines]
+    entries = [
+        BlockLine(line[0].rstrip(), line.start(), line.start() + len(line[0].rstrip())) for line in lines
+    ]
     return Block(page.place(found.start()), [entry for entry in entries if len(entry.text) < _LONGEST_ENTRY])
 
 
@@ -115,12 +117,12 @@ def partners(page: Page, declared: Block) -> dict[str, Partners]:
     return sides
 
 
-def _each_side(entry: Entry) -> list[Entry]:
+def _each_side(entry: BlockLine) -> list[BlockLine]:
     """`INPUT=A,B | OUTPUT=C` is two entries."""
     if not (bar := _BOTH_SIDES.search(entry.text)):
         return [entry]
-    first = Entry(entry.text[: bar.start()], entry.start, entry.start + bar.start())
-    return [first, Entry(entry.text[bar.end() :], entry.start + bar.end(), entry.end)]
+    first = BlockLine(entry.text[: bar.start()], entry.start, entry.start + bar.start())
+    return [first, BlockLine(entry.text[bar.end() :], entry.start + bar.end(), entry.end)]
 
 
 def _parts(text: str) -> Iterator[str]:

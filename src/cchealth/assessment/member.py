@@ -14,8 +14,8 @@ from cchealth.analysis.references import Reach, reach_of, text_of
 from cchealth.assessment import markers
 from cchealth.assessment.markers import INPUT, OUTPUT, Block, Flow, Partners
 from cchealth.assessment.profile import Profile
-from cchealth.assessment.results import Item
-from cchealth.assessment.rubric import ITEM_RULES, Gap, Outcome
+from cchealth.assessment.results import ScoredItem
+from cchealth.assessment.rubric import ITEM_RULES, Answer, Gap
 from cchealth.files.system import relative
 from cchealth.model.components import Skill
 from cchealth.rules.findings import Finding, Severity
@@ -43,7 +43,7 @@ def key_of(name: str) -> str:
     return name.rpartition(":")[2].lower().replace("_", "-").replace(" ", "-")
 
 
-class Member:
+class CollectionMember:
     def __init__(self, skill: Skill, context: Context, profile: Profile) -> None:
         self.skill, self.context, self.profile = skill, context, profile
         self.name, self.path, self.home = skill.name, skill.path, home_of(skill)
@@ -52,9 +52,9 @@ class Member:
         self.page = Page(skill.document)
         self.findings: list[Finding] | None = None
         """Its collection fills these in, for many members at once."""
-        self.outcomes: dict[str, Outcome] = {}
+        self.outcomes: dict[str, Answer] = {}
         """The heuristics' outcomes, by topic."""
-        self.items: dict[str, tuple[Item, list[Gap]]] = {}
+        self.items: dict[str, tuple[ScoredItem, list[Gap]]] = {}
         """Its items as last rated. Most hold for as long as its own files do."""
 
     def relative(self, path: str) -> str:
@@ -146,7 +146,7 @@ class Member:
                     return place
         return None
 
-    def works_with(self, other: Member, side: str) -> bool:
+    def works_with(self, other: CollectionMember, side: str) -> bool:
         """Whether a flow or a handoff of its own has `other` on that side."""
         return not other.keys.isdisjoint(self._counterparts[side])
 

@@ -10,9 +10,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cchealth.assessment.collection import Collection
-from cchealth.assessment.member import Member
+from cchealth.assessment.member import CollectionMember
 from cchealth.assessment.rating import Rating, rate
-from cchealth.assessment.rubric import REMEDIES
+from cchealth.assessment.rubric import PROPOSAL_KINDS
 from cchealth.changes.edit import Edit, EditError, Move, Replace, Step, changes_of
 from cchealth.files.overlay import Changes, Content, Overlay
 from cchealth.files.system import is_within, lineage
@@ -74,11 +74,11 @@ class State:
         moves_out = any(isinstance(step, Move) and not is_within(step.to, home) for step in edit.steps)
         return not moves_out and all(self.owner(step.path) for step in edit.steps)
 
-    def owner(self, path: str) -> Member | None:
+    def owner(self, path: str) -> CollectionMember | None:
         return next((self._homes[folder] for folder in lineage(path) if folder in self._homes), None)
 
     @cached_property
-    def _homes(self) -> dict[str, Member]:
+    def _homes(self) -> dict[str, CollectionMember]:
         members = self.collection.members
         return {self.collection.files.real(home): member for home, member in members.items()} | members
 
@@ -99,7 +99,7 @@ class State:
 
 def automatic_remedies(state: State, homes: Iterable[str]) -> dict[str, list[str]]:
     """Each remedy for which some of these members have an edit, in the order of dependency."""
-    found: dict[str, list[str]] = {remedy: [] for remedy in REMEDIES}
+    found: dict[str, list[str]] = {remedy: [] for remedy in PROPOSAL_KINDS}
     for home, rating in state.ratings(homes).items():
         for remedy in {each.gap.remedy for each in rating.stakes if each.gap.edit}:
             found[str(remedy)].append(home)

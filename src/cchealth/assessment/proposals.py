@@ -5,24 +5,26 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from cchealth.assessment.member import Member
-from cchealth.assessment.rating import Rating, Stake
-from cchealth.assessment.results import FileChange, Priority, Proposal
-from cchealth.assessment.rubric import REMEDIES, RUBRIC, masked
+from cchealth.assessment.member import CollectionMember
+from cchealth.assessment.rating import Rating, ScoredGap
+from cchealth.assessment.results import FileChange, Priority, SkillProposal
+from cchealth.assessment.rubric import PROPOSAL_KINDS, RUBRIC, masked
 from cchealth.syntax.wording import listed
 
 _GAPS_NAMED, _NAMES_SHOWN = 4, 8
 _ENDS_IN_NAME = re.compile(r"((?:No|It is missing|Nothing) [^`]*)(`[^`]*`)\.")
-_POSITIONS = {remedy: position for position, remedy in enumerate(REMEDIES)}
+_POSITIONS = {remedy: position for position, remedy in enumerate(PROPOSAL_KINDS)}
 
 
-def automatic_id(member: Member, remedy: str) -> str:
+def automatic_id(member: CollectionMember, remedy: str) -> str:
     return f"{member.name}/fix-{remedy}"
 
 
-def proposals_for(member: Member, rating: Rating, automatic: Mapping[str, float]) -> tuple[Proposal, ...]:
+def proposals_for(
+    member: CollectionMember, rating: Rating, automatic: Mapping[str, float]
+) -> tuple[SkillProposal, ...]:
     """One a remedy, and one more where part of it is automatic. `automatic` has those parts' deltas."""
-    groups: dict[tuple[str, bool], list[Stake]] = {}
+    groups: dict[tuple[str, bool], list[ScoredGap]] = {}
     for stake in rating.stakes:
         if remedy := stake.gap.remedy:
             groups.setdefault((remedy, bool(stake.gap.edit) and remedy in automatic), []).append(stake)
@@ -42,16 +44,16 @@ def proposals_for(member: Member, rating: Rating, automatic: Mapping[str, float]
                 drafts[key] = drafts[key]._replace(priority=Priority.P1)
     # Going backwards, what a proposal waits for becomes at least as urgent as it is.
     for key in reversed(list(drafts)):
-        earlier = [other for other in drafts if other[0] in REMEDIES[key[0]].after]
+        earlier = [other for other in drafts if other[0] in PROPOSAL_KINDS[key[0]].after]
         drafts[key] = drafts[key]._replace(after=tuple(drafts[other].id for other in earlier))
         for other in earlier:
             drafts[other] = drafts[other]._replace(priority=min(drafts[other].priority, drafts[key].priority))
     return _in_order(list(drafts.values()))
 
 
-def _in_order(waiting: list[Proposal]) -> tuple[Proposal, ...]:
+def _in_order(waiting: list[SkillProposal]) -> tuple[SkillProposal, ...]:
     waiting = sorted(waiting, key=lambda each: (each.priority, not each.automatic, -each.score_delta))
-    done: dict[str, Proposal] = {}
+    done: dict[str, SkillProposal] = {}
     while waiting:
         ready = next(each for each in waiting if all(needed in done for needed in each.after))
         waiting.remove(ready)
@@ -59,7 +61,9 @@ def _in_order(waiting: list[Proposal]) -> tuple[Proposal, ...]:
     return tuple(done.values())
 
 
-def _proposal(member: Member, remedy: str, stakes: list[Stake], delta: float | None) -> Proposal:
+def _proposal(
+    member: CollectionMember, remedy: str, stakes: list[ScoredGap], delta: float | None
+) -> SkillProposal:
     # A gap without a cure is the echo, in another item, of one that has.
     curable = [stake for stake in stakes if stake.gap.cure] or stakes
     gaps = [stake.gap for stake in curable]
@@ -69,10 +73,10 @@ def _proposal(member: Member, remedy: str, stakes: list[Stake], delta: float | N
         place = gap.change_at or gap.place
         if place.path not in files:
             files[place.path] = FileChange(place.path, place.line, "edit", masked(gap.cure))
-    return Proposal(
+    return SkillProposal(
         id=f"{member.name}/{remedy}" if delta is None else automatic_id(member, remedy),
-        title=REMEDIES[remedy].title,
-        priority=REMEDIES[remedy].priority,
+        title=PROPOSAL_KINDS[remedy].title,
+        priority=PROPOSAL_KINDS[remedy].priority,
         part=RUBRIC[item].part,
         item=item,
         gap=_joined([gap.text for gap in gaps]),

@@ -31,7 +31,7 @@ class Evidence(NamedTuple):
     """The item's points that this costs. 0 for what earns points."""
 
 
-class Item(NamedTuple):
+class ScoredItem(NamedTuple):
     id: str
     title: str
     points: int
@@ -42,12 +42,12 @@ class Item(NamedTuple):
     """`heuristic` or `model` for an item that needs reading. None for a plain fact."""
 
 
-class Part(NamedTuple):
+class ScoredPart(NamedTuple):
     id: str
     maximum: int
     score: float | None
     """Its applicable items, scaled to `maximum`. None where none applies."""
-    items: tuple[Item, ...]
+    items: tuple[ScoredItem, ...]
 
 
 class FileChange(NamedTuple):
@@ -58,7 +58,7 @@ class FileChange(NamedTuple):
     description: str
 
 
-class Proposal(NamedTuple):
+class SkillProposal(NamedTuple):
     id: str
     """`skill/topic`: the same from run to run, and what `--apply` takes."""
     title: str
@@ -79,7 +79,7 @@ class Proposal(NamedTuple):
     """Every part that it bears on."""
 
 
-class Reading(NamedTuple):
+class TrendPoint(NamedTuple):
     """One point of a trend."""
 
     date: str
@@ -93,9 +93,9 @@ class SkillAssessment(NamedTuple):
     """The `root` of its collection."""
     profile: str
     score: float
-    parts: tuple[Part, ...]
-    bonus_items: tuple[Item, ...]
-    proposals: tuple[Proposal, ...]
+    parts: tuple[ScoredPart, ...]
+    bonus_items: tuple[ScoredItem, ...]
+    proposals: tuple[SkillProposal, ...]
     """In the order to carry them out."""
     projected_score: float
     """After every proposal."""
@@ -104,7 +104,7 @@ class SkillAssessment(NamedTuple):
     last_changed: str | None
     rank: int = 1
     """1 for the best of the run. The bonus orders equal scores."""
-    trend: tuple[Reading, ...] = ()
+    trend: tuple[TrendPoint, ...] = ()
     """Its recorded scores, oldest first."""
 
     @property
@@ -138,7 +138,7 @@ class LinkState(StrEnum):
     """A mention, under a profile that asks for no declaration in return."""
 
 
-class Link(NamedTuple):
+class PartnerLink(NamedTuple):
     """Work flows from `source` to `target`. Both are names, as in `SkillAssessment.name`."""
 
     source: str
@@ -156,7 +156,7 @@ class CollectionSummary(NamedTuple):
     profile: str
     size: int
     """Its skills, assessed or not."""
-    links: tuple[Link, ...]
+    links: tuple[PartnerLink, ...]
     """The partner graph: every link that touches an assessed skill, once."""
     issues: tuple[Evidence, ...]
     """Faults of shared files that belong to no one skill."""
@@ -171,7 +171,7 @@ class Axis(NamedTuple):
     note: str
 
 
-class Change(NamedTuple):
+class SkillChange(NamedTuple):
     """A skill against an earlier revision. A score is None where the skill doesn't exist."""
 
     name: str
@@ -185,11 +185,11 @@ class Change(NamedTuple):
     axes: tuple[Axis, ...]
 
 
-class Comparison(NamedTuple):
+class SkillComparison(NamedTuple):
     """Recency is held equal on both sides, so that touching a file is no gain."""
 
     revision: str
-    changes: tuple[Change, ...]
+    changes: tuple[SkillChange, ...]
     unchanged: int
 
 
@@ -211,9 +211,9 @@ class AssessResult(NamedTuple):
     skills: tuple[SkillAssessment, ...]
     """Worst first. After `--apply`, as they are now."""
     collections: tuple[CollectionSummary, ...]
-    trend: tuple[Reading, ...] = ()
+    trend: tuple[TrendPoint, ...] = ()
     """For each recorded day, the mean of these skills' latest recorded scores."""
-    comparison: Comparison | None = None
+    comparison: SkillComparison | None = None
     applications: tuple[Application, ...] | None = None
     recorded: tuple[str, ...] = ()
     """The history files that this run appended to."""
@@ -263,7 +263,7 @@ class DueSkill(NamedTuple):
     due: str
     """The earliest date among its reasons."""
     reasons: tuple[Reason, ...]
-    proposal: Proposal | None
+    proposal: SkillProposal | None
     """Where to start. P1 under a quality alert."""
 
 

@@ -59,7 +59,7 @@ ITEM_RULES = {
 }
 
 
-class Remedy(NamedTuple):
+class ProposalKind(NamedTuple):
     title: str
     priority: Priority
     after: tuple[str, ...] = ()
@@ -68,39 +68,39 @@ class Remedy(NamedTuple):
 P1, P2, P3 = Priority
 
 # Each comes after all that it depends on.
-REMEDIES = {
-    "loading": Remedy("Make it load", P1),
-    "frontmatter": Remedy("Repair the frontmatter", P1, ("loading",)),
-    "fields": Remedy("Correct the frontmatter's fields", P3, ("frontmatter",)),
-    "outcome": Remedy("Say what it delivers", P1, ("frontmatter",)),
-    "references": Remedy("Repair paths that lead nowhere", P1),
-    "dead-partners": Remedy("Replace partners that don't exist", P1),
-    "partners": Remedy("Declare its partners", P1),
-    "capabilities": Remedy("List its capabilities for routing", P1),
-    "description": Remedy("Make the description match the body", P2, ("frontmatter", "outcome")),
-    "boundaries": Remedy("State its boundaries", P2),
-    "workflow": Remedy("Make the workflow executable", P2, ("outcome",)),
-    "confirmation": Remedy("Say when to stop and ask", P2, ("boundaries",)),
-    "envelope": Remedy("Make its handoff format reachable", P1),
-    "delegation": Remedy("Call only what can be called", P1),
-    "one-way": Remedy("Settle one-way partner links", P2, ("partners", "dead-partners")),
-    "flows": Remedy("Give each flow an owner", P2, ("partners", "dead-partners")),
-    "overlap": Remedy("Set it apart from its siblings", P2, ("description",)),
-    "handoffs": Remedy("Define its handoffs", P2, ("partners", "dead-partners")),
-    "recipes": Remedy("List every recipe among its capabilities", P3, ("capabilities",)),
-    "interface": Remedy("Say what it hands back", P3, ("workflow",)),
-    "autorun": Remedy("Define the autorun contract", P1),
-    "task-types": Remedy("Cover each autorun task type", P2, ("autorun",)),
-    "hub": Remedy("Return results through the hub", P1),
-    "operations": Remedy("State its logging and journal duties", P2),
-    "git": Remedy("Point to the git guidelines", P3),
-    "roster": Remedy("Add it to the roster", P2),
-    "counts": Remedy("Correct what disagrees with the collection", P3),
-    "stale": Remedy("Replace stale names", P3, ("dead-partners",)),
-    "depth": Remedy("Give it knowledge to act on", P3, ("references",)),
-    "unreached": Remedy("Link or remove files that nothing reaches", P3, ("references",)),
-    "sections": Remedy("Complete the standard sections", P3, ("boundaries", "workflow")),
-    "size": Remedy("Move detail into references", P3),
+PROPOSAL_KINDS = {
+    "loading": ProposalKind("Make it load", P1),
+    "frontmatter": ProposalKind("Repair the frontmatter", P1, ("loading",)),
+    "fields": ProposalKind("Correct the frontmatter's fields", P3, ("frontmatter",)),
+    "outcome": ProposalKind("Say what it delivers", P1, ("frontmatter",)),
+    "references": ProposalKind("Repair paths that lead nowhere", P1),
+    "dead-partners": ProposalKind("Replace partners that don't exist", P1),
+    "partners": ProposalKind("Declare its partners", P1),
+    "capabilities": ProposalKind("List its capabilities for routing", P1),
+    "description": ProposalKind("Make the description match the body", P2, ("frontmatter", "outcome")),
+    "boundaries": ProposalKind("State its boundaries", P2),
+    "workflow": ProposalKind("Make the workflow executable", P2, ("outcome",)),
+    "confirmation": ProposalKind("Say when to stop and ask", P2, ("boundaries",)),
+    "envelope": ProposalKind("Make its handoff format reachable", P1),
+    "delegation": ProposalKind("Call only what can be called", P1),
+    "one-way": ProposalKind("Settle one-way partner links", P2, ("partners", "dead-partners")),
+    "flows": ProposalKind("Give each flow an owner", P2, ("partners", "dead-partners")),
+    "overlap": ProposalKind("Set it apart from its siblings", P2, ("description",)),
+    "handoffs": ProposalKind("Define its handoffs", P2, ("partners", "dead-partners")),
+    "recipes": ProposalKind("List every recipe among its capabilities", P3, ("capabilities",)),
+    "interface": ProposalKind("Say what it hands back", P3, ("workflow",)),
+    "autorun": ProposalKind("Define the autorun contract", P1),
+    "task-types": ProposalKind("Cover each autorun task type", P2, ("autorun",)),
+    "hub": ProposalKind("Return results through the hub", P1),
+    "operations": ProposalKind("State its logging and journal duties", P2),
+    "git": ProposalKind("Point to the git guidelines", P3),
+    "roster": ProposalKind("Add it to the roster", P2),
+    "counts": ProposalKind("Correct what disagrees with the collection", P3),
+    "stale": ProposalKind("Replace stale names", P3, ("dead-partners",)),
+    "depth": ProposalKind("Give it knowledge to act on", P3, ("references",)),
+    "unreached": ProposalKind("Link or remove files that nothing reaches", P3, ("references",)),
+    "sections": ProposalKind("Complete the standard sections", P3, ("boundaries", "workflow")),
+    "size": ProposalKind("Move detail into references", P3),
 }
 
 
@@ -121,23 +121,23 @@ class Gap(NamedTuple):
     """Where the cure goes, if not at `place`."""
 
 
-class Seen(NamedTuple):
+class Credit(NamedTuple):
     """Something that earns points."""
 
     text: str
     place: Place
 
 
-class Outcome(NamedTuple):
+class Answer(NamedTuple):
     """`judged_by` is set where the item needs reading."""
 
-    facts: Sequence[Gap | Seen]
+    facts: Sequence[Gap | Credit]
     applies: bool = True
     judged_by: str | None = None
 
 
-def not_applicable(why: str, place: Place) -> Outcome:
-    return Outcome([Seen(why, place)], applies=False)
+def not_applicable(why: str, place: Place) -> Answer:
+    return Answer([Credit(why, place)], applies=False)
 
 
 def within(gaps: list[Gap], most: float) -> list[Gap]:

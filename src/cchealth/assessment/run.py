@@ -12,8 +12,8 @@ from cchealth.assessment.items.freshness import roster_issues
 from cchealth.assessment.judgement import consult, consult_on_edits
 from cchealth.assessment.projection import Chosen, automatic_remedies, deltas, projected
 from cchealth.assessment.proposals import proposals_for
-from cchealth.assessment.results import Change, CollectionSummary, Comparison, SkillAssessment
-from cchealth.assessment.scope import Group, Scope
+from cchealth.assessment.results import CollectionSummary, SkillAssessment, SkillChange, SkillComparison
+from cchealth.assessment.scope import Group, Selection
 from cchealth.files.disk import Disk
 from cchealth.files.system import FileSystem
 from cchealth.llm.questions import Judge
@@ -60,7 +60,7 @@ def automatic(group: Group) -> Automatic:
     return Automatic(chosen, found)
 
 
-def assessments(group: Group, compared: Mapping[str, Change]) -> Iterable[SkillAssessment]:
+def assessments(group: Group, compared: Mapping[str, SkillChange]) -> Iterable[SkillAssessment]:
     state, collection = group.state, group.state.collection
     edits = automatic(group)
     after, affected = projected(state, edits.chosen)
@@ -102,8 +102,8 @@ def summary(group: Group) -> CollectionSummary:
 
 
 def compare(
-    scope: Scope, groups: Sequence[Group], revision: str, judge: Judge | None = None
-) -> tuple[Comparison, dict[str, Change]]:
+    selection: Selection, groups: Sequence[Group], revision: str, judge: Judge | None = None
+) -> tuple[SkillComparison, dict[str, SkillChange]]:
     """The comparison, and its changes by home. Rate the present first: its recency then holds for both."""
     from cchealth.files.git import at_revision
 
@@ -111,8 +111,8 @@ def compare(
         return at_revision(Disk(boundary), boundary, revision)
 
     old, new = (
-        {group.state.collection.setting.target[:2]: group for group in side}
-        for side in (scope.groups(then, like=groups), groups)
+        {group.state.collection.setup.target[:2]: group for group in side}
+        for side in (selection.groups(then, like=groups), groups)
     )
     if judge:
         sides = ((old[key].state.collection, group) for key, group in new.items() if key in old)
@@ -123,7 +123,7 @@ def compare(
             if home in earlier.members
         )
         consult_on_edits(judge, [(was, now, at) for was, now, at in pairs if was.page.text != now.page.text])
-    found: dict[str, Change] = {}
+    found: dict[str, SkillChange] = {}
     total = 0
     for key in {**new, **old}:
         before, after = old.get(key), new.get(key)
@@ -131,4 +131,4 @@ def compare(
         found |= changes(before.state if before else None, after.state if after else None, homes)
         total += len(homes)
     order = sorted(found.values(), key=lambda each: ((each.after or 0) - (each.before or 0), each.path))
-    return Comparison(revision, tuple(order), total - len(order)), found
+    return SkillComparison(revision, tuple(order), total - len(order)), found

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from typing import NamedTuple
 
-from cchealth.assessment.collection import Collection, Setting
+from cchealth.assessment.collection import Collection, CollectionSetup
 from cchealth.assessment.history import History
 from cchealth.assessment.profile import Profile
 from cchealth.assessment.projection import State
@@ -29,7 +29,7 @@ class Group(NamedTuple):
     boundary: str
 
 
-class Scope:
+class Selection:
     """Git and the history are each read once a repository."""
 
     def __init__(self, paths: Iterable[AnyPath], profile: Profile | None, as_of: date) -> None:
@@ -57,9 +57,7 @@ class Scope:
 
     def groups(self, view: Callable[[str], FileSystem], like: Iterable[Group] = ()) -> list[Group]:
         """A collection that is among `like` keeps the profile and the verdicts that it has there."""
-        earlier = {
-            group.state.collection.setting.target[:2]: group.state.collection.setting for group in like
-        }
+        earlier = {group.state.collection.setup.target[:2]: group.state.collection.setup for group in like}
         views = {boundary: view(boundary) for boundary in self.timelines}
         groups: dict[object, Group] = {}
         seen: set[str] = set()
@@ -69,11 +67,11 @@ class Scope:
             for target in self._with_skills(found.targets, scene, files):
                 if (key := target[:2]) not in groups:
                     timeline, known = self.timelines[scene.boundary], earlier.get(key)
-                    setting = Setting(
+                    setup = CollectionSetup(
                         target, found.neighbours, self.config.options, timeline, self.profile, {}
                     )
-                    setting = known._replace(target=target, neighbours=found.neighbours) if known else setting
-                    groups[key] = Group(State(Collection(setting, files)), [], scene.boundary)
+                    setup = known._replace(target=target, neighbours=found.neighbours) if known else setup
+                    groups[key] = Group(State(Collection(setup, files)), [], scene.boundary)
                 groups[key].homes.extend(self._wanted(groups[key].state.collection, scene, seen))
         return [group for group in groups.values() if group.homes]
 

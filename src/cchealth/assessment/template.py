@@ -8,18 +8,18 @@ from typing import NamedTuple
 
 from cchealth.analysis.page import Heading
 from cchealth.assessment.collection import Collection
-from cchealth.assessment.member import Member
+from cchealth.assessment.member import CollectionMember
 
 _CONDITION = re.compile(r"required if (.{1,80}?)(?: (?:is |are )?defined)?\s*(?:\)|$)")
 
 
-class Standard(NamedTuple):
+class StandardSection(NamedTuple):
     title: str
     found: Heading | None
     required: bool
 
 
-def standard_sections(member: Member, collection: Collection) -> list[Standard]:
+def standard_sections(member: CollectionMember, collection: Collection) -> list[StandardSection]:
     """In the template's order. A note in brackets can make a section optional or conditional."""
     template = collection.shared_page("template")
     sections = template.document.markdown.sections if template else ()
@@ -28,7 +28,7 @@ def standard_sections(member: Member, collection: Collection) -> list[Standard]:
     for title, note in _parsed(tuple(titles)):
         aliases = collection.profile.aliases.get(title, ())
         found = member.page.filled(title.lower()) or member.page.filled(*map(str.lower, aliases))
-        standards.append(Standard(title, found, _is_required(title, note, member)))
+        standards.append(StandardSection(title, found, _is_required(title, note, member)))
     return standards
 
 
@@ -38,7 +38,7 @@ def _parsed(titles: tuple[str, ...]) -> list[tuple[str, str]]:
     return [(title.strip(" `*"), note.lower()) for title, _, note in pairs if title.strip(" `*")]
 
 
-def _is_required(title: str, note: str, member: Member) -> bool:
+def _is_required(title: str, note: str, member: CollectionMember) -> bool:
     if title.lower().startswith("reference"):
         # No file is written for the sake of a map.
         return bool(member.reach.references)

@@ -7,7 +7,7 @@ from datetime import date
 from typing import NamedTuple
 
 from cchealth.analysis.mentions import file_mentions
-from cchealth.assessment.member import Member
+from cchealth.assessment.member import CollectionMember
 from cchealth.errors import UsageError
 from cchealth.files.system import Unreadable, lineage
 
@@ -71,13 +71,13 @@ class Timeline:
     def age_of(self, commit_id: str | None) -> int | None:
         return self._ages.get(commit_id or "")
 
-    def last_change(self, member: Member) -> LastChange:
+    def last_change(self, member: CollectionMember) -> LastChange:
         """Of SKILL.md and the files that it uses. The first answer stands, so no edit can earn by it."""
         if member.home not in self._last:
             self._last[member.home] = self._last_change(member)
         return self._last[member.home]
 
-    def _last_change(self, member: Member) -> LastChange:
+    def _last_change(self, member: CollectionMember) -> LastChange:
         files = member.context.files
         used = [each.path for each in file_mentions(member.skill, member.context) if each.exists]
         used = [path for path in used if path.startswith(member.home + os.sep) and files.is_file(path)]

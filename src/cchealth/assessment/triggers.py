@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from cchealth.assessment.graph import links
 from cchealth.assessment.history import History, Record
-from cchealth.assessment.member import Member
-from cchealth.assessment.results import DueSkill, Priority, Proposal, Reason, SkillAssessment, Trigger
+from cchealth.assessment.member import CollectionMember
+from cchealth.assessment.results import DueSkill, Priority, Reason, SkillAssessment, SkillProposal, Trigger
 from cchealth.assessment.scope import Group
 from cchealth.assessment.timeline import Commit, Timeline
 from cchealth.files.system import joined, relative
@@ -77,7 +77,7 @@ def _ecosystem_causes(group: Group) -> dict[str, list[tuple[Commit, str]]]:
         commits = (each for each in timeline.commits(path) if not each.is_cut)
         return next((each for each in commits if each.day >= timeline.as_of - WEEK), None)
 
-    direct: list[tuple[Member, Commit, str]] = []
+    direct: list[tuple[CollectionMember, Commit, str]] = []
     edited = [
         (member, commit) for member in members if (commit := latest(collection.files.real(member.home)))
     ]
@@ -160,7 +160,7 @@ def queue(everyone: Sequence[Candidate]) -> tuple[DueSkill, ...]:
     )
 
 
-def _first_step(skill: SkillAssessment, reasons: list[Reason]) -> Proposal | None:
+def _first_step(skill: SkillAssessment, reasons: list[Reason]) -> SkillProposal | None:
     first = next(iter(skill.proposals), None)
     return (
         first._replace(priority=Priority.P1)

@@ -48,7 +48,7 @@ class Reply(NamedTuple):
         return self.content
 
 
-class Client:
+class ApiClient:
     def __init__(self, variables: Mapping[str, str]) -> None:
         """Raises `UnavailableError` without the SDK or a key."""
         try:

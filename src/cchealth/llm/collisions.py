@@ -8,7 +8,7 @@ Classification = Literal["DUPLICATE", "OVERLAP"]
 Method = Literal["tf-idf", "embeddings", "model"]
 
 
-class Entry(NamedTuple):
+class CollisionEntry(NamedTuple):
     """A skill, command or agent as the model sees it. `plugin` is None for the user's and the project's."""
 
     name: str

@@ -13,8 +13,8 @@ from cchealth.errors import UsageError
 from cchealth.llm import prompts
 from cchealth.llm.answers import BadAnswerError, Cleaner, clean_collisions, clean_verdicts, results_of
 from cchealth.llm.cache import Cache, key_of
-from cchealth.llm.client import Client, UnavailableError
-from cchealth.llm.collisions import Collision, Collisions, Entry
+from cchealth.llm.client import ApiClient, UnavailableError
+from cchealth.llm.collisions import Collision, CollisionEntry, Collisions
 from cchealth.llm.prices import PRICES, PRICES_DATE, UNKNOWN_PRICE
 from cchealth.llm.prompts import Json, Task
 from cchealth.llm.questions import PASS, Question, Verdict
@@ -65,7 +65,7 @@ class ModelJudge:
             for question, results in zip(questions, rows, strict=True)
         ]
 
-    def collisions(self, entries: Sequence[Entry]) -> Collisions | None:
+    def collisions(self, entries: Sequence[CollisionEntry]) -> Collisions | None:
         """None where the offline result has to stand."""
         described = [entry for entry in entries if entry.description.strip()]
         if len(described) < 2:
@@ -105,7 +105,7 @@ class ModelJudge:
             self.requests += requests
             self._say(f"would send {plan}, in {self._terms(requests)}")
             return
-        with contextlib.closing(Client(self._variables)) as client:
+        with contextlib.closing(ApiClient(self._variables)) as client:
             self._say(f"sending {plan} at {client.host}, in {self._terms(requests)}")
             for number, (batch, request) in enumerate(zip(batches, requests, strict=True), 1):
                 try:
@@ -117,7 +117,7 @@ class ModelJudge:
                 self._store({key: known[key] for key in batch})
                 self._say(f"request {number} of {len(requests)} answered; ${self.spent:.2f} spent.")
 
-    def _paid(self, client: Client, request: Json) -> str:
+    def _paid(self, client: ApiClient, request: Json) -> str:
         """The most that a request can cost is set aside first, and settled once the API says what it did."""
         most = self._most(request)
         if self.spent + most > self._budget:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from cchealth.client.listing import ENTRY_CHARACTERS
 from cchealth.client.models import OLDER_GENERATION
-from cchealth.llm.collisions import Entry
+from cchealth.llm.collisions import CollisionEntry
 from cchealth.llm.prices import PRICES
 from cchealth.llm.questions import FAIL, PASS, WARN, Question
 from cchealth.syntax.frontmatter import Document
@@ -114,7 +114,7 @@ def question_item(question: Question) -> Json | None:
     )
 
 
-def inventory_item(entries: Sequence[Entry]) -> Json:
+def inventory_item(entries: Sequence[CollisionEntry]) -> Json:
     return {
         "entries": [{"name": mask(each.name), "description": _field(each.description)} for each in entries]
     }

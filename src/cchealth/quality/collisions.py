@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from cchealth.llm.collisions import Classification, Collision, Collisions, Entry, Method
+from cchealth.llm.collisions import Classification, Collision, CollisionEntry, Collisions, Method
 from cchealth.quality.similarity import TermIndex, stem, terms_of
 
 
@@ -45,7 +45,7 @@ _OPPOSITES = {(stem(one), stem(other)) for one, other in re.findall(r"(\w+)/(\w+
 _PROPER_NOUN = re.compile(r"(?<=[^.!?] )[a-z]?[A-Z][\w+#]*")
 
 
-def find_collisions(entries: Sequence[Entry], *, semantic: bool = False) -> Collisions:
+def find_collisions(entries: Sequence[CollisionEntry], *, semantic: bool = False) -> Collisions:
     """Candidate pairs, closest first, without complements and those where one defers to the other.
 
     The result stays linear in size: copies of one description are each paired with the first of them,
@@ -104,7 +104,7 @@ def _classified(
 class _Profile:
     """What one description is about, and what sets it apart from a similar one."""
 
-    def __init__(self, entry: Entry, text: str) -> None:
+    def __init__(self, entry: CollisionEntry, text: str) -> None:
         self._entry = entry
         self._text = text
         self._short_name = entry.name.rpartition(":")[2].lower()

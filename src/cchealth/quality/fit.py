@@ -6,7 +6,7 @@ import re
 
 from cchealth.analysis.text import filled_sections, is_english, is_substantive, steps, words
 from cchealth.llm.questions import FAIL, NOT_APPLICABLE, PASS, WARN, Verdict
-from cchealth.quality.reading import PURPOSE_TERMS, VAGUE_TERMS, Reading, uses_arguments
+from cchealth.quality.reading import PURPOSE_TERMS, VAGUE_TERMS, ComponentReading, uses_arguments
 from cchealth.quality.similarity import stem
 from cchealth.syntax.scalars import as_boolean, as_strings, as_tools
 from cchealth.syntax.wording import listed
@@ -35,7 +35,7 @@ _USAGE = re.compile(r"usage|argument|syntax|input|param")
 _SAME_START = 4
 
 
-def focus(text: Reading) -> Verdict:
+def focus(text: ComponentReading) -> Verdict:
     if any(map(text.description.__contains__, _CATCH_ALL_HINTS)) and _CATCH_ALL.search(text.description):
         return Verdict(FAIL, "The description claims any task.")
     if len(text.own_terms) >= PURPOSE_TERMS or (text.question.kind == "command" and len(text.terms) > 1):
@@ -45,7 +45,7 @@ def focus(text: Reading) -> Verdict:
     return Verdict(FAIL, "The description marks out no job.")
 
 
-def naming(text: Reading) -> Verdict:
+def naming(text: ComponentReading) -> Verdict:
     parts = words(text.short_name)
     if all(part in _NO_NAME or stem(part) in VAGUE_TERMS for part in parts):
         return Verdict(FAIL, "The name could be that of anything.")
@@ -60,7 +60,7 @@ def naming(text: Reading) -> Verdict:
     return Verdict(WARN, "No word of the name comes up in the description or the text.")
 
 
-def kind(text: Reading) -> Verdict:
+def kind(text: ComponentReading) -> Verdict:
     own, fields = text.question.kind, text.document.fields
     if ("every " in text.description or "each " in text.description) and _ON_EVENT.search(text.description):
         cure = "Make it a hook, which the client runs every time."
@@ -85,13 +85,13 @@ def kind(text: Reading) -> Verdict:
     return _PASSED
 
 
-def documentation(text: Reading) -> Verdict:
+def documentation(text: ComponentReading) -> Verdict:
     if not is_substantive(text.body, 10):
         return Verdict(FAIL, "The body does nothing of what is declared.", "Write the instructions.")
     return _agent_tools(text) if text.question.kind == "agent" else _arguments(text)
 
 
-def _agent_tools(text: Reading) -> Verdict:
+def _agent_tools(text: ComponentReading) -> Verdict:
     fields = text.document.fields
     granted = {tool.partition("(")[0] for tool in as_tools(fields.get("tools"))}
     denied = set(as_tools(fields.get("disallowedTools")))
@@ -112,7 +112,7 @@ def _agent_tools(text: Reading) -> Verdict:
     return _PASSED
 
 
-def _arguments(text: Reading) -> Verdict:
+def _arguments(text: ComponentReading) -> Verdict:
     fields = text.document.fields
     names = [name for value in as_strings(fields.get("arguments")) for name in value.split()]
     if names and "$ARGUMENTS" not in text.body and any(f"${name}" not in text.body for name in names):

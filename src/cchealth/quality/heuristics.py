@@ -17,7 +17,7 @@ from cchealth.analysis.text import (
 )
 from cchealth.llm.questions import FAIL, PASS, WARN, Question, Verdict
 from cchealth.quality import fit
-from cchealth.quality.reading import PURPOSE_TERMS, Reading
+from cchealth.quality.reading import PURPOSE_TERMS, ComponentReading
 from cchealth.syntax.markdown import Markdown
 
 _PASSED = Verdict(PASS)
@@ -59,11 +59,11 @@ class Heuristics:
     """Decides every topic, at once and without a network."""
 
     def decide(self, questions: Sequence[Question]) -> list[dict[str, Verdict]]:
-        readings = map(Reading, questions)
+        readings = map(ComponentReading, questions)
         return [{topic: _DECIDERS[topic](text) for topic in text.question.topics} for text in readings]
 
 
-def _triggers(text: Reading) -> Verdict:
+def _triggers(text: ComponentReading) -> Verdict:
     if not text.own_terms:
         return Verdict(FAIL, "The listed text says no more than the name, so nothing tells when to use it.")
     description = text.description
@@ -79,7 +79,7 @@ def _triggers(text: Reading) -> Verdict:
     return Verdict(WARN, "The listed text gives only one situation.")
 
 
-def _sections(text: Reading) -> Verdict:
+def _sections(text: ComponentReading) -> Verdict:
     markdown = text.markdown
     if steps(markdown, 2) == 2 or any(code_blocks(markdown)) or any(filled_sections(markdown, _USAGE, 15)):
         return _PASSED
@@ -90,7 +90,7 @@ def _sections(text: Reading) -> Verdict:
     return Verdict(WARN, "The body gives guidance, but no example or steps.")
 
 
-def _purpose(text: Reading) -> Verdict:
+def _purpose(text: ComponentReading) -> Verdict:
     if len(text.own_terms) >= PURPOSE_TERMS:
         return _PASSED
     if len(text.opening_terms) >= 2 * PURPOSE_TERMS:
@@ -98,7 +98,7 @@ def _purpose(text: Reading) -> Verdict:
     return Verdict(FAIL, "Neither the description nor the opening says what it is for.")
 
 
-def _agent_description(text: Reading) -> Verdict:
+def _agent_description(text: ComponentReading) -> Verdict:
     if not text.own_terms:
         return Verdict(FAIL, "The description says no more than the name.")
     if _OCCASION.search(text.description) or "<example>" in text.description:
@@ -110,7 +110,7 @@ def _agent_description(text: Reading) -> Verdict:
     return Verdict(WARN, "The description says what it does, but not when to use it.")
 
 
-def _system_prompt(text: Reading) -> Verdict:
+def _system_prompt(text: ComponentReading) -> Verdict:
     if not is_substantive(text.body, _PARAGRAPH // 2):
         return Verdict(FAIL, "Without headings, placeholders and repeats, under 100 characters are left.")
     if list_items(text.markdown, 3) == 3 or not text.is_english or _DIRECTIVE.search(text.prose):
@@ -118,7 +118,7 @@ def _system_prompt(text: Reading) -> Verdict:
     return Verdict(WARN, "The body describes, but gives no instruction.")
 
 
-def _output_format(text: Reading) -> Verdict:
+def _output_format(text: ComponentReading) -> Verdict:
     if any(filled_sections(text.markdown, _OUTPUT, 15)) or _RETURNS.search(text.prose):
         return _PASSED
     if not text.is_english:
@@ -126,7 +126,7 @@ def _output_format(text: Reading) -> Verdict:
     return Verdict(FAIL, "The body doesn't say what the agent hands back.")
 
 
-def _notes(text: Reading) -> Verdict:
+def _notes(text: ComponentReading) -> Verdict:
     if any(filled_sections(text.markdown, _GUIDELINES, 15)) or _LIMIT.search(text.prose):
         return _PASSED
     if not text.is_english:
@@ -134,14 +134,14 @@ def _notes(text: Reading) -> Verdict:
     return Verdict(FAIL, "The body sets no limits or guidelines.")
 
 
-def _by_structure(text: Reading, evidence: str) -> Verdict:
+def _by_structure(text: ComponentReading, evidence: str) -> Verdict:
     """Wording can't be read here, so a body with several parts gets the benefit of the doubt."""
     if not is_substantive(text.body, _PARAGRAPH // 2):
         return Verdict(FAIL, evidence)
     return _PASSED if len(clauses(text.prose[:2000])) > 3 else Verdict(WARN, evidence)
 
 
-def _command_description(text: Reading) -> Verdict:
+def _command_description(text: ComponentReading) -> Verdict:
     if len(text.own_terms) > 1 or (text.own_terms and len(text.description.split()) > 2):
         return _PASSED
     if len(text.description.split()) > len(text.short_name.split("-")) and text.terms:
@@ -149,7 +149,7 @@ def _command_description(text: Reading) -> Verdict:
     return Verdict(FAIL, "The description says no more than the name.")
 
 
-def _examples(text: Reading) -> Verdict:
+def _examples(text: ComponentReading) -> Verdict:
     calls = (call for call in islice(_CALL.finditer(text.body), 200) if call[1] == text.short_name)
     # A synopsis, with its `<file>` or `[options]`, is no example.
     count = len({call[2].strip() for call in calls if "<" not in call[2] and "[" not in call[2]})
@@ -162,7 +162,7 @@ def _examples(text: Reading) -> Verdict:
     return Verdict(WARN, "It gives one example.") if count else Verdict(FAIL, "It gives no example.")
 
 
-def _what_happens(text: Reading) -> Verdict:
+def _what_happens(text: ComponentReading) -> Verdict:
     if is_substantive(text.body, _PARAGRAPH // 2) or steps(text.markdown, 2) == 2:
         return _PASSED
     if is_substantive(text.body):
@@ -170,7 +170,7 @@ def _what_happens(text: Reading) -> Verdict:
     return Verdict(FAIL, "The body doesn't say what happens.")
 
 
-_DECIDERS: dict[str, Callable[[Reading], Verdict]] = {
+_DECIDERS: dict[str, Callable[[ComponentReading], Verdict]] = {
     "triggers": _triggers,
     "sections": _sections,
     "purpose": _purpose,

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from cchealth.errors import UsageError
 from cchealth.files.saved_text import read_saved_text, text_at
-from cchealth.llm.collisions import Classification, Collision, Collisions, Entry
+from cchealth.llm.collisions import Classification, Collision, CollisionEntry, Collisions
 
 _NO_PLUGIN = "local"
 _LINE_BREAKERS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
@@ -16,7 +16,7 @@ _OBJECT_START = re.compile(r"^[ \t]*\{", re.M)
 _CLASSIFICATIONS: dict[str, Classification] = {"DUPLICATE": "DUPLICATE", "OVERLAP": "OVERLAP"}
 
 
-def inventory_text(entries: Iterable[Entry]) -> str:
+def inventory_text(entries: Iterable[CollisionEntry]) -> str:
     """One `[plugin] name: description` a line, with `[local]` outside plugins. No entry can span two."""
     lines = (f"[{entry.plugin or _NO_PLUGIN}] {entry.name}: {entry.description}" for entry in entries)
     return "".join(_LINE_BREAKERS.sub(" ", line).rstrip() + "\n" for line in lines)

@@ -37,7 +37,7 @@ def uses_arguments(document: Document) -> bool:
     return any(place[0] in ("$0", "$1") and not document.markdown.fence_at(place.start()) for place in places)
 
 
-class Reading:
+class ComponentReading:
     def __init__(self, question: Question) -> None:
         self.question = question
         self.document = question.document

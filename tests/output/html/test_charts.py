@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cchealth.assessment.results import Link, LinkState, Reading
+from cchealth.assessment.results import LinkState, PartnerLink, TrendPoint
 from cchealth.environment.report import Pair
 from cchealth.output.assess.partner_graph import partner_graph
 from cchealth.output.env.heat_map import heat_map
@@ -10,7 +10,7 @@ from cchealth.syntax.invisible import display_width
 
 
 def link(partner, outward=True, state=LinkState.MUTUAL):
-    return Link(*(("me", partner) if outward else (partner, "me")), state, "me", "/SKILL.md", 1)
+    return PartnerLink(*(("me", partner) if outward else (partner, "me")), state, "me", "/SKILL.md", 1)
 
 
 def test_bars_stay_inside_their_track():
@@ -19,10 +19,10 @@ def test_bars_stay_inside_their_track():
 
 
 def test_a_trend_is_spaced_by_date():
-    found = plot([Reading("2026-01-01", 60), Reading("2026-01-02", 75), Reading("2026-01-05", 70)])
+    found = plot([TrendPoint("2026-01-01", 60), TrendPoint("2026-01-02", 75), TrendPoint("2026-01-05", 70)])
     assert (found.floor, found.ceiling) == (60, 80)
     assert [point[:2] for point in found.points] == [(0, 100), (25, 25), (100, 50)]
-    assert plot([Reading("2026-01-01", 100)] * 2)[:2] == (90, 100)
+    assert plot([TrendPoint("2026-01-01", 100)] * 2)[:2] == (90, 100)
 
 
 def test_the_heat_map_is_symmetric_and_holds_ten_skills():

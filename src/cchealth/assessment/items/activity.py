@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from cchealth.assessment.collection import Collection
-from cchealth.assessment.member import Member
-from cchealth.assessment.rubric import Gap, Outcome, Seen, not_applicable
+from cchealth.assessment.member import CollectionMember
+from cchealth.assessment.rubric import Answer, Credit, Gap, not_applicable
 from cchealth.changes.edit import Edit, Replace
 from cchealth.syntax.source import Place, Span
 
 
-def logging(member: Member, collection: Collection) -> Outcome:
+def logging(member: CollectionMember, collection: Collection) -> Answer:
     return _duty(member, collection, "log", "activity log")
 
 
-def journal(member: Member, collection: Collection) -> Outcome:
+def journal(member: CollectionMember, collection: Collection) -> Answer:
     return _duty(member, collection, "journal", "journal")
 
 
-def _duty(member: Member, collection: Collection, role: str, noun: str) -> Outcome:
+def _duty(member: CollectionMember, collection: Collection, role: str, noun: str) -> Answer:
     page = member.page
     if not (pattern := member.profile.markers.get(role)):
         return not_applicable(f"The profile asks for no {noun}.", page.top)
@@ -26,20 +26,20 @@ def _duty(member: Member, collection: Collection, role: str, noun: str) -> Outco
     if not place and (heading := page.filled(noun)):
         place = page.place(heading.start)
     if place:
-        return Outcome([Seen(f"It says how to keep the {noun}.", place)])
+        return Answer([Credit(f"It says how to keep the {noun}.", place)])
     name = member.profile.files.get("operational")
     shared = collection.shared(name, member) if name else None
     covers = shared and (
         collection.page(shared).filled(noun) or collection.page(shared).states(pattern.partition("{")[0])
     )
     if shared and covers and shared in collection.shared_reach(member):
-        return Outcome([Seen(f"It reaches the rules for the {noun} in `{name}`.", Place(shared))])
+        return Answer([Credit(f"It reaches the rules for the {noun} in `{name}`.", Place(shared))])
     cure = f"Point to `{name}`." if covers else f"Say what it records in `{file}`, and when."
     at = page.section_or_top("operational")
-    return Outcome([Gap(f"Nothing tells it to keep the {noun}.", at, 1, "operations", cure)])
+    return Answer([Gap(f"Nothing tells it to keep the {noun}.", at, 1, "operations", cure)])
 
 
-def git(member: Member, collection: Collection) -> Outcome:
+def git(member: CollectionMember, collection: Collection) -> Answer:
     page = member.page
     if not (name := member.profile.files.get("git")):
         return not_applicable("The profile names no git guidelines.", page.top)
@@ -47,19 +47,19 @@ def git(member: Member, collection: Collection) -> Outcome:
     if not path or not collection.page(path).has_body:
         text = f"`{name}` {'is empty' if path else 'does not resolve'}."
         if not path and name in member.shared_paths:
-            return Outcome([Gap(text, member.shared_paths[name], 1, "references")])
-        return Outcome(
+            return Answer([Gap(text, member.shared_paths[name], 1, "references")])
+        return Answer(
             [Gap(text, page.top, 1, "git", f"Put the collection's commit conventions in `{name}`.")]
         )
     if name in page.text or path in collection.shared_reach(member):
-        return Outcome([Seen(f"It reaches `{name}`.", member.shared_paths.get(name) or Place(path))])
+        return Answer([Credit(f"It reaches `{name}`.", member.shared_paths.get(name) or Place(path))])
     sentence = f"Follow `{name}` for commits and pull requests."
     at = page.section_or_top("operational")
     gap = Gap(f"Nothing leads to `{name}`.", at, 1, "git", f"Add the line “{sentence}”")
-    return Outcome([gap._replace(edit=_appended(member, sentence))])
+    return Answer([gap._replace(edit=_appended(member, sentence))])
 
 
-def _appended(member: Member, sentence: str) -> Edit | None:
+def _appended(member: CollectionMember, sentence: str) -> Edit | None:
     """Only to a section that is there for it: a new one would be a gain on paper."""
     page = member.page
     if not (heading := page.filled("operational", "git commit", "git guidelines", "activity log")):

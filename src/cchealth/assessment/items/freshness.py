@@ -9,9 +9,9 @@ from itertools import islice
 from cchealth.analysis.mentions import component_mentions
 from cchealth.analysis.page import Page, occurrences
 from cchealth.assessment.collection import Collection
-from cchealth.assessment.member import Member
+from cchealth.assessment.member import CollectionMember
 from cchealth.assessment.results import Evidence
-from cchealth.assessment.rubric import Gap, Outcome, Seen, not_applicable
+from cchealth.assessment.rubric import Answer, Credit, Gap, not_applicable
 from cchealth.syntax.source import Place
 from cchealth.syntax.wording import counted
 
@@ -26,35 +26,35 @@ _ROSTER_ROW = re.compile(r"\n\| *\*\*([A-Z][\w-]{1,40})\*\* *\|")
 _HISTORICAL = re.compile(r"(?i)retire|deprecat|migrat|legacy|\bold|instead|replace|→|->")
 
 
-def recent(member: Member, collection: Collection) -> Outcome:
+def recent(member: CollectionMember, collection: Collection) -> Answer:
     """Age has no remedy: a change made for the date's sake improves nothing."""
     timeline, top = collection.timeline, member.page.top
     day, source = timeline.last_change(member)
     if not day:
         why = "the clone is shallow" if source == "shallow" else f"{source} has none by {timeline.as_of}"
-        return Outcome([Gap(f"Its last change has no date: {why}.", top, 1)])
+        return Answer([Gap(f"Its last change has no date: {why}.", top, 1)])
     age = (timeline.as_of - day).days
     text = f"It last changed on {day}, {counted(age, 'day')} ago, by {source}."
-    return Outcome([Seen(text, top) if age <= member.profile.recent_days else Gap(text, top, 1)])
+    return Answer([Credit(text, top) if age <= member.profile.recent_days else Gap(text, top, 1)])
 
 
-def alignment(member: Member, collection: Collection) -> Outcome:
+def alignment(member: CollectionMember, collection: Collection) -> Answer:
     if "roster" not in member.profile.files:
         return _manifests(member, collection)
     roster, top, name = collection.roster, member.page.top, member.profile.files["roster"]
     lines = [collection.roster_lines[key] for key in member.keys if key in collection.roster_lines]
-    facts: list[Gap | Seen] = []
+    facts: list[Gap | Credit] = []
     if not roster:
         facts.append(Gap(f"The collection has no roster, `{name}`.", top, 2 / 3))
     elif lines:
-        facts.append(Seen("The roster lists it.", Place(roster.top.path, min(lines))))
+        facts.append(Credit("The roster lists it.", Place(roster.top.path, min(lines))))
     else:
         cure = "List it there, with its role and how it differs from its neighbours."
         facts.append(Gap("The roster doesn't list it.", roster.top, 2 / 3, "roster", cure))
     cure = "Take the number out, since it goes stale with each new skill."
     wrong = list(_wrong_counts(member.page, len(collection.members)))
     facts += [Gap(text, place, 1 / 3 / len(wrong), "counts", cure) for text, place in wrong]
-    return Outcome(facts if wrong else [*facts, Seen("It states no wrong count.", top)])
+    return Answer(facts if wrong else [*facts, Credit("It states no wrong count.", top)])
 
 
 def _wrong_counts(page: Page, size: int) -> Iterator[tuple[str, Place]]:
@@ -86,7 +86,7 @@ def roster_issues(collection: Collection) -> Iterator[Evidence]:
             yield Evidence(f"The roster lists `{name}`, which doesn't exist.", *roster.place(offset)[:2])
 
 
-def _manifests(member: Member, collection: Collection) -> Outcome:
+def _manifests(member: CollectionMember, collection: Collection) -> Answer:
     plugin = next(
         (each for each in collection.inventory.plugins if each.name == member.skill.origin.plugin), None
     )
@@ -105,10 +105,10 @@ def _manifests(member: Member, collection: Collection) -> Outcome:
         text = f"Its plugin's description counts {stated[1]} skills, and there are {size}."
         gaps.append(Gap(text, place, 1 / 3, "counts", "Correct the number, or take it out."))
     at = Place(plugin.path) if plugin.manifest or not entry else entry.place()
-    return Outcome(gaps or [Seen("Its plugin's manifests agree.", at)])
+    return Answer(gaps or [Credit("Its plugin's manifests agree.", at)])
 
 
-def deprecated(member: Member, collection: Collection) -> Outcome:
+def deprecated(member: CollectionMember, collection: Collection) -> Answer:
     page, share = member.page, 1 / 3
     gaps = member.gaps_from_rules("stale", share)
     for old, new in member.profile.deprecated.items():
@@ -129,4 +129,4 @@ def deprecated(member: Member, collection: Collection) -> Outcome:
         sides = member.partners.values()
         dead = {name: side.place for side in sides for name in side.names if not collection.knows(name)}
         gaps += [Gap(f"No skill is named `{name}`.", at, share, "dead-partners") for name, at in dead.items()]
-    return Outcome(gaps or [Seen("It names nothing stale.", page.top)])
+    return Answer(gaps or [Credit("It names nothing stale.", page.top)])

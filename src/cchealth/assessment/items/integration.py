@@ -7,12 +7,12 @@ from collections.abc import Iterator
 
 from cchealth.analysis.mentions import component_mentions
 from cchealth.assessment.collection import Collection
-from cchealth.assessment.graph import Tie, ties
+from cchealth.assessment.graph import DeclaredPartner, declared_partners
 from cchealth.assessment.judgement import judged
 from cchealth.assessment.markers import INPUT, OPPOSITE, OUTPUT, Flow
-from cchealth.assessment.member import Member, key_of
+from cchealth.assessment.member import CollectionMember, key_of
 from cchealth.assessment.results import LinkState
-from cchealth.assessment.rubric import Gap, Outcome, Seen, not_applicable
+from cchealth.assessment.rubric import Answer, Credit, Gap, not_applicable
 from cchealth.changes.edit import Edit, Replace
 from cchealth.syntax.source import Place, Span
 from cchealth.syntax.wording import counted, listed
@@ -21,34 +21,34 @@ _TASK_TYPES = re.compile(r"\n\s{0,8}(?:- )?[Tt]ask_[Tt]ype: *[\"\[]*([\w-]+(?: *
 _DEAD_CURE = "Name the skill that took over the job, or remove the link."
 
 
-def partners(member: Member, collection: Collection) -> Outcome:
+def partners(member: CollectionMember, collection: Collection) -> Answer:
     if not (marker := member.profile.markers.get("partners")):
         return _named_components(member)
-    declared, facts = member.block("partners"), list[Gap | Seen]()
+    declared, facts = member.block("partners"), list[Gap | Credit]()
     place = declared.place if declared else member.page.start
     if not declared:
         cure = f"Add `{marker}:` in a comment after the frontmatter."
         facts.append(Gap(f"`{marker}` is missing.", place, 0, "partners", cure))
-    all_ties = list(ties(member, collection))
+    everyone = list(declared_partners(member, collection))
     for side in (INPUT, OUTPUT):
-        own = [tie for tie in all_ties if tie.side == side]
+        own = [partner for partner in everyone if partner.side == side]
         if not own and not (side in member.partners and member.partners[side].everyone):
             facts.append(_undeclared(member, collection, side, place))
             continue
-        if sound := sum(tie.state in (LinkState.MUTUAL, LinkState.NAMED) for tie in own) or not own:
+        if sound := sum(partner.state in (LinkState.MUTUAL, LinkState.NAMED) for partner in own) or not own:
             text = (
                 f"{side}: {sound} of {len(own)} partners hold." if own else f"{side} is open to every skill."
             )
-            facts.append(Seen(text, member.partners[side].place))
-        for tie in own:
-            if tie.state is LinkState.MISSING:
-                facts.append(_dead(tie.name, tie, 0.5 / len(own)))
-            elif tie.other and tie.state is LinkState.ONE_WAY:
-                facts.append(_one_way(member, tie, tie.other, 0.25 / len(own)))
-    return Outcome(facts)
+            facts.append(Credit(text, member.partners[side].place))
+        for partner in own:
+            if partner.state is LinkState.MISSING:
+                facts.append(_dead(partner.name, partner, 0.5 / len(own)))
+            elif partner.other and partner.state is LinkState.ONE_WAY:
+                facts.append(_one_way(member, partner, partner.other, 0.25 / len(own)))
+    return Answer(facts)
 
 
-def _undeclared(member: Member, collection: Collection, side: str, place: Place) -> Gap:
+def _undeclared(member: CollectionMember, collection: Collection, side: str, place: Place) -> Gap:
     if expected := collection.expected_by(member, side):
         cure = f"Write `- {side}: {', '.join(expected[:12])}`: those declare the link from their end."
     else:
@@ -56,32 +56,38 @@ def _undeclared(member: Member, collection: Collection, side: str, place: Place)
     return Gap(f"It declares no {side} partner.", place, 0.5, "partners", cure)
 
 
-def _dead(name: str, at: Tie | Flow, share: float) -> Gap:
+def _dead(name: str, at: DeclaredPartner | Flow, share: float) -> Gap:
     return Gap(f"No skill is named `{name}`.", at.place, share, "dead-partners", _DEAD_CURE)
 
 
-def _one_way(member: Member, tie: Tie, other: Member, share: float) -> Gap:
+def _one_way(
+    member: CollectionMember, partner: DeclaredPartner, other: CollectionMember, share: float
+) -> Gap:
     """The edit is made only where the partner's own flows or handoffs already count on this skill."""
-    side = OPPOSITE[tie.side]
+    side = OPPOSITE[partner.side]
     text = f"It is missing from the {side} partners of `{other.short_name}`."
     back = other.partners.get(side)
     name = (
-        member.short_name.title() if tie.name.istitle() and member.short_name.islower() else member.short_name
+        member.short_name.title()
+        if partner.name.istitle() and member.short_name.islower()
+        else member.short_name
     )
     if back and other.works_with(member, side):
         step = Replace(other.path, Span(back.end, back.end), back.joint + name)
         cure = f"Add `{name}` there: that skill's own flows or handoffs already name it."
-        return Gap(text, tie.place, share, "one-way", cure, Edit("Declare the partner", (step,)), back.place)
+        return Gap(
+            text, partner.place, share, "one-way", cure, Edit("Declare the partner", (step,)), back.place
+        )
     cure = f"Where the handoff is real, add `{name}` there. Where it isn't, remove the link from this skill."
-    return Gap(text, tie.place, share, "one-way", cure, None, back.place if back else other.page.top)
+    return Gap(text, partner.place, share, "one-way", cure, None, back.place if back else other.page.top)
 
 
-def _named_components(member: Member) -> Outcome:
+def _named_components(member: CollectionMember) -> Answer:
     mentions = component_mentions(member.skill, member.context)
     named = {each.written: each for each in reversed(mentions) if each.target or each.missing}
     if not named:
         return not_applicable("It names no other skill or agent in view.", member.page.top)
-    facts: list[Gap | Seen] = []
+    facts: list[Gap | Credit] = []
     for name, mention in sorted(named.items()):
         if mention.missing:
             cure = f"Write `{mention.meant}`." if mention.meant else _DEAD_CURE
@@ -89,11 +95,11 @@ def _named_components(member: Member) -> Outcome:
                 Gap(f"Nothing is named `{name}`.", mention.place, 1 / len(named), "dead-partners", cure)
             )
         else:
-            facts.append(Seen(f"`{name}` exists.", mention.place))
-    return Outcome(facts)
+            facts.append(Credit(f"`{name}` exists.", mention.place))
+    return Answer(facts)
 
 
-def collaboration(member: Member, collection: Collection) -> Outcome:
+def collaboration(member: CollectionMember, collection: Collection) -> Answer:
     if not (marker := member.profile.markers.get("collaboration")):
         return _overlaps(member, collection)
     page = member.page
@@ -102,17 +108,17 @@ def collaboration(member: Member, collection: Collection) -> Outcome:
         cure = f"Under `{marker}:`, write each flow as `- Sender -> Receiver: what passes`."
         if prose:
             text = f"Its flows are only described in prose, not declared in `{marker}`."
-            return Outcome([Gap(text, page.place(prose.start), 0.5, "flows", cure)])
-        return Outcome([Gap("It declares no flow.", page.top, 1, "flows", cure)])
+            return Answer([Gap(text, page.place(prose.start), 0.5, "flows", cure)])
+        return Answer([Gap("It declares no flow.", page.top, 1, "flows", cure)])
     flows = list({tuple(flow.names): flow for flow in member.flows}.values())
     gaps = [gap for flow in flows for gap in _unowned(flow, member, collection, 1 / len(flows))]
     owned = len(flows) - len({gap.place for gap in gaps})
-    return Outcome(
-        [*gaps, Seen(f"It has {counted(owned, 'flow')} with an owner.", flows[0].place)] if owned else gaps
+    return Answer(
+        [*gaps, Credit(f"It has {counted(owned, 'flow')} with an owner.", flows[0].place)] if owned else gaps
     )
 
 
-def _unowned(flow: Flow, member: Member, collection: Collection, share: float) -> Iterator[Gap]:
+def _unowned(flow: Flow, member: CollectionMember, collection: Collection, share: float) -> Iterator[Gap]:
     """A lower-case word in a flow is a thing, such as `report`, unless it is declared as a partner."""
     partner_keys = {key for keys in member.partner_keys.values() for key in keys}
     names = [name for name in flow.names if name[0].isupper() or key_of(name) in partner_keys]
@@ -123,7 +129,7 @@ def _unowned(flow: Flow, member: Member, collection: Collection, share: float) -
         yield Gap(text, flow.place, share, "flows", "Name the skill at each end.")
 
 
-def _overlaps(member: Member, collection: Collection) -> Outcome:
+def _overlaps(member: CollectionMember, collection: Collection) -> Answer:
     place = member.page.document.place("description")
     if len(collection.members) < 2:
         return not_applicable("It has no sibling.", place)
@@ -132,16 +138,18 @@ def _overlaps(member: Member, collection: Collection) -> Outcome:
         is_copy = collision.classification == "DUPLICATE"
         text = f"Its description {'nearly repeats' if is_copy else 'overlaps'} that of `{other.name}`."
         gaps.append(Gap(text, place, 1 if is_copy else 0.5, "overlap", collision.note.partition(". ")[2]))
-    return Outcome(gaps or [Seen("No sibling's description competes with it.", place)], judged_by="heuristic")
+    return Answer(
+        gaps or [Credit("No sibling's description competes with it.", place)], judged_by="heuristic"
+    )
 
 
-def handoffs(member: Member, collection: Collection) -> Outcome:
+def handoffs(member: CollectionMember, collection: Collection) -> Answer:
     if not (joint := member.profile.markers.get("handoff")):
         return judged("interface", member, collection)
-    facts: list[Gap | Seen] = []
+    facts: list[Gap | Credit] = []
     for side, word, verb in ((INPUT, "inbound", "receives"), (OUTPUT, "outbound", "sends")):
         if place := member.handoff_at(side):
-            facts.append(Seen(f"It says what it {verb}.", place))
+            facts.append(Credit(f"It says what it {verb}.", place))
             continue
         declared = member.partners[side].names if side in member.partners else []
         partner = next(iter(declared or collection.expected_by(member, side)), "Partner")
@@ -150,10 +158,10 @@ def handoffs(member: Member, collection: Collection) -> Outcome:
         cure = f"Say what it {verb}, as `{verb.title()}:` or in handoffs such as `{name}`."
         at = member.page.section_or_top("collaborat")
         facts.append(Gap(f"It has no {word} handoff.", at, 0.5, "handoffs", cure))
-    return Outcome(facts)
+    return Answer(facts)
 
 
-def autorun(member: Member, collection: Collection) -> Outcome:
+def autorun(member: CollectionMember, collection: Collection) -> Answer:
     roles = {
         "autorun_input": "Say what it reads from `{}`.",
         "autorun_output": "Give the `{}` that it returns.",
@@ -171,17 +179,17 @@ def autorun(member: Member, collection: Collection) -> Outcome:
             text = f"Nothing says how to do the task type {listed(f'`{name}`' for name in absent)}."
             cure = "Give each its steps, or take it off the list."
             facts.append(Gap(text, member.page.place(types.start(1)), 1 / 3, "task-types", cure))
-    return Outcome(facts)
+    return Answer(facts)
 
 
-def hub(member: Member, collection: Collection) -> Outcome:
+def hub(member: CollectionMember, collection: Collection) -> Answer:
     if not (marker := member.profile.markers.get("hub")):
         return not_applicable("The profile has no hub.", member.page.top)
-    return Outcome([_marker(member, marker, 1, "hub", "Say that it returns its results as `{}`.")])
+    return Answer([_marker(member, marker, 1, "hub", "Say that it returns its results as `{}`.")])
 
 
-def _marker(member: Member, marker: str, share: float, remedy: str, cure: str) -> Gap | Seen:
+def _marker(member: CollectionMember, marker: str, share: float, remedy: str, cure: str) -> Gap | Credit:
     if place := member.states(marker):
-        return Seen(f"It defines `{marker}`.", place)
+        return Credit(f"It defines `{marker}`.", place)
     at = member.page.section_or_top(remedy)
     return Gap(f"It doesn't define `{marker}`.", at, share, remedy, cure.format(marker))

@@ -6,16 +6,16 @@ import re
 from collections import Counter
 
 from cchealth.environment.report import Area, Overlaps, Pair
-from cchealth.llm.collisions import Collision, Collisions, Entry
+from cchealth.llm.collisions import Collision, CollisionEntry, Collisions
 from cchealth.model.session import Session, State
 from cchealth.syntax.secrets import mask
 from cchealth.syntax.wording import counted, tallied
 
 
-def collision_entries(session: Session) -> list[Entry]:
+def collision_entries(session: Session) -> list[CollisionEntry]:
     """The skills and commands that the model can choose between, with their whole entry."""
     return [
-        Entry(entry.name, entry.skill.origin.plugin, mask(entry.text))
+        CollisionEntry(entry.name, entry.skill.origin.plugin, mask(entry.text))
         for entry in session.listing.entries
         if entry.skill and entry.text and entry.state is not State.UNLISTED
     ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from cchealth.assessment.results import AssessResult, Evidence, Item, Proposal, SkillAssessment
+from cchealth.assessment.results import AssessResult, Evidence, ScoredItem, SkillAssessment, SkillProposal
 from cchealth.files.display import Shown, shown_from
 from cchealth.output.json_document import json_document, located, plain
 
@@ -42,7 +42,7 @@ def render(result: AssessResult, folder: str) -> str:
     )
 
 
-def proposal_fields(proposal: Proposal, shown: Shown) -> dict[str, Any]:
+def proposal_fields(proposal: SkillProposal, shown: Shown) -> dict[str, Any]:
     return proposal._asdict() | {"files": [located(file, shown) for file in proposal.files]}
 
 
@@ -69,7 +69,7 @@ def _skill(skill: SkillAssessment, shown: Shown) -> dict[str, Any]:
     }
 
 
-def _item(item: Item, part: str, shown: Shown) -> dict[str, Any]:
+def _item(item: ScoredItem, part: str, shown: Shown) -> dict[str, Any]:
     return {
         "id": item.id,
         "title": item.title,

@@ -6,7 +6,7 @@ import os
 from collections import defaultdict
 from typing import NamedTuple
 
-from cchealth.assessment.results import PART_MAXIMA, AssessResult, Link, SkillAssessment
+from cchealth.assessment.results import PART_MAXIMA, AssessResult, PartnerLink, SkillAssessment
 from cchealth.files.display import shown_from
 from cchealth.output.assess.partner_graph import Graph, partner_graph
 from cchealth.output.html.page import render_page
@@ -21,7 +21,7 @@ class Sheet(NamedTuple):
 
 
 def render(result: AssessResult, folder: str) -> str:
-    links: defaultdict[tuple[str, str], list[Link]] = defaultdict(list)
+    links: defaultdict[tuple[str, str], list[PartnerLink]] = defaultdict(list)
     for collection in result.collections:
         for link in collection.links:
             for name in {link.source, link.target}:

@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cchealth.assessment.results import Link, LinkState
+from cchealth.assessment.results import LinkState, PartnerLink
 from cchealth.output.terminal import shortened
 from cchealth.syntax.invisible import display_width
 
@@ -42,13 +42,13 @@ class Graph(NamedTuple):
 
     nodes: list[Node]
     arrows: list[Arrow]
-    links: list[Link]
+    links: list[PartnerLink]
     """Drawn or not, faulty ones first."""
     half_width: int = _HALF_WIDTH
     half_height: int = _HALF_HEIGHT
 
 
-def partner_graph(name: str, links: Sequence[Link]) -> Graph:
+def partner_graph(name: str, links: Sequence[PartnerLink]) -> Graph:
     """At most 9 nodes and 12 arrows. `links` all touch `name`."""
     ordered = sorted(links, key=lambda link: _WORST_FIRST.index(link.state))
     nodes = {name: Node(name, 0, 0, _label(name))}

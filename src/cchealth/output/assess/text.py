@@ -5,7 +5,14 @@ from __future__ import annotations
 import os
 import shlex
 
-from cchealth.assessment.results import Application, AssessResult, Comparison, Item, Proposal, SkillAssessment
+from cchealth.assessment.results import (
+    Application,
+    AssessResult,
+    ScoredItem,
+    SkillAssessment,
+    SkillComparison,
+    SkillProposal,
+)
 from cchealth.files.display import Shown, shown_from
 from cchealth.output.terminal import GRADE_STYLES, Piece, Terminal
 from cchealth.syntax.wording import counted, listed
@@ -49,7 +56,7 @@ def short_names(names: list[str]) -> list[str]:
     return [name.partition(":")[2] or name for name in names] if is_one_plugin else names
 
 
-def proposal_lines(out: Terminal, proposal: Proposal, shown: Shown) -> None:
+def proposal_lines(out: Terminal, proposal: SkillProposal, shown: Shown) -> None:
     worth = f"+{proposal.score_delta:g}" if proposal.score_delta else "no points"
     kind = f" · automatic: --apply {shlex.quote(proposal.id)}" if proposal.automatic else ""
     out.line(
@@ -139,7 +146,7 @@ def _fraction(earned: float | None, most: int) -> str:
     return "n/a" if earned is None else f"{earned:g}/{most}"
 
 
-def _items(out: Terminal, items: tuple[Item, ...], shown: Shown) -> None:
+def _items(out: Terminal, items: tuple[ScoredItem, ...], shown: Shown) -> None:
     for item in items:
         judged = f"  {item.judged_by}" if item.judged_by else ""
         out.line(f"    {item.title} {_fraction(item.earned, item.points)}", (judged, "dim"))
@@ -172,7 +179,7 @@ def _applications(out: Terminal, applications: tuple[Application, ...]) -> None:
             out.paragraph(f"{name}: {reason}", 2, lead=("Undone ", "yellow"))
 
 
-def _comparison(out: Terminal, comparison: Comparison, verbose: bool) -> None:
+def _comparison(out: Terminal, comparison: SkillComparison, verbose: bool) -> None:
     changes = comparison.changes if verbose else comparison.changes[:_CHANGES]
     out.heading(
         f"Since {comparison.revision}", f"{len(comparison.changes)} changed, {comparison.unchanged} unchanged"

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from cchealth.assessment.results import AssessResult, Priority, Proposal, SkillAssessment
+from cchealth.assessment.results import AssessResult, Priority, SkillAssessment, SkillProposal
 from cchealth.files.display import Shown, shown_from
 from cchealth.output.terminal import printable
 
@@ -83,7 +83,7 @@ def _enhancement(skill: SkillAssessment, day: str, shown: Shown) -> dict[str, An
     }
 
 
-def _proposal(number: int, proposal: Proposal, shown: Shown) -> dict[str, Any]:
+def _proposal(number: int, proposal: SkillProposal, shown: Shown) -> dict[str, Any]:
     return {
         "id": number,
         "title": proposal.title,

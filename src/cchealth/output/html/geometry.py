@@ -7,7 +7,7 @@ from datetime import date
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from cchealth.assessment.results import Reading
+    from cchealth.assessment.results import TrendPoint
 
 _MOST_READINGS = 40
 
@@ -15,7 +15,7 @@ _MOST_READINGS = 40
 class Plot(NamedTuple):
     floor: int
     ceiling: int
-    points: list[tuple[float, float, Reading]]
+    points: list[tuple[float, float, TrendPoint]]
 
 
 def part(value: float | None, whole: float | None) -> float:
@@ -27,7 +27,7 @@ def stack(values: Sequence[float], whole: float) -> list[tuple[float, float]]:
     return [(part(sum(values[:index]), whole), part(value, whole)) for index, value in enumerate(values)]
 
 
-def plot(trend: Sequence[Reading]) -> Plot:
+def plot(trend: Sequence[TrendPoint]) -> Plot:
     """The latest scores by date, on an axis that ends at the tens around them."""
     readings = trend[-_MOST_READINGS:]
     days = [date.fromisoformat(reading.date).toordinal() for reading in readings]

@@ -9,7 +9,7 @@ from cchealth.analysis.mentions import component_mentions, file_mentions
 from cchealth.analysis.text import code_blocks, filled_sections, substance
 from cchealth.llm.questions import FAIL, WARN, Verdict
 from cchealth.model.components import Agent, Skill
-from cchealth.quality.health.evidence import PASSED, UNWEIGHED, Consumed, Evidence, failure, obstacle
+from cchealth.quality.health.evidence import PASSED, UNWEIGHED, RuleEvidence, ScoredRule, failure, obstacle
 from cchealth.quality.reading import uses_arguments
 from cchealth.rules.findings import Finding
 from cchealth.syntax.frontmatter import Reading
@@ -26,7 +26,7 @@ _USAGE_OR_EXAMPLES = re.compile(rf"{_USAGE.pattern}|example|例|예시|예제|ej
 _RELATED = re.compile(r"related|see also|関連|相关|관련")
 
 
-def skill_outcomes(skill: Skill, evidence: Evidence) -> Outcomes:
+def skill_outcomes(skill: Skill, evidence: RuleEvidence) -> Outcomes:
     has_mentions = file_mentions(skill, evidence.context)
     return {
         **_shared(skill, evidence),
@@ -34,12 +34,12 @@ def skill_outcomes(skill: Skill, evidence: Evidence) -> Outcomes:
         "length": _length(skill, evidence),
         "sections": _literal_sections(skill) if evidence.literal else "sections",
         "purpose": "purpose",
-        "references": failure(evidence.found(skill, Consumed.MISSING_FILE))
+        "references": failure(evidence.found(skill, ScoredRule.MISSING_FILE))
         or (PASSED if has_mentions else UNWEIGHED),
     }
 
 
-def agent_outcomes(agent: Agent, evidence: Evidence) -> Outcomes:
+def agent_outcomes(agent: Agent, evidence: RuleEvidence) -> Outcomes:
     size = len(agent.document.body.strip())
     too_short = f"The body has {size} characters, under {_PROMPT_LENGTH}."
     return {
@@ -54,7 +54,7 @@ def agent_outcomes(agent: Agent, evidence: Evidence) -> Outcomes:
     }
 
 
-def command_outcomes(command: Skill, evidence: Evidence) -> Outcomes:
+def command_outcomes(command: Skill, evidence: RuleEvidence) -> Outcomes:
     fields = command.document.fields
     declares_arguments = fields.get("argument-hint") or fields.get("arguments")
     applies = evidence.literal or declares_arguments or uses_arguments(command.document)
@@ -69,7 +69,7 @@ def command_outcomes(command: Skill, evidence: Evidence) -> Outcomes:
     }
 
 
-def _shared(component: Skill | Agent, evidence: Evidence) -> Outcomes:
+def _shared(component: Skill | Agent, evidence: RuleEvidence) -> Outcomes:
     if evidence.literal:
         location, name = _literal_location(component), _literal_name(component)
     else:
@@ -89,7 +89,7 @@ def _literal_location(component: Skill | Agent) -> Verdict:
     return PASSED if in_place else Verdict(FAIL, f"It is not at `{right}`.", "Move it there.")
 
 
-def _yaml(component: Skill | Agent, evidence: Evidence) -> Verdict:
+def _yaml(component: Skill | Agent, evidence: RuleEvidence) -> Verdict:
     document = component.document
     text = document.source.text
     if document.reading is Reading.ABSENT:
@@ -97,7 +97,7 @@ def _yaml(component: Skill | Agent, evidence: Evidence) -> Verdict:
         was_meant = (
             text.lstrip().startswith("---")
             or document.source.wide_encoding
-            or evidence.found(component, Consumed.FRONTMATTER_LOST)
+            or evidence.found(component, ScoredRule.FRONTMATTER_LOST)
         )
         if component.kind == "command" and not was_meant and not evidence.literal:
             return UNWEIGHED
@@ -121,17 +121,17 @@ def _yaml(component: Skill | Agent, evidence: Evidence) -> Verdict:
     return PASSED
 
 
-def _unread(component: Skill | Agent, evidence: Evidence) -> Verdict | None:
+def _unread(component: Skill | Agent, evidence: RuleEvidence) -> Verdict | None:
     """A field that parses, but that the client ignores or gets only in part."""
     findings = evidence.found(
-        component, Consumed.MISSPELT_KEY, Consumed.FRONTMATTER_CUT, Consumed.DUPLICATE_KEY
+        component, ScoredRule.MISSPELT_KEY, ScoredRule.FRONTMATTER_CUT, ScoredRule.DUPLICATE_KEY
     )
     # A command has a check of its own for this key.
     return failure([each for each in findings if component.kind != "command" or not _is_tools_key(each)])
 
 
 def _is_tools_key(finding: Finding) -> bool:
-    return finding.rule == Consumed.MISSPELT_KEY and "`allowed-tools`" in finding.cure
+    return finding.rule == ScoredRule.MISSPELT_KEY and "`allowed-tools`" in finding.cure
 
 
 def _is_kebab(name: str) -> bool:
@@ -154,17 +154,17 @@ def _literal_name(component: Skill | Agent) -> Verdict:
     return Verdict(FAIL, problem, "Set `name`, in lower case with hyphens.")
 
 
-def _lost_description(component: Skill | Agent, evidence: Evidence) -> Verdict | None:
+def _lost_description(component: Skill | Agent, evidence: RuleEvidence) -> Verdict | None:
     """The body's first line may stand in, but the author's own words never arrive."""
     is_lost = component.document.reading is Reading.LOST or evidence.found(
-        component, Consumed.FRONTMATTER_LOST
+        component, ScoredRule.FRONTMATTER_LOST
     )
     if is_lost and not evidence.literal:
         return Verdict(FAIL, "The description is lost with the frontmatter.", "Mend the frontmatter.")
     return None
 
 
-def _triggers(skill: Skill, evidence: Evidence) -> Verdict | str:
+def _triggers(skill: Skill, evidence: RuleEvidence) -> Verdict | str:
     return _lost_description(skill, evidence) or (UNWEIGHED if skill.manual_only else "triggers")
 
 
@@ -175,7 +175,7 @@ def _literal_triggers(skill: Skill) -> Verdict:
     return Verdict(FAIL, f"`triggers` lists {len(triggers)}.", "List two or more phrases under `triggers`.")
 
 
-def _length(skill: Skill, evidence: Evidence) -> Verdict:
+def _length(skill: Skill, evidence: RuleEvidence) -> Verdict:
     body = skill.document.body
     size = len(body.strip()) if evidence.literal else substance(body, _SKILL_LENGTH)
     if size >= _SKILL_LENGTH:
@@ -191,7 +191,7 @@ def _literal_sections(skill: Skill) -> Verdict:
     return Verdict(FAIL, "There is no usage or examples section with content.", "Add `## Usage`.")
 
 
-def _agent_description(agent: Agent, evidence: Evidence) -> Verdict | str:
+def _agent_description(agent: Agent, evidence: RuleEvidence) -> Verdict | str:
     if lost := _lost_description(agent, evidence):
         return lost
     cure = f"Write a `description` that starts “{_AGENT_OPENING} …”."
@@ -206,13 +206,13 @@ def _agent_description(agent: Agent, evidence: Evidence) -> Verdict | str:
     return Verdict(FAIL, f"The description doesn't start “{_AGENT_OPENING}”.", cure)
 
 
-def _tools(agent: Agent, evidence: Evidence) -> Verdict:
-    if unknown := failure(evidence.found(agent, Consumed.UNKNOWN_TOOL)):
+def _tools(agent: Agent, evidence: RuleEvidence) -> Verdict:
+    if unknown := failure(evidence.found(agent, ScoredRule.UNKNOWN_TOOL)):
         return unknown
-    if doubtful := failure(evidence.noted(agent, Consumed.UNKNOWN_TOOL)):
+    if doubtful := failure(evidence.noted(agent, ScoredRule.UNKNOWN_TOOL)):
         return doubtful if evidence.literal else doubtful._replace(status=WARN)
     if not evidence.literal:
-        if ignored := failure(evidence.found(agent, Consumed.AGENT_TOOLS_KEY)):
+        if ignored := failure(evidence.found(agent, ScoredRule.AGENT_TOOLS_KEY)):
             return ignored
         return PASSED if agent.tools or agent.disallowed_tools else UNWEIGHED
     if isinstance(agent.document.fields.get("tools"), list):
@@ -220,16 +220,16 @@ def _tools(agent: Agent, evidence: Evidence) -> Verdict:
     return Verdict(FAIL, "`tools` is not an array.", "Write `tools: [Read, Grep]`.")
 
 
-def _allowed_tools(command: Skill, evidence: Evidence) -> Verdict:
+def _allowed_tools(command: Skill, evidence: RuleEvidence) -> Verdict:
     if not evidence.literal:
-        misspelt = evidence.found(command, Consumed.MISSPELT_KEY)
+        misspelt = evidence.found(command, ScoredRule.MISSPELT_KEY)
         return failure(list(filter(_is_tools_key, misspelt))) or PASSED
     if "allowed_tools" in command.document.fields:
         return Verdict(FAIL, "The key is spelt `allowed_tools`.", "Write `allowed-tools`.")
     return PASSED
 
 
-def _undescribed(command: Skill, evidence: Evidence) -> Verdict:
+def _undescribed(command: Skill, evidence: RuleEvidence) -> Verdict:
     if lost := _lost_description(command, evidence):
         return lost
     cure = "Add a `description` that says what it does."
@@ -238,7 +238,7 @@ def _undescribed(command: Skill, evidence: Evidence) -> Verdict:
     return Verdict(WARN, "There is no `description`, so the body's first line stands in.", cure)
 
 
-def _usage(command: Skill, evidence: Evidence) -> Verdict:
+def _usage(command: Skill, evidence: RuleEvidence) -> Verdict:
     document = command.document
     sections = filled_sections(document.markdown, _USAGE, 2)
     if any(block in section for section in sections for block in code_blocks(document.markdown)):
@@ -252,14 +252,14 @@ def _usage(command: Skill, evidence: Evidence) -> Verdict:
     return Verdict(FAIL, "It takes arguments, but shows no usage.", "Add `argument-hint`.")
 
 
-def _related(command: Skill, evidence: Evidence) -> Verdict:
-    if missing := failure(evidence.found(command, Consumed.MISSING_FILE, Consumed.MISSING_COMPONENT)):
+def _related(command: Skill, evidence: RuleEvidence) -> Verdict:
+    if missing := failure(evidence.found(command, ScoredRule.MISSING_FILE, ScoredRule.MISSING_COMPONENT)):
         return missing
     context = evidence.context
     return PASSED if file_mentions(command, context) or component_mentions(command, context) else UNWEIGHED
 
 
-def _literal_related(command: Skill, evidence: Evidence) -> Verdict:
+def _literal_related(command: Skill, evidence: RuleEvidence) -> Verdict:
     body = command.document.body
     others = (item for item in evidence.context.inventory.skills if item.path != command.path)
     calls = (f"/{name}" for item in others for name in (item.name, item.name.rpartition(":")[2]))

@@ -18,7 +18,7 @@ Component = Skill | Agent | HookConfig
 PASSED, UNWEIGHED = Verdict(PASS), Verdict(NOT_APPLICABLE)
 
 
-class Consumed(StrEnum):
+class ScoredRule(StrEnum):
     """The rules whose findings cost points."""
 
     MISSING_FILE = "missing-file"
@@ -54,7 +54,7 @@ def failure(causes: Sequence[Finding] | Sequence[Skip]) -> Verdict | None:
     return Verdict(FAIL, (first.reason if isinstance(first, Skip) else first.problem) + more, first.cure)
 
 
-class Evidence:
+class RuleEvidence:
     def __init__(self, context: Context, findings: Iterable[Finding], rubric: str) -> None:
         self.context = context
         self.literal = rubric == "literal"
@@ -66,11 +66,11 @@ class Evidence:
             else:
                 self._by_subject.setdefault(finding.subject, []).append(finding)
 
-    def found(self, component: Component, *rules: Consumed) -> list[Finding]:
+    def found(self, component: Component, *rules: ScoredRule) -> list[Finding]:
         """Errors and warnings: a note is a doubt, not a fault."""
         return [finding for finding in self.noted(component, *rules) if finding.severity is not Severity.INFO]
 
-    def noted(self, component: Component, *rules: Consumed) -> list[Finding]:
+    def noted(self, component: Component, *rules: ScoredRule) -> list[Finding]:
         """Findings of any severity."""
         return [finding for finding in self._by_subject.get(component.path, ()) if finding.rule in rules]
 

@@ -6,14 +6,14 @@ from cchealth.analysis.scripts import scripts_of
 from cchealth.llm.questions import FAIL, Verdict
 from cchealth.model.components import HookConfig
 from cchealth.model.skips import Cause, Skip
-from cchealth.quality.health.evidence import PASSED, UNWEIGHED, Consumed, Evidence, failure
+from cchealth.quality.health.evidence import PASSED, UNWEIGHED, RuleEvidence, ScoredRule, failure
 from cchealth.rules.findings import Finding
 from cchealth.syntax.json_text import JsonDocument
 
 _PLUGIN_ROOT = "${CLAUDE_PLUGIN_ROOT}"
 
 
-def hook_verdicts(config: HookConfig, evidence: Evidence) -> dict[str, Verdict]:
+def hook_verdicts(config: HookConfig, evidence: RuleEvidence) -> dict[str, Verdict]:
     flaws: dict[str, list[Skip]] = {"structure": [], "events": [], "nesting": [], "type": []}
     for skip in (config.skip, *config.dropped):
         if skip and skip.path == config.path and (check := _check_failed_by(skip, config)):
@@ -47,28 +47,28 @@ def _json(config: HookConfig) -> Verdict:
     return Verdict(FAIL, f"Line {line} has {document.flaw.problem}.", "Make it strict JSON.")
 
 
-def _type(config: HookConfig, evidence: Evidence) -> Verdict:
+def _type(config: HookConfig, evidence: RuleEvidence) -> Verdict:
     if not evidence.literal:
-        return failure(evidence.found(config, Consumed.HANDLER_UNSUPPORTED)) or PASSED
+        return failure(evidence.found(config, ScoredRule.HANDLER_UNSUPPORTED)) or PASSED
     for hook in config.hooks:
         if hook.type != "command":
             return Verdict(FAIL, f"A `{hook.event}` hook has type `{hook.type}`.", 'Use `"type": "command"`.')
     return PASSED
 
 
-def _scripts(config: HookConfig, evidence: Evidence) -> dict[str, Verdict]:
+def _scripts(config: HookConfig, evidence: RuleEvidence) -> dict[str, Verdict]:
     has_scripts = any(scripts_of(hook, evidence.context) for hook in config.hooks)
     has_commands = any(hook.command for hook in config.hooks)
-    absent = evidence.found(config, Consumed.SCRIPT_MISSING, Consumed.SCRIPT_CANNOT_START)
+    absent = evidence.found(config, ScoredRule.SCRIPT_MISSING, ScoredRule.SCRIPT_CANNOT_START)
     return {
-        "script-syntax": _verdict(evidence.found(config, Consumed.SCRIPT_SYNTAX), has_commands),
-        "script-path": _verdict(evidence.found(config, Consumed.HOOK_PATH), has_scripts),
+        "script-syntax": _verdict(evidence.found(config, ScoredRule.SCRIPT_SYNTAX), has_commands),
+        "script-path": _verdict(evidence.found(config, ScoredRule.HOOK_PATH), has_scripts),
         "script-exists": _verdict(absent, has_scripts),
     }
 
 
-def _literal_scripts(config: HookConfig, evidence: Evidence) -> dict[str, Verdict]:
-    def python(rule: Consumed) -> Verdict:
+def _literal_scripts(config: HookConfig, evidence: RuleEvidence) -> dict[str, Verdict]:
+    def python(rule: ScoredRule) -> Verdict:
         found = [item for item in evidence.found(config, rule) if ".py" in item.problem + item.path[-3:]]
         return _verdict(found, any(".py" in str(hook.handler) for hook in with_scripts))
 
@@ -79,9 +79,9 @@ def _literal_scripts(config: HookConfig, evidence: Evidence) -> dict[str, Verdic
             problem = f"A `{hook.event}` hook runs a script without `{_PLUGIN_ROOT}`."
             path = Verdict(FAIL, problem, "Start the script's path with it.")
     return {
-        "script-syntax": python(Consumed.SCRIPT_SYNTAX),
+        "script-syntax": python(ScoredRule.SCRIPT_SYNTAX),
         "script-path": path,
-        "script-exists": python(Consumed.SCRIPT_MISSING),
+        "script-exists": python(ScoredRule.SCRIPT_MISSING),
     }
 
 

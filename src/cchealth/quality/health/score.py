@@ -11,7 +11,7 @@ from cchealth.llm.questions import FAIL, TOPICS, WARN, Question, Verdict
 from cchealth.model.components import Agent, HookConfig, Skill
 from cchealth.model.skips import Skip, failure
 from cchealth.quality.health.definitions import Outcomes, agent_outcomes, command_outcomes, skill_outcomes
-from cchealth.quality.health.evidence import PASSED, Component, Evidence
+from cchealth.quality.health.evidence import PASSED, Component, RuleEvidence
 from cchealth.quality.health.hooks import hook_verdicts
 from cchealth.quality.health.results import Check, Health
 from cchealth.quality.health.siblings import duplicates, listed_text
@@ -29,7 +29,7 @@ def score_components(
 
     Also returns a failure for each component that could not be scored.
     """
-    evidence = Evidence(context, findings, rubric)
+    evidence = RuleEvidence(context, findings, rubric)
     twins = duplicates(context.inventory)
     scores, failures = [], []
     for component in filter(wanted, context.inventory.components):
@@ -40,7 +40,7 @@ def score_components(
     return scores, failures
 
 
-def _health(component: Component, evidence: Evidence, twins: Mapping[str, Verdict]) -> Health:
+def _health(component: Component, evidence: RuleEvidence, twins: Mapping[str, Verdict]) -> Health:
     if isinstance(component, HookConfig):
         verdicts, heuristic = hook_verdicts(component, evidence), set()
     else:
@@ -56,7 +56,7 @@ def _health(component: Component, evidence: Evidence, twins: Mapping[str, Verdic
     return health_of(identity, checks, verdicts["kind"].better_kind, cap and mask(cap))
 
 
-def _outcomes(component: Skill | Agent, evidence: Evidence) -> Outcomes:
+def _outcomes(component: Skill | Agent, evidence: RuleEvidence) -> Outcomes:
     indicators: Outcomes = {name: name for name in INDICATORS if name in TOPICS}
     if isinstance(component, Agent):
         return agent_outcomes(component, evidence) | indicators

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cchealth.llm.collisions import Entry
+from cchealth.llm.collisions import CollisionEntry
 from cchealth.llm.questions import FAIL, Verdict
 from cchealth.model.components import Agent, Skill
 from cchealth.model.inventory import Inventory
@@ -22,7 +22,7 @@ def duplicates(inventory: Inventory) -> dict[str, Verdict]:
         members = [item for item in inventory.definitions if item.kind == kind and not item.skip]
         if len(members) < 2:
             continue
-        entries = [Entry(item.name, item.origin.plugin, listed_text(item)) for item in members]
+        entries = [CollisionEntry(item.name, item.origin.plugin, listed_text(item)) for item in members]
         for pair in find_collisions(entries).collisions:
             if pair.classification == "DUPLICATE" and pair.positions:
                 first, second = (members[position] for position in pair.positions)
