@@ -163,4 +163,4 @@ def _hook(hook: Hook) -> LoadedHook:
 
 
 def _skipped(skip: Skip) -> Skipped:
-    return Skipped(*skip.place, skip.kind, skip.name, skip.cause, mask(skip.reason), skip.cure)
+    return Skipped(*skip.place[:3], skip.kind, skip.name, skip.cause, mask(skip.reason), skip.cure)

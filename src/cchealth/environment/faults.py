@@ -15,7 +15,6 @@ from cchealth.rules.engine import run_rules
 from cchealth.rules.findings import Finding, Severity
 from cchealth.rules.registry import FAMILIES, all_rules
 from cchealth.syntax.secrets import mask
-from cchealth.syntax.source import Place
 
 _WIDEST_LOSSES = ("settings", "marketplace", "plugin")
 _SCRIPT = r"(?s)\A(Line \d+ of |The path to )?`(?!(?:CLAUDE_[A-Z_]+|command)`).*?`(?= )"
@@ -43,7 +42,7 @@ class Faults:
 
     def __init__(self, facts: Facts) -> None:
         found, self._familiar = facts.found, facts.with_familiar_paths
-        self._skips = {skip.place: skip for skip in found.skips if skip.cause is not Cause.DISABLED}
+        self._skips = {skip.place[:3]: skip for skip in found.skips if skip.cause is not Cause.DISABLED}
         self._plugins = {plugin.root: plugin.name for plugin in found.plugins if plugin.root}
 
     def plugin_at(self, path: str) -> str | None:
@@ -72,7 +71,7 @@ class Faults:
         )
 
     def _skip_behind(self, finding: Finding) -> Skip | None:
-        skip = self._skips.get(Place(finding.path, finding.line, finding.column))
+        skip = self._skips.get((finding.path, finding.line, finding.column))
         rule = all_rules().get(finding.rule)
         is_about_it = skip and rule and (skip.cause in rule.subjects or skip.kind == "agent")
         return skip if is_about_it else None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from enum import StrEnum
 from typing import NamedTuple
 
+from cchealth.model.arguments import Arguments
 from cchealth.syntax.source import KeyPath, Place
 
 
@@ -74,6 +75,10 @@ class Skip(NamedTuple):
     """The offending key in the file at `place`."""
     other: str = ""
     """The path that belongs to the cause: where it should be, or what won instead."""
+    arguments: Arguments = Arguments()
+    """What `reason` names besides the file, the key and the plugin."""
+    unquoted: str = ""
+    """`reason` for reports, if it quotes instructions."""
 
     @property
     def path(self) -> str:

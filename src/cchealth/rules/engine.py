@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from cchealth.analysis.context import Context, is_checked
 from cchealth.files.system import Unreadable
+from cchealth.model.arguments import Argument, Arguments
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip, failure
 from cchealth.rules.findings import Finding, Problem, Severity
 from cchealth.rules.registry import Rule, all_rules
 from cchealth.syntax.secrets import mask
-from cchealth.syntax.source import Place, Source
+from cchealth.syntax.source import Source
 
 RULE_FAILED = "rule-failed"
 _EXCERPT_CHARACTERS = 4000
@@ -26,7 +27,7 @@ def run_rules(
 ) -> list[Finding]:
     """The findings on each `wanted` subject, worst first. A rule that raises is itself a finding."""
     by_subject = _every_rule() if rules is None else _by_subject(rules)
-    sources: dict[str, Source | None] = {}
+    source_at = cache(partial(_readable, context))
     findings: dict[object, Finding] = {}
     for subject in filter(wanted, _subjects(context.inventory)):
         if isinstance(subject, Skip) and subject.cause is Cause.FAILED:
@@ -36,10 +37,9 @@ def run_rules(
         ):
             if rule.profile in (None, context.options.profile):
                 for name, problem in _problems(rule, subject, context):
-                    finding = _finding(
-                        name, rule, problem, subject.path, _excerpt(context, problem.place, sources)
-                    )
-                    findings.setdefault((name, problem.place, finding.problem), finding)
+                    source = source_at(problem.place.path)
+                    finding = _finding(name, rule.severity, problem, subject.path, source)
+                    findings.setdefault((name, problem.place[:3], finding.problem), finding)
     return sorted(findings.values(), key=lambda finding: finding.order)
 
 
@@ -82,10 +82,10 @@ def _problems(rule: Rule, subject: Any, context: Context) -> Iterator[tuple[str,
         for problem in problems:
             # Counted by severity, so that a flood of harmless hits can't push out a serious one.
             counts[problem.severity] = count = counts.get(problem.severity, 0) + 1
-            if count < _MOST_OF_ONE_RULE:
+            if count == _MOST_OF_ONE_RULE:
+                problem.text += " Further ones like it are not listed."
+            if count <= _MOST_OF_ONE_RULE:
                 yield rule.name, problem
-            elif count == _MOST_OF_ONE_RULE:
-                yield rule.name, problem._replace(text=f"{problem.text} Further ones like it are not listed.")
     except Exception as error:
         skip = failure(subject.path, f"The rule `{rule.name}`", error)
         yield RULE_FAILED, Problem.of(skip, severity=Severity.WARNING)
@@ -93,35 +93,44 @@ def _problems(rule: Rule, subject: Any, context: Context) -> Iterator[tuple[str,
 
 def failed(skip: Skip) -> Finding:
     """The finding for a `failure` outside the rules."""
-    return Finding(RULE_FAILED, Severity.WARNING, *skip.place, skip.reason, skip.cure, skip.path)
+    return _finding(RULE_FAILED, Severity.WARNING, Problem.of(skip), skip.path, None)
 
 
-def _finding(name: str, rule: Rule, problem: Problem, subject: str, excerpt: str) -> Finding:
-    text, cure = (_shortened(mask(part)) for part in (problem.text, problem.cure))
-    severity = problem.severity or rule.severity
+def _finding(name: str, usual: Severity, problem: Problem, subject: str, source: Source | None) -> Finding:
+    path, line, column, end_line, end_column = problem.place
+    start, end = source.line_span(line) if source else (0, 0)
+    if source and not end_line:
+        end_line, end_column = line, max(column, end - start + 1)
+    text = _shown(problem.text)
     return Finding(
-        name, severity, *problem.place, text, cure, subject, excerpt, problem.edit, problem.confidence
+        *(name, problem.severity or usual, path, line, column, text, _shown(problem.cure), subject),
+        excerpt=_masked(source.text[start : min(end, start + 2 * _EXCERPT_CHARACTERS)]) if source else "",
+        edit=problem.edit,
+        confidence=problem.confidence,
+        end_line=end_line,
+        end_column=end_column,
+        arguments=Arguments({key: _hidden(value) for key, value in problem.arguments.items() if value}),
+        unquoted=_shown(problem.unquoted[:1].upper() + problem.unquoted[1:]) or text,
     )
 
 
-def _shortened(text: str) -> str:
-    half = _MESSAGE_CHARACTERS // 2
+def _shown(text: str) -> str:
+    text, half = mask(text), _MESSAGE_CHARACTERS // 2
     return text if len(text) <= _MESSAGE_CHARACTERS else f"{text[:half]}…{text[-half:]}"
 
 
-def _excerpt(context: Context, place: Place, sources: dict[str, Source | None]) -> str:
-    if place.path not in sources:
-        try:
-            source: Source | None = context.reader.known_source(place.path)
-            source = source or Source(place.path, context.files.read(place.path))
-        except Unreadable:
-            source = None
-        sources[place.path] = None if source and (source.wide_encoding or "\0" in source.text) else source
-    source = sources[place.path]
-    if not source:
-        return ""
-    start, end = source.line_span(place.line)
-    return _masked(source.text[start : min(end, start + 2 * _EXCERPT_CHARACTERS)])
+def _hidden(value: Argument) -> Argument:
+    if isinstance(value, str):
+        return mask(value)
+    return tuple(mask(part) if isinstance(part, str) else part for part in value)
+
+
+def _readable(context: Context, path: str) -> Source | None:
+    try:
+        source = context.reader.known_source(path) or Source(path, context.files.read(path))
+    except Unreadable:
+        return None
+    return None if source.wide_encoding or "\0" in source.text else source
 
 
 @lru_cache(maxsize=8)

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from cchealth.changes.edit import Edit
+from cchealth.model.arguments import Argument, Arguments
 from cchealth.model.skips import Skip
 from cchealth.syntax.source import Place
 
@@ -21,19 +22,37 @@ class Severity(StrEnum):
         return list(Severity).index(self)
 
 
-class Problem(NamedTuple):
-    """A rule yields these. `text` gives the cause and the consequence; `severity` overrides the rule's."""
+class Problem:
+    """A rule yields these. `text` gives the cause and the consequence; `severity` overrides the rule's.
 
-    place: Place
-    text: str
-    cure: str
-    edit: Edit | None = None
-    severity: Severity | None = None
-    confidence: str | None = None
+    `arguments` name what it is about. Baselines, fixes and scores go by them, so any text may be reworded.
+    One named `script` comes from a command, so reports leave it out.
+    """
+
+    def __init__(
+        self,
+        place: Place,
+        text: str,
+        cure: str,
+        edit: Edit | None = None,
+        severity: Severity | None = None,
+        confidence: str | None = None,
+        **arguments: Argument,
+    ) -> None:
+        self.place, self.text, self.cure, self.edit = place, text, cure, edit
+        self.severity, self.confidence, self.arguments = severity, confidence, arguments
+        script = arguments.get("script")
+        self.unquoted = text.replace(f"`{script}`", "the script") if script else ""
 
     @classmethod
-    def of(cls, skip: Skip, edit: Edit | None = None, severity: Severity | None = None) -> Problem:
-        return cls(skip.place, skip.reason, skip.cure, edit, severity)
+    def of(
+        cls, skip: Skip, edit: Edit | None = None, severity: Severity | None = None, *, cure: str = ""
+    ) -> Problem:
+        plugin = skip.name if skip.kind == "plugin" else ""
+        arguments = Arguments(cause=skip.cause.value, key=skip.key, plugin=plugin, **skip.arguments)
+        problem = cls(skip.place, skip.reason, cure or skip.cure, edit, severity, None, **arguments)
+        problem.unquoted = skip.unquoted
+        return problem
 
 
 class Finding(NamedTuple):
@@ -52,6 +71,23 @@ class Finding(NamedTuple):
     confidence: str | None = None
     hidden_by: str | None = None
     """What keeps it from the gate: a suppression or the baseline."""
+    end_line: int = 0
+    end_column: int = 0
+    """Just past the last character. Both are 0 where the file's text can't be shown."""
+    arguments: Arguments = Arguments()
+    unquoted: str = ""
+    """`problem` for reports, which quote nothing from a command or from instructions."""
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        """The rule and what it is about, whatever the wording, the line or the position in a list."""
+        parts = (
+            f"{name}={part}"
+            for name, value in sorted(self.arguments.items())
+            for part in ((value,) if isinstance(value, str) else value)
+            if isinstance(part, str)
+        )
+        return self.rule, *parts
 
     @property
     def message(self) -> str:

@@ -69,10 +69,19 @@ class Document:
         return [(key, self.header_line + line) for key, line in self._yaml.repeated] if self._yaml else []
 
     def place(self, *key: str | int) -> Place:
-        """Where a key stands, or else its nearest parent."""
+        """A key with its value if that ends on the same line, or else the key's nearest parent."""
+        return self._place(key, with_value=True)
+
+    def key_place(self, *key: str | int) -> Place:
+        return self._place(key, with_value=False)
+
+    def _place(self, key: KeyPath, *, with_value: bool) -> Place:
         while key and self._yaml:
             if position := self._yaml.positions.get(key):
-                return Place(self.path, self.header_line + position[0], position[1] + 1)
+                line, start, end = self.header_line + position[0], position[1], position[2 + with_value]
+                if self.reading is Reading.REPAIRED:  # Quoting has made some lines longer.
+                    end = min(end, len(self.source.line(line)))
+                return Place(self.path, line, start + 1, *((line, end + 1) if end > start else (0, 0)))
             key = key[:-1]
         return Place(self.path)
 

@@ -97,10 +97,17 @@ class JsonDocument:
         return [(key, self.source.place(offset).line) for key, offset in self._outline[1]]
 
     def place(self, *key: str | int) -> Place:
-        """Where a key stands, or else its nearest parent."""
+        """A key with its value if that ends on the same line, or else the key's nearest parent."""
         while key and key not in self.members:
             key = key[:-1]
-        return self.source.place(self.members[key].key.start) if key else Place(self.path)
+        if not key:
+            return Place(self.path)
+        name, value = self.members[key]
+        whole = self.source.place(name.start, value.end)
+        return whole if whole.end_line == whole.line or isinstance(key[-1], int) else self.key_place(*key)
+
+    def key_place(self, *key: str | int) -> Place:
+        return self.source.place(*self.members[key].key) if key in self.members else self.place(*key)
 
     @cached_property
     def _outline(self) -> tuple[dict[KeyPath, Member], list[tuple[KeyPath, int]]]:

@@ -20,11 +20,13 @@ _WIDE_MARKS = (
 
 
 class Place(NamedTuple):
-    """Lines and columns count characters from 1."""
+    """Lines and columns count characters from 1. The end is just past the last one, or 0 if unknown."""
 
     path: str
     line: int = 1
     column: int = 1
+    end_line: int = 0
+    end_column: int = 0
 
 
 class Span(NamedTuple):
@@ -74,9 +76,13 @@ class Source:
     def _line_starts(self) -> array[int]:
         return array("L", accumulate([len(line) + 1 for line in self.text.split("\n")], initial=0))
 
-    def place(self, offset: int) -> Place:
+    def place(self, start: int, end: int | None = None) -> Place:
+        ending = (0, 0) if end is None else self._position(end)
+        return Place(self.path, *self._position(start), *ending)
+
+    def _position(self, offset: int) -> tuple[int, int]:
         line = bisect_right(self._line_starts, min(offset, len(self.text)))
-        return Place(self.path, line, offset - self._line_starts[line - 1] + 1)
+        return line, offset - self._line_starts[line - 1] + 1
 
     def line_span(self, line: int) -> Span:
         """A line without its ending. Lines past the last are empty."""

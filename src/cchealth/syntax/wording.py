@@ -17,6 +17,11 @@ def listed(items: Iterable[str], last: str = "and", most: int = 5) -> str:
     return f"{', '.join(names[:-1])} {last} {names[-1]}" if len(names) > 1 else "".join(names)
 
 
+def named(names: Iterable[object], last: str = "and", most: int = 5) -> str:
+    """As `listed`, with each name in backticks."""
+    return listed((f"`{name}`" for name in names), last, most)
+
+
 def tallied(counts: dict[str, int]) -> str:
     """`3 hooks and 1 deny rule`, leaving out what there is none of."""
     return listed((counted(count, noun) for noun, count in counts.items() if count), most=9)

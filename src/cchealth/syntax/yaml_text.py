@@ -44,7 +44,8 @@ class Yaml:
     """One parsed document. Positions count from 0."""
 
     def __init__(self, text: str) -> None:
-        self.positions: dict[KeyPath, tuple[int, int]] = {}
+        self.positions: dict[KeyPath, tuple[int, int, int, int]] = {}
+        """The line, and the columns where the key starts, where it ends and where a one-line value ends."""
         self.repeated: list[tuple[KeyPath, int]] = []
         self._nodes = 0
         self._text = _ESCAPED_PAIR.sub(_one_escape, _UNPRINTABLE.sub(lambda found: _masked(found[0]), text))
@@ -86,7 +87,7 @@ class Yaml:
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, key)
         for index, item in enumerate(node.value):
-            self.positions[(*key, index)] = (item.start_mark.line, item.start_mark.column)
+            self.positions[(*key, index)] = _position(item, item)
         return [self._convert(item, (*key, index)) for index, item in enumerate(node.value)]
 
     def _mapping(self, node: yaml.MappingNode, key: KeyPath) -> dict[str, Any]:
@@ -97,7 +98,7 @@ class Yaml:
             here = (*key, name)
             if name in mapping and here in self.positions:
                 self.repeated.append((here, self.positions[here][0]))
-            self.positions[here] = (name_node.start_mark.line, name_node.start_mark.column)
+            self.positions[here] = _position(name_node, value_node)
             if not node.flow_style:
                 self._require_indent(value_node, name_node.start_mark.column)
             value = self._convert(value_node, here)
@@ -151,6 +152,12 @@ def _plain(text: str) -> object:
 
 def _one_escape(pair: re.Match[str]) -> str:
     return f"\\U{ord(bytes.fromhex(pair[1] + pair[2]).decode('utf-16-be')):08x}"
+
+
+def _position(key: yaml.Node, value: yaml.Node) -> tuple[int, int, int, int]:
+    start = key.start_mark
+    ends = [node.end_mark.column for node in (key, value) if node.end_mark.line == start.line]
+    return start.line, start.column, ends[0] if ends else start.column, max(ends, default=start.column)
 
 
 def _too_deep() -> YamlError:

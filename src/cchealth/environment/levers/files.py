@@ -87,7 +87,7 @@ def _drop_imports(facts: Facts, items: list[Instruction]) -> Iterator[Proposal]:
     source = next(item.document.source for item in facts.found.instructions if item.path == path)
     moves = []
     for item in imports:
-        _, line, column = item.imported_at or ("", 1, 1)
+        line, column = item.imported_at[1:3] if item.imported_at else (1, 1)
         start = source.line_span(line).start + column - 1
         action = (
             f"Remove the `@` that imports `{os.path.basename(item.path)}` (~{weights[item.path]:,} tokens)"

@@ -82,7 +82,7 @@ def _nested_in_frontmatter(skip: Skip, context: Context) -> tuple[Replace, ...]:
     names = list(fields)[next(iter(fields), None) == "matcher" :]
     if not (kind := _meant_type(fields)) or "matcher" in names or "hooks" in names:
         return ()
-    _, number, column = page.place(*skip.key, names[0])
+    number, column = page.place(*skip.key, names[0])[1:3]
     source, margin = page.source, " " * (column - 1)
     if source.line(number)[: column - 1].strip(" -"):
         return ()

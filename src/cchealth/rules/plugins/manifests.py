@@ -55,8 +55,9 @@ def invalid_manifest(skip: Skip, context: Context) -> Iterator[Problem]:
     )
     steps = tuple(filter(None, fixes))
     problem = Problem.of(skip, Edit("Correct the manifest", steps) if steps else None)
-    more = f" The same goes for {counted(len(alike) - 1, 'other item')}." if alike[1:] else ""
-    yield problem._replace(text=problem.text + more)
+    if alike[1:]:
+        problem.text += f" The same goes for {counted(len(alike) - 1, 'other item')}."
+    yield problem
 
 
 def _kind_of(skip: Skip) -> object:
