@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from cchealth.analysis import illustration
 from cchealth.analysis.context import Context
+from cchealth.files.folder_names import BUILT, INSTALLED
 from cchealth.files.limits import MENTIONS
 from cchealth.files.system import LEADS_NOWHERE, Kind, is_within, joined, lineage
 from cchealth.syntax.frontmatter import Document
@@ -252,7 +253,7 @@ class _Finder:
         if self.files.kind(path) is Kind.OUTSIDE:
             return False
         parts = relative.split("/")
-        if not {"node_modules", "dist", "build", ".venv", "venv", ".env"}.isdisjoint(parts):
+        if not {*INSTALLED, *BUILT, ".env"}.isdisjoint(parts):
             return False
         if candidate.folder or candidate.is_link or not self.home.skill:
             return ".local." not in parts[-1]

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from cchealth.analysis.context import Context
 from cchealth.analysis.mentions import FileMention, document_mentions, file_mentions
+from cchealth.files.folder_names import is_sample_folder
 from cchealth.files.system import FileSystem, Kind, Unreadable, is_within, joined, relative
-from cchealth.loader.skills import SKILL_FILE, is_sample_folder
+from cchealth.loader.skills import SKILL_FILE
 from cchealth.model.components import Skill
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.source import Source

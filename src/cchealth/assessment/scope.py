@@ -16,9 +16,10 @@ from cchealth.checking.config_file import found_config
 from cchealth.checking.run import scenes_of
 from cchealth.errors import UsageError
 from cchealth.files.disk import Disk
+from cchealth.files.folder_names import is_sample_folder
 from cchealth.files.system import AnyPath, FileSystem, Kind, is_within
 from cchealth.loader.reader import Reader
-from cchealth.loader.skills import SKILL_FILE, is_sample_folder
+from cchealth.loader.skills import SKILL_FILE
 from cchealth.loader.survey import Scene, Target, survey
 
 

@@ -7,6 +7,7 @@ import re
 
 from cchealth.client.general import COMPONENT_BYTES, SKILL_BYTES
 from cchealth.client.listing import FALLBACK_CHARACTERS
+from cchealth.files.folder_names import is_sample_folder
 from cchealth.files.system import Kind
 from cchealth.loader.containment import contained
 from cchealth.loader.folders import markdown_files, too_large
@@ -211,14 +212,5 @@ def _add_buried(found: Inventory, reader: Reader, group: str, origin: Origin) ->
             add_skill(found, reader, path, "skill", name, origin, skip)
 
 
-def is_sample_folder(name: str) -> bool:
-    """Whether a folder of this name holds fixtures, templates or other people's code."""
-    return name.lower().strip("_") in _SAMPLE_FOLDERS
-
-
 # Skills are put here so that they don't load.
 _PARKING_FOLDERS = frozenset({"archive", "archived", "deprecated", "disabled", "retired"})
-_SAMPLE_FOLDERS = frozenset(
-    {"test", "tests", "testdata", "fixture", "fixtures", "template", "templates", "evals"}
-    | {"node_modules", "site-packages", "venv", "pycache", "vendor", "backups"}
-)

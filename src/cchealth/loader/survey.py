@@ -7,13 +7,14 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from cchealth.client.plugins import MANIFEST_FOLDER
+from cchealth.files.folder_names import is_sample_folder
 from cchealth.files.gitignore import is_ignored
 from cchealth.files.limits import NESTING
 from cchealth.files.system import FileSystem, Kind, is_within, lineage
 from cchealth.loader.manifest import Manifest, manifest_file
 from cchealth.loader.marketplaces import add_marketplace, marketplace_file
 from cchealth.loader.reader import Reader
-from cchealth.loader.skills import SKILL_FILE, is_sample_folder, misspelt_skill_file
+from cchealth.loader.skills import SKILL_FILE, misspelt_skill_file
 from cchealth.model.inventory import Inventory
 from cchealth.model.plugins import Entry
 from cchealth.syntax.json_text import JsonDocument

@@ -8,6 +8,7 @@ import shlex
 from typing import NamedTuple
 
 from cchealth.analysis.context import Context
+from cchealth.files.folder_names import EXAMPLE_WORDS
 from cchealth.files.gitignore import is_ignored
 from cchealth.files.system import Kind, Unreadable
 from cchealth.model.components import Agent, Hook, McpServer
@@ -19,7 +20,6 @@ from cchealth.security.shipped import Owner, Role, Shipped, shipped_by
 from cchealth.syntax.scalars import as_strings
 from cchealth.syntax.source import Source
 
-_SAMPLE_WORDS = frozenset({"example", "examples", "sample", "samples", "template", "templates"})
 _SNIFFED_BYTES = 1024
 _INCIDENTAL = "it is elsewhere in the repository, and no skill, agent or hook refers to it"
 _MINIFIED = "minified code reuses its names, so a value can't be followed"
@@ -74,7 +74,7 @@ def _standing(file: Shipped, owner: Owner) -> Standing:
         # `render_template.py` is a working script.
         if file.medium is Medium.SCRIPT and not is_data:
             below = os.path.dirname(below)
-        if not _SAMPLE_WORDS.isdisjoint(re.split(r"[\W_]", below.lower())):
+        if not EXAMPLE_WORDS.isdisjoint(re.split(r"[\W_]", below.lower())):
             return Standing.SAMPLE
     return Standing.REFERENCE if file.medium is Medium.PROSE else Standing.ACTIVE
 

@@ -11,6 +11,7 @@ from cchealth.analysis.context import Context, is_checked
 from cchealth.analysis.mentions import file_mentions
 from cchealth.analysis.scripts import scripts_of
 from cchealth.client.plugins import MANIFEST_FOLDER
+from cchealth.files.folder_names import INSTALLED, TESTS
 from cchealth.files.system import Kind, is_within
 from cchealth.loader.skills import SKILL_FILE
 from cchealth.model.components import Agent, Hook, HookConfig, McpServer, Origin, Scope, Skill
@@ -20,8 +21,6 @@ from cchealth.security.scan import medium_of
 
 Owner = Plugin | Skill | Agent | HookConfig | McpServer
 
-_INSTALLED = frozenset({"node_modules", "site-packages", "__pycache__", "venv"})
-_TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "testdata", "fixtures", "__fixtures__", "evals"})
 # Where a repository that is itself a plugin or a skill keeps what belongs to that.
 _WORKING_PARTS = frozenset(
     {"skills", "commands", "agents", "hooks", "scripts", "bin", "references", "reference", "assets"}
@@ -138,7 +137,7 @@ class _Shares:
 
     def _is_entered(self, folder: str) -> bool:
         name = os.path.basename(folder)
-        if name in _INSTALLED or (name[0] == "." and name != MANIFEST_FOLDER) or folder in self.plugin_roots:
+        if name in INSTALLED or (name[0] == "." and name != MANIFEST_FOLDER) or folder in self.plugin_roots:
             return False
         # A skill that is checked claims its own folder.
         if SKILL_FILE in (entries := self.files.entries(folder)):
@@ -154,4 +153,4 @@ def _role_of_config(path: str, origin: Origin) -> Role:
 
 def _is_test(folders: list[str], name: str) -> bool:
     is_named_so = name.startswith("test_") or any(mark in name for mark in (".test.", ".spec.", "_test."))
-    return is_named_so or not _TEST_FOLDERS.isdisjoint(folders)
+    return is_named_so or not TESTS.isdisjoint(folders)

@@ -11,6 +11,7 @@ from cchealth.client.general import DOCS, MEMORY_CHARACTERS, MEMORY_LINES
 from cchealth.environment.facts import Facts
 from cchealth.environment.report import Area, Status
 from cchealth.environment.scan import ClaudeMd, InstructionFile, Memory, Scan
+from cchealth.files.folder_names import VENDORED
 from cchealth.files.system import Kind
 from cchealth.loader.instructions import LOCAL_NAME, Instructions
 from cchealth.loader.switches import bare_mode
@@ -23,7 +24,7 @@ from cchealth.syntax.wording import counted, listed
 
 _MOST_FOLDERS = 3_000
 _MARKS = frozenset({"CLAUDE.md", LOCAL_NAME, ".claude"})
-_OTHER_PEOPLES = frozenset({"node_modules", "site-packages", "__pycache__", "venv", "vendor", "target"})
+_OTHER_PEOPLES = VENDORED | {"target"}
 MEMORY_FILLING = 0.5
 # Compaction is at risk of thrashing from this many unscoped rules and this many tokens of instructions.
 _MANY_RULES = 5

@@ -10,6 +10,7 @@ from cchealth.analysis.context import Context
 from cchealth.analysis.launchers import JAVASCRIPT
 from cchealth.analysis.scripts import Anchor, Runner, Script, language_of, runners_of, scripts_of, source_of
 from cchealth.changes.edit import Edit, MakeExecutable, Write
+from cchealth.files.folder_names import BUILT, VENDORED
 from cchealth.files.gitignore import is_ignored
 from cchealth.files.system import LEADS_NOWHERE, is_within, relative
 from cchealth.model.components import Hook, McpServer
@@ -20,8 +21,6 @@ from cchealth.syntax import python_text, shell
 from cchealth.syntax.source import Source
 
 _DOCS = "hooks#hook-handler-fields"
-_INSTALLED_LATER = frozenset({"node_modules", ".venv", "venv", "vendor"})
-_BUILT_LATER = frozenset({"dist", "build", "target", "out"})
 _NOT_SHELL = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php")
 
 
@@ -51,11 +50,11 @@ def missing_scripts(runner: Runner, context: Context) -> Iterator[Problem]:
             continue
         name = _shown(script.path, runner)
         folders = set(name.split("/")[:-1])
-        if folders & _INSTALLED_LATER:
+        if folders & VENDORED:
             continue
         root = runner.origin.root
         ignored = is_within(script.path, root) and is_ignored(context.files, script.path, root)
-        if ignored or folders & _BUILT_LATER:
+        if ignored or folders & BUILT:
             text = f"`{name}` isn't there, so this {runner.kind} fails until something makes it."
             severity = Severity.WARNING if runner.origin.plugin else Severity.INFO
             yield Problem(runner.place, text, "Ship the file, or check for it first.", severity=severity)
