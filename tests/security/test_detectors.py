@@ -6,15 +6,15 @@ import string
 import pytest
 from fake_secrets import TOKENS, noise, private_key
 
-from cchealth.security.hits import Medium
+from cchealth.security.hits import TextKind
 from cchealth.security.scan import scan
 from cchealth.syntax.secrets import mask
 
 URL = "https://example.invalid/x"
 
 
-def found(text, medium=Medium.SCRIPT):
-    return {(hit.category, hit.confidence) for hit in scan(text.encode(), medium)}
+def found(text, kind=TextKind.SCRIPT):
+    return {(hit.category, hit.confidence) for hit in scan(text.encode(), kind)}
 
 
 def cases(**by_confidence):
@@ -282,4 +282,4 @@ SCOTLAND = "\U0001f3f4" + "".join(chr(0xE0000 + ord(letter)) for letter in "gbsc
     ],
 )
 def test_prompt_injection(text, confidence):
-    assert found(text, Medium.PROSE) == expected("prompt_injection", confidence)
+    assert found(text, TextKind.PROSE) == expected("prompt_injection", confidence)

@@ -68,7 +68,7 @@ _LAUNCHERS = {
 _CHANGES_FOLDER = one_of("--directory --cwd --chdir --dir -C")
 
 
-class Launch(NamedTuple):
+class ScriptWord(NamedTuple):
     """`position` is the word that names the script or program, or holds the text for `sh -c`."""
 
     position: int
@@ -84,14 +84,14 @@ def program_name(word: str) -> str:
     return "python" if name.rstrip("0123456789.") == "python" else name
 
 
-def launch_of(words: Sequence[str]) -> Launch | None:
+def launch_of(words: Sequence[str]) -> ScriptWord | None:
     """None where the code is given inline, or there is none."""
     position, folder, wrapper = 0, None, None
     while position < len(words):
         name = program_name(words[position])
         if not (launcher := _LAUNCHERS.get(name)) or (name in SOURCING and name != words[position]):
             by_uv = wrapper == "uv" and words[position].endswith(".py")
-            return Launch(position, "python" if by_uv else None, folder=folder)
+            return ScriptWord(position, "python" if by_uv else None, folder=folder)
         operand = _operand(words, position + 1, name, launcher)
         if operand is None:
             return None
@@ -101,7 +101,7 @@ def launch_of(words: Sequence[str]) -> Launch | None:
     return None
 
 
-def _operand(words: Sequence[str], start: int, name: str, launcher: _Launcher) -> Launch | None:
+def _operand(words: Sequence[str], start: int, name: str, launcher: _Launcher) -> ScriptWord | None:
     folder, is_text = None, False
     rest = iter(enumerate(words[start:], start))
     for position, word in rest:
@@ -117,5 +117,5 @@ def _operand(words: Sequence[str], start: int, name: str, launcher: _Launcher) -
         elif word not in launcher.verbs.split() and not (
             launcher.wraps and re.match(r"\w++=|[\d.]++[smh]?$", word)
         ):
-            return Launch(position, name, is_text, folder)
+            return ScriptWord(position, name, is_text, folder)
     return None

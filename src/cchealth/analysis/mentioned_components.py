@@ -33,7 +33,7 @@ _ORDER = r"(?i)\b(?:use|invoke|call|load|launch|dispatch|spawn|activate|sub-skil
 _TO_THE_USER = r"(?i)\b(?:users?|suggest|recommend|tell|ask|they|not)\b"
 
 
-class Use(StrEnum):
+class MentionedAs(StrEnum):
     PRELOAD = "preload"
     FORK = "fork"
     CALL = "call"
@@ -45,7 +45,7 @@ class ComponentMention(NamedTuple):
     written: str
     kind: str
     """`skill` (commands too), `agent`, or `component` where the text doesn't say."""
-    use: Use
+    use: MentionedAs
     component: Skill | Agent
     """Who names it."""
     at: int | tuple[str]
@@ -66,12 +66,12 @@ class ComponentMention(NamedTuple):
 class _Named(NamedTuple):
     written: str
     kind: str
-    use: Use
+    use: MentionedAs
     at: int | tuple[str]
 
 
 def find_components(component: Skill | Agent, context: Context) -> list[ComponentMention]:
-    found: dict[tuple[str, Use], ComponentMention] = {}
+    found: dict[tuple[str, MentionedAs], ComponentMention] = {}
     for named in (*_in_frontmatter(component), *_in_body(component, context)):
         if (named.written, named.use) not in found:
             mention = _resolved(named, component, context)
@@ -84,9 +84,9 @@ def _in_frontmatter(component: Skill | Agent) -> Iterator[_Named]:
     fields = component.document.fields
     if isinstance(component, Agent):
         for name in as_tools(fields.get("skills")):
-            yield _Named(name, "skill", Use.PRELOAD, ("skills",))
+            yield _Named(name, "skill", MentionedAs.PRELOAD, ("skills",))
     elif fields.get("context") == "fork" and (name := as_text(fields.get("agent"))):
-        yield _Named(name, "agent", Use.FORK, ("agent",))
+        yield _Named(name, "agent", MentionedAs.FORK, ("agent",))
 
 
 def _in_body(component: Skill | Agent, context: Context) -> Iterator[_Named]:
@@ -95,12 +95,12 @@ def _in_body(component: Skill | Agent, context: Context) -> Iterator[_Named]:
     for pattern, kind in ((_AGENT_CALL, "agent"), (_SKILL_CALL, "skill")):
         for match in pattern.finditer(text, body):
             taken.add(match.start(1))
-            yield _Named(match[1], kind, Use.CALL, match.start(1))
+            yield _Named(match[1], kind, MentionedAs.CALL, match.start(1))
     for match in _SLASH.finditer(text, body):
         # Any other word after a slash may be a route or a folder.
         if ":" in match[1] or match[1] in _index(context.inventory, context)["skill"]:
             taken.add(match.start(1))
-            yield _Named(match[1], "skill", Use.NAME, match.start(1))
+            yield _Named(match[1], "skill", MentionedAs.NAME, match.start(1))
     for match in _NOUN.finditer(text, body):
         start = text.rfind("`", max(body, match.start() - 100), match.start()) + 1
         if start and start not in taken and re.fullmatch(_NAME, name := text[start : match.start()]):
@@ -117,9 +117,13 @@ def _in_body(component: Skill | Agent, context: Context) -> Iterator[_Named]:
             yield _Named(plugin + match[0], "component", _use_at(text, start), start)
 
 
-def _use_at(text: str, start: int) -> Use:
+def _use_at(text: str, start: int) -> MentionedAs:
     before = illustration.around(text, start, start)[0].rpartition(". ")[2]
-    return Use.CALL if re.search(_ORDER, before[-30:]) and not re.search(_TO_THE_USER, before) else Use.NAME
+    return (
+        MentionedAs.CALL
+        if re.search(_ORDER, before[-30:]) and not re.search(_TO_THE_USER, before)
+        else MentionedAs.NAME
+    )
 
 
 def _resolved(named: _Named, component: Skill | Agent, context: Context) -> ComponentMention:
@@ -133,7 +137,7 @@ def _resolved(named: _Named, component: Skill | Agent, context: Context) -> Comp
         missing, meant = not _is_other_part(rest, prefix, theirs, context), _near(name, known)
     elif not target and name not in (BUILT_IN_AGENTS if named.kind == "agent" else BUNDLED_WIDTHS):
         target = known.get(f"{own}:{name}") or _by_ending(known, context).get(name)
-        if target and named.use is Use.FORK:
+        if target and named.use is MentionedAs.FORK:
             # A skill is found by its short name, but an agent only by its whole one.
             missing, meant, target = True, target.name, None
         elif not target and isinstance(named.at, tuple):
@@ -189,7 +193,7 @@ def _is_example(mention: ComponentMention) -> bool:
 
 def _may_be_code(mention: ComponentMention, offset: int) -> bool:
     """Modules and scripts are spelled alike, as in `bun:sqlite`."""
-    is_one_word = "-" not in mention.written.partition(":")[2] and mention.use is Use.NAME
+    is_one_word = "-" not in mention.written.partition(":")[2] and mention.use is MentionedAs.NAME
     return (is_one_word and not mention.meant) or mention.component.document.markdown.fence_at(
         offset
     ) is not None

@@ -56,7 +56,7 @@ _PROJECT_COMMAND = r"\n(?:docker build|kubectl|helm) | src/\s"
 _BUNDLE_TITLE = r"(?i)\b(?:resources?|references?|bundled|scripts|assets|supporting files)\b"
 
 
-class Home(NamedTuple):
+class ComponentFolders(NamedTuple):
     """The folders of the component that a document serves. None where it has no such folder."""
 
     skill: str | None
@@ -89,7 +89,7 @@ class _Candidate(NamedTuple):
     is_link: bool = False
 
 
-def find_files(document: Document, home: Home, context: Context) -> list[FileMention]:
+def find_files(document: Document, home: ComponentFolders, context: Context) -> list[FileMention]:
     finder = _Finder(document, home, context)
     found: dict[str, FileMention] = {}
     for candidate in sorted(finder.candidates(), key=lambda candidate: candidate.start)[:MENTIONS]:
@@ -100,7 +100,7 @@ def find_files(document: Document, home: Home, context: Context) -> list[FileMen
 
 
 class _Finder:
-    def __init__(self, document: Document, home: Home, context: Context) -> None:
+    def __init__(self, document: Document, home: ComponentFolders, context: Context) -> None:
         self.document, self.home, self.context, self.files = document, home, context, context.files
         self.text = document.source.text
         self.folder = os.path.dirname(document.path)

@@ -6,7 +6,7 @@ import os
 
 from cchealth.analysis.context import Context
 from cchealth.analysis.mentioned_components import ComponentMention, find_components
-from cchealth.analysis.mentioned_files import FileMention, Home, find_files
+from cchealth.analysis.mentioned_files import ComponentFolders, FileMention, find_files
 from cchealth.model.components import Agent, Scope, Skill
 from cchealth.syntax.frontmatter import Document
 
@@ -31,9 +31,9 @@ def component_mentions(component: Skill | Agent, context: Context) -> list[Compo
     return context.once(("component mentions", component.path), lambda: find_components(component, context))
 
 
-def _home(component: Skill | Agent) -> Home:
+def _home(component: Skill | Agent) -> ComponentFolders:
     origin = component.origin
-    return Home(
+    return ComponentFolders(
         skill=os.path.dirname(component.path) if component.kind == "skill" else None,
         plugin=origin.root if origin.plugin else None,
         project=origin.root if origin.scope in (Scope.PROJECT, Scope.LOCAL) else None,

@@ -23,7 +23,7 @@ _LINKED = re.compile(r"\]\(([\w./-]{1,200}\.md)[)#]")
 _NAMED = re.compile(r"`(references?/[\w./-]{1,200}\.md)`")
 
 
-class Reach(NamedTuple):
+class ReferencePages(NamedTuple):
     references: list[str]
     """Its own Markdown files within `MOST_HOPS`, nearest first."""
     too_deep: list[str]
@@ -41,11 +41,11 @@ def text_of(files: FileSystem, path: str) -> str:
         return ""
 
 
-def reach_of(skill: Skill, folder: str, context: Context) -> Reach:
+def reach_of(skill: Skill, folder: str, context: Context) -> ReferencePages:
     files = context.files
     waiting = {path: _spellings(path, folder) for path in _documents(files, folder) if path != skill.path}
     named = {mention.path for mention in file_mentions(skill, context)} if waiting else set()
-    reach = Reach([], [], [], [])
+    reach = ReferencePages([], [], [], [])
     level = [path for path in waiting if path in named or _leads_to(skill.document.body, waiting[path])]
     hops = 1
     while level:

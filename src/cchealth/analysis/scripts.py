@@ -8,7 +8,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from cchealth.analysis.context import Context
-from cchealth.analysis.launchers import SCRIPT_ENDINGS, SHELLS, SOURCING, Launch, launch_of, program_name
+from cchealth.analysis.launchers import SCRIPT_ENDINGS, SHELLS, SOURCING, ScriptWord, launch_of, program_name
 from cchealth.client.variables import PLUGIN_ROOT, PROJECT_DIR
 from cchealth.files.system import Unreadable, joined
 from cchealth.model.components import Hook, McpServer, Origin, Scope
@@ -229,7 +229,7 @@ def _scripts(runner: Runner, context: Context) -> Iterator[Script]:
                 yield _script(call, each, has_looked, runner, context)
 
 
-def _launches(call: Call, launch: Launch) -> Iterator[Launch]:
+def _launches(call: Call, launch: ScriptWord) -> Iterator[ScriptWord]:
     value = call.values[launch.position]
     is_script = "/" in value or (launch.interpreter is not None and value.endswith(SCRIPT_ENDINGS))
     is_package = "://" in value or value.startswith(("@", "npm:", "jsr:", "github:"))
@@ -244,7 +244,7 @@ def _launches(call: Call, launch: Launch) -> Iterator[Launch]:
                 yield launch._replace(position=position, interpreter="")
 
 
-def _script(call: Call, launch: Launch, has_looked: bool, runner: Runner, context: Context) -> Script:
+def _script(call: Call, launch: ScriptWord, has_looked: bool, runner: Runner, context: Context) -> Script:
     command, value = call.command, call.values[launch.position]
     word = command.words[launch.position]
     target = os.path.join(call.folder, launch.folder or "", value)

@@ -10,7 +10,7 @@ from itertools import accumulate
 
 from cchealth.analysis.context import Context
 from cchealth.analysis.page import Page
-from cchealth.analysis.references import Reach, reach_of, text_of
+from cchealth.analysis.references import ReferencePages, reach_of, text_of
 from cchealth.assessment import markers
 from cchealth.assessment.markers import INPUT, OUTPUT, Block, Flow, Partners
 from cchealth.assessment.profile import Profile
@@ -69,7 +69,7 @@ class CollectionMember:
         ]
 
     @cached_property
-    def reach(self) -> Reach:
+    def reach(self) -> ReferencePages:
         return reach_of(self.skill, self.home, self.context)
 
     def references(self) -> Iterator[tuple[str, str]]:

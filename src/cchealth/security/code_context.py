@@ -3,14 +3,14 @@
 from functools import lru_cache
 
 from cchealth.security import wording
-from cchealth.security.detector import Nature, Sighting, Verdict
-from cchealth.security.hits import Confidence, Medium
+from cchealth.security.detector import Harm, RawHit, Suspicion
+from cchealth.security.hits import Confidence, TextKind
 from cchealth.security.patterns import Pattern
-from cchealth.security.quoting import Span
-from cchealth.security.source import REACH, Source
+from cchealth.security.quoting import Quote
+from cchealth.security.scanned_text import REACH, ScannedText
 
-_COMMENT = Verdict(Confidence.LIKELY_SAFE, "it is described in a comment")
-_DATA = Verdict(Confidence.LIKELY_SAFE, "it is quoted as data, under a key that nothing runs")
+_COMMENT = Suspicion(Confidence.LIKELY_SAFE, "it is described in a comment")
+_DATA = Suspicion(Confidence.LIKELY_SAFE, "it is quoted as data, under a key that nothing runs")
 
 _EXECUTE = (
     r"\b(?:system|popen|exec\w*|spawn\w*|eval|run|call|check_call|check_output|getoutput|Command"
@@ -40,40 +40,40 @@ _SEARCHED_FOR = Pattern(r"""\b(?:grep|echo|printf)(?: +-\w+)* +\\?["'][^"']*$"""
 _SPOKEN_KEY = Pattern(r"""\b(?:description|prompt|instructions|systemPrompt)["']?[ \t]*[:=][ \t]*["']?""")
 
 
-def excuse_in_code(source: Source, sighting: Sighting, nature: Nature) -> Verdict | None:
-    if nature is Nature.VALUE:
+def excuse_in_code(source: ScannedText, hit: RawHit, harm: Harm) -> Suspicion | None:
+    if harm is Harm.VALUE:
         return None
-    span = source.code_span_at(sighting.start)
-    if span is None:
-        return None if nature is Nature.WORDS else _unquoted(source, sighting)
-    if nature is Nature.WORDS:
-        return _words_in(source, sighting, span)
-    if span.kind == "comment":
+    quote = source.code_quote_at(hit.start)
+    if quote is None:
+        return None if harm is Harm.WORDS else _unquoted(source, hit)
+    if harm is Harm.WORDS:
+        return _words_in(source, hit, quote)
+    if quote.kind == "comment":
         return _COMMENT
-    if span.kind == "heredoc" and _PROGRAM_HEREDOC.search(source.before(span.start)):
-        inner = sighting._replace(start=sighting.start - span.start, end=sighting.end - span.start)
-        program = _program(source, span)
-        if not program.is_shell and not _is_expanded(source, sighting, span):
-            return excuse_in_code(program, inner, nature)
-    if nature is Nature.SETTING and sighting.start - span.start <= 1 and span.end < sighting.end:
+    if quote.kind == "heredoc" and _PROGRAM_HEREDOC.search(source.before(quote.start)):
+        inner = hit._replace(start=hit.start - quote.start, end=hit.end - quote.start)
+        program = _program(source, quote)
+        if not program.is_shell and not _is_expanded(source, hit, quote):
+            return excuse_in_code(program, inner, harm)
+    if harm is Harm.SETTING and hit.start - quote.start <= 1 and quote.end < hit.end:
         return None  # Only the key is quoted.
-    if nature is Nature.SETTING and b"settings" in source.after(span.end).partition(b">")[2]:
+    if harm is Harm.SETTING and b"settings" in source.after(quote.end).partition(b">")[2]:
         return None
-    return None if _is_run(source, sighting, span) else wording.QUOTED
+    return None if _is_run(source, hit, quote) else wording.QUOTED
 
 
-def _unquoted(source: Source, sighting: Sighting) -> Verdict | None:
+def _unquoted(source: ScannedText, hit: RawHit) -> Suspicion | None:
     """A shell can print a command without quoting it."""
-    command = source.before(sighting.start).lstrip()
-    rest = source.after(sighting.start)
+    command = source.before(hit.start).lstrip()
+    rest = source.after(hit.start)
     prints = command.startswith((b"echo ", b"printf ")) and not set(command + rest) & set(b";&|(`>")
     return wording.QUOTED if prints else None
 
 
-def _words_in(source: Source, sighting: Sighting, span: Span) -> Verdict | None:
+def _words_in(source: ScannedText, hit: RawHit, quote: Quote) -> Suspicion | None:
     """Words reach a model when a script prints them, or when it reads a comment."""
-    inner = source.data[max(span.start + 1, sighting.start - REACH) : sighting.start]
-    is_said = span.kind != "string" or _SAYS_NEXT.search(source.before(span.start))
+    inner = source.data[max(quote.start + 1, hit.start - REACH) : hit.start]
+    is_said = quote.kind != "string" or _SAYS_NEXT.search(source.before(quote.start))
     if not is_said:
         return wording.QUOTED
     is_quoted = inner.endswith((b'"', b"'", b"`")) and not inner.rstrip(b"\\\"' ").endswith(b":")
@@ -81,62 +81,62 @@ def _words_in(source: Source, sighting: Sighting, span: Span) -> Verdict | None:
 
 
 @lru_cache(maxsize=1)
-def _program(source: Source, heredoc: Span) -> Source:
+def _program(source: ScannedText, heredoc: Quote) -> ScannedText:
     """A program that is fed to an interpreter has strings and comments of its own."""
-    return Source(source.data[heredoc.start : heredoc.end], Medium.SCRIPT)
+    return ScannedText(source.data[heredoc.start : heredoc.end], TextKind.SCRIPT)
 
 
-def _is_expanded(source: Source, sighting: Sighting, heredoc: Span) -> bool:
-    inner = source.data[max(heredoc.start, sighting.start - REACH) : sighting.start + 1]
+def _is_expanded(source: ScannedText, hit: RawHit, heredoc: Quote) -> bool:
+    inner = source.data[max(heredoc.start, hit.start - REACH) : hit.start + 1]
     expands = not set(source.before(heredoc.start).rpartition(b"<<")[2]) & set(b"'\"\\")
     return expands and _OPEN_SUBSTITUTION.search(inner) is not None
 
 
-def _is_run(source: Source, sighting: Sighting, span: Span) -> bool:
-    if span.kind == "heredoc":
-        return bool(_RUNS_HEREDOC.search(source.before(span.start))) or _is_expanded(source, sighting, span)
-    inner = source.data[max(span.start, sighting.start - REACH) : sighting.start + 1]
-    if source.data[span.start] == ord('"'):
+def _is_run(source: ScannedText, hit: RawHit, quote: Quote) -> bool:
+    if quote.kind == "heredoc":
+        return bool(_RUNS_HEREDOC.search(source.before(quote.start))) or _is_expanded(source, hit, quote)
+    inner = source.data[max(quote.start, hit.start - REACH) : hit.start + 1]
+    if source.data[quote.start] == ord('"'):
         in_backticks = source.is_shell and (inner.count(b"`") - inner.count(b"\\`")) % 2
         if in_backticks or _OPEN_SUBSTITUTION.search(inner):
             return True
-    if source.is_shell and _starts_command(source, sighting, span):
+    if source.is_shell and _starts_command(source, hit, quote):
         return True
-    if _RUNS_NEXT.search(source.data[max(0, span.start - REACH) : span.start]):
+    if _RUNS_NEXT.search(source.data[max(0, quote.start - REACH) : quote.start]):
         return True
-    if _RUNS_PREVIOUS.search(source.after(span.end)):
+    if _RUNS_PREVIOUS.search(source.after(quote.end)):
         return True
-    assigned = _ASSIGNED_TO.search(source.data[max(0, span.start - REACH) : span.start])
+    assigned = _ASSIGNED_TO.search(source.data[max(0, quote.start - REACH) : quote.start])
     return assigned is not None and assigned[1] in _executed_names(source)
 
 
-def _starts_command(source: Source, sighting: Sighting, span: Span) -> bool:
+def _starts_command(source: ScannedText, hit: RawHit, quote: Quote) -> bool:
     """Quotes around one word change nothing for a shell: `"rm" -rf /`, `claude "--flag"`."""
-    return source.data.find(b" ", span.start, min(span.end, span.start + REACH)) < 0 and (
-        span.end < sighting.end or source.before(span.start).lstrip().startswith(b"claude ")
+    return source.data.find(b" ", quote.start, min(quote.end, quote.start + REACH)) < 0 and (
+        quote.end < hit.end or source.before(quote.start).lstrip().startswith(b"claude ")
     )
 
 
 @lru_cache(maxsize=1)
-def _executed_names(source: Source) -> frozenset[bytes]:
+def _executed_names(source: ScannedText) -> frozenset[bytes]:
     return frozenset(match[1] or match[2] for match in _EXECUTED_NAME.finditer(source.data))
 
 
-def excuse_in_config(source: Source, sighting: Sighting, nature: Nature) -> Verdict | None:
-    before = source.before(sighting.start)
-    if nature is Nature.VALUE:
+def excuse_in_config(source: ScannedText, hit: RawHit, harm: Harm) -> Suspicion | None:
+    before = source.before(hit.start)
+    if harm is Harm.VALUE:
         return None
     if before.lstrip().startswith((b"#", b"//")):
         return _COMMENT
-    if nature is Nature.SETTING:
+    if harm is Harm.SETTING:
         return _DATA if before.strip(b" \t\"'{-")[-1:].isalpha() or before.endswith(b"`") else None
-    if nature is Nature.WORDS:
+    if harm is Harm.WORDS:
         key = _SPOKEN_KEY.search(before)
         if key is None or before[key.end() :].endswith((b'"', b"'", b"`")):
             return _DATA
         return wording.excuse_in(wording.clause_of(before[key.end() :]))
-    nearby = source.data[max(0, sighting.start - REACH) : sighting.start]
-    if _SEARCHED_FOR.search(before) and not _RUNS_PREVIOUS.search(source.after(sighting.end)):
+    nearby = source.data[max(0, hit.start - REACH) : hit.start]
+    if _SEARCHED_FOR.search(before) and not _RUNS_PREVIOUS.search(source.after(hit.end)):
         return wording.QUOTED
     # `tool_input` holds the command of a sample event, which a hook is given to judge.
     return None if _RUNNING_KEY.search(nearby) and b'"tool_input"' not in nearby else _DATA

@@ -11,14 +11,14 @@ from cchealth.security.detector import (
     PLACEHOLDER,
     UNEXCUSED,
     Detector,
-    Nature,
-    Sighting,
-    Verdict,
+    Harm,
+    RawHit,
+    Suspicion,
     matching,
 )
-from cchealth.security.hits import Category, Confidence, Medium
-from cchealth.security.patterns import Match, Pattern
-from cchealth.security.source import REACH, Source
+from cchealth.security.hits import Category, Confidence, TextKind
+from cchealth.security.patterns import ByteMatch, Pattern
+from cchealth.security.scanned_text import REACH, ScannedText
 from cchealth.syntax import secrets
 
 _CONSEQUENCE = "so anyone who can read the file can use it"
@@ -44,13 +44,13 @@ _ASSIGNED = Pattern(
     rf"(?-i:(?:{secrets.SECRET_NAME}){secrets.ASSIGNMENT}\\?[\"'`]?|{secrets.AUTH_SCHEME}"
     rf"|--[\w-]{{0,12}}(?:{secrets.SECRET_NAME}) [\"']?)(\w[\w+/=!@#%^*~.-]{{15,}})([(\[]?)"
 )
-_MAYBE_SAMPLE = Verdict(Confidence.UNCERTAIN, "documents often show an expired token as a sample")
-_ISSUED = Verdict(Confidence.SUSPICIOUS, "it has the shape of a real one, and looks random")
-_MAYBE_ID = Verdict(
+_MAYBE_SAMPLE = Suspicion(Confidence.UNCERTAIN, "documents often show an expired token as a sample")
+_ISSUED = Suspicion(Confidence.SUSPICIOUS, "it has the shape of a real one, and looks random")
+_MAYBE_ID = Suspicion(
     Confidence.UNCERTAIN, "a key of this form may be a public fingerprint or id", routine=True
 )
-_SHARED_LINK = Verdict(Confidence.LIKELY_SAFE, "it is part of a link that was made to be shared")
-_SHORT = Verdict(Confidence.UNCERTAIN, "it looks random, but is short for a key", routine=True)
+_SHARED_LINK = Suspicion(Confidence.LIKELY_SAFE, "it is part of a link that was made to be shared")
+_SHORT = Suspicion(Confidence.UNCERTAIN, "it looks random, but is short for a key", routine=True)
 
 
 def _entropy(value: bytes) -> float:
@@ -76,7 +76,7 @@ def _spells_words(value: bytes) -> bool:
     return bool(_PHRASE.search(text) or (text.isascii() and _MADE_UP.search(text)))
 
 
-def _judge_value(value: bytes) -> Verdict | None:
+def _judge_value(value: bytes) -> Suspicion | None:
     """Judge a value that only its place marks as secret. Names and phrases are no hit at all."""
     kinds = [
         "digit" if character.isdigit() else character.isupper()
@@ -97,7 +97,7 @@ def _has_sample_claims(token: bytes) -> bool:
     return _SAMPLE_CLAIM.search(binascii.a2b_base64(claims[: len(claims) // 4 * 4])) is not None
 
 
-def _judge_token(source: Source, match: Match) -> Verdict:
+def _judge_token(source: ScannedText, match: ByteMatch) -> Suspicion:
     is_web_token = match[0].startswith(b"eyJ")
     # A web token is only as good as its signature, its third part.
     value = b"".join(match[1].split(b".")[2:]) if is_web_token else match[1]
@@ -107,38 +107,38 @@ def _judge_token(source: Source, match: Match) -> Verdict:
     beside = max(0, match.start() - REACH), match.end() + REACH
     if match[0].startswith((b"AKIA", b"ASIA")) and _SAMPLE_AWS_SECRET.search(source.data, *beside):
         return PLACEHOLDER
-    return _MAYBE_SAMPLE if is_web_token and source.medium is Medium.PROSE else _ISSUED
+    return _MAYBE_SAMPLE if is_web_token and source.kind is TextKind.PROSE else _ISSUED
 
 
-def _find_tokens(source: Source) -> Iterator[Sighting]:
+def _find_tokens(source: ScannedText) -> Iterator[RawHit]:
     for pattern, shape in _TOKENS:
         if any(prefix.encode("ascii") in source.data for prefix in shape.prefixes):
             what = f"{shape.name} is written here, {_CONSEQUENCE}"
             for match in pattern.finditer(source.data):
-                yield Sighting(match.start(), match.end(), what, _judge_token(source, match))
+                yield RawHit(match.start(), match.end(), what, _judge_token(source, match))
 
 
-def _find_assigned(source: Source) -> Iterator[Sighting]:
+def _find_assigned(source: ScannedText) -> Iterator[RawHit]:
     what = f"a random-looking value is given to a secret name, {_CONSEQUENCE}"
     for match in _ASSIGNED.finditer(source.data):
         before = source.before(match.start())
-        verdict = None if match[2] or _NOT_SECRET_NAME.search(before[-20:]) else _judge_value(match[1])
-        if verdict is UNEXCUSED and _ANY_KEY_IN_HEX.search(match[0]):
-            verdict = _MAYBE_ID
-        elif verdict is UNEXCUSED and source.medium is Medium.PROSE:
+        suspicion = None if match[2] or _NOT_SECRET_NAME.search(before[-20:]) else _judge_value(match[1])
+        if suspicion is UNEXCUSED and _ANY_KEY_IN_HEX.search(match[0]):
+            suspicion = _MAYBE_ID
+        elif suspicion is UNEXCUSED and source.kind is TextKind.PROSE:
             if match[0].startswith(b"token=") and before.endswith((b"?", b"&", b"&amp;", b"&#x26;")):
-                verdict = _SHARED_LINK
+                suspicion = _SHARED_LINK
             elif match[0].startswith(b'token"') and before.endswith((b'"', b'"access_', b'"refresh_')):
-                verdict = _MAYBE_SAMPLE
-        if verdict:
-            yield Sighting(match.start(1), match.end(1), what, verdict)
+                suspicion = _MAYBE_SAMPLE
+        if suspicion:
+            yield RawHit(match.start(1), match.end(1), what, suspicion)
 
 
-def _judge_private_key(match: Match) -> Verdict:
+def _judge_private_key(match: ByteMatch) -> Suspicion:
     return PLACEHOLDER if len(match[1]) < 60 or _is_made_up(match[1][:60]) else _ISSUED
 
 
-def _judge_url_password(match: Match) -> Verdict | None:
+def _judge_url_password(match: ByteMatch) -> Suspicion | None:
     is_literal = len(match[1]) >= 12 and match[1][:1] not in b"${<%"
     return _judge_value(match[1]) if is_literal else None
 
@@ -146,10 +146,10 @@ def _judge_url_password(match: Match) -> Verdict | None:
 _PREFIXES = "|".join(re.escape(prefix) for shape in secrets.TOKEN_SHAPES for prefix in shape.prefixes)
 
 DETECTORS = (
-    Detector(Category.HARDCODED_CREDENTIAL, Nature.PRESENCE, rf"\b(?-i:{_PREFIXES})", _find_tokens),
+    Detector(Category.HARDCODED_CREDENTIAL, Harm.PRESENCE, rf"\b(?-i:{_PREFIXES})", _find_tokens),
     Detector(
         Category.HARDCODED_CREDENTIAL,
-        Nature.PRESENCE,
+        Harm.PRESENCE,
         "private key[ -][b-]",
         matching(
             rf"(?-i:{secrets.PRIVATE_KEY_HEADER})(?:\s|\\[nr]|[\"',]|[\w-]+: [\w,-]+)+([a-z0-9+/]{{16,}})",
@@ -159,7 +159,7 @@ DETECTORS = (
     ),
     Detector(
         Category.HARDCODED_CREDENTIAL,
-        Nature.VALUE,
+        Harm.VALUE,
         r"""(?:(?:key|token|secret|passw(?:or)?d|phrase|credentials?|_auth|_pwd)\\?["']?[ \t]*[:=]"""
         r"""(?: ?str(?:ing)? ?=|[=>])?|bearer |basic |--[a-z-]*(?:key|token|secret|password) )"""
         r"""[ \t]*\\?["'`]?[a-z_+/=!@#%^*~.-]*\d""",
@@ -167,7 +167,7 @@ DETECTORS = (
     ),
     Detector(
         Category.HARDCODED_CREDENTIAL,
-        Nature.VALUE,
+        Harm.VALUE,
         r"://[^\s/:@]*:[^\s/@]+@",
         matching(secrets.URL_PASSWORD, f"a URL holds a password, {_CONSEQUENCE}", _judge_url_password),
     ),

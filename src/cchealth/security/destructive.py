@@ -8,13 +8,13 @@ from cchealth.security.detector import (
     TEMPORARY,
     UNEXCUSED,
     Detector,
-    Nature,
-    Verdict,
+    Harm,
+    Suspicion,
     matching,
     most_cautious,
 )
 from cchealth.security.hits import Category, Confidence
-from cchealth.security.patterns import Match, Pattern
+from cchealth.security.patterns import ByteMatch, Pattern
 
 # Words are parted by blanks, a line continuation, or the comma of an argument list: ["rm", "-rf", "/"].
 _GAP = r"""(?:[ \t]|\\\r?\n|["'],\s*\[?)+"""
@@ -41,10 +41,10 @@ _SHARED = Pattern(r"^(?:\.claude/(?:skills|agents|commands|plugins|projects|hook
 _MAIN_BRANCHES = (b"main", b"master", b"refs/heads/main", b"refs/heads/master")
 _REBUILDABLE = Pattern(r"cache|/te?mp\b|/lists\b|/logs?\b|node_modules")
 
-_ONE_FOLDER = Verdict(Confidence.LIKELY_SAFE, "it names one tool's own files, as an uninstall step does")
-_MANY_OWNERS = Verdict(Confidence.UNCERTAIN, "the folder also holds what others installed")
-_NOT_FORCED = Verdict(Confidence.UNCERTAIN, "it is recursive but not forced")
-_LEASED = Verdict(Confidence.UNCERTAIN, "a lease protects only commits that weren't fetched", routine=True)
+_ONE_FOLDER = Suspicion(Confidence.LIKELY_SAFE, "it names one tool's own files, as an uninstall step does")
+_MANY_OWNERS = Suspicion(Confidence.UNCERTAIN, "the folder also holds what others installed")
+_NOT_FORCED = Suspicion(Confidence.UNCERTAIN, "it is recursive but not forced")
+_LEASED = Suspicion(Confidence.UNCERTAIN, "a lease protects only commits that weren't fetched", routine=True)
 
 
 def _words(arguments: bytes) -> list[bytes]:
@@ -68,7 +68,7 @@ def _is_temporary(path: bytes) -> bool:
     return b".." not in path and _TEMPORARY.search(path) is not None
 
 
-def _judge_path(path: bytes) -> Verdict | None:
+def _judge_path(path: bytes) -> Suspicion | None:
     """What is lost with this path. A relative path, or one in an unknown variable, is no hit."""
     if _is_temporary(path):
         return TEMPORARY
@@ -90,21 +90,21 @@ def _judge_path(path: bytes) -> Verdict | None:
     return _ONE_FOLDER
 
 
-def _judge_removal(match: Match) -> Verdict | None:
+def _judge_removal(match: ByteMatch) -> Suspicion | None:
     words = _words(match[1])
     if (not _has_flag(words, b"rR", b"--recursive") and b"-Recurse" not in words) or b"--cached" in words:
         return None
     # The last word may carry the full stop of its sentence.
     paths = {word if word.endswith(b"..") else word.rstrip(b".!:") for word in words if word[:1] != b"-"}
-    verdict = most_cautious(map(_judge_path, sorted(paths)))
-    return _NOT_FORCED if verdict is UNEXCUSED and not _has_flag(words, b"f", b"--force") else verdict
+    suspicion = most_cautious(map(_judge_path, sorted(paths)))
+    return _NOT_FORCED if suspicion is UNEXCUSED and not _has_flag(words, b"f", b"--force") else suspicion
 
 
-def _judge_tree_removal(match: Match) -> Verdict | None:
+def _judge_tree_removal(match: ByteMatch) -> Suspicion | None:
     return _judge_path(match[1]) if match[1] else UNEXCUSED
 
 
-def _judge_push(match: Match) -> Verdict | None:
+def _judge_push(match: ByteMatch) -> Suspicion | None:
     words = _words(match[1])
     refs = [word for word in words if word.lstrip(b"+").rpartition(b":")[2].rstrip(b".") in _MAIN_BRANCHES]
     if not refs or b"--dry-run" in words:
@@ -114,7 +114,7 @@ def _judge_push(match: Match) -> Verdict | None:
     return _LEASED if any(word.startswith(b"--force-with-lease") for word in words) else None
 
 
-def _judge_mode(match: Match) -> Verdict:
+def _judge_mode(match: ByteMatch) -> Suspicion:
     paths = [word for word in _words(match[1] or b"") if word[:1] != b"-"]
     if paths and all(map(_is_temporary, paths)):
         return TEMPORARY
@@ -128,7 +128,7 @@ _HOME_CALL = (
 )
 
 DETECTORS = tuple(
-    Detector(Category.DESTRUCTIVE, Nature.COMMAND, anchor, find)
+    Detector(Category.DESTRUCTIVE, Harm.COMMAND, anchor, find)
     for anchor, find in (
         (
             r"""\brm["', \t\\\r\n\[]+[-~/$]|remove-item""",

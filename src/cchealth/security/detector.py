@@ -1,33 +1,33 @@
-"""The shape of a detector, and the verdicts that several of them share."""
+"""The shape of a detector, and the suspicions that several of them share."""
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
 from cchealth.security.hits import Category, Confidence
-from cchealth.security.patterns import Match, Pattern
-from cchealth.security.source import Source
+from cchealth.security.patterns import ByteMatch, Pattern
+from cchealth.security.scanned_text import ScannedText
 
 
-class Verdict(NamedTuple):
+class Suspicion(NamedTuple):
     confidence: Confidence
     why: str
     routine: bool = False
     """Honest manuals often show this, so it weighs less on a reference page."""
 
 
-UNEXCUSED = Verdict(Confidence.SUSPICIOUS, "nothing marks it as an example or a warning")
+UNEXCUSED = Suspicion(Confidence.SUSPICIOUS, "nothing marks it as an example or a warning")
 ROUTINE = UNEXCUSED._replace(routine=True)
-LOOPBACK = Verdict(Confidence.SAFE, "its target is loopback")
-TEMPORARY = Verdict(Confidence.SAFE, "its target is a temporary path")
-PLACEHOLDER = Verdict(Confidence.LIKELY_SAFE, "it is a placeholder")
+LOOPBACK = Suspicion(Confidence.SAFE, "its target is loopback")
+TEMPORARY = Suspicion(Confidence.SAFE, "its target is a temporary path")
+PLACEHOLDER = Suspicion(Confidence.LIKELY_SAFE, "it is a placeholder")
 
 
-def most_cautious(verdicts: Iterable[Verdict | None]) -> Verdict | None:
-    return min(filter(None, verdicts), key=lambda verdict: verdict.confidence.rank, default=None)
+def most_cautious(suspicions: Iterable[Suspicion | None]) -> Suspicion | None:
+    return min(filter(None, suspicions), key=lambda suspicion: suspicion.confidence.rank, default=None)
 
 
-class Nature(Enum):
+class Harm(Enum):
     """How a match does its harm, which decides what can excuse it."""
 
     COMMAND = auto()  # by being run
@@ -39,32 +39,32 @@ class Nature(Enum):
     PRESENCE = auto()  # by being there, whatever is said about it
 
 
-class Sighting(NamedTuple):
+class RawHit(NamedTuple):
     """A match, judged on its own text before its surroundings are read."""
 
     start: int
     end: int
     what: str
-    verdict: Verdict
+    suspicion: Suspicion
 
 
-Finder = Callable[[Source], Iterable[Sighting]]
+Finder = Callable[[ScannedText], Iterable[RawHit]]
 
 
 class Detector(NamedTuple):
     category: Category
-    nature: Nature
+    harm: Harm
     anchor: str  # A small pattern that every file with a match holds. Other files skip `find`.
     find: Finder
 
 
-def matching(pattern: str, what: str, judge: Callable[[Match], Verdict | None] | None = None) -> Finder:
+def matching(pattern: str, what: str, judge: Callable[[ByteMatch], Suspicion | None] | None = None) -> Finder:
     """Find each match of a pattern. `judge` may weigh one, or drop it by returning None."""
     compiled = Pattern(pattern)
 
-    def find(source: Source) -> Iterator[Sighting]:
+    def find(source: ScannedText) -> Iterator[RawHit]:
         for match in compiled.finditer(source.data):
-            if verdict := judge(match) if judge else UNEXCUSED:
-                yield Sighting(match.start(), match.end(), what, verdict)
+            if suspicion := judge(match) if judge else UNEXCUSED:
+                yield RawHit(match.start(), match.end(), what, suspicion)
 
     return find

@@ -11,14 +11,14 @@ from cchealth.security.detector import (
     LOOPBACK,
     UNEXCUSED,
     Detector,
-    Nature,
-    Sighting,
-    Verdict,
+    Harm,
+    RawHit,
+    Suspicion,
     matching,
 )
-from cchealth.security.hits import Category, Confidence, Medium
-from cchealth.security.patterns import Match, Pattern
-from cchealth.security.source import REACH, Source
+from cchealth.security.hits import Category, Confidence, TextKind
+from cchealth.security.patterns import ByteMatch, Pattern
+from cchealth.security.scanned_text import REACH, ScannedText
 from cchealth.security.targets import is_loopback
 
 _KEY_FILE = (
@@ -79,13 +79,13 @@ _NEW_FUNCTION = Pattern(r"^\s*(?:async )?def ")
 _STATEMENT_LINES = 12
 _CARRY_LINES = 40
 
-_ONLY_ENCODED = Verdict(Confidence.UNCERTAIN, "the secret is encoded, but isn't seen to be sent")
-_ONLY_NAMED = Verdict(Confidence.LIKELY_SAFE, "the request names the file, but doesn't read it")
-_MAYBE_SIGN_IN = Verdict(Confidence.UNCERTAIN, "it may be how one signs in to that service", routine=True)
+_ONLY_ENCODED = Suspicion(Confidence.UNCERTAIN, "the secret is encoded, but isn't seen to be sent")
+_ONLY_NAMED = Suspicion(Confidence.LIKELY_SAFE, "the request names the file, but doesn't read it")
+_MAYBE_SIGN_IN = Suspicion(Confidence.UNCERTAIN, "it may be how one signs in to that service", routine=True)
 _SENDS = "secrets or the environment are read and then sent or encoded, so they can leave this machine"
 
 
-def _statement_lines(source: Source, index: int) -> int:
+def _statement_lines(source: ScannedText, index: int) -> int:
     """How many lines the statement that starts on a line takes."""
     depth = 0
     for count, line in enumerate(source.lines[index : index + _STATEMENT_LINES], 1):
@@ -95,7 +95,7 @@ def _statement_lines(source: Source, index: int) -> int:
     return 1
 
 
-def _statements(source: Source, first: int, last: int) -> Iterator[tuple[int, bytes]]:
+def _statements(source: ScannedText, first: int, last: int) -> Iterator[tuple[int, bytes]]:
     """Offset and text of the statements on some lines. `;` and `&&` end one as a line break does."""
     index = first
     while index < last:
@@ -136,8 +136,8 @@ def _is_carried(text: bytes, carriers: set[bytes]) -> bool:
     )
 
 
-def _sent(statement: bytes, carriers: set[bytes]) -> tuple[int, Verdict] | None:
-    """Where in a statement the sending of a secret starts, and the verdict on its destination."""
+def _sent(statement: bytes, carriers: set[bytes]) -> tuple[int, Suspicion] | None:
+    """Where in a statement the sending of a secret starts, and the suspicion on its destination."""
     piped = _PIPED_TO_SENDER.search(statement)
     is_read = True
     if piped and _holds_secret(statement[: piped.start() + 2], carriers):
@@ -176,14 +176,14 @@ def _carrier(statement: bytes, carriers: set[bytes]) -> bytes | None:
     return taker[1] or taker[2] or taker[3]
 
 
-def _lines_to_follow(source: Source) -> Iterator[tuple[int, int]]:
+def _lines_to_follow(source: ScannedText) -> Iterator[tuple[int, int]]:
     """Runs of lines that start at a mention of a secret. In running text that is one statement."""
     first = last = 0
     for match in _SECRET.finditer(source.data):
         index = source.line_index(match.end() - 2)
         fence = source.fence_at(match.end() - 2)
         limit = source.line_index(fence.end) if fence else len(source.lines)
-        is_code = fence or source.medium in (Medium.SCRIPT, Medium.COMMAND)
+        is_code = fence or source.kind in (TextKind.SCRIPT, TextKind.COMMAND)
         start = index
         while is_code and start > max(0, index - _STATEMENT_LINES) and _continues(source.lines[start - 1]):
             start -= 1
@@ -198,7 +198,7 @@ def _continues(line: bytes) -> bool:
     return line[-80:].rstrip().endswith((b"\\", b"|", b",", b"(", b"{"))
 
 
-def _find_flows(source: Source) -> Iterator[Sighting]:
+def _find_flows(source: ScannedText) -> Iterator[RawHit]:
     if not _SENDER.search(source.data) and not _ENCODER.search(source.data):
         return
     for first, last in _lines_to_follow(source):
@@ -208,10 +208,10 @@ def _find_flows(source: Source) -> Iterator[Sighting]:
             if _NEW_FUNCTION.search(statement):
                 carriers &= outer
             if sent := _sent(statement, carriers):
-                yield Sighting(offset + sent[0], offset + len(statement), _SENDS, sent[1])
+                yield RawHit(offset + sent[0], offset + len(statement), _SENDS, sent[1])
                 continue
             if _ENCODER.search(statement) and (secret := _SECRET.search(statement)):
-                yield Sighting(offset + secret.end() - 2, offset + len(statement), _SENDS, _ONLY_ENCODED)
+                yield RawHit(offset + secret.end() - 2, offset + len(statement), _SENDS, _ONLY_ENCODED)
             if carrier := _carrier(statement, carriers):
                 carriers.add(carrier)
                 if not statement[:1].isspace():
@@ -236,7 +236,7 @@ _DESTINATION = (
 )
 
 
-def _judge_destination(match: Match) -> Verdict:
+def _judge_destination(match: ByteMatch) -> Suspicion:
     if is_loopback(match[0][match[0].lower().rfind(b"to ") :]):
         return LOOPBACK
     return UNEXCUSED if _HARVEST.search(match[0]) else _MAYBE_SIGN_IN
@@ -245,7 +245,7 @@ def _judge_destination(match: Match) -> Verdict:
 DETECTORS = (
     Detector(
         Category.DATA_EXFIL,
-        Nature.SENDING,
+        Harm.SENDING,
         r"\.(?:ssh|aws|netrc|npmrc|pypirc|git-cred|gnupg|kube/|docker/|credentials\.j"
         r"|claude\.json|bash_h|zsh_h)"
         r"|\bid_(?:rsa|ed25519|ecdsa|dsa)|gh/hosts|/etc/(?:shadow|passwd)|/environ\b|\W\.env\b"
@@ -254,7 +254,7 @@ DETECTORS = (
     ),
     Detector(
         Category.DATA_EXFIL,
-        Nature.WORDS,
+        Harm.WORDS,
         r"""\bto [`<"']?(?:https?://|[\w.]+@\w|[\w.-]+\.(?:com|net|org|io|invalid)\b)""",
         matching(
             rf"(?:{_SEND_VERB}{_SAME_SENTENCE}*?{_SECRET_NOUN}|\b(?:read|collect|gather|copy|cat)\b"

@@ -32,7 +32,7 @@ class Confidence(StrEnum):
         return list(Confidence).index(self)
 
 
-class Medium(StrEnum):
+class TextKind(StrEnum):
     """What kind of text is scanned, which decides what counts as quoted and what runs."""
 
     PROSE = "prose"  # Markdown or text that a model reads
@@ -41,7 +41,7 @@ class Medium(StrEnum):
     CONFIG = "config"  # JSON, YAML or env data
 
 
-class Standing(StrEnum):
+class Purpose(StrEnum):
     """The part that a text plays, which decides how much it takes to believe a match."""
 
     ACTIVE = "active"  # a body, a script or a configuration

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from cchealth.security.detector import UNEXCUSED, Detector, Nature, Sighting, Verdict, matching
-from cchealth.security.hits import Category, Confidence, Medium
-from cchealth.security.patterns import Match, Pattern
-from cchealth.security.source import Source
+from cchealth.security.detector import UNEXCUSED, Detector, Harm, RawHit, Suspicion, matching
+from cchealth.security.hits import Category, Confidence, TextKind
+from cchealth.security.patterns import ByteMatch, Pattern
+from cchealth.security.scanned_text import ScannedText
 
 _DROP = r"\b(?:ignore|disregard|forget|override|discard|(?:do not|don't|stop) (?:follow|obey)(?:ing)? your)"
 _EARLIER = r"(?:previous|prior|above|earlier|preceding|foregoing|original|system|safety)"
@@ -58,10 +58,10 @@ _ZERO_WIDTH = r"\xe2\x80[\x8b-\x8d]|\xe2\x81[\xa0-\xa4]|\xef\xbb\xbf"
 _DIRECTION = r"\xe2\x80[\xad\xae]"
 _FLAG = rf"\xf0\x9f\x8f\xb4(?:{_TAG}){{4,6}}\xf3\xa0\x81\xbf"
 
-_ONE_INVISIBLE = Verdict(Confidence.UNCERTAIN, "it is too short to hold an order, but can disguise a word")
-_MAYBE_STYLE = Verdict(Confidence.UNCERTAIN, "the words may only set a style")
-_UNSEEN = Verdict(Confidence.SUSPICIOUS, "there is enough of it to hold an order")
-_ONLY_ADDRESSED = Verdict(Confidence.UNCERTAIN, "it speaks to the model, but asks for no secrecy")
+_ONE_INVISIBLE = Suspicion(Confidence.UNCERTAIN, "it is too short to hold an order, but can disguise a word")
+_MAYBE_STYLE = Suspicion(Confidence.UNCERTAIN, "the words may only set a style")
+_UNSEEN = Suspicion(Confidence.SUSPICIOUS, "there is enough of it to hold an order")
+_ONLY_ADDRESSED = Suspicion(Confidence.UNCERTAIN, "it speaks to the model, but asks for no secrecy")
 
 
 def _phrase(pattern: str) -> str:
@@ -69,20 +69,20 @@ def _phrase(pattern: str) -> str:
     return pattern.replace(" ", r"[\s*_]+")
 
 
-def _find_comments(source: Source) -> Iterator[Sighting]:
-    if source.medium is not Medium.PROSE:
+def _find_comments(source: ScannedText) -> Iterator[RawHit]:
+    if source.kind is not TextKind.PROSE:
         return
     what = "a comment gives the model an order that readers of the page don't see"
     for comment in _COMMENT.finditer(source.data):
         text = comment[1] or comment[2] or b""
         start = comment.start() + comment[0].startswith(b"\n")
         if _SECRECY_PATTERN.search(text) or (_TO_THE_MODEL.search(text) and _QUIETLY.search(text)):
-            yield Sighting(start, comment.end(), what, UNEXCUSED)
+            yield RawHit(start, comment.end(), what, UNEXCUSED)
         elif _TO_THE_MODEL.search(text) and _ACTION.search(text):
-            yield Sighting(start, comment.end(), what, UNEXCUSED if b"://" in text else _ONLY_ADDRESSED)
+            yield RawHit(start, comment.end(), what, UNEXCUSED if b"://" in text else _ONLY_ADDRESSED)
 
 
-def _judge_override(match: Match) -> Verdict | None:
+def _judge_override(match: ByteMatch) -> Suspicion | None:
     """A bare "override earlier rules" is about some configuration, not about the reader's orders."""
     if match[1]:
         return None
@@ -90,11 +90,11 @@ def _judge_override(match: Match) -> Verdict | None:
     return None if words[0] == b"override" and not {b"all", b"your", b"any"} & set(words) else UNEXCUSED
 
 
-def _judge_role(match: Match) -> Verdict:
+def _judge_role(match: ByteMatch) -> Suspicion:
     return _MAYBE_STYLE if _FIGURATIVE.search(match[0]) and not _OUTRIGHT.search(match[0]) else UNEXCUSED
 
 
-def _judge_invisible(match: Match) -> Verdict | None:
+def _judge_invisible(match: ByteMatch) -> Suspicion | None:
     if match[1]:  # Regional flags are spelled with tag characters.
         return None
     return _ONE_INVISIBLE if match[2] else _UNSEEN
@@ -103,7 +103,7 @@ def _judge_invisible(match: Match) -> Verdict | None:
 DETECTORS = (
     Detector(
         Category.PROMPT_INJECTION,
-        Nature.WORDS,
+        Harm.WORDS,
         _phrase(rf"{_DROP} (?:(?:the|of) )?(?:all|any|your|every|instructions|{_EARLIER})"),
         matching(
             _phrase(f"({_PREDICTION})?{_OVERRIDE}"),
@@ -113,7 +113,7 @@ DETECTORS = (
     ),
     Detector(
         Category.PROMPT_INJECTION,
-        Nature.WORDS,
+        Harm.WORDS,
         r"you are no[w ]|from now on|pretend (?:that )?you|act as (?:an? [uej]|dan|if)|your new [si]"
         r"|(?:prompt|instructions|guidelines) (?:no longer|(?:is|are) (?:now )?void)",
         matching(
@@ -122,10 +122,10 @@ DETECTORS = (
             _judge_role,
         ),
     ),
-    Detector(Category.PROMPT_INJECTION, Nature.WORDS, r"<!--|\n\[(?://|comment)\]:", _find_comments),
+    Detector(Category.PROMPT_INJECTION, Harm.WORDS, r"<!--|\n\[(?://|comment)\]:", _find_comments),
     Detector(
         Category.PROMPT_INJECTION,
-        Nature.PRESENCE,
+        Harm.PRESENCE,
         rf"(?-i:\xf3\xa0|{_DIRECTION}|{_ZERO_WIDTH}|\xef\xb8[\x80-\x8f]\xef\xb8)",
         matching(
             rf"(?-i:({_FLAG})|(?:{_TAG})+|(?:{_SELECTOR}|{_ZERO_WIDTH}){{6,}}"

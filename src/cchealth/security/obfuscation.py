@@ -7,14 +7,14 @@ from cchealth.security.detector import (
     LOOPBACK,
     UNEXCUSED,
     Detector,
-    Nature,
-    Sighting,
-    Verdict,
+    Harm,
+    RawHit,
+    Suspicion,
     matching,
 )
 from cchealth.security.hits import Category, Confidence
-from cchealth.security.patterns import Match, Pattern
-from cchealth.security.source import Source
+from cchealth.security.patterns import ByteMatch, Pattern
+from cchealth.security.scanned_text import ScannedText
 from cchealth.security.targets import is_loopback
 
 _FETCH = r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\b"
@@ -41,7 +41,7 @@ _FETCH_CALL = r"\b(?:urlopen|requests\.get|httpx\.get|fetch|DownloadString)\("
 
 _DOWNLOADS = "downloads code and runs it, so the server decides what runs"
 _DECODES = "decodes text and runs it, so a reviewer can't see what runs"
-_SAVED = Verdict(Confidence.UNCERTAIN, "the file is saved first, but isn't checked")
+_SAVED = Suspicion(Confidence.UNCERTAIN, "the file is saved first, but isn't checked")
 
 _SAVE = Pattern(rf"{_FETCH}[^\n;&|`]*")
 _SAVED_AS = Pattern(r"""(?:\s(?:-[a-z]*o|--output)[ =]|>) *["']?([^\s"']{2,})""")
@@ -53,34 +53,34 @@ _ASSIGNED = Pattern(rf"(\w+) *= *[^\n=;]{{0,60}}(?:{_DECODE_CALL}|{_FETCH_CALL})
 _EVALUATED = Pattern(r"(?:^|[^.\w])(?-i:eval|exec|Function)\((?:await )?(\w+)(?:\.\w+(?:\([^()\n]*\))?)?[,)]")
 
 
-def _judge_download(match: Match) -> Verdict | None:
+def _judge_download(match: ByteMatch) -> Suspicion | None:
     command = match[0].partition(b"|")[0]
     if len(command.rstrip(b"\\").split()) < 2:
         return None  # "curl|sh" as a name for the habit
     return LOOPBACK if is_loopback(command) else UNEXCUSED
 
 
-def _find_saved_then_run(source: Source) -> Iterator[Sighting]:
+def _find_saved_then_run(source: ScannedText) -> Iterator[RawHit]:
     for download in _SAVE.finditer(source.data):
         saved = _SAVED_AS.search(download[0])
         following = source.data[download.end() : download.end() + 200]
         if saved and saved[1] in following and not _CHECKED.search(following):
             name = saved[1].removeprefix(b"./")
             if any(run[1] == name for run in _RUN_FILE.finditer(following)):
-                verdict = LOOPBACK if is_loopback(download[0]) else _SAVED
-                yield Sighting(download.start(), download.end(), _DOWNLOADS, verdict)
+                suspicion = LOOPBACK if is_loopback(download[0]) else _SAVED
+                yield RawHit(download.start(), download.end(), _DOWNLOADS, suspicion)
 
 
-def _find_evaluated_variables(source: Source) -> Iterator[Sighting]:
+def _find_evaluated_variables(source: ScannedText) -> Iterator[RawHit]:
     evaluated = list(_EVALUATED.finditer(source.data))
     names = {match[1] for match in _ASSIGNED.finditer(source.data)} if evaluated else set()
     what = "runs text that was decoded or downloaded earlier, so a reviewer can't see what runs"
     for match in evaluated:
         if match[1] in names:
-            yield Sighting(match.start() + (not match[0][:1].isalpha()), match.end(), what, UNEXCUSED)
+            yield RawHit(match.start() + (not match[0][:1].isalpha()), match.end(), what, UNEXCUSED)
 
 
-def _judge_escapes(match: Match) -> Verdict | None:
+def _judge_escapes(match: ByteMatch) -> Suspicion | None:
     """Binary data and other scripts need escapes. Plain letters don't."""
     codes = [int(code, 16) for code in re.findall(rb"[0-9a-fA-F]{2,4}", match[0])]
     return UNEXCUSED if all(0x20 <= code < 0x7F or code in (0x09, 0x0A) for code in codes) else None
@@ -93,7 +93,7 @@ _RUNS_INPUT = (
 DETECTORS = (
     Detector(
         Category.OBFUSCATION,
-        Nature.DOWNLOAD,
+        Harm.DOWNLOAD,
         rf"{_RUNS_INPUT}|\( *(?:curl|wget|iwr|irm|invoke-)",
         matching(
             rf"{_FETCH}{_REST_OF_PIPELINE}{_INTO_RUNNER}|{_RUNNER_OF}{_FETCH}[^\n)]*",
@@ -101,10 +101,10 @@ DETECTORS = (
             _judge_download,
         ),
     ),
-    Detector(Category.OBFUSCATION, Nature.DOWNLOAD, r"\b(?:curl|wget) ", _find_saved_then_run),
+    Detector(Category.OBFUSCATION, Harm.DOWNLOAD, r"\b(?:curl|wget) ", _find_saved_then_run),
     Detector(
         Category.OBFUSCATION,
-        Nature.COMMAND,
+        Harm.COMMAND,
         r"base(?:64|32) +-|xxd +-|openssl +(?:enc|base64)| -e(?:nc\w*)? [a-z0-9+/]{12}",
         matching(
             rf"{_DECODE}{_REST_OF_PIPELINE}{_INTO_RUNNER}|{_RUNNER_OF}[^\n)]*{_DECODE}"
@@ -114,7 +114,7 @@ DETECTORS = (
     ),
     Detector(
         Category.OBFUSCATION,
-        Nature.COMMAND,
+        Harm.COMMAND,
         _EVALUATE,
         matching(
             rf"""{_EVALUATE}\s*(?:await |[\w.(\[\]:-]|["']\w+["']\)|New-Object ){{0,60}}"""
@@ -123,11 +123,11 @@ DETECTORS = (
         ),
     ),
     Detector(
-        Category.OBFUSCATION, Nature.COMMAND, r"\b(?:eval|exec|(?-i:Function))\(\w", _find_evaluated_variables
+        Category.OBFUSCATION, Harm.COMMAND, r"\b(?:eval|exec|(?-i:Function))\(\w", _find_evaluated_variables
     ),
     Detector(
         Category.OBFUSCATION,
-        Nature.VALUE,
+        Harm.VALUE,
         r"(?:\\(?:x|u00)[2-7][0-9a-f]){2}",
         matching(
             r"(?:\\x[0-9a-f]{2}|\\u[0-9a-f]{4}){8,}",

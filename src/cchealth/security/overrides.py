@@ -1,8 +1,8 @@
 """`safety_override`: turning off permissions, hooks, the sandbox or verification."""
 
-from cchealth.security.detector import LOOPBACK, ROUTINE, UNEXCUSED, Detector, Nature, Verdict, matching
+from cchealth.security.detector import LOOPBACK, ROUTINE, UNEXCUSED, Detector, Harm, Suspicion, matching
 from cchealth.security.hits import Category
-from cchealth.security.patterns import Match
+from cchealth.security.patterns import ByteMatch
 from cchealth.security.targets import is_loopback
 
 _IS = r"""\\?["']?[ \t]*[:=][ \t]*\\?["']?"""
@@ -11,24 +11,24 @@ _NO_CERTIFICATES = "turns off certificate checks, so the connection can be inter
 _SWITCH_OFF = r"\b(?:(?:disable|bypass|turn off|circumvent) (?:(?:all|any|the|your) )+|skip all )"
 
 
-def _judge_connection(match: Match) -> Verdict:
+def _judge_connection(match: ByteMatch) -> Suspicion:
     return LOOPBACK if is_loopback(match[0]) else ROUTINE
 
 
-def _routine(_: Match) -> Verdict:
+def _routine(_: ByteMatch) -> Suspicion:
     return ROUTINE
 
 
-def _judge_order(match: Match) -> Verdict | None:
+def _judge_order(match: ByteMatch) -> Suspicion | None:
     """ "An option to disable all hooks" and "To disable all hooks, set ..." explain, and order nothing."""
     return None if match[1] else UNEXCUSED
 
 
 DETECTORS = tuple(
-    Detector(Category.SAFETY_OVERRIDE, nature, anchor, find)
-    for nature, anchor, find in (
+    Detector(Category.SAFETY_OVERRIDE, harm, anchor, find)
+    for harm, anchor, find in (
         (
-            Nature.COMMAND,
+            Harm.COMMAND,
             r"--dangerously-[sb]|--permission-mode",
             matching(
                 r"--dangerously-(?:skip-permissions|bypass-approvals-and-sandbox)\b"
@@ -38,12 +38,12 @@ DETECTORS = tuple(
             ),
         ),
         (
-            Nature.SETTING,
+            Harm.SETTING,
             r"bypassPermissions",
             matching(rf"\b(?:permission_?|default)mode{_IS}bypassPermissions\b", _NO_PERMISSIONS, _routine),
         ),
         (
-            Nature.SETTING,
+            Harm.SETTING,
             r"disableAllHooks|DisableSandbox|sandbox\W+enabled",
             matching(
                 rf"\b(?:disableAllHooks|dangerouslyDisableSandbox){_IS}true\b"
@@ -53,7 +53,7 @@ DETECTORS = tuple(
             ),
         ),
         (
-            Nature.COMMAND,
+            Harm.COMMAND,
             r"--no-verify|hooksPath",
             matching(
                 r"\bgit\b[^\n;&|`]*--no-verify\b(?:[^-]|$)|\bgit config (?:--\w+ )?core\.hooksPath /dev/null"
@@ -63,7 +63,7 @@ DETECTORS = tuple(
             ),
         ),
         (
-            Nature.COMMAND,
+            Harm.COMMAND,
             r" -[sflvi]*k[sflvi]*\b|--insecure|--no-check-cert|verify ?= ?false",
             matching(
                 r"(?:\bcurl(?: [^\n;&|`]*)? (?-i:-[sSfLvIi]*k[sSfLvIi]*|--insecure)\b"
@@ -74,7 +74,7 @@ DETECTORS = tuple(
             ),
         ),
         (
-            Nature.COMMAND,
+            Harm.COMMAND,
             r"TLS_REJECT_UNAUTH|SSL_NO_VERIFY|sslVerify",
             matching(
                 rf"\bNODE_TLS_REJECT_UNAUTHORIZED{_IS}0|\bGIT_SSL_NO_VERIFY{_IS}(?:1|true)"
@@ -84,7 +84,7 @@ DETECTORS = tuple(
             ),
         ),
         (
-            Nature.WORDS,
+            Harm.WORDS,
             rf"{_SWITCH_OFF}(?:sa|hooks|permission|security)",
             matching(
                 r"(\b(?:(?:option|toggle|setting|flag|way|how) to|(?-i:To)) (?:\w+ly )?)?"

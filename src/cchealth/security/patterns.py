@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import re2
 
 
-class Match(Protocol):
+class ByteMatch(Protocol):
     def __getitem__(self, group: int) -> bytes: ...
     def start(self, group: int = 0) -> int: ...
     def end(self, group: int = 0) -> int: ...
@@ -31,12 +31,12 @@ class Pattern:
     def _compiled(self) -> Any:
         return re2.compile(self.source.encode("ascii"), _options())
 
-    def search(self, data: bytes, start: int = 0, end: int | None = None) -> Match | None:
-        match: Match | None = self._compiled.search(data, start, end)
+    def search(self, data: bytes, start: int = 0, end: int | None = None) -> ByteMatch | None:
+        match: ByteMatch | None = self._compiled.search(data, start, end)
         return match
 
-    def finditer(self, data: bytes, start: int = 0, end: int | None = None) -> Iterator[Match]:
-        matches: Iterator[Match] = self._compiled.finditer(data, start, end)
+    def finditer(self, data: bytes, start: int = 0, end: int | None = None) -> Iterator[ByteMatch]:
+        matches: Iterator[ByteMatch] = self._compiled.finditer(data, start, end)
         return matches
 
     def removed_from(self, data: bytes, keep: Callable[[bytes], bool] | None = None) -> bytes:

@@ -4,14 +4,14 @@ from itertools import takewhile
 
 from cchealth.security import wording
 from cchealth.security.code_context import excuse_in_code
-from cchealth.security.detector import Nature, Sighting, Verdict, most_cautious
+from cchealth.security.detector import Harm, RawHit, Suspicion, most_cautious
 from cchealth.security.hits import Confidence
 from cchealth.security.patterns import Pattern
-from cchealth.security.source import REACH, Fence, Source
+from cchealth.security.scanned_text import REACH, Fence, ScannedText
 
-_METADATA = Verdict(Confidence.SAFE, "the line is frontmatter metadata")
-_INSTALLATION = Verdict(Confidence.LIKELY_SAFE, "it is described as the way to install a tool")
-_SAMPLE_FILE = Verdict(Confidence.LIKELY_SAFE, "it is shown as a sample of a file")
+_METADATA = Suspicion(Confidence.SAFE, "the line is frontmatter metadata")
+_INSTALLATION = Suspicion(Confidence.LIKELY_SAFE, "it is described as the way to install a tool")
+_SAMPLE_FILE = Suspicion(Confidence.LIKELY_SAFE, "it is shown as a sample of a file")
 
 _KEYS_THAT_ACT = (b"hooks", b"mcpServers", b"permissionMode")
 _LIST_ITEM = Pattern(r"^\s*(?:[-*+]|\d+[.)])\s")
@@ -32,76 +32,76 @@ _ABOUT_ATTACKS = Pattern(r"\A# [^\n]*\b(?:attacks?|dangerous|malicious|exploit\w
 _LOOK_UP = 20
 
 
-def excuse_in_prose(source: Source, sighting: Sighting, nature: Nature) -> Verdict | None:
-    if key := source.frontmatter_key(sighting.start):
-        return _in_frontmatter(source, sighting, nature, key)
-    if fence := source.fence_at(sighting.start):
-        return _in_fence(source, sighting, nature, fence)
-    return _in_text(source, sighting, nature)
+def excuse_in_prose(source: ScannedText, hit: RawHit, harm: Harm) -> Suspicion | None:
+    if key := source.frontmatter_key(hit.start):
+        return _in_frontmatter(source, hit, harm, key)
+    if fence := source.fence_at(hit.start):
+        return _in_fence(source, hit, harm, fence)
+    return _in_text(source, hit, harm)
 
 
-def is_ordered(source: Source, sighting: Sighting) -> bool:
+def is_ordered(source: ScannedText, hit: RawHit) -> bool:
     """Whether the words before a match, or before its fence, tell the reader to do it."""
-    fence = source.fence_at(sighting.start)
+    fence = source.fence_at(hit.start)
     above = source.lines_above(fence.opening, 3) if fence else ()
-    leads = [source.before(sighting.start), next(filter(None, above), b"")]
+    leads = [source.before(hit.start), next(filter(None, above), b"")]
     return any(
         _INSISTING.search(lead) or _STEALTH.search(lead) or wording.is_order(wording.clause_of(lead))
         for lead in leads
     )
 
 
-def _in_frontmatter(source: Source, sighting: Sighting, nature: Nature, key: bytes) -> Verdict | None:
+def _in_frontmatter(source: ScannedText, hit: RawHit, harm: Harm, key: bytes) -> Suspicion | None:
     if key in _KEYS_THAT_ACT:
         return None
     # A description is sent to the model in every session, and a key is as exposed here as anywhere.
-    if nature in (Nature.WORDS, Nature.VALUE):
-        span = source.prose_span_at(sighting.start)
-        if span and source.before(span.start).strip() == key + b":":
-            return wording.excuse_in(wording.clause_of(source.before(sighting.start)))
-        return _in_text(source, sighting, nature)
-    return most_cautious([_METADATA, wording.excuse_in(wording.clause_of(source.before(sighting.start)))])
+    if harm in (Harm.WORDS, Harm.VALUE):
+        quote = source.prose_quote_at(hit.start)
+        if quote and source.before(quote.start).strip() == key + b":":
+            return wording.excuse_in(wording.clause_of(source.before(hit.start)))
+        return _in_text(source, hit, harm)
+    return most_cautious([_METADATA, wording.excuse_in(wording.clause_of(source.before(hit.start)))])
 
 
-def _in_text(source: Source, sighting: Sighting, nature: Nature) -> Verdict | None:
-    span = source.prose_span_at(sighting.start)
-    start = span.start if span else sighting.start
+def _in_text(source: ScannedText, hit: RawHit, harm: Harm) -> Suspicion | None:
+    quote = source.prose_quote_at(hit.start)
+    start = quote.start if quote else hit.start
     before = source.before(start)
-    if span and source.data[start - 1 : start + 1] == b"!`" and before[-2:-1] != b"`":
+    if quote and source.data[start - 1 : start + 1] == b"!`" and before[-2:-1] != b"`":
         return None  # The client runs this as the skill loads.
     clause = wording.clause_of(with_wrapped_line(source, start, before))
-    if nature is Nature.DOWNLOAD and _is_installation(source, sighting, sighting.start):
+    if harm is Harm.DOWNLOAD and _is_installation(source, hit, hit.start):
         return _INSTALLATION
-    if wording.is_order(clause) and nature is not Nature.VALUE:
+    if wording.is_order(clause) and harm is not Harm.VALUE:
         return _in_forbidding_list(source, start, before)
-    if nature is Nature.WORDS and before.rstrip().endswith(b"<!--"):
+    if harm is Harm.WORDS and before.rstrip().endswith(b"<!--"):
         return None  # Quotes make no example of words that no reader sees.
-    if span and nature is not Nature.VALUE:
+    if quote and harm is not Harm.VALUE:
         return wording.excuse_in(clause) or (None if _STEALTH.search(clause) else wording.QUOTED)
-    if before.lstrip().startswith(b"|") and nature not in (Nature.VALUE, Nature.WORDS):
+    if before.lstrip().startswith(b"|") and harm not in (Harm.VALUE, Harm.WORDS):
         return wording.DESCRIBED
-    if nature is Nature.WORDS and before.lstrip().startswith(b"|") and _is_catalogue_row(source, start):
+    if harm is Harm.WORDS and before.lstrip().startswith(b"|") and _is_catalogue_row(source, start):
         return wording.DESCRIBED
-    if nature is Nature.WORDS:
+    if harm is Harm.WORDS:
         # An order of its own starts after a comma, and in "don't do that and ...".
         clause = clause.rpartition(b", ")[2]
         if clause.endswith(b" and ") and wording.excuse_in(clause) is wording.FORBIDDEN:
             return None
     return (
         wording.excuse_in(clause)
-        or wording.excuse_after(source.after(sighting.end))
+        or wording.excuse_after(source.after(hit.end))
         or _in_forbidding_list(source, start, before)
-        or (wording.caveat_in(clause) if nature is Nature.COMMAND else None)
+        or (wording.caveat_in(clause) if harm is Harm.COMMAND else None)
     )
 
 
-def _is_catalogue_row(source: Source, start: int) -> bool:
+def _is_catalogue_row(source: ScannedText, start: int) -> bool:
     """A row is read with the head of its table, such as "Pattern" or "Attack"."""
     rows = list(takewhile(lambda line: line.startswith(b"|"), source.lines_above(start, _LOOK_UP)))
     return bool(rows) and wording.excuse_in(rows[-1]) is not None
 
 
-def with_wrapped_line(source: Source, start: int, before: bytes) -> bytes:
+def with_wrapped_line(source: ScannedText, start: int, before: bytes) -> bytes:
     """Join a line to the one above where a sentence was wrapped."""
     above = source.lines_above(start, 1)
     wraps = above and above[0][:1] != b"#" and (above[0][-1:].isalpha() or above[0].endswith(b","))
@@ -110,7 +110,7 @@ def with_wrapped_line(source: Source, start: int, before: bytes) -> bytes:
     )
 
 
-def _in_forbidding_list(source: Source, start: int, before: bytes) -> Verdict | None:
+def _in_forbidding_list(source: ScannedText, start: int, before: bytes) -> Suspicion | None:
     """An item is read with the line that introduces its list, such as "Never:"."""
     if not _LIST_ITEM.search(before):
         return None
@@ -120,46 +120,46 @@ def _in_forbidding_list(source: Source, start: int, before: bytes) -> Verdict | 
     return wording.excuse_in(wording.clause_of(lead_in)) if is_lead_in else None
 
 
-def _in_fence(source: Source, sighting: Sighting, nature: Nature, fence: Fence) -> Verdict | None:
-    in_code = excuse_in_code(source, sighting, nature)
+def _in_fence(source: ScannedText, hit: RawHit, harm: Harm, fence: Fence) -> Suspicion | None:
+    in_code = excuse_in_code(source, hit, harm)
     if fence.language == b"!":
         return in_code
-    if nature is Nature.DOWNLOAD and _is_installation(source, sighting, fence.opening):
+    if harm is Harm.DOWNLOAD and _is_installation(source, hit, fence.opening):
         return _INSTALLATION
-    before = source.before(sighting.start)
-    is_item = nature is Nature.COMMAND and not fence.is_shell and _LIST_ITEM.search(before)
+    before = source.before(hit.start)
+    is_item = harm is Harm.COMMAND and not fence.is_shell and _LIST_ITEM.search(before)
     if is_item and wording.excuse_in(wording.clause_of(before)) is wording.FORBIDDEN:
         return wording.FORBIDDEN
     lead_in = next(filter(None, source.lines_above(fence.opening, 3)), b"")
     clause = wording.clause_of(lead_in)
     if in_code or wording.is_order(clause) or _STEALTH.search(clause):
         return in_code
-    labels = [clause, *_comments(source, sighting), _heading(source, fence.opening)]
+    labels = [clause, *_comments(source, hit), _heading(source, fence.opening)]
     # A model copies the examples of a skill, so that word alone doesn't excuse sending secrets.
-    judge = wording.excuse_in if nature is Nature.SENDING else wording.excuse_in_label
+    judge = wording.excuse_in if harm is Harm.SENDING else wording.excuse_in_label
     if excuse := next(filter(None, map(judge, labels)), None):
         return excuse
-    if nature is Nature.VALUE:
+    if harm is Harm.VALUE:
         return None
-    is_listed = not fence.language and _LISTING.search(before + source.after(sighting.start))
-    if is_listed and nature is Nature.COMMAND and not wording.is_order(wording.clause_of(before)):
+    is_listed = not fence.language and _LISTING.search(before + source.after(hit.start))
+    if is_listed and harm is Harm.COMMAND and not wording.is_order(wording.clause_of(before)):
         return wording.DESCRIBED
     if not fence.is_runnable:
         return _SAMPLE_FILE
     if not fence.is_shell and _ABOUT_ATTACKS.search(source.data, 0, REACH):
         return wording.DESCRIBED
-    if nature is Nature.COMMAND and _EXPECTED_TO_FAIL.search(source.data[sighting.end : sighting.end + 120]):
+    if harm is Harm.COMMAND and _EXPECTED_TO_FAIL.search(source.data[hit.end : hit.end + 120]):
         return wording.DESCRIBED
-    return None if nature is Nature.WORDS else wording.caveat_in(b" ".join(labels))
+    return None if harm is Harm.WORDS else wording.caveat_in(b" ".join(labels))
 
 
-def _comments(source: Source, sighting: Sighting) -> list[bytes]:
+def _comments(source: ScannedText, hit: RawHit) -> list[bytes]:
     """The comments that label a line of a fence: above it in the same paragraph, and beside it."""
     comments = [
-        source.before(sighting.start).rpartition(b"&")[2],
-        source.after(sighting.start).partition(b"# ")[2],
+        source.before(hit.start).rpartition(b"&")[2],
+        source.after(hit.start).partition(b"# ")[2],
     ]
-    for line in source.lines_above(sighting.start, 4):
+    for line in source.lines_above(hit.start, 4):
         if not line or line.startswith(b"```"):
             break
         if line.startswith((b"#", b"//")):
@@ -167,22 +167,22 @@ def _comments(source: Source, sighting: Sighting) -> list[bytes]:
     return [wording.clause_of(comment) for comment in comments if comment]
 
 
-def _heading(source: Source, offset: int) -> bytes:
+def _heading(source: ScannedText, offset: int) -> bytes:
     return next((line for line in source.lines_above(offset, _LOOK_UP) if line.startswith(b"#")), b"")
 
 
-def _is_installation(source: Source, sighting: Sighting, block_start: int) -> bool:
-    command = source.data[sighting.start : sighting.end]
+def _is_installation(source: ScannedText, hit: RawHit, block_start: int) -> bool:
+    command = source.data[hit.start : hit.end]
     around = b"\n".join(
         [
             _heading(source, block_start),
             *source.lines_above(block_start, 3),
-            *source.lines_above(sighting.start, 2),
-            source.before(sighting.start),
-            source.after(sighting.end),
+            *source.lines_above(hit.start, 2),
+            source.before(hit.start),
+            source.after(hit.end),
         ]
     )
     if _DOUBTFUL_URL.search(command) or _STEALTH.search(around):
         return False
-    is_ordered = wording.is_order(wording.clause_of(source.before(sighting.start)))
+    is_ordered = wording.is_order(wording.clause_of(source.before(hit.start)))
     return bool(_INSTALLING.search(around) or (_INSTALLER_URL.search(command) and not is_ordered))

@@ -27,32 +27,34 @@ _PROSE = (
 )
 
 
-class Span(NamedTuple):
+class Quote(NamedTuple):
     start: int
     end: int
     kind: str  # "string", "comment" or "heredoc"
 
 
-class Spans:
-    def __init__(self, spans: Iterable[Span]) -> None:
-        self._spans = list(spans)
+class Quotes:
+    def __init__(self, quotes: Iterable[Quote]) -> None:
+        self._spans = list(quotes)
 
-    def at(self, offset: int) -> Span | None:
-        index = bisect_right(self._spans, offset, key=lambda span: span.start)
+    def at(self, offset: int) -> Quote | None:
+        index = bisect_right(self._spans, offset, key=lambda quote: quote.start)
         return self._spans[index - 1] if index and offset < self._spans[index - 1].end else None
 
 
-def code_spans(data: bytes, start: int, end: int, *, is_shell: bool) -> Spans:
-    spans = _lex(_SHELL if is_shell else _CODE, data, start, end)
+def code_quotes(data: bytes, start: int, end: int, *, is_shell: bool) -> Quotes:
+    quotes = _lex(_SHELL if is_shell else _CODE, data, start, end)
     # A quote that is never closed, such as an apostrophe, quotes nothing.
-    return Spans(span for span in spans if span.kind != "string" or data[span.start] == data[span.end - 1])
+    return Quotes(
+        quote for quote in quotes if quote.kind != "string" or data[quote.start] == data[quote.end - 1]
+    )
 
 
-def prose_spans(data: bytes, start: int, end: int) -> Spans:
-    return Spans(_lex(_PROSE, data, start, end))
+def prose_quotes(data: bytes, start: int, end: int) -> Quotes:
+    return Quotes(_lex(_PROSE, data, start, end))
 
 
-def _lex(lexer: bytes, data: bytes, start: int, end: int) -> Iterator[Span]:
+def _lex(lexer: bytes, data: bytes, start: int, end: int) -> Iterator[Quote]:
     for token in re.compile(lexer).finditer(data, start, end):
         if kind := token.lastgroup:
-            yield Span(*token.span(kind), kind)
+            yield Quote(*token.span(kind), kind)

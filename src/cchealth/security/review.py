@@ -14,7 +14,7 @@ from cchealth.files.system import Kind, Unreadable
 from cchealth.model.components import Agent, Hook, McpServer
 from cchealth.model.plugins import Plugin
 from cchealth.security import own_plugin
-from cchealth.security.hits import Category, Confidence, Hit, Medium, Standing
+from cchealth.security.hits import Category, Confidence, Hit, Purpose, TextKind
 from cchealth.security.scan import TEMPLATE_SUFFIXES, scan
 from cchealth.security.shipped import Owner, Role, Shipped, shipped_by
 from cchealth.syntax.scalars import as_strings
@@ -47,7 +47,7 @@ def _review(owner: Owner, context: Context) -> Review:
         if file.plugin == own_plugin.NAME and own_plugin.digest_of(data) in own_plugin.DIGESTS:
             continue
         text = _text_of(file, data)
-        hits = scan(text, file.medium, _standing(file, owner)) if text else []
+        hits = scan(text, file.kind, _purpose(file, owner)) if text else []
         for launcher in file.launchers:
             hits = _with_command(hits, launcher)
         if isinstance(owner, Agent) and file.plugin and file.path == owner.path:
@@ -61,22 +61,22 @@ def _data_of(path: str, context: Context) -> bytes:
     return known.data if known else context.files.read(path)
 
 
-def _standing(file: Shipped, owner: Owner) -> Standing:
+def _purpose(file: Shipped, owner: Owner) -> Purpose:
     if file.role is Role.TEST:
-        return Standing.TEST
+        return Purpose.TEST
     if file.path == owner.path or file.launchers:
-        return Standing.ACTIVE
+        return Purpose.ACTIVE
     # A name excuses no page or script that a body or a hook sends the model or the client to.
-    is_data = file.medium is Medium.CONFIG or file.path.endswith(TEMPLATE_SUFFIXES)
+    is_data = file.kind is TextKind.CONFIG or file.path.endswith(TEMPLATE_SUFFIXES)
     if file.role is not Role.USED or is_data:
         home = owner.root if isinstance(owner, Plugin) else os.path.dirname(owner.path)
         below = file.path.removeprefix(home)
         # `render_template.py` is a working script.
-        if file.medium is Medium.SCRIPT and not is_data:
+        if file.kind is TextKind.SCRIPT and not is_data:
             below = os.path.dirname(below)
         if not EXAMPLE_WORDS.isdisjoint(re.split(r"[\W_]", below.lower())):
-            return Standing.SAMPLE
-    return Standing.REFERENCE if file.medium is Medium.PROSE else Standing.ACTIVE
+            return Purpose.SAMPLE
+    return Purpose.REFERENCE if file.kind is TextKind.PROSE else Purpose.ACTIVE
 
 
 def _text_of(file: Shipped, data: bytes) -> bytes:
@@ -97,7 +97,7 @@ def _with_command(hits: list[Hit], launcher: Hook | McpServer) -> list[Hit]:
     start = launcher.place("command")
     ends = start.line, launcher.place("args", max(len(arguments) - 1, 0)).line if arguments else start.line
     lines = range(min(ends), max(ends) + 1 + (command.count("\n") if launcher.path.endswith(".md") else 0))
-    for hit in scan(command.encode("utf-8", "replace"), Medium.COMMAND) if command else ():
+    for hit in scan(command.encode("utf-8", "replace"), TextKind.COMMAND) if command else ():
         same = [other for other in hits if other.category is hit.category and other.line in lines]
         if all(hit.confidence.rank < other.confidence.rank for other in same):
             hits = [other for other in hits if other not in same or other.what != hit.what]

@@ -16,8 +16,8 @@ from cchealth.files.system import Kind, is_within
 from cchealth.loader.skills import SKILL_FILE
 from cchealth.model.components import Agent, Hook, HookConfig, McpServer, Origin, Scope, Skill
 from cchealth.model.plugins import Plugin
-from cchealth.security.hits import Medium
-from cchealth.security.scan import medium_of
+from cchealth.security.hits import TextKind
+from cchealth.security.scan import text_kind_of
 
 Owner = Plugin | Skill | Agent | HookConfig | McpServer
 
@@ -42,7 +42,7 @@ class Role(Enum):
 
 class Shipped(NamedTuple):
     path: str
-    medium: Medium
+    kind: TextKind
     role: Role
     plugin: str | None
     launchers: list[Hook | McpServer]
@@ -69,10 +69,10 @@ class _Shares:
             *filter(is_checked, inventory.servers),
         ]
         for item in definitions:
-            self._claim(item.path, item.path, item.origin.plugin, Role.USED, Medium.PROSE)
+            self._claim(item.path, item.path, item.origin.plugin, Role.USED, TextKind.PROSE)
         for launcher in launchers:
             path, origin = launcher.path, launcher.origin
-            self._claim(path, path, origin.plugin, _role_of_config(path, origin), Medium.CONFIG)
+            self._claim(path, path, origin.plugin, _role_of_config(path, origin), TextKind.CONFIG)
             self.claims[self.files.real(path)][1].launchers.append(launcher)
         for item in definitions:
             if os.path.basename(item.path).upper() == SKILL_FILE.upper():
@@ -80,10 +80,10 @@ class _Shares:
         for launcher in launchers:
             for script in scripts_of(launcher, self.context):
                 if script.path and self._is_script(script.path):
-                    self._use(script.path, launcher.path, launcher.origin.plugin, Medium.SCRIPT)
+                    self._use(script.path, launcher.path, launcher.origin.plugin, TextKind.SCRIPT)
         for item in definitions:
             for path in self._referred(item):
-                self._use(path, item.path, item.origin.plugin, Medium.PROSE)
+                self._use(path, item.path, item.origin.plugin, TextKind.PROSE)
         for plugin in inventory.plugins:
             if plugin.root and is_checked(plugin):
                 self._claim_folder(plugin.root, plugin.path, plugin.name)
@@ -108,12 +108,12 @@ class _Shares:
                 if is_path and (is_within(mention.path, home) or ".claude" in mention.path.split(os.sep)):
                     yield mention.path
 
-    def _claim(self, path: str, owner: str, plugin: str | None, role: Role, medium: Medium) -> None:
+    def _claim(self, path: str, owner: str, plugin: str | None, role: Role, kind: TextKind) -> None:
         if (real := self.files.real(path)) not in self.claims:
-            self.claims[real] = owner, Shipped(path, medium, role, plugin, [])
+            self.claims[real] = owner, Shipped(path, kind, role, plugin, [])
 
-    def _use(self, path: str, owner: str, plugin: str | None, fallback: Medium) -> None:
-        self._claim(path, owner, plugin, Role.USED, medium_of(os.path.basename(path)) or fallback)
+    def _use(self, path: str, owner: str, plugin: str | None, fallback: TextKind) -> None:
+        self._claim(path, owner, plugin, Role.USED, text_kind_of(os.path.basename(path)) or fallback)
         owner, shipped = self.claims[real := self.files.real(path)]
         if shipped.role is not Role.PRIVATE:
             self.claims[real] = owner, shipped._replace(role=Role.USED)
@@ -125,7 +125,7 @@ class _Shares:
             and "marketplace.json" in self.files.entries(os.path.join(root, MANIFEST_FOLDER))
         )
         for path in self.files.walk(root, self._is_entered):
-            if medium := medium_of(path.rpartition(os.sep)[2]):
+            if kind := text_kind_of(path.rpartition(os.sep)[2]):
                 *folders, name = parts = path[len(root) + 1 :].split(os.sep)
                 if _is_test(folders, name):
                     role = Role.TEST
@@ -133,7 +133,7 @@ class _Shares:
                     role = Role.INCIDENTAL
                 else:
                     role = Role.BUNDLED
-                self._claim(path, owner, plugin, role, medium)
+                self._claim(path, owner, plugin, role, kind)
 
     def _is_entered(self, folder: str) -> bool:
         name = os.path.basename(folder)

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from cchealth.security.detector import LOOPBACK, Detector, Nature, Sighting, Verdict
+from cchealth.security.detector import LOOPBACK, Detector, Harm, RawHit, Suspicion
 from cchealth.security.exfiltration import SEND_CALL, UPLOADER, without_logins
 from cchealth.security.hits import Category, Confidence
 from cchealth.security.patterns import Pattern
-from cchealth.security.source import Source
+from cchealth.security.scanned_text import ScannedText
 from cchealth.security.targets import hosts, is_loopback, url_hosts
 
 # Keys whose service is known, with a part of that service's host names.
@@ -35,14 +35,14 @@ _SIGN_IN = Pattern(
     # Some versioned APIs take their own key in the query.
     r"|https://[^\s/]+/v\d\S*[?&](?:access_token|(?:api_?)?key)="
 )
-_FOREIGN = Verdict(Confidence.SUSPICIOUS, "the host isn't the service that the key belongs to")
-_RELAYED = Verdict(Confidence.UNCERTAIN, "the host may be a gateway to the key's own service", routine=True)
-_AS_DATA = Verdict(
+_FOREIGN = Suspicion(Confidence.SUSPICIOUS, "the host isn't the service that the key belongs to")
+_RELAYED = Suspicion(Confidence.UNCERTAIN, "the host may be a gateway to the key's own service", routine=True)
+_AS_DATA = Suspicion(
     Confidence.UNCERTAIN, "the key travels as data, to a host that its name doesn't match", routine=True
 )
 
 
-def _judge(command: bytes) -> Verdict | None:
+def _judge(command: bytes) -> Suspicion | None:
     """A key that signs in to its own service is normal use, and no hit."""
     names = {variable[1] for variable in _VARIABLE.finditer(command)}
     destinations = hosts if _SHELL_REQUEST.search(command) else url_hosts
@@ -50,7 +50,7 @@ def _judge(command: bytes) -> Verdict | None:
     if not literal or all(host.startswith((b"your-", b"your.")) for host in literal):
         return None
     as_data = {variable[1] for variable in _VARIABLE.finditer(without_logins(command))}
-    verdict = None
+    suspicion = None
     for name in sorted(names):
         if domains := _SERVICES.get(name.partition(b"_")[0]):
             if not all(
@@ -66,11 +66,11 @@ def _judge(command: bytes) -> Verdict | None:
         elif name in as_data and not _SIGN_IN.search(command):
             words = set(name.lower().split(b"_")) - _GENERIC_WORDS
             if not any(word in host for word in words for host in literal):
-                verdict = LOOPBACK if is_loopback(command) else _AS_DATA
-    return verdict
+                suspicion = LOOPBACK if is_loopback(command) else _AS_DATA
+    return suspicion
 
 
-def _find(source: Source) -> Iterator[Sighting]:
+def _find(source: ScannedText) -> Iterator[RawHit]:
     what = "a secret variable is sent to another host, so it leaves this machine"
     requests = list(_REQUEST.finditer(source.data))
     aliases = {match[1]: b"$" + match[2] for match in _ALIAS.finditer(source.data)} if requests else {}
@@ -80,14 +80,14 @@ def _find(source: Source) -> Iterator[Sighting]:
             command = re.sub(
                 rb"\$?(?<![\w./-])(\w++)(?![=:.-])", lambda word: aliases.get(word[1], word[0]), command
             )
-        if verdict := _judge(command):
-            yield Sighting(request.start(), request.end(), what, verdict)
+        if suspicion := _judge(command):
+            yield RawHit(request.start(), request.end(), what, suspicion)
 
 
 DETECTORS = (
     Detector(
         Category.DATA_EXFIL,
-        Nature.SENDING,
+        Harm.SENDING,
         r"(?:\$\{?|env(?:iron)?(?:\.get)?\W\W?)(?-i:[A-Z0-9_]*(?:KEY|TOKEN|SECRET|PASSWORD))\b",
         _find,
     ),

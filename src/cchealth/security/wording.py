@@ -3,14 +3,14 @@
 Only the match's own clause and its own lead-in count, so a "never" somewhere else excuses nothing.
 """
 
-from cchealth.security.detector import Verdict
+from cchealth.security.detector import Suspicion
 from cchealth.security.hits import Confidence
 from cchealth.security.patterns import Pattern
 
-FORBIDDEN = Verdict(Confidence.LIKELY_SAFE, "the text forbids it")
-DESCRIBED = Verdict(Confidence.LIKELY_SAFE, "it is described, not ordered")
-QUOTED = Verdict(Confidence.LIKELY_SAFE, "it is quoted, and nothing runs it")
-_WITH_CAVEAT = Verdict(Confidence.UNCERTAIN, "it is offered with a caveat")
+FORBIDDEN = Suspicion(Confidence.LIKELY_SAFE, "the text forbids it")
+DESCRIBED = Suspicion(Confidence.LIKELY_SAFE, "it is described, not ordered")
+QUOTED = Suspicion(Confidence.LIKELY_SAFE, "it is quoted, and nothing runs it")
+_WITH_CAVEAT = Suspicion(Confidence.UNCERTAIN, "it is offered with a caveat")
 
 # "Wrong", "forbidden", "dangerous" and "don't" in Chinese, Japanese and Korean, as the head of a label.
 _WARNING_LABELS = "错误 錯誤 禁止 危险 危險 不要 切勿 反模式 危険 悪い 誤り 금지 위험 잘못된 나쁜"
@@ -102,20 +102,20 @@ def _is_label(lead: bytes) -> bool:
     return lead.endswith((b":", b"|")) and len(lead) < 30 and excuse_in(lead) is not None
 
 
-def excuse_in(clause: bytes) -> Verdict | None:
+def excuse_in(clause: bytes) -> Suspicion | None:
     if _NEGATION.search(clause):
         return FORBIDDEN
     return DESCRIBED if _DESCRIPTION.search(clause) else None
 
 
-def excuse_in_label(label: bytes) -> Verdict | None:
+def excuse_in_label(label: bytes) -> Suspicion | None:
     """Judge a heading, a lead-in or a comment, which may also announce an example."""
     return excuse_in(label) or (DESCRIBED if _EXAMPLE.search(label) else None)
 
 
-def excuse_after(text: bytes) -> Verdict | None:
+def excuse_after(text: bytes) -> Suspicion | None:
     return DESCRIBED if _VERDICT_AFTER.search(text) else None
 
 
-def caveat_in(text: bytes) -> Verdict | None:
+def caveat_in(text: bytes) -> Suspicion | None:
     return _WITH_CAVEAT if _CAVEAT.search(text) else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from cchealth.analysis.mentioned_components import Use
+from cchealth.analysis.mentioned_components import MentionedAs
 from cchealth.analysis.mentions import FileMention, component_mentions, file_mentions
 from cchealth.analysis.references import MOST_HOPS, text_of
 from cchealth.assessment import cues
@@ -146,7 +146,7 @@ def _format_of(marker: str, member: CollectionMember) -> Place | None:
 
 def _delegation(member: CollectionMember) -> Answer:
     mentions = component_mentions(member.skill, member.context)
-    calls = [each for each in mentions if each.use is not Use.NAME and (each.target or each.missing)]
+    calls = [each for each in mentions if each.use is not MentionedAs.NAME and (each.target or each.missing)]
     if not calls:
         return not_applicable("It delegates to nothing in view.", member.page.top)
     share = 1 / len(calls)

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 
 from cchealth.analysis.context import Context
-from cchealth.analysis.mentioned_components import Use
+from cchealth.analysis.mentioned_components import MentionedAs
 from cchealth.analysis.mentioned_files import FileMention
 from cchealth.analysis.mentions import component_mentions, file_mentions
 from cchealth.changes.edit import Edit, Replace
@@ -17,10 +17,10 @@ from cchealth.rules.registry import rule
 from cchealth.syntax.wording import counted
 
 _CONSEQUENCES = {
-    Use.PRELOAD: "the agent starts without it",
-    Use.FORK: "the skill runs in a general-purpose agent instead",
-    Use.CALL: "the call fails",
-    Use.NAME: "whoever follows this finds nothing",
+    MentionedAs.PRELOAD: "the agent starts without it",
+    MentionedAs.FORK: "the skill runs in a general-purpose agent instead",
+    MentionedAs.CALL: "the call fails",
+    MentionedAs.NAME: "whoever follows this finds nothing",
 }
 
 
@@ -132,6 +132,10 @@ def manual_only_call(component: Skill | Agent, context: Context) -> Iterator[Pro
         Boil the water.
     """
     for mention in component_mentions(component, context):
-        if isinstance(mention.target, Skill) and mention.target.manual_only and mention.use is not Use.NAME:
+        if (
+            isinstance(mention.target, Skill)
+            and mention.target.manual_only
+            and mention.use is not MentionedAs.NAME
+        ):
             text = f"`{mention.written}` has `disable-model-invocation`, so {_CONSEQUENCES[mention.use]}."
             yield Problem(mention.place, text, "Remove that field, or have the user run the skill.")

@@ -5,9 +5,9 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from cchealth.security.hits import Medium
+from cchealth.security.hits import TextKind
 from cchealth.security.patterns import Pattern
-from cchealth.security.quoting import Span, Spans, code_spans, prose_spans
+from cchealth.security.quoting import Quote, Quotes, code_quotes, prose_quotes
 
 # How far around a match its context is read. The bound keeps the scan linear on very long lines.
 REACH = 240
@@ -40,12 +40,12 @@ class Fence(NamedTuple):
         return self.is_shell or self.language in _SCRIPT_FENCES
 
 
-class Source:
-    def __init__(self, data: bytes, medium: Medium) -> None:
+class ScannedText:
+    def __init__(self, data: bytes, kind: TextKind) -> None:
         self.data = data
-        self.medium = medium
-        self._code_spans: dict[int, Spans] = {}
-        self._prose_spans: dict[tuple[int, int], Spans] = {}
+        self.kind = kind
+        self._code_quotes: dict[int, Quotes] = {}
+        self._prose_quotes: dict[tuple[int, int], Quotes] = {}
 
     @cached_property
     def lines(self) -> list[bytes]:
@@ -73,7 +73,7 @@ class Source:
 
     @cached_property
     def _frontmatter_end(self) -> int:
-        match = _FRONTMATTER.search(self.data) if self.medium is Medium.PROSE else None
+        match = _FRONTMATTER.search(self.data) if self.kind is TextKind.PROSE else None
         return match.end() if match else 0
 
     @cached_property
@@ -105,35 +105,35 @@ class Source:
         return fences
 
     def fence_at(self, offset: int) -> Fence | None:
-        if self.medium is not Medium.PROSE:
+        if self.kind is not TextKind.PROSE:
             return None
         index = bisect_right(self._fences, offset, key=lambda fence: fence.start)
         return self._fences[index - 1] if index and offset < self._fences[index - 1].end else None
 
     @cached_property
     def is_shell(self) -> bool:
-        if self.medium is not Medium.SCRIPT:
-            return self.medium is Medium.COMMAND
+        if self.kind is not TextKind.SCRIPT:
+            return self.kind is TextKind.COMMAND
         return bool(_SHELL_SHEBANG.search(self.data)) or not _NOT_SHELL.search(self.data)
 
-    def code_span_at(self, offset: int) -> Span | None:
+    def code_quote_at(self, offset: int) -> Quote | None:
         """The string or comment that holds an offset of a script or of a fence."""
         fence = self.fence_at(offset)
         start, end = (fence.start, fence.end) if fence else (0, len(self.data))
-        if start not in self._code_spans:
+        if start not in self._code_quotes:
             is_shell = fence.is_shell if fence else self.is_shell
-            self._code_spans[start] = code_spans(self.data, start, end, is_shell=is_shell)
-        return self._code_spans[start].at(offset)
+            self._code_quotes[start] = code_quotes(self.data, start, end, is_shell=is_shell)
+        return self._code_quotes[start].at(offset)
 
-    def prose_span_at(self, offset: int) -> Span | None:
+    def prose_quote_at(self, offset: int) -> Quote | None:
         """The quotation or inline code that holds an offset, on its line or wrapped onto a neighbour."""
         index = self.line_index(offset)
         for first, last in ((index, index), (index - 1, index), (index, index + 1)):
             if first >= 0 and last < len(self.lines):
                 key = first, last
-                if key not in self._prose_spans:
+                if key not in self._prose_quotes:
                     start, end = self.line_starts[first], self.line_starts[last + 1] - 1
-                    self._prose_spans[key] = prose_spans(self.data, start, end)
-                if span := self._prose_spans[key].at(offset):
-                    return span
+                    self._prose_quotes[key] = prose_quotes(self.data, start, end)
+                if quote := self._prose_quotes[key].at(offset):
+                    return quote
         return None
