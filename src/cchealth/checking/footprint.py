@@ -77,14 +77,7 @@ class Footprint:
 
 
 def _things(found: Inventory) -> list[_Thing]:
-    return [
-        *found.definitions,
-        *found.hook_configs,
-        *found.servers,
-        *found.plugins,
-        *found.settings,
-        *found.instructions,
-    ]
+    return [*found.contents, *found.plugins, *found.settings, *found.instructions]
 
 
 def _startup_text(thing: _Thing) -> str:

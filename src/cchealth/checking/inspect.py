@@ -14,6 +14,7 @@ from cchealth.loader.survey import Target
 from cchealth.loader.targets import load_target
 from cchealth.model.components import Skill
 from cchealth.model.inventory import Inventory
+from cchealth.model.kinds import ALL_KINDS
 from cchealth.model.plugins import Entry
 from cchealth.model.skips import Cause, Skip
 from cchealth.quality.health.results import Health
@@ -78,13 +79,9 @@ def inspect_target(reader: Reader, target: Target, batch: Batch) -> Inspection:
 
 
 def _checked(inventory: Inventory, wanted: Focus) -> set[tuple[str, str, str]]:
-    groups: dict[str, list[Any]] = {
-        "marketplace": inventory.marketplaces,
-        "plugin": inventory.plugins,
-        "settings file": inventory.settings,
-        "MCP server": inventory.servers,
-        "instruction file": inventory.instructions,
+    return {
+        (kind.noun, item.path, str(getattr(item, "key", "")))
+        for kind in ALL_KINDS
+        for item in inventory.of_kind(kind)
+        if wanted(item) and not getattr(item, "in_frontmatter", False)
     }
-    things = [(noun, item) for noun, items in groups.items() for item in items]
-    things += [(item.kind, item) for item in inventory.components]
-    return {(noun, item.path, str(getattr(item, "key", ""))) for noun, item in things if wanted(item)}

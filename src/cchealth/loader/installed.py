@@ -13,6 +13,7 @@ from cchealth.loader.reader import Reader
 from cchealth.loader.registry import Registry
 from cchealth.loader.skills import SKILL_FILE
 from cchealth.model.inventory import Inventory
+from cchealth.model.kinds import MARKDOWN_FOLDERS
 from cchealth.model.plugins import Plugin
 from cchealth.model.session import Launch
 from cchealth.model.settings import Settings
@@ -48,10 +49,9 @@ class Plugins:
         files = self.reader.files
         for folder in dict.fromkeys(self.launch.plugin_dirs):
             plugin = load_plugin(self.reader, folder)
-            holds_something = plugin.skills or plugin.agents or plugin.hook_configs or plugin.servers
-            has_layout = files.entries(folder).keys() & {"skills", "commands", "agents"}
+            has_layout = files.entries(folder).keys() & MARKDOWN_FOLDERS
             if (
-                holds_something
+                plugin.contents
                 or has_layout
                 or plugin.plugins[0].parts
                 or files.exists(manifest_file(folder))
@@ -165,9 +165,7 @@ class Plugins:
 
 def _disable(plugin: Inventory, skip: Skip) -> None:
     """The faults of a disabled plugin cost nothing, so the switch is its only skip."""
-    plugin.skills = [item._replace(skip=skip) for item in plugin.skills]
-    plugin.agents = [item._replace(skip=skip) for item in plugin.agents]
-    plugin.hook_configs = [item._replace(skip=skip, dropped=()) for item in plugin.hook_configs]
-    plugin.servers = [item._replace(skip=skip) for item in plugin.servers]
+    plugin.change_contents(lambda items: [item._replace(skip=skip) for item in items])
+    plugin.hook_configs = [config._replace(dropped=()) for config in plugin.hook_configs]
     plugin.plugins = [item._replace(skip=skip) for item in plugin.plugins]
     plugin.other_skips = []

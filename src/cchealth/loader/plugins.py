@@ -27,6 +27,7 @@ from cchealth.loader.skills import (
 from cchealth.loader.strays import add_plugin_strays
 from cchealth.model.components import Origin, Scope
 from cchealth.model.inventory import Inventory
+from cchealth.model.kinds import COMPONENT_KINDS
 from cchealth.model.plugins import Entry, Plugin
 from cchealth.model.skips import Cause, Skip
 from cchealth.syntax.frontmatter import Document
@@ -207,11 +208,9 @@ class _PluginLoader:
 def losses(plugin: Inventory) -> str:
     """What would otherwise have loaded, as the end of a sentence."""
     counts = {
-        "skill": sum(skill.kind == "skill" and not skill.skip for skill in plugin.skills),
-        "command": sum(skill.kind == "command" and not skill.skip for skill in plugin.skills),
-        "agent": sum(not agent.skip for agent in plugin.agents),
-        "hook": len(plugin.active_hooks),
-        "server": sum(not server.skip for server in plugin.servers),
+        kind.noun.removeprefix("MCP "): sum(not item.skip for item in plugin.of_kind(kind))
+        for kind in COMPONENT_KINDS
     }
+    counts["hook"] = len(plugin.active_hooks)
     total = sum(counts.values())
     return f": {tallied(counts)} {'is' if total == 1 else 'are'} lost" if total else ""

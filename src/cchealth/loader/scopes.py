@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from cchealth.files.system import lineage
 from cchealth.loader.agents import add_agents_folder
@@ -43,27 +43,30 @@ def claude_folders(reader: Reader, launch: Launch, repository: Repository | None
 
 
 def load_scopes(
-    reader: Reader, skills: Folders, commands: Folders, agents: Folders
+    reader: Reader, searched: Mapping[str, Folders]
 ) -> tuple[Inventory, list[tuple[str, Origin]]]:
-    """The components, settled, and the folders among the skills that are plugins."""
+    """The components, settled, and the folders among the skills that are plugins.
+
+    `searched` gives, for the folder name of each kind, the `.claude` folders in which to look for it.
+    """
     found = Inventory()
     plugins = []
-    for folder, origin in skills:
+    for folder, origin in searched["skills"]:
         plugins += [
             (path, origin)
             for path in add_skills_folder(found, reader, os.path.join(folder, "skills"), origin)
         ]
     first_command = len(found.skills)
-    for folder, origin in commands:
+    for folder, origin in searched["commands"]:
         add_commands_folder(found, reader, os.path.join(folder, "commands"), origin)
     found.skills[first_command:] = sorted(
         found.skills[first_command:], key=lambda c: dictionary_order(c.name)
     )
-    for folder, origin in sorted(agents, key=lambda pair: _AGENT_RANKS.index(pair[1].scope)):
+    for folder, origin in sorted(searched["agents"], key=lambda pair: _AGENT_RANKS.index(pair[1].scope)):
         first = len(found.agents)
         add_agents_folder(found, reader, os.path.join(folder, "agents"), origin)
         found.agents[first:] = found.agents[first:][::-1]
-    for folder, origin in skills:
+    for folder, origin in searched["skills"]:
         add_scope_strays(found, reader, folder, origin)
     found.skills = settle_skills(found.skills, reader.files)
     found.agents = first_of_each_name(found.agents)

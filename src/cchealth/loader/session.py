@@ -22,6 +22,7 @@ from cchealth.loader.switches import apply_switches, bare_mode
 from cchealth.model.components import Scope
 from cchealth.model.instructions import Reach
 from cchealth.model.inventory import Inventory
+from cchealth.model.kinds import MARKDOWN_FOLDERS
 from cchealth.model.session import Launch, Repository, Session
 from cchealth.model.settings import Settings
 from cchealth.syntax.scalars import as_mapping
@@ -60,12 +61,10 @@ def _add_components(
     settings: Settings,
     projects: dict[str, Any],
 ) -> None:
-    skills, commands, agents = (
-        claude_folders(reader, launch, repository, kind) for kind in ("skills", "commands", "agents")
-    )
+    searched = {name: claude_folders(reader, launch, repository, name) for name in MARKDOWN_FOLDERS}
     if settings.switch("CLAUDE_CODE_DISABLE_POLICY_SKILLS"):
-        skills = [(folder, origin) for folder, origin in skills if origin.scope is not Scope.MANAGED]
-    scopes, in_skills_folders = load_scopes(reader, skills, commands, agents)
+        searched["skills"] = [pair for pair in searched["skills"] if pair[1].scope is not Scope.MANAGED]
+    scopes, in_skills_folders = load_scopes(reader, searched)
     found.extend(scopes)
 
     roots = {launch.project, *(repository or ())}

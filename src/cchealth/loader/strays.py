@@ -12,6 +12,7 @@ from cchealth.loader.reader import Reader
 from cchealth.loader.skills import SKILL_FILE, add_commands_folder, add_skill, add_skills_folder
 from cchealth.model.components import Origin, Scope
 from cchealth.model.inventory import Inventory
+from cchealth.model.kinds import MARKDOWN_FOLDERS
 from cchealth.model.skips import Cause, Skip
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_mapping, as_text
@@ -27,7 +28,7 @@ _ADDERS: dict[str, Callable[[Inventory, Reader, str, Origin], object]] = {
 def add_plugin_strays(found: Inventory, reader: Reader, origin: Origin) -> None:
     root = origin.root
     inside = os.path.join(root, MANIFEST_FOLDER)
-    for name in _ADDERS:
+    for name in MARKDOWN_FOLDERS:
         if name in reader.files.entries(inside):
             _add_misplaced(
                 found, reader, os.path.join(inside, name), name, origin, root, "is inside `.claude-plugin/`"
@@ -66,7 +67,7 @@ def _add_misnamed_folders(found: Inventory, reader: Reader, root: str, origin: O
     entries = reader.files.entries(root)
     for name in entries:
         right = name.lower() if origin.plugin else name.lower().removesuffix("s") + "s"
-        if right in _ADDERS and not reader.files.exists(os.path.join(root, right)):
+        if right in MARKDOWN_FOLDERS and not reader.files.exists(os.path.join(root, right)):
             _add_misplaced(
                 found, reader, os.path.join(root, name), right, origin, root, f"is under `{name}/`"
             )

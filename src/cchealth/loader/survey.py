@@ -16,12 +16,12 @@ from cchealth.loader.marketplaces import add_marketplace, marketplace_file
 from cchealth.loader.reader import Reader
 from cchealth.loader.skills import SKILL_FILE, misspelt_skill_file
 from cchealth.model.inventory import Inventory
+from cchealth.model.kinds import COMPONENT_FOLDERS, COMPONENT_KINDS
 from cchealth.model.plugins import Entry
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_mapping
 
 _PROJECT_FILES = {".claude", "CLAUDE.md", "CLAUDE.local.md"}
-_PLUGIN_FOLDERS = ("skills", "commands", "agents", "hooks")
 _DOCUMENT_FOLDERS = {"doc", "docs", "documentation", "references", "reference", "assets", "website"}
 
 
@@ -187,19 +187,19 @@ class _Walk:
         if not isinstance(document, JsonDocument) or not _PROJECT_FILES.isdisjoint(entries):
             return False
         is_bare = as_mapping(document.intended).keys().isdisjoint(("mcpServers", "servers"))
-        has_components = not entries.keys().isdisjoint(_PLUGIN_FOLDERS)
+        has_components = not entries.keys().isdisjoint(COMPONENT_FOLDERS)
         return "${CLAUDE_PLUGIN_ROOT}" in document.source.text or (is_bare and has_components)
 
     def _claim(self, root: str) -> None:
         """Keep the walk out of the folders that the plugin loads."""
         entries = self.plugins.setdefault(root, [])
         self.claimed.update(
-            os.path.join(root, name) for name in self.files.entries(root) if name.lower() in _PLUGIN_FOLDERS
+            os.path.join(root, name) for name in self.files.entries(root) if name.lower() in COMPONENT_FOLDERS
         )
         listings: Sequence[Entry | None] = entries
         for entry in listings or [None]:
             manifest = Manifest(self.reader, root, entry)
-            for item in (item for key in _PLUGIN_FOLDERS for item in manifest.declared(key)):
+            for item in (item for kind in COMPONENT_KINDS for item in manifest.declared(kind.manifest_key)):
                 if isinstance(item.value, str) and (path := manifest.path_of(item)):
                     self.claimed.add(path)
                     if path == root:

@@ -37,11 +37,10 @@ def apply_switches(found: Inventory, launch: Launch, settings: Settings) -> None
 
     if variable := bare_mode(settings):
         # Plugins are still registered, though nothing of theirs loads.
-        found.skills = off(found.skills, set(Scope), "settings", variable)
-        found.agents = off(found.agents, set(Scope), "settings", variable)
-        found.servers = off(found.servers, set(Scope), "settings", variable)
-        scopes = _UNMANAGED if variable == "CLAUDE_CODE_SAFE_MODE" else set(Scope)
-        found.hook_configs = off(found.hook_configs, scopes, "settings", variable)
+        hooks = found.hook_configs
+        found.change_contents(lambda items: off(items, set(Scope), "settings", variable))
+        if variable == "CLAUDE_CODE_SAFE_MODE":
+            found.hook_configs = off(hooks, _UNMANAGED, "settings", variable)
     if settings.values.get("disableAllHooks"):
         scopes = set(Scope) if managed.get("disableAllHooks") else _UNMANAGED
         found.hook_configs = off(found.hook_configs, scopes, "hook", "disableAllHooks")

@@ -19,6 +19,7 @@ from cchealth.loader.survey import Target
 from cchealth.model.components import Item, Origin, Scope
 from cchealth.model.instructions import Reach
 from cchealth.model.inventory import Inventory
+from cchealth.model.kinds import MARKDOWN_FOLDERS
 from cchealth.model.skips import Skip
 from cchealth.syntax.frontmatter import Document, Reading
 from cchealth.syntax.source import Source
@@ -43,8 +44,7 @@ def _add_plugin(found: Inventory, reader: Reader, target: Target) -> None:
     for entry in target.entries or [None]:
         found.extend(load_plugin(reader, target.root, entry))
     if len(target.entries) > 1:
-        found.skills, found.agents = _each_once(found.skills), _each_once(found.agents)
-        found.hook_configs, found.servers = _each_once(found.hook_configs), _each_once(found.servers)
+        found.change_contents(_each_once)
 
 
 def _each_once(items: list[Item]) -> list[Item]:
@@ -63,7 +63,7 @@ def _add_project(found: Inventory, reader: Reader, target: Target) -> None:
         add_settings_file(
             found, reader, os.path.join(folder, "settings.local.json"), Origin(Scope.LOCAL, root)
         )
-        scopes, plugins = load_scopes(reader, *[[(folder, origin)]] * 3)
+        scopes, plugins = load_scopes(reader, {name: [(folder, origin)] for name in MARKDOWN_FOLDERS})
         found.extend(scopes)
         for path, _ in plugins:
             plugin = load_plugin(reader, path, via="skills-dir")

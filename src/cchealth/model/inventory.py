@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any
+
 from cchealth.model.components import Agent, Hook, HookConfig, McpServer, Skill
 from cchealth.model.instructions import Instruction
+from cchealth.model.kinds import ALL_KINDS, COMPONENT_KINDS, ItemKind
 from cchealth.model.plugins import Marketplace, Plugin
 from cchealth.model.settings import SettingsFile
 from cchealth.model.skips import Skip
+
+_LISTS = tuple(dict.fromkeys(kind.held_in for kind in ALL_KINDS))
+_COMPONENT_LISTS = tuple(dict.fromkeys(kind.held_in for kind in COMPONENT_KINDS))
 
 
 class Inventory:
@@ -28,13 +35,29 @@ class Inventory:
         for name, items in vars(other).items():
             getattr(self, name).extend(items)
 
+    def of_kind(self, kind: ItemKind) -> list[Any]:
+        items: list[Any] = getattr(self, kind.held_in)
+        return [item for item in items if item.kind == kind.name] if items is self.skills else items
+
+    def change_contents(self, change: Callable[[list[Any]], list[Any]]) -> None:
+        """Put each list of components through `change`."""
+        for name in _COMPONENT_LISTS:
+            setattr(self, name, change(getattr(self, name)))
+
     def drop(self, skip: Skip) -> None:
         """Mark everything that would have loaded as lost to `skip`."""
-        self.skills = [item._replace(skip=item.skip or skip) for item in self.skills]
-        self.agents = [item._replace(skip=item.skip or skip) for item in self.agents]
-        self.hook_configs = [item._replace(skip=item.skip or skip) for item in self.hook_configs]
-        self.servers = [item._replace(skip=item.skip or skip) for item in self.servers]
+        self.change_contents(lambda items: [item._replace(skip=item.skip or skip) for item in items])
         self.plugins = [item._replace(skip=item.skip or skip) for item in self.plugins]
+
+    @property
+    def everything(self) -> list[Any]:
+        """The items of every kind, in the table's order."""
+        return [item for name in _LISTS for item in getattr(self, name)]
+
+    @property
+    def contents(self) -> list[Any]:
+        """The components of every kind: all that a plugin can hold."""
+        return [item for name in _COMPONENT_LISTS for item in getattr(self, name)]
 
     @property
     def definitions(self) -> list[Skill | Agent]:
@@ -49,18 +72,10 @@ class Inventory:
     @property
     def skips(self) -> list[Skip]:
         """Each cause once, however much it takes down."""
-        owners: list[Plugin | Marketplace | SettingsFile | Skill | Agent | HookConfig | McpServer] = [
-            *self.marketplaces,
-            *self.plugins,
-            *self.settings,
-            *self.skills,
-            *self.agents,
-            *self.hook_configs,
-            *self.servers,
-        ]
+        own = [skip for item in self.everything if (skip := getattr(item, "skip", None))]
         dropped = [skip for config in self.hook_configs for skip in config.dropped]
         skips: dict[object, Skip] = {}
-        for skip in (*(owner.skip for owner in owners if owner.skip), *dropped, *self.other_skips):
+        for skip in (*own, *dropped, *self.other_skips):
             skips.setdefault((skip.place, skip.cause, skip.key, "" if skip.key else skip.name), skip)
         return list(skips.values())
 

@@ -13,6 +13,7 @@ from cchealth.environment.report import Area
 from cchealth.environment.scan import InstalledPlugins, Orphan, Parts, PluginComponents, PluginRow, Scan
 from cchealth.loader.installed import plugins_folder
 from cchealth.model.inventory import Inventory
+from cchealth.model.kinds import COMPONENT_KINDS
 from cchealth.model.plugins import Plugin
 from cchealth.model.skips import Cause, Skip
 from cchealth.syntax.scalars import as_list, as_mapping, as_text
@@ -32,7 +33,7 @@ def contents_by_plugin(found: Inventory) -> dict[tuple[str | None, str], Invento
     """By a plugin's name and root: what it holds, but for files that have a fault of their own."""
     skips = {(plugin.name, plugin.root): plugin.skip for plugin in found.plugins}
     contents: dict[tuple[str | None, str], Inventory] = defaultdict(Inventory)
-    for field in ("skills", "agents", "hook_configs", "servers"):
+    for field in dict.fromkeys(kind.held_in for kind in COMPONENT_KINDS):
         for item in getattr(found, field):
             key = item.origin.plugin, item.origin.root
             if key in skips and item.skip == skips[key]:

@@ -11,6 +11,7 @@ from cchealth.environment.evidence.transcripts import server_key
 from cchealth.environment.facts import Facts
 from cchealth.files.system import Unreadable
 from cchealth.model.components import Agent, Hook, McpServer, Skill
+from cchealth.model.kinds import COMPONENT_KINDS
 from cchealth.model.plugins import Plugin
 from cchealth.model.session import Listed
 from cchealth.model.skips import Skip
@@ -18,7 +19,7 @@ from cchealth.syntax.scalars import as_strings
 from cchealth.syntax.spelling import near_miss, nearest
 
 _SUGGESTIONS = 5
-_KINDS = ("skill", "command", "agent", "hook", "mcp")
+_KINDS = {kind.name for kind in COMPONENT_KINDS}
 
 
 class Subject(NamedTuple):
