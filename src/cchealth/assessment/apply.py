@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Collection as Many
 from collections.abc import Iterable, Sequence
 
-from cchealth.assessment.projection import Round, State, projected, touched
+from cchealth.assessment.projection import RatedCollection, Round, projected, touched
 from cchealth.assessment.proposals import automatic_id
 from cchealth.assessment.results import Application
 from cchealth.assessment.run import automatic
@@ -111,7 +111,7 @@ class _Run:
         }
         try:
             self._write(made.changes, files)
-            after = State(state.collection.changed(files.after(made.changes), made.changes))
+            after = RatedCollection(state.collection.changed(files.after(made.changes), made.changes))
             rescored, remaining = after.ratings(homes), _faults(after, homes)
             harm = {}
             for home in homes:
@@ -165,7 +165,7 @@ def _bytes_of(content: Content) -> bytes | Kind:
     return content.data if isinstance(content, File) else Kind.MISSING
 
 
-def _faults(state: State, homes: Iterable[str]) -> dict[str, Counter[str]]:
+def _faults(state: RatedCollection, homes: Iterable[str]) -> dict[str, Counter[str]]:
     """The errors and warnings of `check`, by rule."""
     members = state.collection.members
     found = state.collection.check([members[home] for home in homes if home in members])

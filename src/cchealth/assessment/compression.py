@@ -12,7 +12,7 @@ from cchealth.assessment.bonus import tokens_of
 from cchealth.assessment.heuristics import description_terms
 from cchealth.assessment.markers import handoffs
 from cchealth.assessment.member import CollectionMember
-from cchealth.assessment.projection import State
+from cchealth.assessment.projection import RatedCollection
 from cchealth.assessment.rating import Rating
 from cchealth.assessment.results import Axis, SkillChange
 from cchealth.assessment.topics import BEHAVIOUR
@@ -25,7 +25,9 @@ EVIDENCE_FILE = os.path.join(".cchealth", "equivalence.jsonl")
 _KEPT_SHARE = 0.6
 
 
-def changes(before: State | None, after: State | None, homes: Many[str]) -> dict[str, SkillChange]:
+def changes(
+    before: RatedCollection | None, after: RatedCollection | None, homes: Many[str]
+) -> dict[str, SkillChange]:
     """By home, the skills whose text or score differs. A collection may be absent on either side."""
     old, new = (state.ratings(homes) if state else {} for state in (before, after))
     found = {}
@@ -52,7 +54,7 @@ def _moved_items(old: Rating, new: Rating) -> dict[str, float]:
     return {name: points for name, points in moved.items() if points}
 
 
-def _axes(was: CollectionMember, now: CollectionMember, state: State) -> tuple[Axis, ...]:
+def _axes(was: CollectionMember, now: CollectionMember, state: RatedCollection) -> tuple[Axis, ...]:
     """What has moved into a reference that the skill reaches has stayed."""
     pages = [now.page, *(Page.of(path, text) for path, text in now.references())]
     return (
@@ -117,7 +119,7 @@ def _stays(old: Many[str], new: Many[str]) -> bool:
     return sum(term in new for term in old) >= len(old) * _KEPT_SHARE
 
 
-def _behavioural(was: CollectionMember, now: CollectionMember, state: State) -> Axis:
+def _behavioural(was: CollectionMember, now: CollectionMember, state: RatedCollection) -> Axis:
     """No heuristic can tell this. It takes a record of a trial, or a model's verdict."""
     files = state.collection.files
     wanted = {"version": 1, "before": _digest(was), "after": _digest(now)}

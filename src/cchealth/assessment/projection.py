@@ -27,13 +27,13 @@ class Round(NamedTuple):
     """For each member whose edits could be made, the files that they change."""
 
 
-class State:
+class RatedCollection:
     """A collection at one moment. Each member is rated once."""
 
     def __init__(self, collection: Collection) -> None:
         self.collection = collection
         self._ratings: dict[str, Rating] = {}
-        self._after: dict[tuple[str, tuple[str, ...]], tuple[Round, State]] = {}
+        self._after: dict[tuple[str, tuple[str, ...]], tuple[Round, RatedCollection]] = {}
 
     def ratings(self, homes: Iterable[str]) -> dict[str, Rating]:
         members = [self.collection.members[home] for home in homes if home in self.collection.members]
@@ -59,13 +59,13 @@ class State:
         changes |= changes_of(files, Edit(remedy, tuple(dict.fromkeys(replacements))))
         return Round(changes, paths)
 
-    def after(self, remedy: str, homes: Sequence[str]) -> tuple[Round, State]:
+    def after(self, remedy: str, homes: Sequence[str]) -> tuple[Round, RatedCollection]:
         if (key := (remedy, tuple(homes))) not in self._after:
             made = self.round(remedy, homes)
             overlay = Overlay(self.collection.files, made.changes)
             self._after[key] = (
                 made,
-                State(self.collection.changed(overlay, made.changes)) if made.paths else self,
+                RatedCollection(self.collection.changed(overlay, made.changes)) if made.paths else self,
             )
         return self._after[key]
 
@@ -97,7 +97,7 @@ class State:
         return steps, changes
 
 
-def automatic_remedies(state: State, homes: Iterable[str]) -> dict[str, list[str]]:
+def automatic_remedies(state: RatedCollection, homes: Iterable[str]) -> dict[str, list[str]]:
     """Each remedy for which some of these members have an edit, in the order of dependency."""
     found: dict[str, list[str]] = {remedy: [] for remedy in PROPOSAL_KINDS}
     for home, rating in state.ratings(homes).items():
@@ -106,7 +106,7 @@ def automatic_remedies(state: State, homes: Iterable[str]) -> dict[str, list[str
     return {remedy: owners for remedy, owners in found.items() if owners}
 
 
-def deltas(state: State, chosen: Chosen) -> dict[str, dict[str, float]]:
+def deltas(state: RatedCollection, chosen: Chosen) -> dict[str, dict[str, float]]:
     """By home, then by remedy, what that edit alone gains. One that fails or costs points is left out."""
     found: dict[str, dict[str, float]] = {}
     for remedy, homes in chosen.items():
@@ -123,11 +123,11 @@ def deltas(state: State, chosen: Chosen) -> dict[str, dict[str, float]]:
     return found
 
 
-def _is_edited(state: State, home: str, paths: list[str]) -> bool:
+def _is_edited(state: RatedCollection, home: str, paths: list[str]) -> bool:
     return any(state.owner(path) is state.collection.members[home] for path in paths)
 
 
-def projected(state: State, chosen: Chosen) -> tuple[State, set[str]]:
+def projected(state: RatedCollection, chosen: Chosen) -> tuple[RatedCollection, set[str]]:
     """The collection after all the chosen edits, and the members whose scores they can move."""
     affected: set[str] = set()
     for remedy, homes in chosen.items():
@@ -137,7 +137,7 @@ def projected(state: State, chosen: Chosen) -> tuple[State, set[str]]:
     return state, affected
 
 
-def touched(state: State, paths: Mapping[str, Sequence[str]]) -> set[str]:
+def touched(state: RatedCollection, paths: Mapping[str, Sequence[str]]) -> set[str]:
     """The members that make these edits, and those whose files they change."""
     owners = (state.owner(path) for own in paths.values() for path in own)
     return {*paths, *(owner.home for owner in owners if owner)}

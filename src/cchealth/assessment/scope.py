@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cchealth.assessment.collection import Collection, CollectionSetup
 from cchealth.assessment.history import History
 from cchealth.assessment.profile import Profile
-from cchealth.assessment.projection import State
+from cchealth.assessment.projection import RatedCollection
 from cchealth.assessment.timeline import Timeline
 from cchealth.checking.config_file import found_config
 from cchealth.checking.run import scenes_of
@@ -24,7 +24,7 @@ from cchealth.loader.survey import Scene, Target, survey
 
 
 class Group(NamedTuple):
-    state: State
+    state: RatedCollection
     homes: list[str]
     """The members to assess. The others are there as their partners and siblings."""
     boundary: str
@@ -72,7 +72,7 @@ class Selection:
                         target, found.neighbours, self.config.options, timeline, self.profile, {}
                     )
                     setup = known._replace(target=target, neighbours=found.neighbours) if known else setup
-                    groups[key] = Group(State(Collection(setup, files)), [], scene.boundary)
+                    groups[key] = Group(RatedCollection(Collection(setup, files)), [], scene.boundary)
                 groups[key].homes.extend(self._wanted(groups[key].state.collection, scene, seen))
         return [group for group in groups.values() if group.homes]
 

@@ -143,7 +143,7 @@ class Overlaps(NamedTuple):
     collisions: tuple[Pair, ...]
 
 
-class Step(NamedTuple):
+class LeverStep(NamedTuple):
     """Part of a lever's exact edit: run `command`, or do as `action` says at `path`."""
 
     action: str
@@ -172,7 +172,7 @@ class Lever(NamedTuple):
     """Negative where it costs tokens."""
     restored: tuple[str, ...]
     """The skills that get their description back."""
-    steps: tuple[Step, ...]
+    steps: tuple[LeverStep, ...]
 
 
 class Recommendation(NamedTuple):

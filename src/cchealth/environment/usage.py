@@ -17,7 +17,7 @@ _ENOUGH_USES = 10
 _NO_TRANSCRIPTS = Transcripts({}, {}, {}, None, 0, 0, 0, 0)
 
 
-class Use(NamedTuple):
+class SkillUse(NamedTuple):
     total: int
     only_typed: bool
     """The transcripts show the user calling it, and never the model."""
@@ -41,13 +41,13 @@ class Usage:
             return counted(self.transcripts.files_read, "transcript")
         return counted(self._counted, "recorded skill use")
 
-    def of_skill(self, name: str, label: str = "") -> Use:
+    def of_skill(self, name: str, label: str = "") -> SkillUse:
         seen = [uses for key in (name, label) if (uses := self.transcripts.skills.get(key))]
         records = [self._counter[key] for key in (name, label) if key in self._counter]
         manual, by_model = sum(uses.manual for uses in seen), sum(uses.by_model for uses in seen)
         last = max(filter(None, [*(uses.last_used for uses in seen), *map(_last, records)]), default=None)
         total = max(manual + by_model, sum(map(_count, records)))
-        return Use(total, manual > 0 and not by_model, last.date().isoformat() if last else None)
+        return SkillUse(total, manual > 0 and not by_model, last.date().isoformat() if last else None)
 
     def of_agent(self, name: str) -> int:
         return self.transcripts.agents.get(name, Uses()).by_model

@@ -4,7 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cchealth.environment.evidence.context import ContextUsage, Item, NoContext, parse_context, read_context
+from cchealth.environment.evidence.context import (
+    ContextItem,
+    ContextUsage,
+    NoContext,
+    parse_context,
+    read_context,
+)
 
 MARKDOWN = """## Context Usage
 
@@ -100,12 +106,12 @@ EXPECTED = ContextUsage(
     1_000_000,
     30_500,
     {"system_prompt": 4100, "mcp_tools_deferred": 900, "skills": 2000},
-    (Item("knead", "user", 10), Item("kit:発酵", "plugin", 150)),
-    (Item("kit:baker", "plugin", 40),),
-    (Item("/my bakery/CLAUDE.md", "project", 1200),),
-    (Item("mcp__oven__heat", "oven", 900),),
+    (ContextItem("knead", "user", 10), ContextItem("kit:発酵", "plugin", 150)),
+    (ContextItem("kit:baker", "plugin", 40),),
+    (ContextItem("/my bakery/CLAUDE.md", "project", 1200),),
+    (ContextItem("mcp__oven__heat", "oven", 900),),
 )
-ON_SCREEN = EXPECTED._replace(form="screen", memory_files=(Item("/my bakery/CLAUDE.md", "", 1200),))
+ON_SCREEN = EXPECTED._replace(form="screen", memory_files=(ContextItem("/my bakery/CLAUDE.md", "", 1200),))
 FORMS = {
     "markdown": (MARKDOWN, EXPECTED._replace(form="markdown")),
     "screen": (SCREEN, ON_SCREEN),
@@ -141,7 +147,7 @@ def test_amounts(shown, tokens):
 
 def test_an_on_demand_tool_is_unknown_not_zero():
     usage = parse_context(SCREEN.replace("heat: 900 tokens", "heat"))
-    assert usage.mcp_tools == (Item("mcp__oven__heat", "oven", None),)
+    assert usage.mcp_tools == (ContextItem("mcp__oven__heat", "oven", None),)
 
 
 def test_the_last_output_counts_and_the_conversation_is_left_out():

@@ -16,7 +16,7 @@ from cchealth.files.saved_text import (
 )
 
 
-class Item(NamedTuple):
+class ContextItem(NamedTuple):
     """One skill, agent, memory file or MCP tool.
 
     `name` is as the client shows it: a skill goes by its frontmatter `name` when that differs from its
@@ -45,10 +45,10 @@ class ContextUsage(NamedTuple):
     window: int | None
     total: int | None
     categories: dict[str, int]
-    skills: tuple[Item, ...] = ()
-    agents: tuple[Item, ...] = ()
-    memory_files: tuple[Item, ...] = ()
-    mcp_tools: tuple[Item, ...] = ()
+    skills: tuple[ContextItem, ...] = ()
+    agents: tuple[ContextItem, ...] = ()
+    memory_files: tuple[ContextItem, ...] = ()
+    mcp_tools: tuple[ContextItem, ...] = ()
 
 
 class NoContext(NamedTuple):
@@ -133,10 +133,10 @@ def _from_object(usage: dict[str, object]) -> ContextUsage | None:
     if not _is_context(categories):
         return None
 
-    def items(field: str, name_key: str, source_key: str) -> tuple[Item, ...]:
+    def items(field: str, name_key: str, source_key: str) -> tuple[ContextItem, ...]:
         source = str if field == "mcp_tools" else _source
         return tuple(
-            Item(name, source(text_at(item, source_key)), _count_at(item, "tokens"))
+            ContextItem(name, source(text_at(item, source_key)), _count_at(item, "tokens"))
             for item in objects_at(usage, field)
             if (name := text_at(item, name_key))
         )
@@ -195,7 +195,7 @@ class _TextReader:
         self.window: int | None = None
         self.total: int | None = None
         self.categories: dict[str, int] = {}
-        self.items: dict[str, list[Item]] = {}
+        self.items: dict[str, list[ContextItem]] = {}
         self._section: str | None = None
         self._group = ""
 
@@ -242,4 +242,4 @@ class _TextReader:
         else:
             source = _source(source)
         if name and self._section and self._section != "unknown":
-            self.items.setdefault(self._section, []).append(Item(name, source, tokens))
+            self.items.setdefault(self._section, []).append(ContextItem(name, source, tokens))

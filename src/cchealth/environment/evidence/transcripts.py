@@ -35,7 +35,7 @@ class Uses(NamedTuple):
     last_used: datetime | None = None
 
 
-class Session(NamedTuple):
+class LastSession(NamedTuple):
     """The project's newest session in which a model answered.
 
     `model` keeps its `[1m]` suffix. `listing` maps each skill, by its name without the label and in the
@@ -59,7 +59,7 @@ class Transcripts(NamedTuple):
     skills: dict[str, Uses]
     agents: dict[str, Uses]
     mcp_servers: dict[str, Uses]
-    newest: Session | None
+    newest: LastSession | None
     files_read: int
     unreadable_files: int
     unreadable_lines: int
@@ -200,7 +200,7 @@ def _time_of(record: dict[str, object]) -> datetime | None:
         return None
 
 
-def _read_session(path: str) -> Session | None:
+def _read_session(path: str) -> LastSession | None:
     replies: deque[bytes] = deque(maxlen=_REPLIES_KEPT)
     listing: dict[str, bool] | None = None
     try:
@@ -215,7 +215,7 @@ def _read_session(path: str) -> Session | None:
         record = json_object(line) or {}
         model = text_at(record, "requestedModel") or text_at(object_at(record, "message"), "model")
         if record.get("type") == "assistant" and not record.get("isSidechain") and _NAME.fullmatch(model):
-            return Session(path, model, text_at(record, "version") or None, listing)
+            return LastSession(path, model, text_at(record, "version") or None, listing)
     return None
 
 

@@ -19,7 +19,7 @@ from cchealth.environment.levers.proposal import (
     one_or_many,
     settings_path,
 )
-from cchealth.environment.report import Step
+from cchealth.environment.report import LeverStep
 from cchealth.environment.scan import Scan
 from cchealth.model.components import Scope
 from cchealth.model.instructions import Instruction, Reach
@@ -54,7 +54,7 @@ def _scope_rules(facts: Facts, rules: list[Instruction]) -> Iterator[Proposal]:
     action = "Put this in the frontmatter, with the files that the rule is about"
     moves = [
         Move(
-            Step(action, *rule.document.place("paths")[:2], snippet=f"paths: {_EXAMPLE_PATHS}"),
+            LeverStep(action, *rule.document.place("paths")[:2], snippet=f"paths: {_EXAMPLE_PATHS}"),
             set_field(rule.document, "paths", _EXAMPLE_PATHS),
         )
         for rule in large
@@ -92,7 +92,7 @@ def _drop_imports(facts: Facts, items: list[Instruction]) -> Iterator[Proposal]:
         action = (
             f"Remove the `@` that imports `{os.path.basename(item.path)}` (~{weights[item.path]:,} tokens)"
         )
-        moves.append(Move(Step(action, path, line), Replace(path, Span(start, start + 1), "")))
+        moves.append(Move(LeverStep(action, path, line), Replace(path, Span(start, start + 1), "")))
     if moves:
         names = one_or_many([os.path.basename(item.path) for item in imports], "file")
         evidence = "An import loads whole in every session. A plain path is read when it is needed."
@@ -141,7 +141,9 @@ def _cut(facts: Facts, document: Document, most_lines: int, most_tokens: int, ta
         tokens += facts.estimate(source.line(line) + "\n")
         if line > most_lines or tokens > most_tokens:
             span = Span(source.line_span(line).start, len(source.text))
-            told = Step(f"Move lines {line:,} to {last:,}, or as much, into {target}", document.path, line)
+            told = LeverStep(
+                f"Move lines {line:,} to {last:,}, or as much, into {target}", document.path, line
+            )
             return Move(told, Replace(document.path, span, ""))
     return None
 

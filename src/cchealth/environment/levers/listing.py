@@ -20,7 +20,7 @@ from cchealth.environment.levers.proposal import (
     one_or_many,
     settings_path,
 )
-from cchealth.environment.report import ListingBill, Step
+from cchealth.environment.report import LeverStep, ListingBill
 from cchealth.environment.scan import Scan
 from cchealth.model.components import Scope, Skill
 from cchealth.model.inventory import Inventory
@@ -63,7 +63,7 @@ def _manual_only(facts: Facts, entries: list[Listed]) -> Iterator[Proposal]:
     key = "disable-model-invocation"
     moves = [
         Move(
-            Step("Put this in the frontmatter", *skill.document.place(key)[:2], snippet=f"{key}: true"),
+            LeverStep("Put this in the frontmatter", *skill.document.place(key)[:2], snippet=f"{key}: true"),
             set_field(skill.document, key, "true"),
         )
         for skill in typed
@@ -111,13 +111,13 @@ def _trim(bill: ListingBill, entries: list[Listed]) -> Iterator[Proposal]:
         if entry.skill and is_own(entry.skill) and entry.name in outsized
         if len(entry.text or "") > 2 * _TRIMMED_CHARACTERS
     ][:MOST_STEPS]
-    steps: list[Step] = []
+    steps: list[LeverStep] = []
     edits: list[Replace] = []
     for skill in skills:
         fields = "`description` and `when_to_use` together" if skill.when_to_use else "`description`"
         length = len(skill.description) + len(skill.when_to_use)
         action = f"Shorten {fields} from {length:,} to {_TRIMMED_CHARACTERS} characters"
-        steps.append(Step(action, *skill.document.place("description")[:2]))
+        steps.append(LeverStep(action, *skill.document.place("description")[:2]))
         kept = " ".join(f"{skill.description} {skill.when_to_use}".replace("---", "===").split())
         edits.append(set_field(skill.document, "description", quoted(kept[:_TRIMMED_CHARACTERS])))
         if skill.when_to_use:
@@ -150,7 +150,7 @@ def _disable_plugins(facts: Facts, preloaded: set[str]) -> Iterator[Proposal]:
         if move and was_in_use:
             names += [plugin.name for plugin in plugins]
             commands = (["claude", "plugin", "disable", p.id, "--scope", scopes[path]] for p in plugins)
-            steps += [Step("Run", command=shlex.join(words)) for words in commands]
+            steps += [LeverStep("Run", command=shlex.join(words)) for words in commands]
             edits.append(move.made)
     if names:
         title = f"Disable {one_or_many(names, 'unused plugin')}"

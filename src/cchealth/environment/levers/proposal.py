@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from cchealth.changes import edit
 from cchealth.environment.facts import Facts
-from cchealth.environment.report import Step
+from cchealth.environment.report import LeverStep
 from cchealth.model.components import Scope
 from cchealth.syntax.scalars import as_mapping
 from cchealth.syntax.wording import counted
@@ -20,7 +20,7 @@ MOST_STEPS = 50
 class Move(NamedTuple):
     """One step twice: as told to the user, and as made on the overlay."""
 
-    told: Step
+    told: LeverStep
     made: edit.Step
 
 
@@ -29,7 +29,7 @@ class Proposal(NamedTuple):
     area: str
     title: str
     evidence: str
-    steps: Sequence[Step]
+    steps: Sequence[LeverStep]
     edits: Sequence[edit.Step]
 
     @classmethod
@@ -60,5 +60,5 @@ def merge_settings(facts: Facts, path: str, addition: dict[str, Any]) -> Move | 
     values = dict(file.values if file else {})
     for key, value in addition.items():
         values[key] = as_mapping(values.get(key)) | value if isinstance(value, dict) else value
-    told = Step("Merge this into the settings", path, snippet=json.dumps(addition, ensure_ascii=False))
+    told = LeverStep("Merge this into the settings", path, snippet=json.dumps(addition, ensure_ascii=False))
     return Move(told, edit.Write(path, json.dumps(values).encode()))

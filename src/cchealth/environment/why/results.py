@@ -22,15 +22,15 @@ class Stage(StrEnum):
     USES = "uses"
 
 
-class Outcome(StrEnum):
+class StepOutcome(StrEnum):
     PASSED = "passed"
     STOPPED = "stopped"
     CAUTION = "caution"
 
 
-class Step(NamedTuple):
+class TraceStep(NamedTuple):
     stage: Stage
-    outcome: Outcome
+    outcome: StepOutcome
     text: str
     cause: str | None = None
     """A word for what stops it, such as `override`, `deny-rule`, `budget` or `shadowed`."""
@@ -39,7 +39,7 @@ class Step(NamedTuple):
     line: int | None = None
 
 
-class Match(NamedTuple):
+class Trace(NamedTuple):
     name: str
     kind: str
     """`skill`, `command`, `agent`, `hook`, `mcp` or `plugin`."""
@@ -51,12 +51,12 @@ class Match(NamedTuple):
     """Each step that didn't pass, with its place and cure."""
     text: str | None
     """The description that the model is sent."""
-    steps: tuple[Step, ...]
+    steps: tuple[TraceStep, ...]
 
 
 class Why(NamedTuple):
     name: str
     project: str
-    matches: tuple[Match, ...]
+    matches: tuple[Trace, ...]
     suggestions: tuple[str, ...]
     """Near names, when nothing matches."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cchealth.environment.facts import Facts
-from cchealth.environment.why.results import Outcome, Stage, Step
+from cchealth.environment.why.results import Stage, StepOutcome, TraceStep
 from cchealth.model.session import Held, Listed, Listing, State
 from cchealth.syntax.secrets import mask
 from cchealth.syntax.source import Place
@@ -18,14 +18,14 @@ _OVERRIDES = {
 }
 
 
-def passed(stage: Stage, text: str) -> Step:
-    return Step(stage, Outcome.PASSED, text)
+def passed(stage: Stage, text: str) -> TraceStep:
+    return TraceStep(stage, StepOutcome.PASSED, text)
 
 
-def stopped(stage: Stage, cause: str, text: str, cure: str, place: Place | None) -> Step:
-    return Step(
+def stopped(stage: Stage, cause: str, text: str, cure: str, place: Place | None) -> TraceStep:
+    return TraceStep(
         stage,
-        Outcome.STOPPED,
+        StepOutcome.STOPPED,
         text,
         cause,
         cure,
@@ -34,7 +34,7 @@ def stopped(stage: Stage, cause: str, text: str, cure: str, place: Place | None)
     )
 
 
-def skill_steps(facts: Facts, entry: Listed) -> Iterator[Step]:
+def skill_steps(facts: Facts, entry: Listed) -> Iterator[TraceStep]:
     settings, skill = facts.session.settings, entry.skill
     override = settings.values.get("skillOverrides", {}).get(entry.name)
     if override in _OVERRIDES:
@@ -43,7 +43,7 @@ def skill_steps(facts: Facts, entry: Listed) -> Iterator[Step]:
         step = stopped(Stage.ALLOWED, Held.OVERRIDE, text, "Remove that override, or set it to `on`.", place)
         if skill and skill.origin.plugin:
             text = "`skillOverrides` names it, which has no effect on a plugin's skill."
-            step = step._replace(outcome=Outcome.CAUTION, text=text, cure="Remove that override.")
+            step = step._replace(outcome=StepOutcome.CAUTION, text=text, cure="Remove that override.")
         yield step
 
     if skill and skill.manual_only:
@@ -66,7 +66,7 @@ def skill_steps(facts: Facts, entry: Listed) -> Iterator[Step]:
     yield from _listed(facts.session.listing, entry)
 
 
-def _listed(listing: Listing, entry: Listed) -> Iterator[Step]:
+def _listed(listing: Listing, entry: Listed) -> Iterator[TraceStep]:
     place = entry.skill.document.place("description") if entry.skill else None
     if entry.held is Held.NO_DESCRIPTION:
         text = "A plugin's skill with no description is not listed at all."

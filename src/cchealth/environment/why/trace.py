@@ -9,7 +9,7 @@ from cchealth.environment.areas.overlaps import collision_entries
 from cchealth.environment.facts import Facts
 from cchealth.environment.why.denial import denial
 from cchealth.environment.why.lookup import Subject
-from cchealth.environment.why.results import Match, Outcome, Stage, Step
+from cchealth.environment.why.results import Stage, StepOutcome, Trace, TraceStep
 from cchealth.environment.why.skills import passed, skill_steps, stopped
 from cchealth.llm.collisions import Collision
 from cchealth.model.components import Agent, Hook, McpServer, Scope, Skill
@@ -49,26 +49,28 @@ class Tracer:
         self.facts = facts
         self._context = facts.rule_context()
 
-    def match(self, subject: Subject) -> Match:
+    def match(self, subject: Subject) -> Trace:
         steps = sorted(self._steps(subject), key=lambda step: _ORDER.index(step.stage))
         if subject.skip:
-            steps = steps[: 1 + next(i for i, step in enumerate(steps) if step.outcome is Outcome.STOPPED)]
+            steps = steps[
+                : 1 + next(i for i, step in enumerate(steps) if step.outcome is StepOutcome.STOPPED)
+            ]
         reasons = tuple(
             f"{f'{step.path}:{step.line}: ' if step.path else ''}{step.text} {step.cure}".rstrip()
             for step in steps
-            if step.outcome is not Outcome.PASSED
+            if step.outcome is not StepOutcome.PASSED
         )
-        works = all(step.outcome is not Outcome.STOPPED for step in steps)
+        works = all(step.outcome is not StepOutcome.STOPPED for step in steps)
         name = mask(subject.name)
-        return Match(name, subject.kind, subject.path, works, reasons, self._text(subject), tuple(steps))
+        return Trace(name, subject.kind, subject.path, works, reasons, self._text(subject), tuple(steps))
 
-    def _steps(self, subject: Subject) -> list[Step]:
+    def _steps(self, subject: Subject) -> list[TraceStep]:
         """What was found against it, and a pass for each early stage with nothing against it."""
         steps = list(self._dropped(subject, subject.skip) if subject.skip else self._loaded(subject))
-        taken = {step.stage for step in steps if step.outcome is Outcome.STOPPED}
+        taken = {step.stage for step in steps if step.outcome is StepOutcome.STOPPED}
         return [step for step in _early_passes(subject) if step.stage not in taken] + steps
 
-    def _dropped(self, subject: Subject, skip: Skip) -> Iterator[Step]:
+    def _dropped(self, subject: Subject, skip: Skip) -> Iterator[TraceStep]:
         if skip.key[:1] != ("permissions",) and skip.cause is Cause.DISABLED and skip.kind == "agent":
             yield from self._denied(subject)
         is_plugins = skip.kind in ("plugin", "marketplace")
@@ -79,7 +81,7 @@ class Tracer:
             reason = f"It is shadowed by `{skip.other}`. {reason}"
         yield stopped(stage, cause, mask(reason), mask(skip.cure) or "Undo that, if you want it.", skip.place)
 
-    def _loaded(self, subject: Subject) -> Iterator[Step]:
+    def _loaded(self, subject: Subject) -> Iterator[TraceStep]:
         item = subject.item
         yield from self._denied(subject)
         if entry := self._entry(subject):
@@ -107,7 +109,7 @@ class Tracer:
         if uses := self._uses(subject):
             yield passed(Stage.USES, uses)
 
-    def _denied(self, subject: Subject) -> Iterator[Step]:
+    def _denied(self, subject: Subject) -> Iterator[TraceStep]:
         if denied := denial(self.facts.session.settings, subject.kind, subject.name):
             text = f"The deny rule `{mask(denied[0])}` keeps the model from using it."
             yield stopped(Stage.ALLOWED, "deny-rule", text, "Remove it from `permissions.deny`.", denied[1])
@@ -128,11 +130,13 @@ class Tracer:
     def _collisions(self) -> tuple[Collision, ...]:
         return find_collisions(collision_entries(self.facts.session)).collisions
 
-    def _rivals(self, name: str) -> Iterator[Step]:
+    def _rivals(self, name: str) -> Iterator[TraceStep]:
         pairs = (pair[:2] for pair in self._collisions if name in pair[:2])
         if rivals := [f"`{second if first == name else first}`" for first, second in pairs]:
             text = f"A request meant for it could also match {listed(rivals)}."
-            yield Step(Stage.RIVALS, Outcome.CAUTION, text, "collision", "Say in each when to use the other.")
+            yield TraceStep(
+                Stage.RIVALS, StepOutcome.CAUTION, text, "collision", "Say in each when to use the other."
+            )
 
     def _uses(self, subject: Subject) -> str | None:
         usage, last = self.facts.usage, None
@@ -145,7 +149,7 @@ class Tracer:
         return f"{counted(total, 'use')} on record{f', the last on {last}' if last else ''}."
 
 
-def _early_passes(subject: Subject) -> Iterator[Step]:
+def _early_passes(subject: Subject) -> Iterator[TraceStep]:
     origin = getattr(subject.item, "origin", None)
     if isinstance(subject.item, Listed):
         yield passed(Stage.FOUND, "It is bundled with the client.")
@@ -162,7 +166,7 @@ def _early_passes(subject: Subject) -> Iterator[Step]:
     yield passed(Stage.ALLOWED, "No setting stands in its way.")
 
 
-def _checked(finding: Finding) -> Step:
+def _checked(finding: Finding) -> TraceStep:
     """A security finding is a reason for care, not for failure."""
     place = Place(finding.path, finding.line)
     if finding.rule == "frontmatter-lost":
@@ -170,4 +174,4 @@ def _checked(finding: Finding) -> Step:
         return stopped(Stage.PARSED, finding.rule, text, finding.cure, place)
     step = stopped(Stage.CHECKED, finding.rule, finding.problem, finding.cure, place)
     is_fatal = finding.severity is Severity.ERROR and not finding.confidence
-    return step if is_fatal else step._replace(outcome=Outcome.CAUTION)
+    return step if is_fatal else step._replace(outcome=StepOutcome.CAUTION)

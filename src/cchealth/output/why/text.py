@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from cchealth.environment.why.results import Match, Outcome, Why
+from cchealth.environment.why.results import StepOutcome, Trace, Why
 from cchealth.files.display import familiar
 from cchealth.output.terminal import Terminal
 from cchealth.syntax.wording import listed
 
 _MARKS = {
-    Outcome.PASSED: ("ok", "green"),
-    Outcome.STOPPED: ("STOP", "red"),
-    Outcome.CAUTION: ("note", "yellow"),
+    StepOutcome.PASSED: ("ok", "green"),
+    StepOutcome.STOPPED: ("STOP", "red"),
+    StepOutcome.CAUTION: ("note", "yellow"),
 }
 _HANG = 18
 
@@ -39,6 +39,6 @@ def no_match(result: Why) -> str:
     return f"nothing here is named `{result.name}`. {hint}"
 
 
-def _verdict(match: Match) -> tuple[str, str]:
-    stop = next((step for step in match.steps if step.outcome is Outcome.STOPPED), None)
+def _verdict(match: Trace) -> tuple[str, str]:
+    stop = next((step for step in match.steps if step.outcome is StepOutcome.STOPPED), None)
     return (f"is held back: {stop.cause}", "red") if stop else ("works", "green")
