@@ -5,6 +5,7 @@ import pytest
 from trees import build, cli
 
 import cchealth
+from cchealth.client.versions import NEWEST
 from cchealth.loader.repository import project_slug
 
 
@@ -47,7 +48,7 @@ class World:
 
     @property
     def data(self):
-        return f"~/.claude/projects/{project_slug(str(self.project))}"
+        return f"~/.claude/projects/{project_slug(str(self.project), NEWEST)}"
 
     def session(self, *records, typed=(), chosen=(), model="claude-opus-5-6", tail=""):
         lines = [*records]

@@ -1,6 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cchealth.client.versions import NEWEST
 from cchealth.loader.listing import build_listing
 from cchealth.loader.skills import skill_from
 from cchealth.model.components import Origin, Scope
@@ -16,9 +17,11 @@ BUDGETS = st.integers(1, 15_000)
 def listing_of(sizes, budget, usage=None):
     sources = (Source("/SKILL.md", f"---\ndescription: {'x' * size}\n---\n".encode()) for size in sizes)
     origin = Origin(Scope.USER, "/")
-    skills = [skill_from(Document(source), "skill", f"s{n}", origin) for n, source in enumerate(sources)]
+    skills = [
+        skill_from(Document(source), "skill", f"s{n}", origin, NEWEST) for n, source in enumerate(sources)
+    ]
     settings = Settings((), {}, {"SLASH_COMMAND_TOOL_CHAR_BUDGET": str(budget)})
-    return build_listing(skills, settings, Model("m", "test", 200_000, 4), usage or {}, 0)
+    return build_listing(skills, settings, Model("m", "test", 200_000, 4), usage or {}, 0, NEWEST)
 
 
 @given(SIZES, BUDGETS)

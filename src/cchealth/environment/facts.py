@@ -33,7 +33,7 @@ class Facts:
         log: InstructionsLog | None = None,
     ) -> None:
         machine = launch.machine
-        own_folder = project_data_folder(machine, launch.project)
+        own_folder = project_data_folder(machine, launch.project, launch.client)
         read = read_transcripts(machine.config, own_folder) if transcripts else None
         self.measured = context if isinstance(context, ContextUsage) else None
         self.log = log if log and log.paths else None

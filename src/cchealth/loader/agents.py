@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import unicodedata
 
-from cchealth.client.general import AGENT_NAME_CHARACTERS, COMPONENT_BYTES
+from cchealth.client.value import Client
 from cchealth.loader.containment import contained
 from cchealth.loader.folders import markdown_files, too_large
 from cchealth.loader.hooks import frontmatter_hooks
@@ -32,11 +32,11 @@ def add_agent(found: Inventory, reader: Reader, path: str, origin: Origin, prefi
     if isinstance(document, Skip):
         found.other_skips.append(document)
         return
-    fields = document.fields
+    fields, client = document.fields, reader.client
     name = as_text(fields.get("name")) or stem
-    skip = too_large(document, "agent", name, COMPONENT_BYTES)
+    skip = too_large(document, "agent", name, client.limits.component_bytes)
     if not origin.plugin:
-        skip = skip or _refusal(document, name) or _hook_refusal(document, name, origin)
+        skip = skip or _refusal(document, name, client) or _hook_refusal(document, name, origin, client)
     if skip and skip.cause is Cause.NOT_A_COMPONENT:
         found.other_skips.append(skip)
         return
@@ -54,7 +54,7 @@ def add_agent(found: Inventory, reader: Reader, path: str, origin: Origin, prefi
     )
 
 
-def _refusal(document: Document, name: str) -> Skip | None:
+def _refusal(document: Document, name: str, client: Client) -> Skip | None:
     """Outside a plugin, an agent needs readable frontmatter with a name and a description."""
 
     def skip(place: Place, cause: Cause, problem: str, cure: str) -> Skip:
@@ -76,10 +76,11 @@ def _refusal(document: Document, name: str) -> Skip | None:
             problem = f"`{key}` is {'not text' if value else 'missing'}"
             refusal = skip(document.place(key), Cause.AGENT_INCOMPLETE, problem, f"Give it a `{key}`.")
             return refusal._replace(key=(key,))
+    longest = client.limits.agent_name_characters
     flaws = {
         "The name has a colon": ":" in unicodedata.normalize("NFKC", name),
         "The name starts with a hyphen": name.startswith("-"),
-        f"The name is longer than {AGENT_NAME_CHARACTERS} characters": len(name) > AGENT_NAME_CHARACTERS,
+        f"The name is longer than {longest} characters": len(name) > longest,
     }
     cure = "Use a few letters, digits and inner hyphens."
     return next(
@@ -87,8 +88,8 @@ def _refusal(document: Document, name: str) -> Skip | None:
     )
 
 
-def _hook_refusal(document: Document, name: str, origin: Origin) -> Skip | None:
-    hooks = frontmatter_hooks(document, origin)
+def _hook_refusal(document: Document, name: str, origin: Origin, client: Client) -> Skip | None:
+    hooks = frontmatter_hooks(document, origin, client)
     if not hooks or not hooks.skip:
         return None
     return hooks.skip._replace(

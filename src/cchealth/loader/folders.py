@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from cchealth.client.general import UNSEARCHED_FOLDER
+from cchealth.client.constants import UNSEARCHED_FOLDER
 from cchealth.files.system import Kind
 from cchealth.loader.reader import Reader, obstructed
 from cchealth.model.inventory import Inventory

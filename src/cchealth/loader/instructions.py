@@ -6,7 +6,6 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
-from cchealth.client.general import IMPORT_HOPS, TEXT_ENDINGS
 from cchealth.files.limits import IMPORTS
 from cchealth.files.system import Kind, is_within, joined
 from cchealth.loader.containment import containing
@@ -160,8 +159,9 @@ class Instructions:
         kind = self.files.kind(path)
         if kind is Kind.OUTSIDE or self.files.real(path) in self._seen:
             return
+        limits = self.reader.client.limits
         ending = os.path.splitext(path)[1][1:].lower()
-        if kind in (Kind.MISSING, Kind.FOLDER) or (ending and ending not in TEXT_ENDINGS):
+        if kind in (Kind.MISSING, Kind.FOLDER) or (ending and ending not in limits.text_endings):
             if "." in os.path.basename(path) or "/" in target:
                 problem = {Kind.MISSING: "doesn't exist", Kind.FOLDER: "is a folder"}.get(
                     kind, "has an ending that the client doesn't import"
@@ -170,10 +170,10 @@ class Instructions:
                 self._skip(
                     place, Cause.IMPORT_MISSING, reason, "Correct the path, or put it in backticks.", path
                 )
-        elif hops > IMPORT_HOPS:
+        elif hops > limits.import_hops:
             reason = (
                 f"This import is {hops} hops from the first file, "
-                f"and the client follows {IMPORT_HOPS}, so it doesn't load."
+                f"and the client follows {limits.import_hops}, so it doesn't load."
             )
             self._skip(place, Cause.IMPORT_TOO_DEEP, reason, "Import it from an earlier file.", path)
         elif reach is not Reach.USER and not self._may_read(path):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from cchealth.client import listing as facts
+from cchealth.client.value import Client
 from cchealth.loader.models import positive_number
 from cchealth.model.components import Skill
 from cchealth.model.session import Held, Listed, Listing, Model, State
@@ -32,30 +32,35 @@ def held_by_itself(skill: Skill) -> Held | None:
 
 
 def build_listing(
-    skills: Sequence[Skill], settings: Settings, model: Model, usage: Mapping[str, Any], now: float
+    skills: Sequence[Skill],
+    settings: Settings,
+    model: Model,
+    usage: Mapping[str, Any],
+    now: float,
+    client: Client,
 ) -> Listing:
-    cap = int(settings.values.get("skillListingMaxDescChars", facts.ENTRY_CHARACTERS))
-    fraction = settings.values.get("skillListingBudgetFraction", facts.BUDGET_FRACTION)
+    cap = int(settings.values.get("skillListingMaxDescChars", client.listing.entry_characters))
+    fraction = settings.values.get("skillListingBudgetFraction", client.listing.budget_fraction)
     budget = positive_number(settings, "SLASH_COMMAND_TOOL_CHAR_BUDGET")
     budget = budget or int(model.window * model.characters_per_token * fraction)
     overrides = settings.values.get("skillOverrides", {})
     entries = [_entry(skill, cap) for skill in skills if not skill.skip]
-    entries += _bundled(settings, {entry.name for entry in entries if not entry.held}, cap)
+    entries += _bundled(settings, {entry.name for entry in entries if not entry.held}, cap, client)
     entries = [_overridden(entry, overrides) for entry in entries]
     wanted = _width(entries)
     if wanted > budget:
-        entries = _rationed(entries, budget, usage, now)
+        entries = _rationed(entries, budget, usage, now, client)
     return Listing(tuple(entries), budget, cap, wanted, _width(entries))
 
 
-def usage_score(record: object, now: float) -> float:
+def usage_score(record: object, now: float, client: Client) -> float:
     """Uses count half as much for each week since the last one, down to a floor."""
     count, last = (as_mapping(record).get(name) for name in ("usageCount", "lastUsedAt"))
     if not isinstance(count, int | float) or not isinstance(last, int | float):
         return 0
     try:
-        weeks = (now - last / 1000) / _DAY / facts.USAGE_HALF_LIFE_DAYS
-        return float(count * max(0.5**weeks, facts.USAGE_FLOOR))
+        weeks = (now - last / 1000) / _DAY / client.listing.usage_half_life_days
+        return float(count * max(0.5**weeks, client.listing.usage_floor))
     except OverflowError:
         return float("inf")
 
@@ -71,12 +76,12 @@ def _entry(skill: Skill, cap: int) -> Listed:
     return Listed(skill.name, skill, state, held, text, cut, *widths)
 
 
-def _bundled(settings: Settings, taken: set[str], cap: int) -> Iterator[Listed]:
+def _bundled(settings: Settings, taken: set[str], cap: int, client: Client) -> Iterator[Listed]:
     off = settings.values.get("disableBundledSkills") or settings.switch("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS")
     if "Skill" in as_mapping(settings.values.get("permissions")).get("deny", ()):
         return
-    for name, width in facts.BUNDLED_WIDTHS.items():
-        if name not in taken and (not off or name in facts.BUNDLED_THAT_STAY):
+    for name, width in client.listing.bundled_widths.items():
+        if name not in taken and (not off or name in client.listing.bundled_that_stay):
             capped = min(width, len(f"- {name}: ") + cap)
             yield Listed(name, None, State.LISTED, None, None, capped < width, capped, len(f"- {name}"))
 
@@ -93,18 +98,20 @@ def _width(entries: Sequence[Listed]) -> int:
     return max(sum(entry.width + 1 for entry in entries if entry.state is not State.UNLISTED) - 1, 0)
 
 
-def _rationed(entries: list[Listed], budget: int, usage: Mapping[str, Any], now: float) -> list[Listed]:
+def _rationed(
+    entries: list[Listed], budget: int, usage: Mapping[str, Any], now: float, client: Client
+) -> list[Listed]:
     """Everyone starts bare. Descriptions come back whole, most used first, wherever they still fit."""
     rivals = [
         index
         for index, entry in enumerate(entries)
-        if entry.state is State.LISTED and (entry.skill or entry.name in facts.BUNDLED_THAT_COMPETE)
+        if entry.state is State.LISTED and (entry.skill or entry.name in client.listing.bundled_that_compete)
     ]
     rationed = list(entries)
     for index in rivals:
         rationed[index] = entries[index]._replace(state=State.NAME_ONLY, held=Held.BUDGET)
     room = budget - _width(rationed)
-    for index in sorted(rivals, key=lambda index: -usage_score(usage.get(entries[index].name), now)):
+    for index in sorted(rivals, key=lambda index: -usage_score(usage.get(entries[index].name), now, client)):
         if (cost := entries[index].full_width - entries[index].bare_width) <= room:
             rationed[index] = entries[index]
             room -= cost

@@ -6,8 +6,7 @@ import os
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from cchealth.client.mcp import SERVERS
-from cchealth.client.plugins import COMPONENT_KEYS, EXPERIMENTAL, MANIFEST, MANIFEST_FILE, MANIFEST_FOLDER
+from cchealth.client.constants import MANIFEST_FILE, MANIFEST_FOLDER
 from cchealth.files.system import is_within, joined
 from cchealth.loader.reader import Reader, invalid_json
 from cchealth.loader.shapes import Mismatch, mismatches
@@ -36,7 +35,7 @@ class Declared(NamedTuple):
 
 class Manifest:
     def __init__(self, reader: Reader, root: str, entry: Entry | None) -> None:
-        self.root = root
+        self.root, self.client = root, reader.client
         self.entry = entry if entry and entry.valid else None
         self.document: JsonDocument | None = None
         self.own: dict[str, Any] = {}
@@ -60,7 +59,8 @@ class Manifest:
         items = []
         if self.document and key in self.own:
             items += _items(self.own[key], self.document, (key,), False)
-        if self.entry and key in self.entry.fields and (key in COMPONENT_KEYS or not self.document):
+        entry_counts = key in self.client.plugins.component_keys or not self.document
+        if self.entry and key in self.entry.fields and entry_counts:
             given = _items(
                 self.entry.fields[key], self.entry.document, ("plugins", self.entry.position, key), True
             )
@@ -77,31 +77,33 @@ class Manifest:
         if skip := invalid_json(document, "plugin", LOST):
             yield skip
             return
-        experimental = mismatches(as_mapping(self.own.get("experimental")), EXPERIMENTAL, ("experimental",))
-        for flaw in (*mismatches(document.value, MANIFEST), *experimental, *self._server_mismatches()):
+        shapes, key = self.client.plugins, "experimental"
+        experimental = mismatches(as_mapping(self.own.get(key)), shapes.experimental, (key,))
+        for flaw in (*mismatches(document.value, shapes.manifest), *experimental, *self._server_mismatches()):
             place, problem, cure = document.place(*flaw.key), flaw.problem, flaw.cure
             if flaw.key[:1] == ("agents",) and self._names_folder(flaw.key):
                 problem = "`agents` names a folder, where the client takes only `.md` files"
                 cure = "List each file, or remove `agents`: the `agents/` folder loads by default."
             yield Skip(place, "plugin", Cause.MANIFEST, f"{problem}, so {LOST}.", cure, key=flaw.key)
         entry = self.entry
-        if entry and entry.fields.get("strict") is False and entry.fields.keys() & COMPONENT_KEYS:
+        if entry and entry.fields.get("strict") is False and entry.fields.keys() & shapes.component_keys:
             reason = (
                 "The entry has `strict: false` and names components, "
                 f"but the plugin has a plugin.json too, so {LOST}."
             )
             cure = "Remove `strict`, or remove the plugin.json."
-            key = ("plugins", entry.position, "strict")
-            yield Skip(entry.place("strict"), "plugin", Cause.STRICT_CONFLICT, reason, cure, key=key)
+            where = ("plugins", entry.position, "strict")
+            yield Skip(entry.place("strict"), "plugin", Cause.STRICT_CONFLICT, reason, cure, key=where)
 
     def _names_folder(self, key: KeyPath) -> bool:
         value = self.own["agents"] if len(key) == 1 else self.own["agents"][key[1]]
         return isinstance(value, str) and not os.path.splitext(value.rstrip("/"))[1]
 
     def _server_mismatches(self) -> Iterator[Mismatch]:
+        shapes = self.client.mcp.servers
         for item in self.declared("mcpServers"):
             for name, config in as_mapping(item.value).items():
-                shape = SERVERS.get(str(as_mapping(config).get("type", "stdio")), SERVERS["stdio"])
+                shape = shapes.get(str(as_mapping(config).get("type", "stdio")), shapes["stdio"])
                 if "url" in as_mapping(config) and not config.keys() & {"type", "command"}:
                     shape = shape._replace(required=("type",))
                 yield from mismatches(config, shape, (*item.key, name))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from cchealth.client.plugins import MANIFEST_FOLDER, MARKETPLACE, MARKETPLACE_ENTRY, MARKETPLACE_FILE
+from cchealth.client.constants import MANIFEST_FOLDER, MARKETPLACE_FILE
 from cchealth.files.system import joined
 from cchealth.loader.containment import contained
 from cchealth.loader.reader import Reader, invalid_json
@@ -30,7 +30,7 @@ def add_marketplace(found: Inventory, reader: Reader, path: str) -> Marketplace 
     root = os.path.dirname(folder) if os.path.basename(folder) == MANIFEST_FOLDER else folder
     lost = "the marketplace can't be added and none of its plugins load"
     skip = invalid_json(document, "marketplace", lost)
-    for flaw in () if skip else mismatches(document.value, MARKETPLACE):
+    for flaw in () if skip else mismatches(document.value, reader.client.plugins.marketplace):
         reason = f"{flaw.problem}, so {lost}."
         skip = skip or Skip(
             document.place(*flaw.key), "marketplace", Cause.MARKETPLACE, reason, flaw.cure, key=flaw.key
@@ -42,7 +42,7 @@ def add_marketplace(found: Inventory, reader: Reader, path: str) -> Marketplace 
     for position, value in enumerate(as_list(content.get("plugins"))):
         fields = as_mapping(value)
         plugin = as_text(fields.get("name"))
-        flaws = list(mismatches(value, MARKETPLACE_ENTRY, ("plugins", position)))
+        flaws = list(mismatches(value, reader.client.plugins.marketplace_entry, ("plugins", position)))
         for flaw in flaws:
             reason = f"{flaw.problem}, so the plugin `{plugin or '?'}` can't be installed."
             place = document.place(*flaw.key)

@@ -6,7 +6,7 @@ import os
 from fnmatch import fnmatchcase
 from typing import Any
 
-from cchealth.client.mcp import RESERVED_SERVER_NAMES, SERVERS
+from cchealth.client.value import Client
 from cchealth.files.system import lineage
 from cchealth.loader.containment import contained
 from cchealth.loader.reader import Reader, strict_json
@@ -21,11 +21,13 @@ from cchealth.syntax.scalars import as_list, as_mapping
 from cchealth.syntax.source import KeyPath, Place
 
 
-def add_servers(found: Inventory, servers: Any, document: JsonDocument, key: KeyPath, origin: Origin) -> None:
+def add_servers(
+    found: Inventory, reader: Reader, servers: Any, document: JsonDocument, key: KeyPath, origin: Origin
+) -> None:
     for name, config in as_mapping(servers).items():
         full_name = f"plugin:{origin.plugin}:{name}" if origin.plugin else name
         server = McpServer(full_name, as_mapping(config), origin, document, (*key, name))
-        found.servers.append(server._replace(skip=_refusal(server)))
+        found.servers.append(server._replace(skip=_refusal(server, reader.client)))
 
 
 @contained
@@ -35,9 +37,10 @@ def add_server_file(found: Inventory, reader: Reader, path: str, origin: Origin)
         return
     content = as_mapping(document.value)
     if isinstance(content.get("mcpServers"), dict):
-        add_servers(found, content["mcpServers"], document, ("mcpServers",), origin)
+        add_servers(found, reader, content["mcpServers"], document, ("mcpServers",), origin)
     elif origin.plugin and "mcpServers" not in content:
-        add_servers(found, {k: v for k, v in content.items() if k != "$schema"}, document, (), origin)
+        servers = {name: config for name, config in content.items() if name != "$schema"}
+        add_servers(found, reader, servers, document, (), origin)
     elif document.value:
         key = tuple(content)[:1]
         reason = "The servers are not in an `mcpServers` object, so none of them start."
@@ -54,13 +57,13 @@ def add_session_servers(
     values = as_mapping(state and state.value)
     if state:
         local = as_mapping(as_mapping(values.get("projects")).get(project_key)).get("mcpServers")
-        add_servers(
-            found, local, state, ("projects", project_key, "mcpServers"), Origin(Scope.LOCAL, project)
-        )
+        key = ("projects", project_key, "mcpServers")
+        add_servers(found, reader, local, state, key, Origin(Scope.LOCAL, project))
     for folder in lineage(project):
         add_server_file(found, reader, os.path.join(folder, ".mcp.json"), Origin(Scope.PROJECT, folder))
     if state:
-        add_servers(found, values.get("mcpServers"), state, ("mcpServers",), Origin(Scope.USER, project))
+        origin = Origin(Scope.USER, project)
+        add_servers(found, reader, values.get("mcpServers"), state, ("mcpServers",), origin)
 
 
 def settle_servers(
@@ -92,20 +95,20 @@ def _managed_file(launch: Launch) -> str:
     return os.path.join(launch.machine.managed, "managed-mcp.json")
 
 
-def _refusal(server: McpServer) -> Skip | None:
+def _refusal(server: McpServer, client: Client) -> Skip | None:
     def skip(key: KeyPath, problem: str, cure: str) -> Skip:
         reason = f"{problem}, so the server `{server.key[-1]}` doesn't start."
         place: Place = server.place(*key)
         return Skip(place, "mcp", Cause.MCP_SERVER, reason, cure, server.name, (*server.key, *key))
 
     config = server.config
-    if server.name in RESERVED_SERVER_NAMES:
+    if server.name in client.mcp.reserved_names:
         return skip((), "The name is reserved", "Rename it.")
     if "url" in config and "type" not in config and "command" not in config:
         return skip(("url",), "`url` is given without `type`", 'Add `"type": "http"`.')
-    if server.transport not in SERVERS:
+    if server.transport not in client.mcp.servers:
         return skip(("type",), "`type` is not one that the client has", "Use `stdio`, `http`, `sse` or `ws`.")
-    for mismatch in mismatches(config, SERVERS[server.transport]):
+    for mismatch in mismatches(config, client.mcp.servers[server.transport]):
         return skip(mismatch.key, mismatch.problem, mismatch.cure)
     return None
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from cchealth.client.general import AGENT_MEMORY_SCOPES, AGENT_MEMORY_TOOLS, MEMORY_CHARACTERS, MEMORY_LINES
+from cchealth.client.value import Client
 from cchealth.files.system import joined
 from cchealth.loader.reader import Reader
 from cchealth.loader.repository import project_slug
@@ -17,15 +17,15 @@ from cchealth.syntax.scalars import code_units, first_units
 from cchealth.syntax.source import Place
 
 
-def project_data_folder(machine: Machine, project: str) -> str:
+def project_data_folder(machine: Machine, project: str, client: Client) -> str:
     fixed = machine.variables.get("CLAUDE_CONFIG_DIR") and machine.variables.get(
         "CLAUDE_CODE_PROJECT_DIR_NAME"
     )
-    return os.path.join(machine.config, "projects", fixed or project_slug(project))
+    return os.path.join(machine.config, "projects", fixed or project_slug(project, client))
 
 
 def add_memory(found: Inventory, reader: Reader, machine: Machine, settings: Settings, project: str) -> None:
-    path = os.path.join(_folder(machine, settings, project), "MEMORY.md")
+    path = os.path.join(_folder(machine, settings, project, reader.client), "MEMORY.md")
     if not reader.files.exists(path):
         return
     if not _is_on(settings):
@@ -35,17 +35,18 @@ def add_memory(found: Inventory, reader: Reader, machine: Machine, settings: Set
     if isinstance(document, Skip):
         found.other_skips.append(document)
     elif text := document.markdown.without_block_comments().strip():
-        kept = _within_caps(text)
+        kept = _within_caps(text, reader.client)
         found.instructions.append(
             Instruction("memory", Reach.MEMORY, document, kept, True, uncut_text=text if kept != text else "")
         )
 
 
-def add_memory_tools(found: Inventory, settings: Settings) -> None:
+def add_memory_tools(found: Inventory, settings: Settings, client: Client) -> None:
     """An agent with a memory gets the tools to keep it, whatever its own list says."""
     for index, agent in enumerate(found.agents if _is_on(settings) else ()):
-        if agent.tools and agent.document.fields.get("memory") in AGENT_MEMORY_SCOPES:
-            lacking = (tool for tool in AGENT_MEMORY_TOOLS if tool not in agent.tools)
+        memory = agent.document.fields.get("memory")
+        if agent.tools and isinstance(memory, str) and memory in client.fields.agent_choices["memory"]:
+            lacking = (tool for tool in client.tools.for_agent_memory if tool not in agent.tools)
             found.agents[index] = agent._replace(tools=(*agent.tools, *lacking))
 
 
@@ -54,17 +55,18 @@ def _is_on(settings: Settings) -> bool:
     return settings.values.get("autoMemoryEnabled") is not False if disabled is None else not disabled
 
 
-def _folder(machine: Machine, settings: Settings, project: str) -> str:
+def _folder(machine: Machine, settings: Settings, project: str, client: Client) -> str:
     for file in reversed(settings.files):
         chosen = file.values.get("autoMemoryDirectory", "")
         if chosen.startswith("~/") or os.path.isabs(chosen):
             return joined(machine.home, chosen.removeprefix("~/"))
-    return os.path.join(project_data_folder(machine, project), "memory")
+    return os.path.join(project_data_folder(machine, project, client), "memory")
 
 
-def _within_caps(text: str) -> str:
-    kept = "\n".join(text.split("\n")[:MEMORY_LINES])
-    if code_units(kept) <= MEMORY_CHARACTERS:
+def _within_caps(text: str, client: Client) -> str:
+    most = client.limits.memory_characters
+    kept = "\n".join(text.split("\n")[: client.limits.memory_lines])
+    if code_units(kept) <= most:
         return kept
-    whole_lines = first_units(kept, MEMORY_CHARACTERS + 1).rpartition("\n")[0]
-    return whole_lines or first_units(kept, MEMORY_CHARACTERS)
+    whole_lines = first_units(kept, most + 1).rpartition("\n")[0]
+    return whole_lines or first_units(kept, most)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cchealth.client import models
+from cchealth.client.constants import LONG_SUFFIX
 from cchealth.model.session import Launch, Model
 from cchealth.model.settings import Settings
 
@@ -10,27 +10,28 @@ BY_TRANSCRIPT = "the newest transcript"
 
 
 def choose_model(launch: Launch, settings: Settings) -> Model:
+    models = launch.client.models
     choices = {
         "--model": launch.model,
         "ANTHROPIC_MODEL": settings.variables.get("ANTHROPIC_MODEL"),
         "the model setting": settings.values.get("model"),
         "ANTHROPIC_DEFAULT_MODEL": settings.variables.get("ANTHROPIC_DEFAULT_MODEL"),
         BY_TRANSCRIPT: launch.last_model,
-        "the client's default": models.DEFAULT_MODEL,
+        "the client's default": models.default,
     }
     chosen_by, asked = next((source, name) for source, name in choices.items() if name)
-    suffix = models.LONG_SUFFIX if asked.lower().endswith(models.LONG_SUFFIX) else ""
+    suffix = LONG_SUFFIX if asked.lower().endswith(LONG_SUFFIX) else ""
     name = asked[: len(asked) - len(suffix)]
-    if family := models.ALIASES.get(name.lower()):
+    if family := models.aliases.get(name.lower()):
         name = settings.variables.get(f"ANTHROPIC_DEFAULT_{family.split('-')[1].upper()}_MODEL") or family
-    if models.RETIRED.fullmatch(name):
-        name = models.ALIASES["opus"]
-    older = bool(models.OLDER_GENERATION.search(name.lower()))
+    if models.retired.fullmatch(name):
+        name = models.aliases["opus"]
+    older = bool(models.older_generation.search(name.lower()))
     long = (suffix or not older) and not settings.switch("CLAUDE_CODE_DISABLE_1M_CONTEXT")
-    window = models.LONG_WINDOW if long else models.STANDARD_WINDOW
+    window = models.long_window if long else models.standard_window
     if (not suffix and "claude" not in name.lower()) or settings.switch("DISABLE_COMPACT"):
         window = positive_number(settings, "CLAUDE_CODE_MAX_CONTEXT_TOKENS") or window
-    per_token = models.OLDER_CHARACTERS_PER_TOKEN if older else models.CHARACTERS_PER_TOKEN
+    per_token = models.older_characters_per_token if older else models.characters_per_token
     return Model(name + suffix, chosen_by, launch.window_size or window, per_token)
 
 

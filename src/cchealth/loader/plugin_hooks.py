@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from cchealth.client.hooks import EVENTS
+from cchealth.client.value import Client
 from cchealth.loader.hooks import read_hooks, stray_guard
 from cchealth.loader.manifest import LOST, Declared, Manifest
 from cchealth.loader.reader import Reader, invalid_json
@@ -30,21 +30,24 @@ def add_plugin_hooks(
         if isinstance(document, Skip):
             found.other_skips.append(document)
         else:
-            read.append(_from_file(document, origin))
-    read += [_inline(item, origin) for item in manifest.declared("hooks") if isinstance(item.value, dict)]
+            read.append(_from_file(document, origin, reader.client))
+    inline = (item for item in manifest.declared("hooks") if isinstance(item.value, dict))
+    read += [_inline(item, origin, reader.client) for item in inline]
     found.hook_configs += [config for config, _ in read]
     return [fatal._replace(reason=f"{fatal.reason}, so {LOST}.") for _, fatal in read if fatal]
 
 
-def _from_file(document: JsonDocument, origin: Origin) -> tuple[HookConfig, Skip | None]:
+def _from_file(document: JsonDocument, origin: Origin, client: Client) -> tuple[HookConfig, Skip | None]:
     content = as_mapping(document.intended)
     wrapped = "hooks" in content or "modules" in content
-    events = content.get("hooks") if wrapped else {k: v for k, v in content.items() if k in EVENTS}
-    config = read_hooks(events, document, ("hooks",) if "hooks" in content else (), origin)
+    events = (
+        content.get("hooks") if wrapped else {k: v for k, v in content.items() if k in client.hooks.events}
+    )
+    config = read_hooks(events, document, ("hooks",) if "hooks" in content else (), origin, client)
     if skip := invalid_json(document, "hook", "none of the plugin's hooks in it run"):
         return config._replace(skip=skip), None
     rest = {name: value for name, value in content.items() if name != "hooks"}
-    stray = stray_guard(rest if content else document.value, document)
+    stray = stray_guard(rest if content else document.value, document, client)
     if not wrapped:
         place = document.place(*list(events or ())[:1])
         cure = 'Wrap the events in `{"hooks": {…}}`.'
@@ -59,8 +62,8 @@ def _from_file(document: JsonDocument, origin: Origin) -> tuple[HookConfig, Skip
     return config._replace(skip=skip), config.skip or stray
 
 
-def _inline(item: Declared, origin: Origin) -> tuple[HookConfig, Skip | None]:
-    config = read_hooks(item.value, item.document, item.key, origin)
+def _inline(item: Declared, origin: Origin, client: Client) -> tuple[HookConfig, Skip | None]:
+    config = read_hooks(item.value, item.document, item.key, origin, client)
     fatal = config.skip
     if isinstance(item.value.get("hooks"), list):
         problem, cure = f"`{spelled(item.key)}` is a group without an event", 'Write `{"Event": [group]}`.'

@@ -59,7 +59,7 @@ class _PluginLoader:
             self._add_servers()
             add_plugin_strays(found, self.reader, self.origin)
             settle_plugin(found, self.files)
-            add_frontmatter_hooks(found)
+            add_frontmatter_hooks(found, self.reader.client)
         version = manifest.own.get("version") or (self.entry and self.entry.fields.get("version"))
         plugin = Plugin(
             name=manifest.name,
@@ -148,7 +148,7 @@ class _PluginLoader:
         elif not path or isinstance(document := self.reader.markdown(path, "command"), Skip):
             self._bad_path(item, "names no readable file in the plugin", "Correct `source`.")
             return
-        command = skill_from(document, "command", name, self.origin)
+        command = skill_from(document, "command", name, self.origin, self.reader.client)
         if description := as_text(fields.get("description")):
             command = command._replace(description=description, described=True)
         self.found.skills.append(command)
@@ -196,7 +196,7 @@ class _PluginLoader:
         for path in dict.fromkeys([default, *(path for _, path in self._paths("mcpServers"))]):
             add_server_file(self.found, self.reader, path, self.origin)
         for item in self.manifest.declared("mcpServers"):
-            add_servers(self.found, item.value, item.document, item.key, self.origin)
+            add_servers(self.found, self.reader, item.value, item.document, item.key, self.origin)
         servers = {server.name: server for server in self.found.servers}.values()
         # A malformed inline server is already the manifest's flaw.
         inline = self.manifest.document

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TypeVar
 
-from cchealth.client.listing import BUNDLED_THAT_COMPETE
+from cchealth.client.value import Client
 from cchealth.files.system import FileSystem, relative
 from cchealth.loader.listing import held_by_itself
 from cchealth.model.components import Agent, Scope, Skill
@@ -60,13 +60,12 @@ def first_of_each_name(items: list[_Named]) -> list[_Named]:
     return settled
 
 
-def in_listing_order(skills: list[Skill]) -> list[Skill]:
+def in_listing_order(skills: list[Skill], client: Client) -> list[Skill]:
     """Skills renamed after their added folder go last, or before a namesake of a built-in command."""
     renamed = [skill for skill in skills if _has_folder_name(skill)]
     others = [skill for skill in skills if not _has_folder_name(skill)]
-    namesakes = (
-        i for i, s in enumerate(others) if s.name in BUNDLED_THAT_COMPETE and not (s.skip or s.paths)
-    )
+    bundled = client.listing.bundled_that_compete
+    namesakes = (i for i, s in enumerate(others) if s.name in bundled and not (s.skip or s.paths))
     at = next(namesakes, len(others))
     return others[:at] + renamed + others[at:]
 

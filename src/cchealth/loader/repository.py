@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from cchealth.client.general import PROJECT_SLUG_LENGTH
+from cchealth.client.value import Client
 from cchealth.files.system import FileSystem, Unreadable, joined, lineage
 from cchealth.model.session import Repository
 
@@ -20,16 +20,16 @@ def find_repository(files: FileSystem, folder: str) -> Repository | None:
     return None
 
 
-def project_slug(folder: str) -> str:
+def project_slug(folder: str, client: Client) -> str:
     """The name of a project's folder under `projects/`."""
     units = memoryview(folder.encode("utf-16-le", "surrogatepass")).cast("H")
     slug = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units)))
-    if len(slug) <= PROJECT_SLUG_LENGTH:
+    if len(slug) <= client.limits.project_slug_length:
         return slug
     code = 0
     for unit in units:
         code = (code * 31 + unit + 2**31) % 2**32 - 2**31
-    return f"{slug[:PROJECT_SLUG_LENGTH]}-{_base36(abs(code))}"
+    return f"{slug[: client.limits.project_slug_length]}-{_base36(abs(code))}"
 
 
 def _base36(number: int) -> str:

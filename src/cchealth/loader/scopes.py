@@ -70,5 +70,5 @@ def load_scopes(
         add_scope_strays(found, reader, folder, origin)
     found.skills = settle_skills(found.skills, reader.files)
     found.agents = first_of_each_name(found.agents)
-    add_frontmatter_hooks(found)
+    add_frontmatter_hooks(found, reader.client)
     return found, plugins

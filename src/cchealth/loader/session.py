@@ -44,12 +44,13 @@ def load_session(reader: Reader, launch: Launch) -> Session:
     _add_components(found, reader, launch, repository, settings, projects)
     apply_switches(found, launch, settings)
     settle_servers(found, reader, launch, settings, project_state)
-    if not (settings.switch("CLAUDE_CODE_DISABLE_CLAUDE_MDS") or bare_mode(settings)):
+    if not (settings.switch("CLAUDE_CODE_DISABLE_CLAUDE_MDS") or bare_mode(settings, launch.client)):
         _add_instructions(found, reader, launch, repository, settings, project_state)
         add_memory(found, reader, machine, settings, project_key)
 
     model = choose_model(launch, settings)
-    listing = build_listing(found.skills, settings, model, as_mapping(state.get("skillUsage")), machine.now)
+    usage = as_mapping(state.get("skillUsage"))
+    listing = build_listing(found.skills, settings, model, usage, machine.now, launch.client)
     return Session(launch, settings, state, model, found, listing)
 
 
@@ -82,8 +83,8 @@ def _add_components(
     together.skills.sort(key=lambda skill: skill.kind != "command")
     together.agents = first_of_each_name(together.agents)
     found.extend(together)
-    found.skills = first_of_each_name(in_listing_order(found.skills))
-    add_memory_tools(found, settings)
+    found.skills = first_of_each_name(in_listing_order(found.skills, reader.client))
+    add_memory_tools(found, settings, reader.client)
 
 
 def _add_instructions(

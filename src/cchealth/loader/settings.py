@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from cchealth.client.settings import FREELY_NAMED, NOT_FROM_PROJECTS, REPLACED_LISTS, SETTINGS
+from cchealth.client.value import Client
 from cchealth.loader.containment import contained
 from cchealth.loader.hooks import read_hooks, stray_guard
 from cchealth.loader.reader import Reader, invalid_json, obstructed
@@ -26,7 +26,7 @@ _MANAGED_ADDITIONS = "managed-settings.d"
 def load_settings(
     found: Inventory, reader: Reader, launch: Launch, repository: Repository | None
 ) -> Settings:
-    seen = set()
+    seen, facts = set(), reader.client.settings
     additions = os.path.join(launch.machine.managed, _MANAGED_ADDITIONS)
     if reader.files.is_folder(additions) and (obstacle := reader.files.obstacle(additions)):
         found.other_skips.append(obstructed(additions, "settings", obstacle))
@@ -37,12 +37,12 @@ def load_settings(
     files = tuple(file for file in found.settings if not file.skip)
     values: dict[str, Any] = {}
     for file in files:
-        values = _merged(values, file.values)
+        values = _merged(values, file.values, facts.replaced_lists)
     exported = {
         name: as_text(value)
         for file in files
         for name, value in file.values.get("env", {}).items()
-        if name not in NOT_FROM_PROJECTS or file.origin.scope in (Scope.USER, Scope.MANAGED)
+        if name not in facts.not_from_projects or file.origin.scope in (Scope.USER, Scope.MANAGED)
     }
     return Settings(files, values, {**launch.machine.variables, **exported})
 
@@ -57,14 +57,14 @@ def add_settings_file(found: Inventory, reader: Reader, path: str, origin: Origi
         return
     if not document.source.text.strip():
         return
-    values = as_mapping(document.intended)
-    hooks = read_hooks(values["hooks"], document, ("hooks",), origin) if "hooks" in values else None
+    values, client = as_mapping(document.intended), reader.client
+    hooks = read_hooks(values["hooks"], document, ("hooks",), origin, client) if "hooks" in values else None
     is_managed = origin.scope is Scope.MANAGED
     lost = (
         "the client refuses to start" if is_managed else f"this whole file is ignored{_losses(values, hooks)}"
     )
     skip = invalid_json(document, "settings", lost)
-    flaws = [] if skip else list(_flaws(document, hooks))
+    flaws = [] if skip else list(_flaws(document, hooks, client))
     if flaws and is_managed and not (hooks and hooks.skip):
         # An administrator's file loses only the offending keys.
         found.other_skips += [flaw._replace(reason=f"{flaw.reason}, so it is ignored.") for flaw in flaws]
@@ -96,15 +96,16 @@ def _locations(reader: Reader, launch: Launch, repository: Repository | None) ->
             yield os.path.join(additions, name), managed
 
 
-def _flaws(document: JsonDocument, hooks: HookConfig | None) -> Iterator[Skip]:
+def _flaws(document: JsonDocument, hooks: HookConfig | None, client: Client) -> Iterator[Skip]:
     """Each reason is only the problem."""
-    for mismatch in mismatches(document.value, SETTINGS):
+    for mismatch in mismatches(document.value, client.settings.shape):
         place = document.place(*mismatch.key)
         yield Skip(place, "settings", Cause.SETTINGS_TYPE, mismatch.problem, mismatch.cure, key=mismatch.key)
     if hooks and hooks.skip:
         yield hooks.skip
-    rest = {k: v for k, v in as_mapping(document.value).items() if k != "hooks" and k not in FREELY_NAMED}
-    if stray := stray_guard(rest, document):
+    unsearched = client.settings.freely_named | {"hooks"}
+    rest = {name: value for name, value in as_mapping(document.value).items() if name not in unsearched}
+    if stray := stray_guard(rest, document, client):
         yield stray
 
 
@@ -120,13 +121,13 @@ def _losses(values: dict[str, Any], hooks: HookConfig | None) -> str:
     return f": {tallied(counts)} {'is' if total == 1 else 'are'} off" if total else ""
 
 
-def _merged(weaker: dict[str, Any], stronger: dict[str, Any]) -> dict[str, Any]:
+def _merged(weaker: dict[str, Any], stronger: dict[str, Any], replaced: frozenset[str]) -> dict[str, Any]:
     result = dict(weaker)
     for name, value in stronger.items():
         earlier = result.get(name)
         if isinstance(value, dict) and isinstance(earlier, dict):
-            value = _merged(earlier, value)
-        elif isinstance(value, list) and isinstance(earlier, list) and name not in REPLACED_LISTS:
+            value = _merged(earlier, value, replaced)
+        elif isinstance(value, list) and isinstance(earlier, list) and name not in replaced:
             value = earlier + value
         result[name] = value
     return result

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from cchealth.client.general import COMPONENT_BYTES, SKILL_BYTES
-from cchealth.client.listing import FALLBACK_CHARACTERS
+from cchealth.client.value import Client
 from cchealth.files.folder_names import is_sample_folder
 from cchealth.files.system import Kind
 from cchealth.loader.containment import contained
@@ -31,7 +30,7 @@ def qualified(origin: Origin, name: str) -> str:
     return f"{origin.plugin}:{name}" if origin.plugin else name
 
 
-def skill_from(document: Document, kind: str, name: str, origin: Origin) -> Skill:
+def skill_from(document: Document, kind: str, name: str, origin: Origin, client: Client) -> Skill:
     fields = document.fields
     description = fields.get("description")
     description = "" if isinstance(description, list | dict) else trimmed(as_text(description))
@@ -45,7 +44,7 @@ def skill_from(document: Document, kind: str, name: str, origin: Origin) -> Skil
         label="" if label == name else label,
         origin=origin,
         document=document,
-        description=description or _first_line(document, "Skill" if kind == "skill" else "Custom command"),
+        description=description or _first_line(document, kind, client.listing.fallback_characters),
         described=bool(description),
         when_to_use=as_text(fields.get("when_to_use")),
         manual_only=as_boolean(fields.get("disable-model-invocation")) is True,
@@ -68,8 +67,9 @@ def add_skill(
     if isinstance(document, Skip):
         found.other_skips.append(document)
     else:
-        skill = skill_from(document, kind, name, origin)
-        limit = SKILL_BYTES if kind == "skill" and not origin.plugin else COMPONENT_BYTES
+        skill = skill_from(document, kind, name, origin, reader.client)
+        limits = reader.client.limits
+        limit = limits.skill_bytes if kind == "skill" and not origin.plugin else limits.component_bytes
         skip = skip or too_large(document, kind, name, limit)
         found.skills.append(skill._replace(skip=skip._replace(name=skill.name)) if skip else skill)
 
@@ -152,12 +152,12 @@ def _by_folder(paths: list[str]) -> list[str]:
     return [path for inside in folders.values() for path in inside]
 
 
-def _first_line(document: Document, default: str) -> str:
+def _first_line(document: Document, kind: str, most: int) -> str:
     if not (line := _FIRST_LINE.search(document.source.text, document.body_start)):
-        return default
+        return "Skill" if kind == "skill" else "Custom command"
     text = _HEADING_MARKS.sub("", line[0].rstrip())
-    if code_units(text) > FALLBACK_CHARACTERS:
-        return first_units(text, FALLBACK_CHARACTERS - 3) + "..."
+    if code_units(text) > most:
+        return first_units(text, most - 3) + "..."
     return text
 
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
-from cchealth.client.hooks import EVENTS
-from cchealth.client.plugins import MANIFEST_FOLDER
+from cchealth.client.constants import MANIFEST_FOLDER
 from cchealth.loader.agents import add_agents_folder
 from cchealth.loader.reader import Reader
 from cchealth.loader.skills import SKILL_FILE, add_commands_folder, add_skill, add_skills_folder
@@ -112,7 +111,7 @@ def _content(reader: Reader, path: str, read: set[str]) -> JsonDocument | None:
 def _add_unread_hooks(found: Inventory, reader: Reader, path: str, read: set[str], cure: str) -> None:
     if document := _content(reader, path, read):
         content = as_mapping(document.intended)
-        if EVENTS.intersection(as_mapping(content.get("hooks", content))):
+        if reader.client.hooks.events.keys() & as_mapping(content.get("hooks", content)):
             reason = "The client doesn't read hooks from this file, so they never run."
             found.other_skips.append(Skip(Place(path), "hook", Cause.HOOKS_UNREAD, reason, cure))
 

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from cchealth.client.plugins import MANIFEST_FOLDER
+from cchealth.client.constants import MANIFEST_FOLDER
 from cchealth.files.folder_names import is_sample_folder
 from cchealth.files.gitignore import is_ignored
 from cchealth.files.limits import NESTING

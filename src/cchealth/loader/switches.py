@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cchealth.client.settings import BARE_MODE_VARIABLES
+from cchealth.client.value import Client
 from cchealth.model.components import Item, Scope
 from cchealth.model.inventory import Inventory
 from cchealth.model.session import Launch
@@ -15,9 +15,9 @@ _PERSONAL = {Scope.USER, Scope.PROJECT, Scope.LOCAL, Scope.ADDED}
 _UNMANAGED = _PERSONAL | {Scope.PLUGIN}
 
 
-def bare_mode(settings: Settings) -> str | None:
+def bare_mode(settings: Settings, client: Client) -> str | None:
     """The variable, if any, under which the client looks for no customisation at all."""
-    return next((name for name in BARE_MODE_VARIABLES if settings.switch(name)), None)
+    return next((name for name in client.settings.bare_mode_variables if settings.switch(name)), None)
 
 
 def apply_switches(found: Inventory, launch: Launch, settings: Settings) -> None:
@@ -35,7 +35,7 @@ def apply_switches(found: Inventory, launch: Launch, settings: Settings) -> None
             for i in items
         ]
 
-    if variable := bare_mode(settings):
+    if variable := bare_mode(settings, launch.client):
         # Plugins are still registered, though nothing of theirs loads.
         hooks = found.hook_configs
         found.change_contents(lambda items: off(items, set(Scope), "settings", variable))

@@ -95,7 +95,7 @@ def _add_loose(found: Inventory, reader: Reader, target: Target) -> None:
             add_agent(found, reader, path, origin)
         else:
             add_skill(found, reader, path, "command", os.path.basename(path)[:-3], origin)
-    add_frontmatter_hooks(found)
+    add_frontmatter_hooks(found, reader.client)
 
 
 def _looks_like(reader: Reader, path: str, kind: str) -> bool:

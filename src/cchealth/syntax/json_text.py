@@ -28,7 +28,7 @@ _WORDING = {
 }
 
 
-class Flaw(NamedTuple):
+class JsonFlaw(NamedTuple):
     """Something that strict JSON forbids. Putting `mended` in place of `span` cures it, where it is known."""
 
     problem: str
@@ -50,7 +50,7 @@ class JsonDocument:
         self.source = source
         self.path = source.path
         self.value: Any = None
-        self.flaw: Flaw | None = None
+        self.flaw: JsonFlaw | None = None
         self.over_limit = False
         text = source.text
         try:
@@ -61,13 +61,13 @@ class JsonDocument:
             self.over_limit = True
         except ValueError:
             at = next((t.start() for t in _TOKEN.finditer(text) if t[0].endswith(_NOT_NUMBERS)), 0)
-            self.flaw = Flaw("a number that JSON doesn't allow", Span(at, at))
+            self.flaw = JsonFlaw("a number that JSON doesn't allow", Span(at, at))
         if self.over_limit or _nests_too_deep(text):
             self.value, self.over_limit = None, True
-            self.flaw = Flaw(f"more than {NESTING} levels of nesting", Span(0, 0))
+            self.flaw = JsonFlaw(f"more than {NESTING} levels of nesting", Span(0, 0))
 
     @cached_property
-    def slips(self) -> list[Flaw]:
+    def slips(self) -> list[JsonFlaw]:
         """Every comment and every stray or missing comma."""
         return sorted(_slips(self.source.text), key=lambda flaw: flaw.span)
 
@@ -113,20 +113,20 @@ class JsonDocument:
     def _outline(self) -> tuple[dict[KeyPath, Member], list[tuple[KeyPath, int]]]:
         return ({}, []) if self.intended is None else _outline(self.source.text)
 
-    def _explained(self, error: json.JSONDecodeError) -> Flaw:
+    def _explained(self, error: json.JSONDecodeError) -> JsonFlaw:
         text = self.source.text
         if not text.strip():
-            return Flaw("no content", Span(0, 0))
+            return JsonFlaw("no content", Span(0, 0))
         if text.startswith("\xa0", error.pos):
-            return Flaw("a no-break space", Span(error.pos, error.pos))
+            return JsonFlaw("a no-break space", Span(error.pos, error.pos))
         if self.slips and not text[error.pos : self.slips[0].span.start].strip():
             first = self.slips[0]
             if first.span.start >= error.pos or not text[first.span.end : error.pos].strip():
                 return first
         if error.pos >= len(text.rstrip()):
-            return Flaw("a bracket that is never closed", Span(len(text.rstrip()), len(text)))
+            return JsonFlaw("a bracket that is never closed", Span(len(text.rstrip()), len(text)))
         problem = next((words for said, words in _WORDING.items() if error.msg.startswith(said)), None)
-        return Flaw(problem or "a value that JSON doesn't allow", Span(error.pos, error.pos))
+        return JsonFlaw(problem or "a value that JSON doesn't allow", Span(error.pos, error.pos))
 
 
 def _strict(text: str) -> Any:
@@ -158,14 +158,14 @@ def _is_comment(token: str) -> bool:
     return token.startswith(("//", "/*"))
 
 
-def _slips(text: str) -> Iterator[Flaw]:
+def _slips(text: str) -> Iterator[JsonFlaw]:
     previous: re.Match[str] | None = None
     for token in _TOKEN.finditer(text):
         if _is_comment(token[0]):
-            yield Flaw(COMMENT, Span(*token.span()), "")
+            yield JsonFlaw(COMMENT, Span(*token.span()), "")
             continue
         if previous and previous[0] == "," and token[0] in "}],":
-            yield Flaw(TRAILING_COMMA, Span(*previous.span()), "")
+            yield JsonFlaw(TRAILING_COMMA, Span(*previous.span()), "")
         elif (
             previous
             and previous[0] not in ("{", "[", ",", ":")
@@ -173,7 +173,7 @@ def _slips(text: str) -> Iterator[Flaw]:
             # Within one line, two values in a row are more likely an unescaped quote.
             and "\n" in text[previous.end() : token.start()]
         ):
-            yield Flaw(MISSING_COMMA, Span(previous.end(), previous.end()), ",")
+            yield JsonFlaw(MISSING_COMMA, Span(previous.end(), previous.end()), ",")
         previous = token
 
 

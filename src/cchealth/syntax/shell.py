@@ -80,7 +80,7 @@ class Command(NamedTuple):
     here_document: str = ""
 
 
-class Flaw(NamedTuple):
+class SyntaxFlaw(NamedTuple):
     problem: str
     line: int
 
@@ -135,7 +135,7 @@ def _parsed_commands(text: str) -> list[Command]:
     return found
 
 
-def syntax_flaw(text: str) -> Flaw | None:
+def syntax_flaw(text: str) -> SyntaxFlaw | None:
     """Only what is surely wrong: the parser also stumbles over some valid bash.
 
     So an error counts only where closing one open construct makes the whole text parse.
@@ -152,7 +152,7 @@ def syntax_flaw(text: str) -> Flaw | None:
         closed = _parsed(data + f"\n{closer}\n".encode())
         if not closed.has_error and (last := closed.descendant_for_byte_range(len(data) + 1, len(data) + 2)):
             start = (last if last.is_named else last.parent or last).start_byte
-            return Flaw(f"an unclosed {opener}", data.count(b"\n", 0, start) + 1)
+            return SyntaxFlaw(f"an unclosed {opener}", data.count(b"\n", 0, start) + 1)
     return None
 
 
@@ -256,12 +256,12 @@ def _expansion(node: Node, quoted: bool, depth: int) -> Piece:
     return Piece(text, quoted, _text(name), default)
 
 
-def _stray_keyword(root: Node, text: str) -> Flaw | None:
+def _stray_keyword(root: Node, text: str) -> SyntaxFlaw | None:
     """The parser takes a keyword that closes nothing for a program's name, and at times one that does."""
     for node in root.named_children:
         word = _text(node.children[0]) if node.type == "command" else ""
         if word in _OPENED_BY and _surplus(word, text) > 0:
-            return Flaw(
+            return SyntaxFlaw(
                 f"a stray `{word}`", text.encode("utf-8", "replace").count(b"\n", 0, node.start_byte) + 1
             )
     return None

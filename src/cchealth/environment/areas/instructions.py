@@ -141,7 +141,7 @@ def _row(facts: Facts, item: Instruction, logged: set[str] | None) -> Instructio
 def _nested(facts: Facts) -> Inventory:
     """Nearest folders first, so that the bound cuts the deepest."""
     found, launch, settings = Inventory(), facts.session.launch, facts.session.settings
-    if settings.switch("CLAUDE_CODE_DISABLE_CLAUDE_MDS") or bare_mode(settings):
+    if settings.switch("CLAUDE_CODE_DISABLE_CLAUDE_MDS") or bare_mode(settings, facts.session.client):
         return found
     excludes = settings.values.get("claudeMdExcludes", [])
     instructions = Instructions(found, facts.reader, launch.project, launch.machine.home, excludes)

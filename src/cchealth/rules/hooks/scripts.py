@@ -182,13 +182,13 @@ def hook_script_syntax(subject: Hook | McpServer | Plugin, context: Context) -> 
             yield Problem(runner.place, text, "Correct the script.")
 
 
-def _syntax_flaw(script: Script, source: Source, context: Context) -> shell.Flaw | None:
+def _syntax_flaw(script: Script, source: Source, context: Context) -> shell.SyntaxFlaw | None:
     language = language_of(script, source)
 
-    def find() -> shell.Flaw | None:
+    def find() -> shell.SyntaxFlaw | None:
         if language == "python":
             line = python_text.error_line(source.data)
-            return shell.Flaw("a Python syntax error", line) if line else None
+            return shell.SyntaxFlaw("a Python syntax error", line) if line else None
         # What follows an `exit` or an `exec` may be another language, which the shell never reads.
         is_plain = (
             language == "shell" and "\r" not in source.text and not source.path.endswith((".cmd", ".zsh"))
