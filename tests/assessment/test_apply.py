@@ -6,7 +6,7 @@ from skill_collections import assessed, changed, ring
 from trees import build, cli
 
 import cchealth
-from cchealth.assessment import apply
+from cchealth.changes import commit
 from cchealth.changes.edit import EditError
 from cchealth.files.overlay import File
 
@@ -90,15 +90,15 @@ def test_a_misnamed_file_is_renamed(tmp_path):
 )
 def test_an_edit_that_makes_things_worse_is_undone(tmp_path, monkeypatch, damage, reason):
     files = changed(broken("brew/fix-fields"), POUR, *FAULTS["brew/fix-fields"][1:])
-    before, real = contents(build(tmp_path, files)), apply.commit
+    before, real = contents(build(tmp_path, files)), commit.commit
 
-    def spoiling(changes, files):
+    def spoiling(changes, *rest):
         path = str(tmp_path / BREW)
         if path in changes and changes[path].data != before[tmp_path / BREW]:
             changes[path] = File(damage(changes[path].data))
-        real(changes, files)
+        real(changes, *rest)
 
-    monkeypatch.setattr(apply, "commit", spoiling)
+    monkeypatch.setattr(commit, "commit", spoiling)
     brew, pour = cchealth.assess(tmp_path, apply=True).applications
     assert (brew.applied, brew.actual) == ((), brew.before)
     assert reason in brew.undone["brew/fix-fields"]
@@ -107,12 +107,12 @@ def test_an_edit_that_makes_things_worse_is_undone(tmp_path, monkeypatch, damage
 
 
 def test_a_failed_write_is_reported_and_leaves_the_files(tmp_path, monkeypatch):
-    def refuse(changes, _):
+    def refuse(changes, *_):
         if changes:
             raise EditError("the disk is full")
 
     before = contents(build(tmp_path, broken("brew/fix-git")))
-    monkeypatch.setattr(apply, "commit", refuse)
+    monkeypatch.setattr(commit, "commit", refuse)
     assert "Undone brew/fix-git: the disk is full." in cli("assess", "--apply", cwd=tmp_path).out
     assert contents(tmp_path) == before
 

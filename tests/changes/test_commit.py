@@ -7,8 +7,8 @@ import sys
 import pytest
 from trees import Link, build, cli, skill
 
-from cchealth.changes.commit import commit
-from cchealth.changes.edit import EditError
+from cchealth.changes.commit import commit, on_trial
+from cchealth.changes.edit import Edit, EditError, MakeExecutable, Move, Write, changes_of
 from cchealth.files.disk import Disk
 from cchealth.files.overlay import File
 from cchealth.files.snapshot import Snapshot
@@ -137,3 +137,17 @@ def test_a_failed_move_takes_back_its_copies(tmp_path):
         commit(changes, Disk(str(tmp_path)))
     assert sorted(os.listdir(tmp_path)) == ["blocked", "empty", "old"]
     assert os.listdir(tmp_path / "empty") == []
+
+
+def test_a_failed_trial_restores_files_links_and_modes_but_not_over_a_later_save(tmp_path):
+    build(tmp_path, {"old/a": "a", "old/link": Link("a"), "run.sh": "", "mine": "1"})
+    old, new, script, mine = (str(tmp_path / name) for name in ("old", "new", "run.sh", "mine"))
+    before = Snapshot(str(tmp_path))
+    changes = changes_of(before, Edit("", (Move(old, new), MakeExecutable(script), Write(mine, b"2"))))
+    with pytest.raises(KeyboardInterrupt), on_trial(changes, before):
+        assert os.listdir(new) and os.stat(script).st_mode & 0o111
+        (tmp_path / "mine").write_text("3")
+        raise KeyboardInterrupt
+    assert sorted(os.listdir(tmp_path)) == ["mine", "old", "run.sh"]
+    assert (os.readlink(f"{old}/link"), (tmp_path / "old/a").read_text()) == ("a", "a")
+    assert (os.stat(script).st_mode & 0o111, (tmp_path / "mine").read_text()) == (0, "3")

@@ -2,17 +2,11 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable
 from typing import NamedTuple
 
-from cchealth.changes.commit import READ_ONLY, commit
-from cchealth.changes.diff import unified_diff
-from cchealth.changes.edit import EditError
-from cchealth.checking.fixes import Mender
+from cchealth.checking.fixes import Fixer
 from cchealth.checking.job import Job
 from cchealth.checking.results import CheckResult
-from cchealth.files.disk import Disk
 from cchealth.files.system import AnyPath
 from cchealth.rules.findings import Finding
 
@@ -25,15 +19,6 @@ class FixResult(NamedTuple):
     failures: tuple[str, ...]
     """Why a change could not be written. Its files are whole."""
     after: CheckResult
-
-
-class Mended(NamedTuple):
-    """A `FixResult` whose last check is left to the caller: the command line runs its own, with the gate."""
-
-    fixed: tuple[Finding, ...]
-    diff: str
-    failures: tuple[str, ...]
-    check_after: Callable[[], CheckResult]
 
 
 def fix(
@@ -51,30 +36,7 @@ def fix(
     those of `check`.
     """
     job = Job.of(paths, config=config, baseline=baseline, rubric=rubric, profile=profile)
-    done = mend(job, unsafe=unsafe, write=write)
-    return FixResult(done.fixed, done.diff, done.failures, done.check_after())
-
-
-def mend(job: Job, *, unsafe: bool, write: bool) -> Mended:
-    mender = Mender(job, unsafe=unsafe, write=write)
-    result = job.result()
-    fixed: list[Finding] = []
-    failures: list[str] = []
-    diff = ""
-    for repair in mender.repairs(result):
-        if write:
-            shown = unified_diff(repair.before, repair.changes, os.getcwd())
-            mender.changes.clear()
-            try:
-                commit(repair.changes, repair.before)
-            except EditError as error:
-                failures.append(f"{error}.")
-                continue
-            diff += shown
-        fixed += repair.fixed
-    failures += (f"{path} could not be written: {READ_ONLY}." for path in sorted(mender.read_only))
-    if not write:
-        diff = unified_diff(Disk(), mender.changes, os.getcwd())
-    return Mended(
-        tuple(fixed), diff, tuple(failures), lambda: job.result(mender.view) if fixed or failures else result
-    )
+    fixer = Fixer(job, unsafe=unsafe, write=write)
+    before = fixer.run()
+    after = job.result(fixer.view) if fixer.fixed or fixer.failures else before
+    return FixResult(tuple(fixer.fixed), fixer.diff, tuple(fixer.failures), after)

@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 from collections import Counter
 from collections.abc import Collection as Many
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from cchealth.assessment.projection import RatedCollection, Round, projected, touched
 from cchealth.assessment.proposals import automatic_id
+from cchealth.assessment.rating import Rating
 from cchealth.assessment.results import Application
 from cchealth.assessment.run import automatic
 from cchealth.assessment.scope import Group
-from cchealth.changes.commit import commit, content_of, is_read_only
+from cchealth.changes.commit import READ_ONLY, is_read_only, on_trial
 from cchealth.changes.edit import EditError
+from cchealth.changes.proving import proven
 from cchealth.errors import UsageError
-from cchealth.files.disk import Disk
-from cchealth.files.overlay import Changes, Content, File
 from cchealth.files.snapshot import Snapshot
-from cchealth.files.system import FileSystem, Kind
 from cchealth.rules.findings import Severity
 from cchealth.syntax.spelling import nearest
 
@@ -41,7 +40,7 @@ def apply(groups: Sequence[Group], ids: Many[str]) -> list[Application]:
         for (remedy, home), names in offer.items():
             if not ids or any(name in ids for name in names):
                 chosen.setdefault(remedy, []).append(home)
-        applications += _Run(group, chosen).applications() if chosen else []
+        applications += _Applier(group.state, chosen).applications() if chosen else []
     return sorted(applications, key=lambda application: application.path)
 
 
@@ -54,9 +53,9 @@ def _offers(group: Group) -> dict[tuple[str, str], tuple[str, str]]:
     }
 
 
-class _Run:
-    def __init__(self, group: Group, chosen: dict[str, list[str]]) -> None:
-        self.group, self.chosen, self.state = group, chosen, group.state
+class _Applier:
+    def __init__(self, state: RatedCollection, chosen: dict[str, list[str]]) -> None:
+        self.state, self.chosen = state, chosen
         self.applied: dict[str, list[str]] = {}
         self.undone: dict[str, dict[str, str]] = {}
 
@@ -65,7 +64,7 @@ class _Run:
         expected, affected = projected(self.state, self.chosen)
         before, projections = self.state.ratings(affected), expected.ratings(affected)
         for remedy, homes in self.chosen.items():
-            self._round(remedy, homes)
+            proven(homes, partial(self._make, remedy))
         members = self.state.collection.members
         return [
             Application(
@@ -80,89 +79,55 @@ class _Run:
             for home, rating in self.state.ratings(affected).items()
         ]
 
-    def _round(self, remedy: str, homes: list[str]) -> None:
-        while homes:
-            made = self.state.round(remedy, homes)
-            failures = self._unwritable(made) or self._try(made)
-            members = self.state.collection.members
-            for home, reason in failures.items():
-                self.undone.setdefault(home, {})[automatic_id(members[home], remedy)] = reason
-            for home in () if failures else made.paths:
-                self.applied.setdefault(home, []).append(automatic_id(members[home], remedy))
-            homes = [home for home in made.paths if home not in failures] if failures else []
-
-    def _unwritable(self, made: Round) -> dict[str, str]:
-        return {
-            home: f"{os.path.basename(path)} is read-only."
-            for home, paths in made.paths.items()
-            for path in paths
-            if is_read_only(path)
-        }
-
-    def _try(self, made: Round) -> dict[str, str]:
-        """Writes the round. If part of it fails or does harm, takes all back and says whose edit that was."""
+    def _make(self, remedy: str, homes: list[str]) -> None:
+        """Writes one round. If part of it fails or does harm, takes all back and says whose edit that was."""
         state, files = self.state, self.state.collection.files
         assert isinstance(files, Snapshot)
-        homes = touched(state, made.paths)
-        scores, faults = state.ratings(homes), _faults(state, homes)
-        originals: Changes = {
-            path: File(files.read(path), *files.details(path)[1:]) if files.is_file(path) else None
-            for path in made.changes
-        }
+        made = state.round(remedy, homes)
+        ids = {home: automatic_id(state.collection.members[home], remedy) for home in made.paths}
+        affected = touched(state, made.paths)
+        scores, faults = state.ratings(affected), _faults(state, affected)
+        # Outside git a file's time is the evidence of recency, and a mechanical edit must not renew it.
+        untracked = {path for path in made.changes if not state.collection.timeline.is_tracked(path)}
+        failures = _read_only(made)
         try:
-            self._write(made.changes, files)
-            after = RatedCollection(state.collection.changed(files.after(made.changes), made.changes))
-            rescored, remaining = after.ratings(homes), _faults(after, homes)
-            harm = {}
-            for home in homes:
-                if home not in rescored or rescored[home].score < scores[home].score:
-                    harm[home] = "It lowered the score."
-                elif added := remaining[home] - faults[home]:
-                    harm[home] = f"`check` then found `{min(added)}`."
-            failures = {
-                home: harm[hurt]
-                for home, paths in made.paths.items()
-                for hurt in touched(state, {home: paths}) & harm.keys()
-            }
+            if failures:
+                raise EditError(READ_ONLY)
+            with on_trial(made.changes, files, keep_time=untracked):
+                after = RatedCollection(state.collection.changed(files.after(made.changes), made.changes))
+                harm = _harm(after, scores, faults)
+                for home, paths in made.paths.items():
+                    if hurt := touched(state, {home: paths}) & harm.keys():
+                        failures[home] = harm[min(hurt)]
+                if failures:
+                    raise EditError("it did harm")
         except EditError as error:
-            failures = dict.fromkeys(made.paths, f"{error}.")
-        except BaseException:
-            self._restore(originals, made.changes)
-            raise
-        if failures:
-            self._restore(originals, made.changes)
-        else:
-            self.state = after
-        return failures
-
-    def _restore(self, originals: Changes, made: Changes) -> None:
-        """Only what this run wrote is taken back, never what someone else has saved since."""
-        disk = Disk(self.group.boundary)
-        differing = {
-            path: file
-            for path, file in originals.items()
-            if content_of(disk, path) == _bytes_of(made[path]) != _bytes_of(file)
-        }
-        try:
-            self._write(differing, disk)
-        except EditError as error:
-            raise UsageError(f"An edit couldn't be taken back: {error}.") from error
-
-    def _write(self, changes: Changes, before: FileSystem) -> None:
-        """Outside git a file's time is the evidence of recency, and a mechanical edit must not renew it."""
-        commit(changes, before)
-        for path, file in changes.items():
-            if (
-                isinstance(file, File)
-                and file.modified
-                and not self.state.collection.timeline.is_tracked(path)
-            ):
-                with contextlib.suppress(OSError):
-                    os.utime(path, (file.modified, file.modified))
+            failures = failures or dict.fromkeys(made.paths, f"{error}.")
+            for home, reason in failures.items():
+                self.undone.setdefault(home, {})[ids[home]] = reason
+            raise EditError(str(error), failures) from error
+        for home in made.paths:
+            self.applied.setdefault(home, []).append(ids[home])
+        self.state = after
 
 
-def _bytes_of(content: Content) -> bytes | Kind:
-    return content.data if isinstance(content, File) else Kind.MISSING
+def _read_only(made: Round) -> dict[str, str]:
+    locked = ((home, path) for home, paths in made.paths.items() for path in paths if is_read_only(path))
+    return {home: f"{os.path.basename(path)} is read-only." for home, path in locked}
+
+
+def _harm(
+    after: RatedCollection, scores: dict[str, Rating], faults: dict[str, Counter[str]]
+) -> dict[str, str]:
+    """By home, what is worse than these earlier scores and faults."""
+    rescored, remaining = after.ratings(scores), _faults(after, scores)
+    harm = {}
+    for home, rating in scores.items():
+        if home not in rescored or rescored[home].score < rating.score:
+            harm[home] = "It lowered the score."
+        elif added := remaining[home] - faults[home]:
+            harm[home] = f"`check` then found `{min(added)}`."
+    return harm
 
 
 def _faults(state: RatedCollection, homes: Iterable[str]) -> dict[str, Counter[str]]:

@@ -13,7 +13,8 @@ from cchealth.assessment.collection import Collection
 from cchealth.assessment.member import CollectionMember
 from cchealth.assessment.rating import Rating, rate
 from cchealth.assessment.rubric import PROPOSAL_KINDS
-from cchealth.changes.edit import Edit, EditError, Move, Replace, Step, changes_of
+from cchealth.changes.edit import Edit, EditError, Move, Replace, changes_of, together
+from cchealth.changes.proving import proven
 from cchealth.files.overlay import Changes, Content, Overlay
 from cchealth.files.system import is_within, lineage
 
@@ -44,19 +45,18 @@ class RatedCollection:
         return {member.home: self._ratings[member.home] for member in members}
 
     def round(self, remedy: str, homes: Iterable[str]) -> Round:
-        files = self.collection.files
         changes: dict[str, Content] = {}
         paths: dict[str, list[str]] = {}
-        replacements: list[Step] = []
+        replacements: list[Edit] = []
         for home, rating in self.ratings(homes).items():
             edits = [each.gap.edit for each in rating.stakes if each.gap.remedy == remedy and each.gap.edit]
-            steps, own = self._compatible([edit for edit in edits if self.can_make(edit, home)])
+            kept, own = proven((edit for edit in edits if self.can_make(edit, home)), self._at_once)
             if own:
                 paths[home] = list(own)
                 changes |= own
-                replacements += steps if all(isinstance(step, Replace) for step in steps) else ()
+                replacements += filter(_only_replaces, kept)
         # Several skills may each add their name to one partner's file.
-        changes |= changes_of(files, Edit(remedy, tuple(dict.fromkeys(replacements))))
+        changes |= changes_of(self.collection.files, together(replacements))
         return Round(changes, paths)
 
     def after(self, remedy: str, homes: Sequence[str]) -> tuple[Round, RatedCollection]:
@@ -82,19 +82,15 @@ class RatedCollection:
         members = self.collection.members
         return {self.collection.files.real(home): member for home, member in members.items()} | members
 
-    def _compatible(self, edits: list[Edit]) -> tuple[tuple[Step, ...], Changes]:
-        """As many as can be made at once. One that rewrites or moves a whole file goes alone."""
-        steps: tuple[Step, ...] = ()
-        changes: Changes = {}
-        for edit in edits:
-            joined = tuple(dict.fromkeys((*steps, *edit.steps)))
-            if steps and not all(isinstance(step, Replace) for step in joined):
-                continue
-            try:
-                steps, changes = joined, changes_of(self.collection.files, Edit(edit.title, joined))
-            except EditError:
-                continue
-        return steps, changes
+    def _at_once(self, edits: list[Edit]) -> Changes:
+        """An edit that rewrites or moves a whole file goes alone."""
+        if len(edits) > 1 and not _only_replaces(together(edits)):
+            raise EditError("they can't be made at once")
+        return changes_of(self.collection.files, together(edits))
+
+
+def _only_replaces(edit: Edit) -> bool:
+    return all(isinstance(step, Replace) for step in edit.steps)
 
 
 def automatic_remedies(state: RatedCollection, homes: Iterable[str]) -> dict[str, list[str]]:

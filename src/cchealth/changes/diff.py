@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 from collections.abc import Iterator
 
-from cchealth.files.limits import STATE_FILE_BYTES
+from cchealth.changes.edit import stored
 from cchealth.files.overlay import Changes, File
 from cchealth.files.system import FileSystem, relative
 from cchealth.syntax.secrets import mask
@@ -14,11 +14,7 @@ from cchealth.syntax.source import Source
 
 def unified_diff(before: FileSystem, changes: Changes, relative_to: str) -> str:
     def old(path: str) -> File | None:
-        return (
-            File(before.read(path, STATE_FILE_BYTES), before.details(path).mode)
-            if before.is_file(path)
-            else None
-        )
+        return content if isinstance(content := stored(before, before.real(path)), File) else None
 
     def shown(path: str) -> str:
         return relative(path, relative_to)

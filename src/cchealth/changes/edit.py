@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import codecs
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
+from cchealth.changes.keys import SetKey, with_keys
 from cchealth.files.limits import STATE_FILE_BYTES
 from cchealth.files.overlay import Changes, Content, File, Link, Overlay
 from cchealth.files.system import FileSystem, Kind, Unreadable
@@ -37,7 +39,7 @@ class MakeExecutable(NamedTuple):
     path: str
 
 
-Step = Replace | Write | Move | MakeExecutable
+Step = Replace | SetKey | Write | Move | MakeExecutable
 
 
 class Edit(NamedTuple):
@@ -49,7 +51,17 @@ class Edit(NamedTuple):
 
 
 class EditError(Exception):
-    """An edit can't be made. The message says why."""
+    """An edit can't be made, or does harm. Of several edits, `culprits` are those at fault, if known."""
+
+    def __init__(self, reason: str, culprits: Collection[object] = ()) -> None:
+        super().__init__(reason)
+        self.culprits = culprits
+
+
+def together(edits: Iterable[Edit]) -> Edit:
+    """One edit of several that were all proposed on the same files. A step that they share is made once."""
+    steps = {(type(step), step): step for edit in edits for step in edit.steps}
+    return Edit("", tuple(steps.values()))
 
 
 def applied(files: FileSystem, edit: Edit) -> Overlay:
@@ -65,13 +77,36 @@ def changes_of(files: FileSystem, edit: Edit) -> Changes:
             if isinstance(step, Replace):
                 replacements.setdefault(files.real(step.path), []).append(step)
         for path, steps in replacements.items():
-            changes[path] = _file(files, path, _replaced(Source(path, files.read(path)), steps))
-        for step in edit.steps:
-            if not isinstance(step, Replace):
-                changes.update(_changes(Overlay(files, dict(changes)), step))
+            source = _utf8(path, files.read(path))
+            changes[path] = _file(files, path, _encoded(source, _replaced(source, steps)))
+        # Keys are set a run at a time, so that a thousand of them cost one parse of their file.
+        others = (step for step in edit.steps if not isinstance(step, Replace))
+        for _, (first, *rest) in groupby(others, lambda s: s.path if isinstance(s, SetKey) else object()):
+            keys = [step for step in (first, *rest) if isinstance(step, SetKey)]
+            now = Overlay(files, dict(changes))
+            changes.update(_keys_set(now, keys) if isinstance(first, SetKey) else _changes(now, first))
     except Unreadable as error:
         raise EditError(f"a path that it needs is {error.kind}") from error
     return changes
+
+
+def stored(files: FileSystem, path: str) -> Content:
+    """The file or link at a path whose folders are no links, as an overlay would hold it."""
+    if files.raw_kind(path) is Kind.LINK:
+        return Link(files.raw_link(path))
+    return _file(files, path, files.read(path, STATE_FILE_BYTES)) if files.is_file(path) else None
+
+
+def _keys_set(files: FileSystem, steps: list[SetKey]) -> Iterator[tuple[str, Content]]:
+    path = steps[0].path
+    data = files.read(path, STATE_FILE_BYTES) if files.exists(path) else b""
+    source = _utf8(path, data if data.strip() else b"{}\n")
+    try:
+        text = with_keys(source, steps)
+    except ValueError as error:
+        raise EditError(str(error)) from error
+    if text != source.text:
+        yield from _changes(files, Write(path, _encoded(source, text)))
 
 
 def _changes(files: FileSystem, step: Write | Move | MakeExecutable) -> Iterator[tuple[str, Content]]:
@@ -111,9 +146,7 @@ def _file(files: FileSystem, path: str, data: bytes) -> File:
     return File(data, details.mode, details.modified)
 
 
-def _replaced(source: Source, steps: list[Replace]) -> bytes:
-    if not source.is_utf8:
-        raise EditError("the file is not UTF-8")
+def _replaced(source: Source, steps: list[Replace]) -> str:
     pieces, position = [], 0
     for step in sorted(steps, key=lambda step: step.span):
         if step.span.start < position:
@@ -123,5 +156,14 @@ def _replaced(source: Source, steps: list[Replace]) -> bytes:
             step.text.replace("\r\n", "\n").replace("\n", source.newline),
         ]
         position = step.span.end
-    text = "".join(pieces) + source.text[position:]
+    return "".join(pieces) + source.text[position:]
+
+
+def _utf8(path: str, data: bytes) -> Source:
+    if not (source := Source(path, data)).is_utf8:
+        raise EditError("the file is not UTF-8")
+    return source
+
+
+def _encoded(source: Source, text: str) -> bytes:
     return (codecs.BOM_UTF8 if source.has_bom else b"") + text.encode("utf-8", "backslashreplace")

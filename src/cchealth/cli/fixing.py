@@ -6,7 +6,7 @@ import argparse
 import os
 import sys
 
-from cchealth.api.fix import mend
+from cchealth.checking.fixes import Fixer
 from cchealth.checking.job import Job
 from cchealth.cli.streams import emit, note
 from cchealth.errors import UsageError
@@ -26,18 +26,19 @@ def run_fixes(arguments: argparse.Namespace) -> int | None:
         rubric=arguments.rubric,
         profile=arguments.profile,
     )
-    result = mend(job, unsafe=arguments.unsafe_fixes, write=not arguments.diff)
+    fixer = Fixer(job, unsafe=arguments.unsafe_fixes, write=not arguments.diff)
+    fixer.run()
     if arguments.diff:
-        shown = printable_lines(result.diff.replace("\r\n", "\n"))
-        emit(shown if sys.stdout.isatty() and not arguments.output else result.diff, arguments.output)
-        note(f"Would fix {counted(len(result.fixed), 'finding')}.")
-        return 1 if result.fixed else 0
-    for finding in result.fixed:
+        shown = printable_lines(fixer.diff.replace("\r\n", "\n"))
+        emit(shown if sys.stdout.isatty() and not arguments.output else fixer.diff, arguments.output)
+        note(f"Would fix {counted(len(fixer.fixed), 'finding')}.")
+        return 1 if fixer.fixed else 0
+    for finding in fixer.fixed:
         title = finding.edit.title if finding.edit else ""
         note(f"fixed {relative(finding.path, os.getcwd())}:{finding.line}: {title} ({finding.rule})")
-    note(f"Fixed {counted(len(result.fixed), 'finding')}.")
-    if result.failures:
-        raise UsageError(" ".join([*result.failures, "No file was left half written."]))
+    note(f"Fixed {counted(len(fixer.fixed), 'finding')}.")
+    if fixer.failures:
+        raise UsageError(" ".join([*fixer.failures, "No file was left half written."]))
     # A fix may have moved the very file that was named.
     arguments.paths = [_nearest_existing(path) for path in arguments.paths]
     return None
