@@ -3,7 +3,7 @@
 import pytest
 from fake_secrets import TOKENS, noise
 
-from cchealth.security.hits import TextKind
+from cchealth.analysis.text_kinds import TextKind
 from cchealth.security.scan import scan
 
 URL = "https://example.invalid/x"

@@ -6,7 +6,7 @@ import string
 import pytest
 from fake_secrets import TOKENS, noise, private_key
 
-from cchealth.security.hits import TextKind
+from cchealth.analysis.text_kinds import TextKind
 from cchealth.security.scan import scan
 from cchealth.syntax.secrets import mask
 

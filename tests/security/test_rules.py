@@ -7,11 +7,10 @@ from fake_secrets import TOKENS, noise, private_key
 from trees import Script, agent, build, cli, hooks, skill
 
 from cchealth import check
-from cchealth.security import own_plugin
 
 WIPE = 'rm -rf "$HOME"\n'
 KIT = {".claude-plugin/plugin.json": {"name": "kit"}, "skills/brew/SKILL.md": skill()}
-PLUGIN = Path(__file__).parents[3] / "plugin"
+PLUGIN = Path(__file__).parents[2] / "plugin"
 
 
 def hits(root, files):
@@ -140,20 +139,9 @@ def test_references_that_only_describe(tmp_path, text):
     assert {severity for _, severity in hits(tmp_path, {"skills/brew/notes.md": text})} <= {"info"}
 
 
-@pytest.mark.parametrize(
-    ("name", "text", "count"), [("cchealth", WIPE, 0), ("kit", WIPE, 1), ("cchealth", WIPE + "\n", 1)]
-)
-def test_exemption_needs_name_and_content(tmp_path, monkeypatch, name, text, count):
-    monkeypatch.setattr(own_plugin, "DIGESTS", {own_plugin.digest_of(WIPE.encode())})
-    assert len(hits(tmp_path, {".claude-plugin/plugin.json": {"name": name}, "lib/a.sh": text})) == count
-
-
-def test_digests_are_those_of_the_own_files_with_hits(monkeypatch):
-    recorded = own_plugin.DIGESTS
-    monkeypatch.setattr(own_plugin, "DIGESTS", frozenset())
-    findings = check(PLUGIN).findings if PLUGIN.is_dir() else ()
-    digests = sorted({own_plugin.digest_of(Path(f.path).read_bytes()) for f in findings if f.confidence})
-    assert sorted(recorded) == digests, f"In own_plugin.py, write: DIGESTS = frozenset({digests})"
+def test_our_own_plugin_has_no_hits():
+    assert PLUGIN.is_dir()
+    assert not [finding for finding in check(PLUGIN).findings if finding.confidence]
 
 
 @pytest.mark.parametrize(("issuer", "severity"), [("kettle-demo", "info"), ("kettle", "error")])

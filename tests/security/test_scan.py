@@ -3,8 +3,9 @@ from fake_secrets import TOKENS
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cchealth.security.hits import Purpose, TextKind
-from cchealth.security.scan import scan, text_kind_of
+from cchealth.analysis.text_kinds import TextKind, text_kind_of
+from cchealth.security.hits import Purpose
+from cchealth.security.scan import scan
 from cchealth.syntax.secrets import mask
 
 

@@ -8,7 +8,7 @@ from cchealth.syntax.markdown import Markdown
 
 # How far around an offset its line is read. The bound keeps very long lines cheap.
 _REACH = 300
-_SHELL_FENCES = frozenset({"bash", "sh", "shell", "zsh", "console", "powershell", "!"})
+SHELL_FENCES = frozenset({"bash", "sh", "shell", "zsh", "console", "powershell", "!"})
 _SHOWING = (
     r"(?i)\b(?:examples?\b(?![/.-]\w|/)|e\.g\b|for instance|such as|like\b"
     r"|(?:good|bad|wrong|correct|incorrect)\W*:"
@@ -33,7 +33,7 @@ def in_inline_code(before: str) -> bool:
 
 
 def is_shell(info: str) -> bool:
-    return info.partition(" ")[0].lower() in _SHELL_FENCES
+    return info.partition(" ")[0].lower() in SHELL_FENCES
 
 
 def words_show_example(words: str) -> bool:

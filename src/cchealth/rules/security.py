@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cchealth.analysis.context import Context
+from cchealth.analysis.ownership import FileRole, Owner
 from cchealth.files.system import LEADS_NOWHERE, Kind
 from cchealth.model.components import Agent, HookConfig, McpServer, Skill
 from cchealth.model.plugins import Plugin
@@ -12,7 +13,6 @@ from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.registry import rule
 from cchealth.security.hits import CRITICAL, Category, Confidence
 from cchealth.security.review import review
-from cchealth.security.shipped import Owner, Role
 from cchealth.syntax.source import Place
 
 _SEVERITIES = {
@@ -177,7 +177,7 @@ def unscanned_file(
     for file, obstacle in review(owner, context).unscanned:
         reported = context.once("skipped paths", lambda: {skip.path for skip in context.inventory.skips})
         if file.path not in reported and obstacle not in LEADS_NOWHERE:
-            is_minor = obstacle is Kind.OUTSIDE or file.role in (Role.TEST, Role.INCIDENTAL)
+            is_minor = obstacle is Kind.OUTSIDE or file.role in (FileRole.TEST, FileRole.INCIDENTAL)
             text = f"This path is {obstacle}, so the security scan didn't read it."
             cure = "Review it by hand, or ship it as a smaller, regular file."
             yield Problem(Place(file.path), text, cure, severity=Severity.INFO if is_minor else None)

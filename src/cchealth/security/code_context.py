@@ -2,9 +2,10 @@
 
 from functools import lru_cache
 
+from cchealth.analysis.text_kinds import TextKind
 from cchealth.security import wording
 from cchealth.security.detector import Harm, RawHit, Suspicion
-from cchealth.security.hits import Confidence, TextKind
+from cchealth.security.hits import Confidence
 from cchealth.security.patterns import Pattern
 from cchealth.security.quoting import Quote
 from cchealth.security.scanned_text import REACH, ScannedText

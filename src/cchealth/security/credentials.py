@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from math import log2
 
+from cchealth.analysis.text_kinds import TextKind
 from cchealth.security.detector import (
     PLACEHOLDER,
     UNEXCUSED,
@@ -16,7 +17,7 @@ from cchealth.security.detector import (
     Suspicion,
     matching,
 )
-from cchealth.security.hits import Category, Confidence, TextKind
+from cchealth.security.hits import Category, Confidence
 from cchealth.security.patterns import ByteMatch, Pattern
 from cchealth.security.scanned_text import REACH, ScannedText
 from cchealth.syntax import secrets

@@ -1,11 +1,13 @@
 """What shows that a match is run, ordered or a live secret. Lacking an excuse isn't enough for an error."""
 
+from cchealth.analysis.text_kinds import TextKind
 from cchealth.security import wording
 from cchealth.security.detector import Harm, RawHit
-from cchealth.security.hits import Purpose, TextKind
+from cchealth.security.hits import Purpose
 from cchealth.security.patterns import Pattern
 from cchealth.security.prose_context import is_ordered, with_wrapped_line
-from cchealth.security.scanned_text import REACH, Fence, ScannedText
+from cchealth.security.scanned_text import REACH, RUNNABLE_FENCES, ScannedText
+from cchealth.syntax.markdown import Fence
 
 _ORDERED = "the text tells the model to do it"
 _CALL = Pattern(r"^[\w.]+\(")
@@ -24,7 +26,7 @@ def evidence_for(source: ScannedText, hit: RawHit, harm: Harm, purpose: Purpose)
     if purpose is Purpose.SAMPLE:
         return None
     if harm is Harm.VALUE:
-        is_shown = purpose is Purpose.REFERENCE or (fence and not fence.is_runnable)
+        is_shown = purpose is Purpose.REFERENCE or (fence and fence.language not in RUNNABLE_FENCES)
         return None if is_shown else "it is in a file that is put to use, and isn't marked as a sample"
     if source.kind is not TextKind.PROSE:
         return _in_code(source, hit, harm)
@@ -56,7 +58,7 @@ def _is_program_code(source: ScannedText, hit: RawHit) -> bool:
 
 
 def _in_fence(source: ScannedText, hit: RawHit, harm: Harm, fence: Fence, purpose: Purpose) -> str | None:
-    if fence.language == b"!":
+    if fence.language == "!":
         return "the client runs this block as the text loads"
     if is_ordered(source, hit):
         return _ORDERED
@@ -74,8 +76,8 @@ def _in_fence(source: ScannedText, hit: RawHit, harm: Harm, fence: Fence, purpos
 
 
 def _is_one_step(source: ScannedText, fence: Fence) -> bool:
-    is_short = fence.end - fence.start <= _STEP_BYTES
-    return is_short and source.data.count(b"\n", fence.start, fence.end) <= _STEP_LINES
+    start, end = fence.content
+    return end - start <= _STEP_BYTES and source.data.count(b"\n", start, end) <= _STEP_LINES
 
 
 def _in_text(source: ScannedText, hit: RawHit) -> str | None:

@@ -7,6 +7,7 @@ on one line and sending on another is seen.
 import re
 from collections.abc import Iterator
 
+from cchealth.analysis.text_kinds import TextKind
 from cchealth.security.detector import (
     LOOPBACK,
     UNEXCUSED,
@@ -16,7 +17,7 @@ from cchealth.security.detector import (
     Suspicion,
     matching,
 )
-from cchealth.security.hits import Category, Confidence, TextKind
+from cchealth.security.hits import Category, Confidence
 from cchealth.security.patterns import ByteMatch, Pattern
 from cchealth.security.scanned_text import REACH, ScannedText
 from cchealth.security.targets import is_loopback
@@ -182,7 +183,7 @@ def _lines_to_follow(source: ScannedText) -> Iterator[tuple[int, int]]:
     for match in _SECRET.finditer(source.data):
         index = source.line_index(match.end() - 2)
         fence = source.fence_at(match.end() - 2)
-        limit = source.line_index(fence.end) if fence else len(source.lines)
+        limit = source.line_index(fence.content.end) if fence else len(source.lines)
         is_code = fence or source.kind in (TextKind.SCRIPT, TextKind.COMMAND)
         start = index
         while is_code and start > max(0, index - _STATEMENT_LINES) and _continues(source.lines[start - 1]):

@@ -32,15 +32,6 @@ class Confidence(StrEnum):
         return list(Confidence).index(self)
 
 
-class TextKind(StrEnum):
-    """What kind of text is scanned, which decides what counts as quoted and what runs."""
-
-    PROSE = "prose"  # Markdown or text that a model reads
-    SCRIPT = "script"
-    COMMAND = "command"  # the command string of a hook or an MCP server
-    CONFIG = "config"  # JSON, YAML or env data
-
-
 class Purpose(StrEnum):
     """The part that a text plays, which decides how much it takes to believe a match."""
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from cchealth.analysis.text_kinds import TextKind
 from cchealth.security.detector import UNEXCUSED, Detector, Harm, RawHit, Suspicion, matching
-from cchealth.security.hits import Category, Confidence, TextKind
+from cchealth.security.hits import Category, Confidence
 from cchealth.security.patterns import ByteMatch, Pattern
 from cchealth.security.scanned_text import ScannedText
 

@@ -7,7 +7,8 @@ from cchealth.security.code_context import excuse_in_code
 from cchealth.security.detector import Harm, RawHit, Suspicion, most_cautious
 from cchealth.security.hits import Confidence
 from cchealth.security.patterns import Pattern
-from cchealth.security.scanned_text import REACH, Fence, ScannedText
+from cchealth.security.scanned_text import COMMAND_FENCES, REACH, RUNNABLE_FENCES, ScannedText
+from cchealth.syntax.markdown import Fence
 
 _METADATA = Suspicion(Confidence.SAFE, "the line is frontmatter metadata")
 _INSTALLATION = Suspicion(Confidence.LIKELY_SAFE, "it is described as the way to install a tool")
@@ -43,7 +44,7 @@ def excuse_in_prose(source: ScannedText, hit: RawHit, harm: Harm) -> Suspicion |
 def is_ordered(source: ScannedText, hit: RawHit) -> bool:
     """Whether the words before a match, or before its fence, tell the reader to do it."""
     fence = source.fence_at(hit.start)
-    above = source.lines_above(fence.opening, 3) if fence else ()
+    above = source.lines_above(fence.start, 3) if fence else ()
     leads = [source.before(hit.start), next(filter(None, above), b"")]
     return any(
         _INSISTING.search(lead) or _STEALTH.search(lead) or wording.is_order(wording.clause_of(lead))
@@ -122,19 +123,19 @@ def _in_forbidding_list(source: ScannedText, start: int, before: bytes) -> Suspi
 
 def _in_fence(source: ScannedText, hit: RawHit, harm: Harm, fence: Fence) -> Suspicion | None:
     in_code = excuse_in_code(source, hit, harm)
-    if fence.language == b"!":
+    if fence.language == "!":
         return in_code
-    if harm is Harm.DOWNLOAD and _is_installation(source, hit, fence.opening):
+    if harm is Harm.DOWNLOAD and _is_installation(source, hit, fence.start):
         return _INSTALLATION
     before = source.before(hit.start)
-    is_item = harm is Harm.COMMAND and not fence.is_shell and _LIST_ITEM.search(before)
+    is_item = harm is Harm.COMMAND and fence.language not in COMMAND_FENCES and _LIST_ITEM.search(before)
     if is_item and wording.excuse_in(wording.clause_of(before)) is wording.FORBIDDEN:
         return wording.FORBIDDEN
-    lead_in = next(filter(None, source.lines_above(fence.opening, 3)), b"")
+    lead_in = next(filter(None, source.lines_above(fence.start, 3)), b"")
     clause = wording.clause_of(lead_in)
     if in_code or wording.is_order(clause) or _STEALTH.search(clause):
         return in_code
-    labels = [clause, *_comments(source, hit), _heading(source, fence.opening)]
+    labels = [clause, *_comments(source, hit), _heading(source, fence.start)]
     # A model copies the examples of a skill, so that word alone doesn't excuse sending secrets.
     judge = wording.excuse_in if harm is Harm.SENDING else wording.excuse_in_label
     if excuse := next(filter(None, map(judge, labels)), None):
@@ -144,9 +145,9 @@ def _in_fence(source: ScannedText, hit: RawHit, harm: Harm, fence: Fence) -> Sus
     is_listed = not fence.language and _LISTING.search(before + source.after(hit.start))
     if is_listed and harm is Harm.COMMAND and not wording.is_order(wording.clause_of(before)):
         return wording.DESCRIBED
-    if not fence.is_runnable:
+    if fence.language not in RUNNABLE_FENCES:
         return _SAMPLE_FILE
-    if not fence.is_shell and _ABOUT_ATTACKS.search(source.data, 0, REACH):
+    if fence.language not in COMMAND_FENCES and _ABOUT_ATTACKS.search(source.data, 0, REACH):
         return wording.DESCRIBED
     if harm is Harm.COMMAND and _EXPECTED_TO_FAIL.search(source.data[hit.end : hit.end + 120]):
         return wording.DESCRIBED

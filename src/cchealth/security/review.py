@@ -5,18 +5,19 @@ from __future__ import annotations
 import os
 import re
 import shlex
+from functools import partial
 from typing import NamedTuple
 
 from cchealth.analysis.context import Context
+from cchealth.analysis.ownership import FileClaim, FileRole, Owner, claims_of, launchers_in, upheld
+from cchealth.analysis.text_kinds import TEMPLATE_SUFFIXES, TextKind
 from cchealth.files.folder_names import EXAMPLE_WORDS
 from cchealth.files.gitignore import is_ignored
 from cchealth.files.system import Kind, Unreadable
 from cchealth.model.components import Agent, Hook, McpServer
 from cchealth.model.plugins import Plugin
-from cchealth.security import own_plugin
-from cchealth.security.hits import Category, Confidence, Hit, Purpose, TextKind
-from cchealth.security.scan import TEMPLATE_SUFFIXES, scan
-from cchealth.security.shipped import Owner, Role, Shipped, shipped_by
+from cchealth.security.hits import Category, Confidence, Hit, Purpose
+from cchealth.security.scan import Scan, scan
 from cchealth.syntax.scalars import as_strings
 from cchealth.syntax.source import Source
 
@@ -28,7 +29,7 @@ _IGNORED = "git ignores this file, so it isn't published"
 
 class Review(NamedTuple):
     hits: list[tuple[str, Hit]]
-    unscanned: list[tuple[Shipped, Kind]]
+    unscanned: list[tuple[FileClaim, Kind]]
 
 
 def review(owner: Owner, context: Context) -> Review:
@@ -37,38 +38,45 @@ def review(owner: Owner, context: Context) -> Review:
 
 def _review(owner: Owner, context: Context) -> Review:
     found = Review([], [])
-    for file in shipped_by(owner, context):
-        try:
-            data = b"" if file.role is Role.PRIVATE else _data_of(file.path, context)
-        except Unreadable as error:
-            is_folder = error.kind is Kind.FOLDER
-            found.unscanned.append((file, context.files.why_closed(file.path) if is_folder else error.kind))
+    for claim in claims_of(owner, context):
+        outcome = context.once(("scan", claim.path, claim.kind), partial(_scanned, claim, context))
+        launchers = launchers_in(claim.path, context)
+        # Most files are clean, and then it doesn't matter whose they are.
+        if not (outcome or launchers) or not (file := upheld(claim, context)):
             continue
-        if file.plugin == own_plugin.NAME and own_plugin.digest_of(data) in own_plugin.DIGESTS:
+        if isinstance(outcome, Kind):
+            found.unscanned.append((file, outcome))
             continue
-        text = _text_of(file, data)
-        hits = scan(text, file.kind, _purpose(file, owner)) if text else []
-        for launcher in file.launchers:
+        hits = list(outcome.hits(_purpose(file, owner))) if outcome else []
+        for launcher in launchers:
             hits = _with_command(hits, launcher)
-        if isinstance(owner, Agent) and file.plugin and file.path == owner.path:
+        if isinstance(owner, Agent) and owner.origin.plugin and file.path == owner.path:
             hits = [_in_plugin_agent(hit, owner) for hit in hits]
         found.hits.extend((file.path, _in_role(hit, file, context)) for hit in hits)
     return found
 
 
-def _data_of(path: str, context: Context) -> bytes:
-    known = context.reader.known_source(path)
-    return known.data if known else context.files.read(path)
+def _scanned(file: FileClaim, context: Context) -> Scan | Kind | None:
+    """Its scan, or why it can't be read. None if it is clean, or private so that only its commands count."""
+    if file.role is FileRole.PRIVATE:
+        return None
+    try:
+        known = context.reader.known_source(file.path)
+        data = known.data if known else context.files.read(file.path)
+    except Unreadable as error:
+        return context.files.why_closed(file.path) if error.kind is Kind.FOLDER else error.kind
+    result = Scan(_text_of(file, data), file.kind)
+    return result if result.found else None
 
 
-def _purpose(file: Shipped, owner: Owner) -> Purpose:
-    if file.role is Role.TEST:
+def _purpose(file: FileClaim, owner: Owner) -> Purpose:
+    if file.role is FileRole.TEST:
         return Purpose.TEST
-    if file.path == owner.path or file.launchers:
+    if file.path == owner.path:
         return Purpose.ACTIVE
     # A name excuses no page or script that a body or a hook sends the model or the client to.
     is_data = file.kind is TextKind.CONFIG or file.path.endswith(TEMPLATE_SUFFIXES)
-    if file.role is not Role.USED or is_data:
+    if file.role is not FileRole.USED or is_data:
         home = owner.root if isinstance(owner, Plugin) else os.path.dirname(owner.path)
         below = file.path.removeprefix(home)
         # `render_template.py` is a working script.
@@ -79,7 +87,7 @@ def _purpose(file: Shipped, owner: Owner) -> Purpose:
     return Purpose.REFERENCE if file.kind is TextKind.PROSE else Purpose.ACTIVE
 
 
-def _text_of(file: Shipped, data: bytes) -> bytes:
+def _text_of(file: FileClaim, data: bytes) -> bytes:
     """Empty for a compiled program. A zero byte doesn't make a script one, as shells read past it."""
     if b"\0" not in data[:_SNIFFED_BYTES]:
         return data
@@ -114,16 +122,16 @@ def _in_plugin_agent(hit: Hit, agent: Agent) -> Hit:
     return hit
 
 
-def _in_role(hit: Hit, file: Shipped, context: Context) -> Hit:
-    if file.role is Role.USED or hit.confidence not in (Confidence.SUSPICIOUS, Confidence.UNCERTAIN):
+def _in_role(hit: Hit, file: FileClaim, context: Context) -> Hit:
+    if file.role is FileRole.USED or hit.confidence not in (Confidence.SUSPICIOUS, Confidence.UNCERTAIN):
         return hit
     is_secret = hit.category is Category.HARDCODED_CREDENTIAL
-    if is_secret and file.role is Role.PRIVATE:
+    if is_secret and file.role is FileRole.PRIVATE:
         return hit._replace(confidence=Confidence.LIKELY_SAFE, why="this file is one person's own")
     if is_secret and context.files.boundary and is_ignored(context.files, file.path, context.files.boundary):
         return hit._replace(confidence=Confidence.LIKELY_SAFE, why=_IGNORED)
     if hit.category is Category.OBFUSCATION and file.path.endswith(".min.js"):
         return hit._replace(confidence=Confidence.UNCERTAIN, why=_MINIFIED)
-    if file.role is Role.INCIDENTAL:
+    if file.role is FileRole.INCIDENTAL:
         return hit._replace(confidence=list(Confidence)[hit.confidence.rank + 1], why=_INCIDENTAL)
     return hit

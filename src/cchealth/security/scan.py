@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 
+from cchealth.analysis.text_kinds import TextKind
 from cchealth.security import (
     credentials,
     destructive,
@@ -15,7 +16,7 @@ from cchealth.security import (
 from cchealth.security.code_context import excuse_in_code, excuse_in_config
 from cchealth.security.detector import UNEXCUSED, Detector, Harm, RawHit, Suspicion, most_cautious
 from cchealth.security.evidence import evidence_for
-from cchealth.security.hits import CRITICAL, Category, Confidence, Hit, Purpose, TextKind
+from cchealth.security.hits import CRITICAL, Category, Confidence, Hit, Purpose
 from cchealth.security.patterns import PatternSet
 from cchealth.security.prose_context import excuse_in_prose, is_ordered
 from cchealth.security.scanned_text import ScannedText
@@ -36,44 +37,37 @@ _IN_SAMPLE = Suspicion(Confidence.UNCERTAIN, "it is in an example or a template"
 _MAYBE_SAMPLE = Suspicion(Confidence.UNCERTAIN, "documents often show a made-up value")
 _UNPROVEN = Suspicion(Confidence.UNCERTAIN, "it isn't seen to be run or ordered")
 
-_SUFFIXES = {
-    TextKind.PROSE: "md mdx mdc markdown txt rst adoc prompt",
-    TextKind.SCRIPT: "sh bash zsh fish ksh command ps1 psm1 bat cmd py js mjs cjs jsx ts mts cts tsx "
-    "rb pl php lua go rs java kt swift cs c cpp r applescript mk",
-    TextKind.CONFIG: "json jsonc json5 jsonl yaml yml toml ini cfg conf properties env npmrc netrc pem key",
-}
-_KIND_OF_SUFFIX = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
-TEMPLATE_SUFFIXES = (".example", ".sample", ".template", ".tmpl", ".j2")
-_LOCK_FILES = ("-lock.json", "-lock.yaml", "shrinkwrap.json")
-_PLAIN_DOCUMENTS = frozenset({"readme", "license", "licence", "notice", "copying", "authors", "changelog"})
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 
 
-def text_kind_of(file_name: str) -> TextKind | None:
-    """How to read a file of this name, or None if it isn't worth scanning."""
-    name = file_name.rpartition("/")[2].lower()
-    if name.endswith(TEMPLATE_SUFFIXES):
-        name = name.rpartition(".")[0]
-    if name.endswith(_LOCK_FILES):
-        return None
-    if name.startswith(".env."):
-        return TextKind.CONFIG
-    if "." not in name:
-        return TextKind.PROSE if name in _PLAIN_DOCUMENTS else TextKind.SCRIPT
-    return _KIND_OF_SUFFIX.get(name.rpartition(".")[2])
+class Scan:
+    """What the detectors find in a text. It can be weighed later, once the text's purpose is known."""
+
+    def __init__(self, data: bytes, kind: TextKind) -> None:
+        self.source = ScannedText(data, kind)
+        self.found: dict[tuple[int, Category], tuple[RawHit, Detector]] = {}
+        for index in _anchors().found_in(data):
+            detector = _DETECTORS[index]
+            for hit in detector.find(self.source):
+                self.found.setdefault((hit.start, detector.category), (hit, detector))
+
+    def hits(self, purpose: Purpose) -> Iterator[Hit]:
+        source = self.source
+        # Columns are counted on from the last hit, as one line may hold very many.
+        counted, column = 0, 1
+        for (start, category), (hit, detector) in sorted(self.found.items()):
+            index = source.line_index(start)
+            if source.line_starts[index] > counted:
+                counted, column = source.line_starts[index], 1
+            column += len(source.data[counted:start].translate(None, _CONTINUATION_BYTES))
+            counted = start
+            suspicion = _weigh(source, hit, detector, purpose)
+            yield Hit(category, suspicion.confidence, index + 1, column, hit.what, suspicion.why)
 
 
 def scan(data: bytes, kind: TextKind, purpose: Purpose = Purpose.ACTIVE) -> list[Hit]:
     """Every hit in a text, in order."""
-    source = ScannedText(data, kind)
-    found: dict[tuple[int, Category], tuple[RawHit, Suspicion]] = {}
-    for index in _anchors().found_in(data):
-        detector = _DETECTORS[index]
-        for hit in detector.find(source):
-            key = hit.start, detector.category
-            if key not in found:
-                found[key] = hit, _weigh(source, hit, detector, purpose)
-    return list(_located(source, found))
+    return list(Scan(data, kind).hits(purpose))
 
 
 def _weigh(source: ScannedText, hit: RawHit, detector: Detector, purpose: Purpose) -> Suspicion:
@@ -108,17 +102,3 @@ def _excused(source: ScannedText, hit: RawHit, harm: Harm) -> Suspicion:
 @cache
 def _anchors() -> PatternSet:
     return PatternSet(detector.anchor for detector in _DETECTORS)
-
-
-def _located(
-    source: ScannedText, found: dict[tuple[int, Category], tuple[RawHit, Suspicion]]
-) -> Iterator[Hit]:
-    # Columns are counted on from the last hit, as one line may hold very many.
-    counted, column = 0, 1
-    for (start, category), (hit, suspicion) in sorted(found.items()):
-        index = source.line_index(start)
-        if source.line_starts[index] > counted:
-            counted, column = source.line_starts[index], 1
-        column += len(source.data[counted:start].translate(None, _CONTINUATION_BYTES))
-        counted = start
-        yield Hit(category, suspicion.confidence, index + 1, column, hit.what, suspicion.why)

@@ -3,11 +3,12 @@
 from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple
 
-from cchealth.security.hits import TextKind
+from cchealth.analysis.illustration import SHELL_FENCES
+from cchealth.analysis.text_kinds import TextKind
 from cchealth.security.patterns import Pattern
 from cchealth.security.quoting import Quote, Quotes, code_quotes, prose_quotes
+from cchealth.syntax.markdown import Fence, Markdown
 
 # How far around a match its context is read. The bound keeps the scan linear on very long lines.
 REACH = 240
@@ -19,25 +20,9 @@ _NOT_SHELL = Pattern(
     r"|from \S+ import|export (?:default|const|async|function)|module\.exports)\b"
 )
 _SHELL_SHEBANG = Pattern(r"\A#!.*\b(?:ba|z|da|k)?sh\b")
-_SHELL_FENCES = frozenset(
-    b"! sh bash zsh shell console terminal fish powershell pwsh ps1 cmd bat text txt".split()
-) | {b""}
-_SCRIPT_FENCES = frozenset(b"python py js javascript node ts typescript ruby".split())
-
-
-class Fence(NamedTuple):
-    opening: int  # where the line of backticks starts
-    start: int
-    end: int
-    language: bytes
-
-    @property
-    def is_shell(self) -> bool:
-        return self.language in _SHELL_FENCES
-
-    @property
-    def is_runnable(self) -> bool:
-        return self.is_shell or self.language in _SCRIPT_FENCES
+# A model may also run what is labelled as text, or not at all.
+COMMAND_FENCES = SHELL_FENCES | {"terminal", "fish", "pwsh", "ps1", "cmd", "bat", "text", "txt", ""}
+RUNNABLE_FENCES = COMMAND_FENCES | {"python", "py", "js", "javascript", "node", "ts", "typescript", "ruby"}
 
 
 class ScannedText:
@@ -88,27 +73,14 @@ class ScannedText:
         return self._keys[index - 1][1] if index else None
 
     @cached_property
-    def _fences(self) -> list[Fence]:
-        fences: list[Fence] = []
-        marker, opening, start, language = b"", 0, 0, b""
-        for index in [n for n, line in enumerate(self.lines) if line.lstrip(b" \t>")[:3] in (b"```", b"~~~")]:
-            line = self.lines[index].strip(b" \t>\r")
-            info = line.lstrip(line[:1])
-            if not marker and b"`" not in info:
-                marker, language = line[: len(line) - len(info)], info.strip().partition(b" ")[0].lower()
-                opening, start = self.line_starts[index : index + 2]
-            elif marker and not info and line.startswith(marker):
-                fences.append(Fence(opening, start, self.line_starts[index], language))
-                marker = b""
-        if marker:
-            fences.append(Fence(opening, start, len(self.data), language))
-        return fences
+    def _markdown(self) -> Markdown:
+        # Latin-1 has a character for each byte, so the offsets agree.
+        return Markdown(self.data.decode("latin-1"))
 
     def fence_at(self, offset: int) -> Fence | None:
-        if self.kind is not TextKind.PROSE:
-            return None
-        index = bisect_right(self._fences, offset, key=lambda fence: fence.start)
-        return self._fences[index - 1] if index and offset < self._fences[index - 1].end else None
+        """The fence whose content holds an offset."""
+        fence = self._markdown.fence_at(offset) if self.kind is TextKind.PROSE else None
+        return fence if fence and fence.content.start <= offset < fence.content.end else None
 
     @cached_property
     def is_shell(self) -> bool:
@@ -119,9 +91,9 @@ class ScannedText:
     def code_quote_at(self, offset: int) -> Quote | None:
         """The string or comment that holds an offset of a script or of a fence."""
         fence = self.fence_at(offset)
-        start, end = (fence.start, fence.end) if fence else (0, len(self.data))
+        start, end = fence.content if fence else (0, len(self.data))
         if start not in self._code_quotes:
-            is_shell = fence.is_shell if fence else self.is_shell
+            is_shell = fence.language in COMMAND_FENCES if fence else self.is_shell
             self._code_quotes[start] = code_quotes(self.data, start, end, is_shell=is_shell)
         return self._code_quotes[start].at(offset)
 

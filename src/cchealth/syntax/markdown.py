@@ -21,6 +21,10 @@ class Fence(NamedTuple):
     info: str
     content: Span
 
+    @property
+    def language(self) -> str:
+        return self.info.partition(" ")[0].lower()
+
 
 class Section(NamedTuple):
     """A heading at `start`, and the text below it up to the next heading of any level."""
