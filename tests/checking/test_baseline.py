@@ -62,7 +62,7 @@ def test_the_configuration_can_name_it(root):
     ("text", "cause"),
     [
         ("My notes", "is not a cchealth baseline"),
-        ('{"cchealth_baseline": 2}', "A newer cchealth"),
+        ('{"cchealth_baseline": 3}', "A newer cchealth"),
         ('{"cchealth_baseline": 1, "findings": [3]}', "is damaged"),
     ],
 )

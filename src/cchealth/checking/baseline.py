@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 import os
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 from unicodedata import normalize
 
-from cchealth.checking.fingerprints import fingerprint, unmatched
+from cchealth.checking.fingerprints import fingerprint, version_1_fingerprints
 from cchealth.checking.run import boundary_of
 from cchealth.errors import UsageError
 from cchealth.files.atomic import write_atomically
@@ -18,7 +19,8 @@ from cchealth.loader.survey import Scene
 from cchealth.rules.findings import Finding, Severity
 from cchealth.syntax.wording import counted
 
-VERSION = 1
+VERSION = 2
+"""Version 1 has the same form, with other hashes. Its entries are recognised in a file of either version."""
 _VERSION_KEY = "cchealth_baseline"
 
 
@@ -45,9 +47,22 @@ class Baseline:
         self.accepted = [] if is_new else _read(path)
 
     def applied(self, findings: Sequence[Finding]) -> list[Finding]:
-        open_ones = [finding for finding in findings if not finding.hidden_by]
-        new = {id(finding) for finding in unmatched(open_ones, self._entry, self.accepted)}
-        return [f if f.hidden_by or id(f) in new else f._replace(hidden_by="baseline") for f in findings]
+        """Each entry excuses one finding, so a second copy of an old fault is still new."""
+        left: dict[tuple[str, str], Counter[str]] = {}
+        for path, rule, hashed in self.accepted:
+            left.setdefault((path, rule), Counter())[hashed] += 1
+
+        def excused(finding: Finding) -> bool:
+            path, rule, hashed = self._entry(finding)
+            if not (known := left.get((path, rule))):
+                return False
+            if known[hashed] < 1:
+                older = version_1_fingerprints(finding, boundary_of(finding.path, self.scenes))
+                hashed = max(sorted(older), key=known.__getitem__, default=hashed)
+            known[hashed] -= 1
+            return known[hashed] >= 0
+
+        return [f._replace(hidden_by="baseline") if not f.hidden_by and excused(f) else f for f in findings]
 
     def write(self, findings: Sequence[Finding]) -> str:
         """Accept these errors and warnings. Entries for paths that weren't checked stay. Returns a note."""
@@ -84,8 +99,8 @@ def _read(path: str) -> list[Accepted]:
         raise UsageError(
             f"{path} is not a cchealth baseline, or it is damaged. Restore it, or name another file."
         )
-    if document[_VERSION_KEY] != VERSION:
-        raise UsageError(f"{path} is not a version {VERSION} baseline. A newer cchealth may read it.")
+    if document[_VERSION_KEY] not in (1, VERSION):
+        raise UsageError(f"{path} is not a version 1 or {VERSION} baseline. A newer cchealth may read it.")
     entries = document.get("findings")
     if not isinstance(entries, list) or not all(map(_is_entry, entries)):
         raise UsageError(f"{path} is damaged: each of its `findings` needs a path, a rule and a fingerprint.")

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
-from cchealth.checking.fingerprints import fingerprint, unmatched
+from cchealth.checking.fingerprints import fingerprint
 from cchealth.checking.footprint import EVERY_TOOL, Footprint, Power
 from cchealth.checking.gate import gated
 from cchealth.checking.job import Job
@@ -69,8 +69,21 @@ def _new_and_fixed(
         return id(finding) if stayed else (os.path.basename(finding.path), likeness(finding))
 
     for key in (in_place, moved):
-        then, now = unmatched(then, key, map(key, now)), unmatched(now, key, map(key, then))
+        then, now = _unmatched(then, key, map(key, now)), _unmatched(now, key, map(key, then))
     return list(now), list(then)
+
+
+def _unmatched(
+    findings: Sequence[Finding], key: Callable[[Finding], Hashable], known: Iterable[Hashable]
+) -> list[Finding]:
+    """Each known key excuses one finding, so a second copy of an old fault is still new."""
+    left = Counter(known)
+    rest = []
+    for finding in findings:
+        left[identity := key(finding)] -= 1
+        if left[identity] < 0:
+            rest.append(finding)
+    return rest
 
 
 def _score_changes(then: CheckResult, now: CheckResult) -> list[ScoreChange]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 from cchealth.checking.inline import with_comments
@@ -13,12 +12,10 @@ from cchealth.model.components import Hook
 from cchealth.model.skips import Cause, Skip
 from cchealth.rules.engine import run_rules
 from cchealth.rules.findings import Finding, Severity
-from cchealth.rules.registry import FAMILIES, all_rules
+from cchealth.rules.registry import all_rules
 from cchealth.syntax.secrets import mask
 
 _WIDEST_LOSSES = ("settings", "marketplace", "plugin")
-_SCRIPT = r"(?s)\A(Line \d+ of |The path to )?`(?!(?:CLAUDE_[A-Z_]+|command)`).*?`(?= )"
-_IMPORT = r"(?s)\AThe import `@.*`"
 
 
 def findings_of(facts: Facts) -> list[Finding]:
@@ -50,7 +47,7 @@ class Faults:
 
     def of(self, finding: Finding) -> Fault:
         skip = self._skip_behind(finding)
-        problem, cure = (self._familiar(mask(text)) for text in (_unquoted(finding), finding.cure))
+        problem, cure = (self._familiar(mask(text)) for text in (finding.unquoted, finding.cure))
         drops = skip.kind if skip and finding.severity is Severity.ERROR else None
         plugin = self.plugin_at(finding.path)
         return Fault(finding.rule, finding.severity, drops, problem, cure, finding.path, finding.line, plugin)
@@ -75,11 +72,3 @@ class Faults:
         rule = all_rules().get(finding.rule)
         is_about_it = skip and rule and (skip.cause in rule.subjects or skip.kind == "agent")
         return skip if is_about_it else None
-
-
-def _unquoted(finding: Finding) -> str:
-    """Messages hold names, keys and paths. A report leaves out those from a command or from instructions."""
-    rule = all_rules().get(finding.rule)
-    if finding.rule == "mcp-entry-point" or (rule and rule.family == FAMILIES["hooks.commands"]):
-        return re.sub(_SCRIPT, lambda m: f"{m[1]}the script" if m[1] else "The script", finding.problem)
-    return re.sub(_IMPORT, "This import", finding.problem)

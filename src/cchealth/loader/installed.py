@@ -116,9 +116,8 @@ class Plugins:
 
         def drop(problem: str, command: str) -> None:
             reason = f"`{identity}` is enabled, but {problem}, so it doesn't load."
-            plugin.drop(
-                Skip(place, "plugin", Cause.NOT_INSTALLED, reason, f"Run `claude plugin {command}`.", name)
-            )
+            cure, key = f"Run `claude plugin {command}`.", ("enabledPlugins", identity)
+            plugin.drop(Skip(place, "plugin", Cause.NOT_INSTALLED, reason, cure, name, key))
 
         if not enabled:
             state = "is set to false" if self.switches.get(identity) is False else "is not set to true"

@@ -11,6 +11,7 @@ from cchealth.files.system import Kind, is_within, joined
 from cchealth.loader.containment import containing
 from cchealth.loader.folders import markdown_files
 from cchealth.loader.reader import Reader
+from cchealth.model.arguments import Arguments
 from cchealth.model.instructions import Instruction, Reach
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip
@@ -166,10 +167,7 @@ class Instructions:
                 problem = {Kind.MISSING: "doesn't exist", Kind.FOLDER: "is a folder"}.get(
                     kind, "has an ending that the client doesn't import"
                 )
-                reason = f"The import `@{target}` {problem}, so nothing is loaded for it."
-                self._skip(
-                    place, Cause.IMPORT_MISSING, reason, "Correct the path, or put it in backticks.", path
-                )
+                self.found.other_skips.append(_missing_import(place, target, problem, path))
         elif hops > limits.import_hops:
             reason = (
                 f"This import is {hops} hops from the first file, "
@@ -212,3 +210,9 @@ def imports_of(document: Document) -> Iterator[tuple[str, Place]]:
             target = mention[1].partition("#")[0].replace("\\ ", " ")
             if _IMPORT_START.match(target):
                 yield target, document.source.place(start + mention.start())
+
+
+def _missing_import(place: Place, target: str, problem: str, path: str) -> Skip:
+    outcome, cure = f"{problem}, so nothing is loaded for it.", "Correct the path, or put it in backticks."
+    skip = Skip(place, "instructions", Cause.IMPORT_MISSING, f"The import `@{target}` {outcome}", cure)
+    return skip._replace(other=path, arguments=Arguments(target=target), unquoted=f"This import {outcome}")

@@ -10,6 +10,7 @@ from cchealth.client.constants import MANIFEST_FILE, MANIFEST_FOLDER
 from cchealth.files.system import is_within, joined
 from cchealth.loader.reader import Reader, invalid_json
 from cchealth.loader.shapes import Mismatch, mismatches
+from cchealth.model.arguments import Arguments
 from cchealth.model.plugins import Entry
 from cchealth.model.skips import Cause, Skip
 from cchealth.syntax.json_text import JsonDocument
@@ -80,11 +81,13 @@ class Manifest:
         shapes, key = self.client.plugins, "experimental"
         experimental = mismatches(as_mapping(self.own.get(key)), shapes.experimental, (key,))
         for flaw in (*mismatches(document.value, shapes.manifest), *experimental, *self._server_mismatches()):
-            place, problem, cure = document.place(*flaw.key), flaw.problem, flaw.cure
+            place, problem, cure, about = document.place(*flaw.key), flaw.problem, flaw.cure, Arguments()
             if flaw.key[:1] == ("agents",) and self._names_folder(flaw.key):
                 problem = "`agents` names a folder, where the client takes only `.md` files"
                 cure = "List each file, or remove `agents`: the `agents/` folder loads by default."
-            yield Skip(place, "plugin", Cause.MANIFEST, f"{problem}, so {LOST}.", cure, key=flaw.key)
+                about = Arguments(folder="agents")
+            reason = f"{problem}, so {LOST}."
+            yield Skip(place, "plugin", Cause.MANIFEST, reason, cure, key=flaw.key, arguments=about)
         entry = self.entry
         if entry and entry.fields.get("strict") is False and entry.fields.keys() & shapes.component_keys:
             reason = (

@@ -11,6 +11,7 @@ from cchealth.files.system import lineage
 from cchealth.loader.containment import contained
 from cchealth.loader.reader import Reader, strict_json
 from cchealth.loader.shapes import mismatches
+from cchealth.model.arguments import Arguments
 from cchealth.model.components import McpServer, Origin, Scope
 from cchealth.model.inventory import Inventory
 from cchealth.model.session import Launch
@@ -83,9 +84,8 @@ def settle_servers(
         elif rival := winners.get(address if server.origin.plugin else server.name):
             reason = f"The {rival.origin.scope} server `{rival.name}` is used instead."
             cure = "Remove one of the two."
-            skip = Skip(
-                server.place(), "mcp", Cause.SHADOWED, reason, cure, server.name, server.key, rival.path
-            )
+            skip = Skip(server.place(), "mcp", Cause.SHADOWED, reason, cure, server.name, server.key)
+            skip = skip._replace(other=rival.path, arguments=Arguments(rival=rival.name))
         else:
             winners[server.name] = winners[address] = server
         found.servers[index] = server._replace(skip=skip)

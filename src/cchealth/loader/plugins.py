@@ -25,6 +25,7 @@ from cchealth.loader.skills import (
     skill_from,
 )
 from cchealth.loader.strays import add_plugin_strays
+from cchealth.model.arguments import Arguments
 from cchealth.model.components import Origin, Scope
 from cchealth.model.inventory import Inventory
 from cchealth.model.kinds import COMPONENT_KINDS
@@ -165,6 +166,7 @@ class _PluginLoader:
         if picks and self.entry and self.entry.fields["source"] in (".", "./"):
             reason = f"The marketplace entry `{self.entry.name}` lists its skills, and not this one."
             skip = Skip(self.entry.place("skills"), "skill", Cause.NOT_PICKED, reason, "Add it to an entry.")
+            skip = skip._replace(arguments=Arguments(entry=self.entry.name))
             self.found.skills[first:] = [s._replace(skip=s.skip or skip) for s in self.found.skills[first:]]
         for _, path in declared:
             self._add_skill_source(path, named_by_frontmatter=True)

@@ -8,6 +8,7 @@ from typing import TypeVar
 from cchealth.client.value import Client
 from cchealth.files.system import FileSystem, relative
 from cchealth.loader.listing import held_by_itself
+from cchealth.model.arguments import Arguments
 from cchealth.model.components import Agent, Scope, Skill
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip
@@ -100,11 +101,10 @@ def _once(items: list[_Named], files: FileSystem) -> list[_Named]:
 
 def _shadowed(loser: Skill | Agent, winner: Skill | Agent) -> Skip:
     if winner.origin == loser.origin or winner.origin.scope is Scope.PLUGIN:
-        rival = f"The {winner.kind} `{relative(winner.path, winner.origin.root)}`"
+        kind, rival = winner.kind, relative(winner.path, winner.origin.root)
     else:
-        rival = f"The {winner.origin.scope} {winner.kind} `{winner.name}`"
-    reason = f"{rival} has the same name and wins, so this {loser.kind} is never used."
+        kind, rival = f"{winner.origin.scope} {winner.kind}", winner.name
+    reason = f"The {kind} `{rival}` has the same name and wins, so this {loser.kind} is never used."
     place = loser.document.place("name") if isinstance(loser, Agent) else Place(loser.path)
-    return Skip(
-        place, loser.kind, Cause.SHADOWED, reason, "Rename or remove one.", loser.name, other=winner.path
-    )
+    skip = Skip(place, loser.kind, Cause.SHADOWED, reason, "Rename or remove one.", loser.name)
+    return skip._replace(other=winner.path, arguments=Arguments(rival=rival))

@@ -88,6 +88,7 @@ def _problems(rule: Rule, subject: Any, context: Context) -> Iterator[tuple[str,
                 yield rule.name, problem
     except Exception as error:
         skip = failure(subject.path, f"The rule `{rule.name}`", error)
+        skip = skip._replace(arguments=Arguments(rule=rule.name))
         yield RULE_FAILED, Problem.of(skip, severity=Severity.WARNING)
 
 

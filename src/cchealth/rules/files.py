@@ -147,7 +147,7 @@ def wrong_encoding(
         text = "This file holds binary data or another encoding, so the model gets nothing that it can read."
         yield Problem(Place(source.path), text, "Replace it with Markdown in UTF-8.")
     else:
-        place = source.place(source.text.find("\ufffd"))
+        place = source.place(start := source.text.find("\ufffd"), start + 1)
         text = f"Line {place.line} is not UTF-8, so the client reads `\ufffd` in place of its letters."
         yield Problem(place, text, "Save the file as UTF-8.", _as_utf8(source), Severity.WARNING)
 

@@ -71,12 +71,8 @@ def rule_scope_key(file: Instruction) -> Iterator[Problem]:
     for key in _OTHER_HOSTS_KEYS:
         if as_globs(fields.get(key)):
             text = f"The client doesn't read `{key}`, so this rule loads in every session."
-            yield Problem(
-                document.place(key),
-                text,
-                "Write `paths`.",
-                Edit("Rename to paths", (rename_key(document, (key,), "paths"),)),
-            )
+            edit = Edit("Rename to paths", (rename_key(document, (key,), "paths"),))
+            yield Problem(document.key_place(key), text, "Write `paths`.", edit, field=key)
 
 
 @rule("agents-md-hidden", Severity.INFO, causes=(Cause.AGENTS_MD_HIDDEN,), docs="memory#agentsmd")
@@ -116,4 +112,4 @@ def loaded_twice(file: Instruction, context: Context) -> Iterator[Problem]:
     if (first := firsts.setdefault(" ".join(file.text.split()), file.path)) != file.path:
         shown = relative(first, os.path.dirname(file.path))
         text = f"`{shown}` has the same text and loads too, so every request carries it twice."
-        yield Problem(Place(file.path), text, "Remove one, or make it a link to the other.")
+        yield Problem(Place(file.path), text, "Remove one, or make it a link to the other.", file=shown)

@@ -28,7 +28,7 @@ from cchealth.syntax.scalars import as_mapping, as_strings, as_text
 from cchealth.syntax.shell import placeholders
 from cchealth.syntax.source import KeyPath, Place
 from cchealth.syntax.spelling import near_miss
-from cchealth.syntax.wording import listed
+from cchealth.syntax.wording import named
 
 _DOCS = "mcp#mcp-installation-scopes"
 _ALWAYS_SET = ("HOME", "PATH", "USER", "PWD")
@@ -121,7 +121,7 @@ def mcp_variable(server: McpServer, context: Context) -> Iterator[Problem]:
     Good `.mcp.json`:
         {"mcpServers": {"kettle": {"command": "date", "env": {"ROOM": "${ROOM:-kitchen}"}}}}
     """
-    config, name = server.config, server.key[-1]
+    config, name = server.config, str(server.key[-1])
     texts = [text for field in ("command", "args", "url") for text in as_strings(config.get(field))]
     texts += [
         as_text(value) for field in ("env", "headers") for value in as_mapping(config.get(field)).values()
@@ -130,16 +130,14 @@ def mcp_variable(server: McpServer, context: Context) -> Iterator[Problem]:
     given = {*(context.variables or _ALWAYS_SET), *(FOLDER_VARIABLES if server.origin.plugin else ())}
     given |= context.settings_variables
     needed = dict.fromkeys(piece.variable for piece in pieces if piece.default is None)
-    if unset := [f"`{each}`" for each in needed if each and each not in given and "." not in each]:
+    if unset := tuple(each for each in needed if each and each not in given and "." not in each):
         cure = "Set it before starting the client, or give a default as `${NAME:-value}`."
+        text = f"The environment lacks {named(unset)}, so the server `{name}` gets the placeholder as text."
+        severity = None
         if context.variables is None:
-            text = f"The server `{name}` works only where the environment has {listed(unset)}."
-            yield Problem(server.place(), text, cure, severity=Severity.INFO)
-        else:
-            text = (
-                f"The environment lacks {listed(unset)}, so the server `{name}` gets the placeholder as text."
-            )
-            yield Problem(server.place(), text, cure)
+            text = f"The server `{name}` works only where the environment has {named(unset)}."
+            severity = Severity.INFO
+        yield Problem(server.place(), text, cure, severity=severity, server=name, variables=unset)
     if (
         server.origin.plugin
         and any("${CLAUDE_PLUGIN_ROOT:-" in text for text in texts)
@@ -149,7 +147,7 @@ def mcp_variable(server: McpServer, context: Context) -> Iterator[Problem]:
             "`CLAUDE_PLUGIN_ROOT` with a default always gives the default, "
             f"so `{name}` doesn't get the plugin's folder."
         )
-        yield Problem(server.place(), text, "Write `${CLAUDE_PLUGIN_ROOT}`.")
+        yield Problem(server.place(), text, "Write `${CLAUDE_PLUGIN_ROOT}`.", server=name)
 
 
 @rule("plugin-mcp-prefix", Severity.WARNING, docs="mcp#plugin-provided-mcp-servers")
@@ -180,7 +178,7 @@ def plugin_mcp_prefix(subject: Hook | Skill | Agent, context: Context) -> Iterat
                     f"`mcp__{short}` doesn't match the tools of this plugin's own server, "
                     "so they are left out."
                 )
-                yield Problem(place, text, f"Write `mcp__{full}`.")
+                yield Problem(place, text, f"Write `mcp__{full}`.", server=short)
 
 
 def _tool_names(subject: Hook | Skill | Agent) -> list[tuple[Place, str]]:

@@ -51,21 +51,23 @@ def missing_file(component: Skill | Agent, context: Context) -> Iterator[Problem
             text = f"`{mention.written}` differs in letter case from the file, so it isn't found on Linux."
             step = Replace(component.path, mention.span, mention.respelled.replace(" ", "%20"))
             edit = Edit("Match the file's letter case", (step,), safe=True)
-            yield Problem(mention.place, text, f"Write `{mention.respelled}`.", edit)
+            yield Problem(mention.place, text, f"Write `{mention.respelled}`.", edit, file=mention.written)
         elif not mention.exists:
             gaps = (path for path in lineage(mention.path) if not context.files.exists(path))
             by_gap.setdefault(min(gaps, key=len, default=mention.path), []).append(mention)
     for gap, (first, *others) in by_gap.items():
         if others:
+            folder, cure = os.path.basename(gap), "Add the folder, or correct or remove the paths."
             text = (
-                f"There is no folder `{os.path.basename(gap)}`, so the model can't reach `{first.written}` "
+                f"There is no folder `{folder}`, so the model can't reach `{first.written}` "
                 f"or {counted(len(others), 'other file')} named here."
             )
-            yield Problem(first.place, text, "Add the folder, or correct or remove the paths.")
+            yield Problem(first.place, text, cure, folder=folder, file=first.written)
         else:
             is_script = os.path.splitext(first.path)[1] in (".py", ".sh", ".js", ".mjs", ".cjs", ".ps1")
             text = f"`{first.written}` doesn't exist, so the model can't {'run' if is_script else 'read'} it."
-            yield Problem(first.place, text, "Add the file, or correct or remove the path.")
+            cure = "Add the file, or correct or remove the path."
+            yield Problem(first.place, text, cure, file=first.written)
 
 
 @rule("missing-component", Severity.WARNING, docs="sub-agents#preload-skills-into-subagents")
@@ -99,11 +101,10 @@ def missing_component(component: Skill | Agent, context: Context) -> Iterator[Pr
     for mention in component_mentions(component, context):
         if mention.missing:
             noun = "skill, command or agent" if mention.kind == "component" else mention.kind
-            text = f"No {noun} is named `{mention.written}`, so {_CONSEQUENCES[mention.use]}."
-            cure = (
-                "Give its name, not its path." if "/" in mention.written else "Correct the name, or add it."
-            )
-            yield Problem(mention.place, text, f"Write `{mention.meant}`." if mention.meant else cure)
+            name, meant = mention.written, mention.meant
+            text = f"No {noun} is named `{name}`, so {_CONSEQUENCES[mention.use]}."
+            cure = "Give its name, not its path." if "/" in name else "Correct the name, or add it."
+            yield Problem(mention.place, text, f"Write `{meant}`." if meant else cure, name=name)
 
 
 @rule("manual-only-call", Severity.WARNING, docs="skills#control-who-invokes-a-skill")
@@ -138,4 +139,5 @@ def manual_only_call(component: Skill | Agent, context: Context) -> Iterator[Pro
             and mention.use is not MentionedAs.NAME
         ):
             text = f"`{mention.written}` has `disable-model-invocation`, so {_CONSEQUENCES[mention.use]}."
-            yield Problem(mention.place, text, "Remove that field, or have the user run the skill.")
+            cure = "Remove that field, or have the user run the skill."
+            yield Problem(mention.place, text, cure, name=mention.written)

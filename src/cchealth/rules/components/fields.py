@@ -23,7 +23,7 @@ from cchealth.syntax.frontmatter import Document, Reading
 from cchealth.syntax.scalars import as_boolean, as_text, code_units
 from cchealth.syntax.source import Place
 from cchealth.syntax.spelling import near_miss
-from cchealth.syntax.wording import listed
+from cchealth.syntax.wording import named
 
 _SKILL_DOCS = "skills#frontmatter-reference"
 _MODEL_NAMES = frozenset({*ALIASES, "inherit"})
@@ -100,7 +100,8 @@ def no_description(subject: Skill | Agent) -> Iterator[Problem]:
         return
     if document.reading is Reading.ABSENT and _is_document(subject.path):
         text = f"This document loads as the {subject.kind} `{subject.name}`."
-        yield Problem(Place(subject.path), text, "Move it out of this folder.", severity=Severity.INFO)
+        cure = "Move it out of this folder."
+        yield Problem(Place(subject.path), text, cure, severity=Severity.INFO, name=subject.name)
         return
     is_structure = isinstance(document.fields.get("description"), list | dict)
     if subject.kind == "command" and not plugin and not is_structure:
@@ -205,10 +206,7 @@ def bad_value(subject: Skill | Agent, context: Context) -> Iterator[Problem]:
             continue
         word, meant, wanted, outcome = as_text(value), None, "", "it is ignored"
         if key in choices and word not in choices[key] and not (key == "effort" and _is_effort(word)):
-            meant, wanted = (
-                near_miss(word, choices[key]),
-                listed((f"`{c}`" for c in sorted(choices[key])), "or", 9),
-            )
+            meant, wanted = near_miss(word, choices[key]), named(sorted(choices[key]), "or", 9)
         elif key in SWITCHES and as_boolean(value) is None:
             wanted, outcome = "`true` or `false`", "it counts as false"
         elif key == "maxTurns" and is_agent and not (word.isdecimal() and word.strip("0")):
@@ -221,9 +219,8 @@ def bad_value(subject: Skill | Agent, context: Context) -> Iterator[Problem]:
             edit = Edit(f"Write {meant}", (set_field(document, key, meant),)) if meant else None
             cure = f"Write `{meant}`." if meant else "Correct it."
             severity = Severity.INFO if key == "color" else None
-            yield Problem(
-                document.place(key), f"`{key}` is not {wanted}, so {outcome}.", cure, edit, severity
-            )
+            text = f"`{key}` is not {wanted}, so {outcome}."
+            yield Problem(document.place(key), text, cure, edit, severity, field=key)
 
 
 def _is_effort(word: str) -> bool:

@@ -16,7 +16,7 @@ from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.registry import rule
 from cchealth.syntax.frontmatter import Document, Reading, quoted
 from cchealth.syntax.source import Place, Span, spelled
-from cchealth.syntax.wording import listed
+from cchealth.syntax.wording import named
 
 _FIELD = r"(?:name|description|paths|argument-hint|allowed-tools|model|tools):"
 _LATE_OPENING = re.compile(rf"(?:^|\n)[ \t]*(?:---+|—+)(?:yaml)?[ \t]*[\r\n]\s*{_FIELD}")
@@ -70,7 +70,8 @@ def frontmatter_lost(subject: Skill | Agent | Instruction) -> Iterator[Problem]:
         cure = "Put the whole value in quotes, and indent its later lines."
         if ":\xa0" in document.source.text[: document.header.end]:
             cure = "A no-break space follows a colon here: replace it with an ordinary space."
-        yield Problem(document.error_place, text, cure, quote_values(document), severity)
+        edit = quote_values(document)
+        yield Problem(document.error_place, text, cure, edit, severity, fields=_keys(subject))
     elif opening := _unseen_opening(document):
         before = (
             document.source.text[: opening.start()] + opening[0][: len(opening[0]) - len(opening[0].lstrip())]
@@ -79,14 +80,13 @@ def frontmatter_lost(subject: Skill | Agent | Instruction) -> Iterator[Problem]:
         if "\r" in document.source.text and "\n" not in document.source.text:
             problem, cure = "Its lines end in a lone carriage return", "Save it with LF or CRLF line ends."
         elif not before:
-            problem, cure = (
-                "The frontmatter is not between two `---` lines",
-                "Put `---` on a line before and after the fields.",
-            )
+            problem = "The frontmatter is not between two `---` lines"
+            cure = "Put `---` on a line before and after the fields."
         elif not before.strip():
             problem = "Blank space stands before the opening `---`"
             edit = Edit("Remove the blank start", (Replace(document.path, Span(0, len(before)), ""),))
-        yield Problem(Place(document.path), f"{problem}, so {_loss(subject)}.", cure, edit, severity)
+        text = f"{problem}, so {_loss(subject)}."
+        yield Problem(Place(document.path), text, cure, edit, severity, fields=_keys(subject))
 
 
 def _unseen_opening(document: Document) -> re.Match[str] | None:
@@ -106,14 +106,18 @@ def _loss(subject: Skill | Agent | Instruction) -> str:
             if subject.origin.plugin
             else "this agent doesn't load"
         )
-    header = subject.document.source.text[: subject.document.header.end or _HEAD_CHARACTERS]
-    keys = listed(f"`{key}`" for key in dict.fromkeys(_TOP_KEY.findall(header)))
+    keys = named(_keys(subject))
     outcome = (
         f"never hears of this {subject.kind}"
         if subject.origin.plugin
         else "gets the body's first line as its description"
     )
     return f"every field is lost{f' ({keys})' if keys else ''} and the model {outcome}"
+
+
+def _keys(subject: Skill | Agent | Instruction) -> tuple[str, ...]:
+    header = subject.document.source.text[: subject.document.header.end or _HEAD_CHARACTERS]
+    return tuple(dict.fromkeys(_TOP_KEY.findall(header))) if isinstance(subject, Skill) else ()
 
 
 def _closes_inside_line(document: Document) -> bool:
@@ -139,7 +143,7 @@ def frontmatter_cut(subject: Skill | Agent) -> Iterator[Problem]:
     """
     document, source = subject.document, subject.document.source
     if _closes_inside_line(document):
-        place = source.place(document.header.end)
+        place = source.place(document.header.end, document.header.end + 3)
         is_lost = document.reading is Reading.LOST
         outcome = _loss(subject) if is_lost else "all that follows is taken as the body"
         text = f"The client ends the frontmatter at this `---`, so {outcome}."
@@ -150,13 +154,14 @@ def frontmatter_cut(subject: Skill | Agent) -> Iterator[Problem]:
             or source.text[document.header.end + 3 : source.line_span(place.line).end].strip("- \t")
             or _field_follows(document)
         ):
-            yield Problem(place, text, cure, severity=Severity.ERROR if is_lost else None)
+            severity, lost = (Severity.ERROR, _keys(subject)) if is_lost else (None, ())
+            yield Problem(place, text, cure, severity=severity, fields=lost)
     if spilled := next((key for key in document.fields if key in _DIALOGUE), None):
         text = (
             f"A line that starts with `{spilled}:` is a field of its own, so the description ends above it."
         )
         cure = "Put the whole description in quotes, and indent its later lines."
-        yield Problem(document.place(spilled), text, cure, quote_values(document))
+        yield Problem(document.key_place(spilled), text, cure, quote_values(document), field=spilled)
     if source.text.find("#", *document.header) >= 0:
         yield from _cut_by_comments(document)
 
@@ -175,8 +180,9 @@ def _cut_by_comments(document: Document) -> Iterator[Problem]:
         if comment and is_cut and "cchealth" not in written[comment.end() :]:
             step = Replace(document.path, Span(span.start, span.start + len(written)), quoted(written))
             text = f"YAML takes ` #` as the start of a comment, so the rest of `{key}` is lost."
-            place = source.place(span.start + comment.end() - 1)
-            yield Problem(place, text, "Put the value in quotes.", Edit("Quote the value", (step,)))
+            place = source.place(span.start + comment.end() - 1, step.span.end)
+            edit = Edit("Quote the value", (step,))
+            yield Problem(place, text, "Put the value in quotes.", edit, field=key)
 
 
 def _field_follows(document: Document) -> bool:
@@ -231,4 +237,4 @@ def duplicate_key(
     if document:
         for key, line in (pair for pair in document.repeated_keys if pair[0][0] not in _DIALOGUE):
             text = f"`{spelled(key)}` is given twice, so its value in line {line} is lost."
-            yield Problem(document.place(*key), text, "Merge the two.")
+            yield Problem(document.key_place(*key), text, "Merge the two.", key=key)

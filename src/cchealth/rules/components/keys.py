@@ -88,14 +88,11 @@ def _misspelt(
         # With the right key there too, the other is a deliberate copy for some other reader.
         if key in known or key in extra or not (meant := _meant(key, known)) or meant in keys:
             continue
-        is_fatal = meant in needed
-        text = (
-            f"The client knows `{meant}`, not `{key}`, "
-            f"so {'this agent does not load' if is_fatal else 'it ignores this'}."
-        )
-        severity = Severity.ERROR if is_fatal else Severity.INFO if meant in _INERT else None
-        edit = _renamed(document, (*parent, key), meant)
-        yield Problem(document.place(*parent, key), text, f"Write `{meant}`.", edit, severity)
+        outcome = "this agent does not load" if meant in needed else "it ignores this"
+        text = f"The client knows `{meant}`, not `{key}`, so {outcome}."
+        severity = Severity.ERROR if meant in needed else Severity.INFO if meant in _INERT else None
+        place, edit = document.key_place(*parent, key), _renamed(document, (*parent, key), meant)
+        yield Problem(place, text, f"Write `{meant}`.", edit, severity, field=key, meant=meant)
 
 
 _INERT = frozenset(
@@ -132,7 +129,8 @@ def agent_tools_key(agent: Agent) -> Iterator[Problem]:
     for key in () if "tools" in document.fields else document.fields:
         if key in _SKILL_TOOL_KEYS or _meant(key, _SKILL_TOOL_KEYS):
             text = f"Agents don't read `{key}`, so this agent gets every tool."
-            yield Problem(document.place(key), text, "Write `tools`.", _renamed(document, (key,), "tools"))
+            edit = _renamed(document, (key,), "tools")
+            yield Problem(document.key_place(key), text, "Write `tools`.", edit, field=key)
 
 
 _IGNORED_ON_AGENTS = {
@@ -184,11 +182,9 @@ def ignored_field(subject: Skill | Agent, context: Context) -> Iterator[Problem]
             outcome, cure = "the command is always listed", "Make it a skill."
         else:
             continue
-        text = (
-            f"The client doesn't read `{key}` on {'an' if subject.kind == 'agent' else 'a'} "
-            f"{subject.kind}, so {outcome}."
-        )
-        yield Problem(document.place(key), text, cure, severity=severity)
+        article = "an" if subject.kind == "agent" else "a"
+        text = f"The client doesn't read `{key}` on {article} {subject.kind}, so {outcome}."
+        yield Problem(document.key_place(key), text, cure, severity=severity, field=key)
     if isinstance(subject, Skill) and fields.get("agent") and fields.get("context") != "fork":
         text = "`agent` counts only with `context: fork`, so this runs in the main conversation."
         yield Problem(document.place("agent"), text, "Add `context: fork`, or remove `agent`.")
@@ -219,7 +215,7 @@ def ignored_in_plugin(agent: Agent) -> Iterator[Problem]:
         if agent.document.fields.get(key) not in (None, "default"):
             text = f"The client ignores `{key}` in a plugin's agent, so it has no effect."
             cure = _PLUGIN_WAYS.get(key, "Remove it, or have users copy the agent to `.claude/agents/`.")
-            yield Problem(agent.document.place(key), text, cure)
+            yield Problem(agent.document.key_place(key), text, cure, field=key)
 
 
 _PLUGIN_WAYS = {"hooks": "Move them to `hooks/hooks.json`.", "mcpServers": "Move them to `.mcp.json`."}

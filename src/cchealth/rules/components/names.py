@@ -47,11 +47,11 @@ def shadows_built_in(subject: Skill | Agent) -> Iterator[Problem]:
     """
     if subject.skip or subject.origin.plugin:
         return
-    name, place = subject.name, Place(subject.path)
+    name, place, cure = subject.name, Place(subject.path), "Rename it, unless that is meant."
     if isinstance(subject, Agent):
         if name in BUILT_IN_AGENTS:
             text = f"This agent replaces the built-in agent `{name}`."
-            yield Problem(place, text, "Rename it, unless that is meant.", severity=Severity.INFO)
+            yield Problem(place, text, cure, severity=Severity.INFO, name=name)
     elif name in BUILT_IN_COMMANDS or name in BUNDLED_WIDTHS:
         matters = (
             name in BUILT_IN_COMMANDS
@@ -59,6 +59,4 @@ def shadows_built_in(subject: Skill | Agent) -> Iterator[Problem]:
             and subject.origin.scope is not Scope.STANDALONE
         )
         text = f"`/{name}` runs this {subject.kind}, so the client's own `/{name}` is out of reach."
-        yield Problem(
-            place, text, "Rename it, unless that is meant.", severity=None if matters else Severity.INFO
-        )
+        yield Problem(place, text, cure, severity=None if matters else Severity.INFO, name=name)

@@ -50,13 +50,11 @@ def agentskills_name(skill: Skill) -> Iterator[Problem]:
     if not name or not isinstance(name, str):
         yield Problem(place, f"There is no `name`, {_REJECTED}.", f"Add `name: {folder}`.")
     elif not _NAME.fullmatch(name) or name != name.lower():
-        yield Problem(
-            place, f"`name` is not in kebab-case, {_REJECTED}.", "Use lower case and single hyphens."
-        )
+        text = f"`name` is not in kebab-case, {_REJECTED}."
+        yield Problem(place, text, "Use lower case and single hyphens.")
     elif name != folder:
-        yield Problem(
-            place, f"`name` differs from the folder `{folder}`, {_REJECTED}.", "Make them the same."
-        )
+        text = f"`name` differs from the folder `{folder}`, {_REJECTED}."
+        yield Problem(place, text, "Make them the same.", folder=folder)
 
 
 @rule("agentskills-field", Severity.ERROR, docs=_DOCS, profile=_PROFILE)
@@ -88,7 +86,7 @@ def agentskills_field(skill: Skill) -> Iterator[Problem]:
         yield Problem(document.place("description"), f"There is no `description`, {_REJECTED}.", "Add one.")
     for key, value in document.fields.items():
         if flaw := _field_flaw(key, value):
-            yield Problem(document.place(key), f"`{key}` {flaw[0]}, {_REJECTED}.", flaw[1])
+            yield Problem(document.place(key), f"`{key}` {flaw[0]}, {_REJECTED}.", flaw[1], field=key)
 
 
 def _field_flaw(key: str, value: object) -> tuple[str, str] | None:

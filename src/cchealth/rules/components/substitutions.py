@@ -101,8 +101,8 @@ def literal_argument(skill: Skill) -> Iterator[Problem]:
         steps = tuple(Replace(skill.path, Span(*match.span()), "\\" + match[0]) for match in literals)
         likely = _MANY_ARGUMENTS if _takes_arguments(skill) else _FEW_ARGUMENTS
         severity = None if needed <= likely else Severity.INFO
-        place = skill.document.source.place(first.start())
-        yield Problem(place, text, f"Write `\\{first[0]}`.", Edit("Escape the `$`", steps), severity)
+        place, edit = skill.document.source.place(*first.span()), Edit("Escape the `$`", steps)
+        yield Problem(place, text, f"Write `\\{first[0]}`.", edit, severity, variable=first[0])
 
 
 @rule("argument-numbering", Severity.WARNING, docs=_DOCS)
@@ -135,7 +135,7 @@ def argument_numbering(skill: Skill) -> Iterator[Problem]:
         text = (
             "Arguments count from `$0`, so `$1` gets the second one, or stays as it is if there is only one."
         )
-        place = skill.document.source.place(first.start())
+        place = skill.document.source.place(*first.span())
         yield Problem(place, text, "Lower each number by one.", severity=None if is_sure else Severity.INFO)
 
 
@@ -201,7 +201,7 @@ def example_runs(skill: Skill) -> Iterator[Problem]:
     if "!" not in document.source.text:
         return
     examples = sorted(
-        match.start()
+        match.span()
         for pattern in (_INLINE_COMMAND, _FENCED_COMMAND)
         for match in islice(pattern.finditer(document.source.text, document.body_start), _MOST_EXAMINED)
         if _is_example(match, document)
@@ -210,7 +210,7 @@ def example_runs(skill: Skill) -> Iterator[Problem]:
         others = f", like {counted(len(examples) - 1, 'other')} here," if len(examples) > 1 else ""
         text = f"This example{others} is run as a command at each call, and aborts the call if it fails."
         cure = "Move it to a reference file, or leave no space before the `!`."
-        yield Problem(document.source.place(examples[0]), text, cure)
+        yield Problem(document.source.place(*examples[0]), text, cure)
 
 
 def _is_example(match: re.Match[str], document: Document) -> bool:
@@ -254,19 +254,20 @@ def unreplaced_variable(component: Skill | Agent, context: Context) -> Iterator[
         if (is_misspelt or _works_only(name, component, context)) and _is_relied_on(match, document, context):
             faults.setdefault(match[0], []).append(match)
     for written, matches in faults.items():
-        name, place = written.strip("${}"), document.source.place(matches[0].start())
+        name, place = written.strip("${}"), document.source.place(*matches[0].span())
         # A model knows the project's folder, and an agent's task arrives in the prompt.
         is_harmless = name == PROJECT_DIR and not any(_is_in_command(match, document) for match in matches)
         if where := _works_only(name, component, context):
             text = f"`{written}` is replaced only {where}, so the model gets it as written."
             severity = Severity.INFO if is_harmless or name == "ARGUMENTS" else None
-            yield Problem(place, text, "Remove it, or say where the value comes from.", severity=severity)
+            cure, option = "Remove it, or say where the value comes from.", name.partition(".")[2]
+            yield Problem(place, text, cure, severity=severity, variable=written, option=option)
         else:
             right = "$ARGUMENTS" if name == "ARGUMENTS" else f"${{{name}}}"
             steps = tuple(Replace(component.path, Span(*match.span()), right) for match in matches)
             text = f"`{written}` isn't replaced in this spelling, and a shell takes it as empty."
-            edit = Edit(f"Write `{right}`", steps)
-            yield Problem(place, text, f"Write `{right}`.", edit, Severity.INFO if is_harmless else None)
+            edit, severity = Edit(f"Write `{right}`", steps), Severity.INFO if is_harmless else None
+            yield Problem(place, text, f"Write `{right}`.", edit, severity, variable=written)
 
 
 def _is_in_command(match: re.Match[str], document: Document) -> bool:

@@ -30,7 +30,7 @@ from cchealth.rules.registry import rule
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_strings, code_units
 from cchealth.syntax.source import Source
-from cchealth.syntax.wording import listed
+from cchealth.syntax.wording import named
 
 _DOCS = "hooks#hook-handler-fields"
 _GUARDED_EVENTS = ("PreToolUse", "UserPromptSubmit", "UserPromptExpansion")
@@ -53,9 +53,8 @@ def hook_command(subject: Hook | Plugin, context: Context) -> Iterator[Problem]:
     """
     for runner in runners_of(subject):
         if runner.fields.get("command") == "" and runner.kind == "hook":
-            yield Problem(
-                runner.place, "`command` is empty, so this hook fails.", "Fill it in, or remove the hook."
-            )
+            text = "`command` is empty, so this hook fails."
+            yield Problem(runner.place, text, "Fill it in, or remove the hook.")
         elif not runner.uses_shell:
             yield from whole_line_as_program(runner)
         elif "${user_config." in runner.command:
@@ -63,13 +62,12 @@ def hook_command(subject: Hook | Plugin, context: Context) -> Iterator[Problem]:
                 f"The client refuses `${{user_config.…}}` in a shell command, "
                 f"so this {runner.kind} never runs."
             )
-            yield Problem(
-                runner.place, text, "Read `$CLAUDE_PLUGIN_OPTION_<KEY>`, or pass it in a hook's `args`."
-            )
+            cure = "Read `$CLAUDE_PLUGIN_OPTION_<KEY>`, or pass it in a hook's `args`."
+            yield Problem(runner.place, text, cure)
         elif runner.kind == "hook" and (feature := _needs_bash(calls_of(runner, context))):
             text = f"The command uses `{feature}` and runs in `/bin/sh`, so it fails on Debian and Ubuntu."
             cure = "Use `[` and `.`, or move it into a bash script."
-            yield Problem(runner.place, text, cure, severity=Severity.WARNING)
+            yield Problem(runner.place, text, cure, severity=Severity.WARNING, feature=feature)
 
 
 def whole_line_as_program(runner: Runner) -> Iterator[Problem]:
@@ -114,15 +112,15 @@ def hook_variable(hook: Hook, context: Context) -> Iterator[Problem]:
                 is_refused = f"${{{name}}}" in line
                 outcome = "the client refuses to run this hook" if is_refused else "the path leads nowhere"
                 text = f"`{name}` is set only for a plugin's hooks, so {outcome}."
-                severity = Severity.ERROR if is_refused else None
-                yield Problem(runner.place, text, "Use `${CLAUDE_PROJECT_DIR}`.", severity=severity)
-    for owner, text in _texts(runner, context, ("shell",)):
+                cure, severity = "Use `${CLAUDE_PROJECT_DIR}`.", Severity.ERROR if is_refused else None
+                yield Problem(runner.place, text, cure, severity=severity, variables=(name,))
+    for script, text in _texts(runner, context, ("shell",)):
         # A script that reads its input uses such variables only as a second source.
-        if text is not runner.command and re.search(r"\$\(cat\b|\bjq\b|stdin|\bread ", text):
+        if script and re.search(r"\$\(cat\b|\bjq\b|stdin|\bread ", text):
             continue
-        if names := [name for name in _never_set(text) if not _is_given(name, context)]:
-            named = listed(f"`{name}`" for name in names)
-            problem = f"{owner} reads {named}, which the client never sets, so it gets an empty value."
+        if names := tuple(name for name in _never_set(text) if not _is_given(name, context)):
+            reads = f"{_called(script)} reads {named(names)}"
+            problem = f"{reads}, which the client never sets, so it gets an empty value."
             is_folder = names[0].endswith(("_DIR", "_ROOT"))
             cure = (
                 "Use `CLAUDE_PLUGIN_ROOT` or `CLAUDE_PROJECT_DIR`."
@@ -131,7 +129,8 @@ def hook_variable(hook: Hook, context: Context) -> Iterator[Problem]:
             )
             # A command that looks for its files tries other folders too.
             is_one_try = is_folder and re.search(r"(?:\[|test) +(?:! +)?-[fxed] ", text)
-            yield Problem(runner.place, problem, cure, severity=Severity.INFO if is_one_try else None)
+            severity = Severity.INFO if is_one_try else None
+            yield Problem(runner.place, problem, cure, severity=severity, script=script, variables=names)
 
 
 def _never_set(text: str) -> list[str]:
@@ -150,13 +149,17 @@ def _is_given(name: str, context: Context) -> bool:
 
 
 def _texts(runner: Runner, context: Context, languages: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
-    """The command and each script that it launches, with what to call them."""
+    """The command and each script that it launches, with the script's name."""
     if runner.uses_shell:
-        yield "The command", runner.command
+        yield "", runner.command
     for script in scripts_of(runner, context):
         source = source_of(script, context)
         if source and (not languages or language_of(script, source) in languages):
-            yield f"`{os.path.basename(source.path)}`", source.text
+            yield os.path.basename(source.path), source.text
+
+
+def _called(script: str) -> str:
+    return f"`{script}`" if script else "The command"
 
 
 @rule("hook-guard-exit", Severity.WARNING, docs="hooks#exit-code-output")
@@ -179,10 +182,11 @@ def hook_guard_exit(hook: Hook, context: Context) -> Iterator[Problem]:
     can_block = (
         r"""(?:[eE]xit|return)[ (]2\b|exitCode = 2|permissionDecision|["']?(?:decision|continue)\\?["']? ?:"""
     )
-    suspects = [owner for owner, text in texts if _refuses_with_one(text)]
-    if suspects and not any(re.search(can_block, text) for _, text in texts):
-        text = f"{suspects[0]} refuses with exit code 1, which doesn't block, so the action goes ahead."
-        yield Problem(runner.place, text, "Exit with 2, and give the reason on standard error.")
+    first = next((script for script, text in texts if _refuses_with_one(text)), None)
+    if first is not None and not any(re.search(can_block, text) for _, text in texts):
+        text = f"{_called(first)} refuses with exit code 1, which doesn't block, so the action goes ahead."
+        cure = "Exit with 2, and give the reason on standard error."
+        yield Problem(runner.place, text, cure, script=first)
 
 
 def _refuses_with_one(text: str) -> bool:

@@ -186,15 +186,13 @@ def hook_event(skip: Skip, context: Context) -> Iterator[Problem]:
         return
     if meant := near_miss(event, EVENTS | context.options.known_events):
         steps = _renamed_event(skip, meant, context)
-        yield Problem(
-            skip.place, skip.reason, f"Write `{meant}`.", Edit(f"Rename to {meant}", steps) if steps else None
-        )
+        yield Problem.of(skip, Edit(f"Rename to {meant}", steps) if steps else None, cure=f"Write `{meant}`.")
     elif skip.kind != "hook":
         # It takes a settings file or a plugin with it, whatever it was meant as.
         yield Problem.of(skip)
     else:
         cure = "If a newer version has it, list it under `known.events` in .cchealth.toml."
-        yield Problem(skip.place, skip.reason, cure, severity=Severity.INFO)
+        yield Problem.of(skip, severity=Severity.INFO, cure=cure)
 
 
 def _renamed_event(skip: Skip, meant: str, context: Context) -> tuple[Replace, ...]:

@@ -15,7 +15,7 @@ from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.registry import rule
 from cchealth.rules.settings.tools import meant_tool
 from cchealth.syntax.json_text import JsonDocument
-from cchealth.syntax.wording import listed
+from cchealth.syntax.wording import named
 
 _DOCS = "hooks#hook-handler-fields"
 _MILLISECONDS = 1000
@@ -34,8 +34,8 @@ def hook_handler_unsupported(hook: Hook) -> Iterator[Problem]:
     supported = HANDLER_TYPES_BY_EVENT.get(hook.event)
     if supported and hook.type not in supported:
         text = f"`{hook.event}` takes no `{hook.type}` handler, so this hook never runs."
-        cure = f"Use {listed((f'`{name}`' for name in sorted(supported)), 'or')}."
-        yield Problem(hook.place("type"), text, cure)
+        cure = f"Use {named(sorted(supported), 'or')}."
+        yield Problem(hook.place("type"), text, cure, event=hook.event, type=hook.type)
 
 
 @rule("hook-condition", Severity.ERROR, docs=_DOCS)
@@ -51,10 +51,10 @@ def hook_condition(hook: Hook, context: Context) -> Iterator[Problem]:
         return
     if hook.event not in TOOL_EVENTS:
         text = f"`{hook.event}` has no tool call to test `if` against, so this hook never runs."
-        yield Problem(hook.place("if"), text, "Remove `if`.")
+        yield Problem(hook.place("if"), text, "Remove `if`.", event=hook.event)
     elif meant := meant_tool(name := condition.partition("(")[0], context):
         text = f"The client has no tool `{name}`, so `if` is never true and this hook never runs."
-        yield Problem(hook.place("if"), text, f"Write `{meant}`.", severity=Severity.WARNING)
+        yield Problem(hook.place("if"), text, f"Write `{meant}`.", severity=Severity.WARNING, tool=name)
 
 
 @rule("hook-timeout", Severity.WARNING, docs=_DOCS, fixes=True)
@@ -97,13 +97,11 @@ def hook_duplicate(config: HookConfig, context: Context) -> Iterator[Problem]:
         if not (first := twins.get((hook.path, hook.key))):
             continue
         where = f"on line {first.place().line}" if first.path == hook.path else f"in the {_owner(first)}"
-        if first.origin.plugin == hook.origin.plugin and first.command == hook.command:
-            text = f"The same hook is registered {where}, and the client runs only one of the two."
-            yield Problem(hook.place(), text, "Remove one.", severity=Severity.INFO)
-        else:
-            yield Problem(
-                hook.place(), f"The same hook is registered {where}, so it runs twice.", "Remove one."
-            )
+        is_copy = first.origin.plugin == hook.origin.plugin and first.command == hook.command
+        outcome = "and the client runs only one of the two" if is_copy else "so it runs twice"
+        text = f"The same hook is registered {where}, {outcome}."
+        severity = Severity.INFO if is_copy else None
+        yield Problem(hook.place(), text, "Remove one.", severity=severity, plugin=first.origin.plugin or "")
 
 
 def _owner(hook: Hook) -> str:

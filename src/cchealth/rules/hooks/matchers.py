@@ -16,10 +16,11 @@ from cchealth.client.tools import TOOL_NAMES
 from cchealth.model.components import Hook
 from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.registry import rule
-from cchealth.rules.settings.tools import meant_tool, named
+from cchealth.rules.settings.tools import meant_tool
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.source import Place
 from cchealth.syntax.spelling import near_miss
+from cchealth.syntax.wording import named
 
 _LONGEST_PATTERN = 2000
 # What Python and JavaScript both refuse.
@@ -50,7 +51,8 @@ def hook_matcher(hook: Hook, context: Context) -> Iterator[Problem]:
         text = f"`{hook.event}` ignores `matcher`, so this hook runs every time."
         is_filter = matcher.lower() not in (hook.event.lower(), "all", "**", ".+")
         cure = "Remove it, and filter in the hook itself."
-        yield Problem(matcher_place(hook), text, cure, severity=None if is_filter else Severity.INFO)
+        severity = None if is_filter else Severity.INFO
+        yield Problem(matcher_place(hook), text, cure, severity=severity, event=hook.event)
     elif re.fullmatch(NAME_LIST, matcher):
         yield from _name_problems(hook, [name.strip() for name in re.split("[|,]", matcher)], context)
     elif anchored := re.fullmatch(r"\^\(?(?:\?:)?([\w|]+)\)?\$", matcher):
@@ -73,12 +75,9 @@ def matcher_place(hook: Hook) -> Place:
 def _name_problems(hook: Hook, names: list[str], context: Context) -> Iterator[Problem]:
     meant = {name: right for name in names if (right := _meant(name, hook, context)) and right not in names}
     if meant:
-        text = (
-            f"{named(meant, 'and')} can never match, as names are exact, so this hook misses what it is for."
-        )
-        yield Problem(
-            matcher_place(hook), text, f"Write {named(meant.values(), 'and')}.", _respelt(hook, meant)
-        )
+        text = f"{named(meant)} can never match, as names are exact, so this hook misses what it is for."
+        cure = f"Write {named(meant.values())}."
+        yield Problem(matcher_place(hook), text, cure, _respelt(hook, meant), names=tuple(meant))
     elif (values := MATCHER_VALUES.get(hook.event)) and values.isdisjoint(names):
         text = f"This version has no such value for `{hook.event}`, so this hook doesn't run."
         # A tool's name or another event's value is a mix-up, and not from a newer version.
@@ -86,7 +85,7 @@ def _name_problems(hook: Hook, names: list[str], context: Context) -> Iterator[P
         owners = [event for event, known in MATCHER_VALUES.items() if known.issuperset(names)]
         cure = f"Use {named(sorted(values), 'or')}"
         cure += f", or move the hook to `{owners[0]}`." if len(owners) == 1 else "."
-        yield Problem(matcher_place(hook), text, cure, severity=severity)
+        yield Problem(matcher_place(hook), text, cure, severity=severity, event=hook.event)
 
 
 def _meant(name: str, hook: Hook, context: Context) -> str | None:

@@ -74,7 +74,7 @@ def _relative(script: Script, runner: Runner, context: Context) -> Iterator[Prob
         else None
     )
     text = f"The path to `{name}` is relative, {outcome}."
-    yield Problem(runner.place, text, f"Start it with `${{{variable}}}/`.", edit, severity)
+    yield Problem(runner.place, text, f"Start it with `${{{variable}}}/`.", edit, severity, script=name)
 
 
 def _in_project(script: Script, runner: Runner) -> bool:
@@ -92,7 +92,8 @@ def _hard_coded(script: Script, runner: Runner) -> Iterator[Problem]:
         )
         project = f"{PROJECT_DIR}:-." if runner.kind == "server" else PROJECT_DIR
         start = PLUGIN_ROOT if runner.plugin_root else project
-        yield Problem(runner.place, text, f"Ship the script, and start its path with `${{{start}}}/`.")
+        cure = f"Ship the script, and start its path with `${{{start}}}/`."
+        yield Problem(runner.place, text, cure, script=name)
 
 
 def _unexpanded(script: Script, runner: Runner) -> Problem:
@@ -127,7 +128,7 @@ def _unquoted(runner: Runner, context: Context) -> Iterator[Problem]:
         edit = (
             _rewritten(runner, "Quote the path", mended.items(), safe=True) if all(mended.values()) else None
         )
-        yield Problem(runner.place, text, "Put the path in double quotes.", edit)
+        yield Problem(runner.place, text, "Put the path in double quotes.", edit, variable=str(bare[0][1]))
 
 
 def _quoted(word: Word, command: str) -> str:

@@ -57,12 +57,13 @@ def missing_scripts(runner: Runner, context: Context) -> Iterator[Problem]:
         if ignored or folders & BUILT:
             text = f"`{name}` isn't there, so this {runner.kind} fails until something makes it."
             severity = Severity.WARNING if runner.origin.plugin else Severity.INFO
-            yield Problem(runner.place, text, "Ship the file, or check for it first.", severity=severity)
+            cure = "Ship the file, or check for it first."
         else:
             outcome = "silently does nothing" if script.silenced else "fails each time it starts"
             text = f"`{name}` doesn't exist, so this {runner.kind} {outcome}."
-            lesser = Severity.WARNING if script.silenced or script.interpreter == "" else None
-            yield Problem(runner.place, text, "Add the script, or correct its path.", severity=lesser)
+            severity = Severity.WARNING if script.silenced or script.interpreter == "" else Severity.ERROR
+            cure = "Add the script, or correct its path."
+        yield Problem(runner.place, text, cure, severity=severity, script=name)
 
 
 def _is_missing(path: str, script: Script, context: Context) -> bool:
@@ -112,16 +113,17 @@ def hook_script_cannot_start(subject: Hook | McpServer | Plugin, context: Contex
         if is_direct and _lacks_run_bit(source.path, runner, context):
             text = f"`{name}` is not executable, so this {runner.kind} fails with a permission error."
             edit = Edit("Set the run bit", (MakeExecutable(source.path),))
-            yield Problem(runner.place, text, "Run `chmod +x` on it, and commit the mode.", edit)
+            cure = "Run `chmod +x` on it, and commit the mode."
+            yield Problem(runner.place, text, cure, edit, script=name, fault="run bit")
         if _trips_on_line_endings(script, source):
             text = f"`{name}` has Windows line endings, so on Linux and macOS this {runner.kind} fails."
             edit = Edit("Convert to LF", (Write(source.path, source.data.replace(b"\r\n", b"\n")),))
-            yield Problem(runner.place, text, "Save it with LF, and set `eol=lf` in .gitattributes.", edit)
+            cure = "Save it with LF, and set `eol=lf` in .gitattributes."
+            yield Problem(runner.place, text, cure, edit, script=name, fault="line ends")
         elif is_direct and (flaw := _shebang_flaw(source)):
             text = f"`{name}` {flaw}, so this {runner.kind} can't start it."
-            yield Problem(
-                runner.place, text, "Make its very first line `#!/usr/bin/env` and the interpreter."
-            )
+            cure = "Make its very first line `#!/usr/bin/env` and the interpreter."
+            yield Problem(runner.place, text, cure, script=name, fault="first line")
 
 
 def _lacks_run_bit(path: str, runner: Runner, context: Context) -> bool:
@@ -179,7 +181,7 @@ def hook_script_syntax(subject: Hook | McpServer | Plugin, context: Context) -> 
         if flaw := _syntax_flaw(script, source, context):
             name = _shown(source.path, runner)
             text = f"Line {flaw.line} of `{name}` has {flaw.problem}, so this {runner.kind} fails."
-            yield Problem(runner.place, text, "Correct the script.")
+            yield Problem(runner.place, text, "Correct the script.", script=name)
 
 
 def _syntax_flaw(script: Script, source: Source, context: Context) -> shell.SyntaxFlaw | None:

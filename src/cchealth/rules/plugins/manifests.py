@@ -4,9 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from functools import reduce
-from operator import getitem
-from typing import Any
 
 from cchealth.analysis.context import Context
 from cchealth.changes.edit import Edit, Move, Replace
@@ -18,6 +15,7 @@ from cchealth.loader.shapes import mismatches
 from cchealth.model.plugins import Plugin
 from cchealth.model.skips import Cause, Skip
 from cchealth.rules.findings import Problem, Severity
+from cchealth.rules.hooks.config import value_at
 from cchealth.rules.registry import rule
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_list, as_mapping, as_strings, as_text
@@ -62,7 +60,7 @@ def invalid_manifest(skip: Skip, context: Context) -> Iterator[Problem]:
 
 def _kind_of(skip: Skip) -> object:
     """One mistake in several items of a list is one cause. A folder of agents has a fix of its own."""
-    is_item = skip.key and isinstance(skip.key[-1], int) and not skip.reason.startswith("`agents` ")
+    is_item = skip.key and isinstance(skip.key[-1], int) and "folder" not in skip.arguments
     return skip.path, skip.key[:-1] if is_item else skip.key, skip.cure
 
 
@@ -77,7 +75,7 @@ def _flaws_by_kind(context: Context) -> dict[object, list[Skip]]:
 def _manifest_fix(document: JsonDocument, key: KeyPath, context: Context) -> Replace | None:
     if not key or key not in document.members:
         return None
-    value: Any = reduce(getitem, key, document.value)
+    value = value_at(document.value, key)
     if key == ("version",) and isinstance(value, int | float):
         span = document.members[key].value
         return set_value(document, key, document.source.text[span.start : span.end])
@@ -115,9 +113,8 @@ def manifest_detail(plugin: Plugin) -> Iterator[Problem]:
     if plugin.manifest:
         for key in sorted(DESCRIPTIVE_KEYS.keys() & plugin.fields.keys()):
             for flaw in mismatches(plugin.fields[key], DESCRIPTIVE_KEYS[key], (key,)):
-                yield Problem(
-                    plugin.manifest.place(*flaw.key), f"{flaw.problem}, so `{key}` is dropped.", flaw.cure
-                )
+                text = f"{flaw.problem}, so `{key}` is dropped."
+                yield Problem(plugin.manifest.place(*flaw.key), text, flaw.cure, key=flaw.key)
 
 
 @rule("misplaced-manifest", Severity.WARNING, docs=_SCHEMA, fixes=True)
@@ -137,18 +134,13 @@ def misplaced_manifest(plugin: Plugin, context: Context) -> Iterator[Problem]:
         if name.lower() in ("plugin.json", "manifest.json", "plugins.json", "plugin.jsonc"):
             path = os.path.join(folder, name)
             text = f"The manifest is named `{name}`, so the client reads nothing from it."
-            yield Problem(
-                Place(path), text, "Rename it to `plugin.json`.", Edit("Rename it", (Move(path, right),))
-            )
+            edit = Edit("Rename it", (Move(path, right),))
+            yield Problem(Place(path), text, "Rename it to `plugin.json`.", edit)
     # Other hosts keep their manifest in the root, so this one may be theirs.
     if context.files.is_file(path := os.path.join(plugin.root, "plugin.json")):
         text = "Claude Code doesn't read a `plugin.json` in the plugin's root."
-        yield Problem(
-            Place(path),
-            text,
-            "If it is meant for Claude Code, move it into `.claude-plugin/`.",
-            severity=Severity.INFO,
-        )
+        cure = "If it is meant for Claude Code, move it into `.claude-plugin/`."
+        yield Problem(Place(path), text, cure, severity=Severity.INFO)
 
 
 @rule("plugin-path", Severity.ERROR, causes=(Cause.PLUGIN_PATH,), docs=_PATHS, fixes=True)
@@ -168,7 +160,7 @@ def plugin_path(skip: Skip, context: Context) -> Iterator[Problem]:
     document = context.reader.json(skip.path, skip.kind)
     edit = None
     if isinstance(document, JsonDocument) and skip.key in document.members:
-        value: Any = reduce(getitem, skip.key, document.intended)
+        value = value_at(document.intended, skip.key)
         if "skills" in skip.key and as_text(value).endswith("/SKILL.md"):
             folder = value.removesuffix("/SKILL.md")
             edit = Edit(
@@ -282,4 +274,5 @@ def unmet_dependency(subject: Skip | Plugin, context: Context) -> Iterator[Probl
                 if subject.manifest
                 else entry.place("dependencies")
             )
-            yield Problem(place, text, "Add it to the marketplace, or name the `marketplace` that has it.")
+            cure = "Add it to the marketplace, or name the `marketplace` that has it."
+            yield Problem(place, text, cure, dependency=name, plugin=subject.name)

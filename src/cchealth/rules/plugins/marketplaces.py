@@ -62,13 +62,10 @@ def plugin_source(marketplace: Marketplace, context: Context) -> Iterator[Proble
                 and ".." not in source
                 and context.files.is_folder(joined(marketplace.root, source))
             ):
-                edit = Edit(
-                    "Add ./",
-                    (set_value(entry.document, ("plugins", entry.position, "source"), f"./{source}"),),
-                )
-            yield Problem(
-                entry.place("source"), f"{flaw[0]}, so `{entry.name}` can't be installed.", flaw[1], edit
-            )
+                step = set_value(entry.document, ("plugins", entry.position, "source"), f"./{source}")
+                edit = Edit("Add ./", (step,))
+            text = f"{flaw[0]}, so `{entry.name}` can't be installed."
+            yield Problem(entry.place("source"), text, flaw[1], edit, plugin=entry.name)
 
 
 def _local_flaw(entry: Entry, root: str, context: Context) -> tuple[str, str] | None:
@@ -119,7 +116,7 @@ def duplicate_plugin(marketplace: Marketplace) -> Iterator[Problem]:
             text = (
                 f"Line {first.place().line} already lists `{entry.name}`, so this entry can't be installed."
             )
-            yield Problem(entry.place("name"), text, "Rename or remove one.")
+            yield Problem(entry.place("name"), text, "Rename or remove one.", plugin=entry.name)
 
 
 @rule("reserved-marketplace", Severity.ERROR, docs=_SCHEMA)
@@ -131,11 +128,11 @@ def reserved_marketplace(marketplace: Marketplace) -> Iterator[Problem]:
     Good `.claude-plugin/marketplace.json`:
         {"name": "tea-skills", "owner": {"name": "Shop"}, "plugins": []}
     """
-    if marketplace.name.lower() in RESERVED_MARKETPLACES:
+    if (name := marketplace.name).lower() in RESERVED_MARKETPLACES:
         owner = as_mapping(marketplace.document.intended.get("owner"))
         if "anthropic" not in f"{owner.get('name')} {owner.get('email')}".lower():
-            text = f"The name `{marketplace.name}` is reserved, so users can't add this marketplace."
-            yield Problem(marketplace.document.place("name"), text, "Choose another name.")
+            text = f"The name `{name}` is reserved, so users can't add this marketplace."
+            yield Problem(marketplace.document.place("name"), text, "Choose another name.", name=name)
 
 
 @rule(
@@ -172,9 +169,8 @@ def version_drift(plugin: Plugin, context: Context) -> Iterator[Problem]:
     if _numbers(offered) > _numbers(plugin.version):
         edit = Edit(f"Raise plugin.json to {offered}", (set_value(manifest, ("version",), offered),))
         cure = "Raise the version in plugin.json, and keep it only there."
-        yield Problem(
-            entry.place("version"), f"{text}, so users of `{plugin.name}` get no update.", cure, edit
-        )
+        text += f", so users of `{plugin.name}` get no update."
+        yield Problem(entry.place("version"), text, cure, edit, plugin=plugin.name)
     else:
         step = set_value(entry.document, ("plugins", entry.position, "version"), plugin.version)
         edit = Edit(f"Raise the entry to {plugin.version}", (step,), safe=True)
@@ -238,7 +234,7 @@ def empty_plugin(plugin: Plugin, context: Context) -> Iterator[Problem]:
     ):
         text = f"Nothing in `{plugin.name}` is where the client looks, so installing it adds nothing."
         cure = "Put its parts in `skills/`, `commands/` or `agents/`, or name them in plugin.json."
-        yield Problem(entry.place("source"), text, cure)
+        yield Problem(entry.place("source"), text, cure, plugin=plugin.name)
 
 
 _OTHER_CONTENT = {

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from cchealth.analysis.context import Context
 from cchealth.changes.edit import Edit, MakeExecutable
@@ -45,14 +46,14 @@ def user_config(subject: Skill | Agent | Hook | McpServer, context: Context) -> 
         # In a plugin without options, a prompt that has the placeholder is explaining it.
         source = subject.document.source
         found = _OPTION.finditer(source.text, subject.document.body_start) if options else ()
-        uses = [(use[1], source.place(use.start())) for use in found]
+        uses = [(use[1], source.place(*use.span())) for use in found]
     for name, place in uses:
         if name not in options:
             text = f"The plugin declares no option `{name}`, so the placeholder gets no value."
-            yield Problem(place, text, "Add it under `userConfig` in plugin.json.")
+            yield Problem(place, text, "Add it under `userConfig` in plugin.json.", option=name)
         elif isinstance(subject, Skill | Agent) and as_mapping(options[name]).get("sensitive"):
             text = f"The option `{name}` is sensitive, so the client doesn't put its value into a prompt."
-            yield Problem(place, text, "Pass it to a hook or an MCP server.")
+            yield Problem(place, text, "Pass it to a hook or an MCP server.", option=name)
 
 
 def _options(plugin: Plugin) -> dict[str, object]:
@@ -79,42 +80,37 @@ def plugin_part(plugin: Plugin, context: Context) -> Iterator[Problem]:
         if part.kind in _SHAPES and not (part.document is plugin.manifest and plugin.skip):
             shape, noun = _SHAPES[part.kind]
             for flaw in mismatches(part.config, shape, part.key):
-                yield Problem(
-                    part.document.place(*flaw.key),
-                    f"{flaw.problem}, so this {noun} doesn't start.",
-                    flaw.cure,
-                )
-        for text, cure in _part_problems(part, plugin, claimed, context):
-            yield Problem(part.document.place(*part.key), text, cure, severity=Severity.WARNING)
+                text = f"{flaw.problem}, so this {noun} doesn't start."
+                yield Problem(part.document.place(*flaw.key), text, flaw.cure, key=flaw.key)
+        warning = partial(Problem, part.document.place(*part.key), severity=Severity.WARNING, name=part.name)
+        yield from _part_problems(part, plugin, claimed, context, warning)
 
 
 def _part_problems(
-    part: Part, plugin: Plugin, claimed: dict[str, str], context: Context
-) -> Iterator[tuple[str, str]]:
+    part: Part, plugin: Plugin, claimed: dict[str, str], context: Context, warning: Callable[..., Problem]
+) -> Iterator[Problem]:
     config, inventory = as_mapping(part.config), context.inventory
     if part.kind == "channel" and all(
         s.name != f"plugin:{plugin.name}:{part.name}" for s in inventory.servers
     ):
-        yield (
-            f"The plugin has no MCP server `{part.name}`, so this channel never opens.",
-            "Name one of its servers.",
-        )
+        text = f"The plugin has no MCP server `{part.name}`, so this channel never opens."
+        yield warning(text, "Name one of its servers.")
     for ending in as_mapping(config.get("extensionToLanguage")) if part.kind == "lsp" else ():
         if (first := claimed.setdefault(ending, part.name)) != part.name:
-            yield f"`{first}` already serves `{ending}` files, so `{part.name}` never gets them.", "Keep one."
+            text = f"`{first}` already serves `{ending}` files, so `{part.name}` never gets them."
+            yield warning(text, "Keep one.", rival=first, ending=ending)
     if part.kind == "monitor":
         if f"monitor {part.name}" in claimed:
-            yield f"Two monitors are named `{part.name}`, and their names must differ.", "Rename one."
+            text = f"Two monitors are named `{part.name}`, and their names must differ."
+            yield warning(text, "Rename one.")
         claimed[f"monitor {part.name}"] = part.name
         when = as_text(config.get("when"))
         name = when.removeprefix(_ON_SKILL)
         if when.startswith(_ON_SKILL) and all(
             s.name not in (name, f"{plugin.name}:{name}") for s in inventory.skills
         ):
-            yield (
-                f"The plugin has no skill `{name}`, so this monitor never starts.",
-                "Name one of its skills.",
-            )
+            text = f"The plugin has no skill `{name}`, so this monitor never starts."
+            yield warning(text, "Name one of its skills.", skill=name)
 
 
 @rule("bin-not-executable", Severity.WARNING, docs=_COMPONENTS, fixes=True)

@@ -25,7 +25,7 @@ _SYSTEM_FOLDERS = ("Users", "home", "etc", "tmp", "var", "usr", "opt", "root", "
 _SHELL_TOOLS = ("Bash", "PowerShell")
 
 
-class _Flaw(NamedTuple):
+class _Defect(NamedTuple):
     problem: str
     cure: str
     mended: str | None = None
@@ -43,31 +43,31 @@ def invalid_permission(settings: SettingsFile) -> Iterator[Problem]:
     for entry in tool_rules(settings):
         if flaw := _malformed(entry):
             text = f"`{spelled(entry.key)}` {flaw.problem}, so the client drops this rule."
-            yield Problem(entry.place, text, flaw.cure, _edit(entry, flaw))
+            yield Problem(entry.place, text, flaw.cure, _edit(entry, flaw), key=entry.key, tool=entry.name)
 
 
-def _malformed(entry: ToolRule) -> _Flaw | None:
+def _malformed(entry: ToolRule) -> _Defect | None:
     name, specifier = entry.name, entry.specifier
     if entry.effect == "allow" and "*" in name and not re.match(r"mcp__[^*]+__", name):
-        return _Flaw("has a wildcard for the tool", "Name each tool, or one server as `mcp__server__*`.")
+        return _Defect("has a wildcard for the tool", "Name each tool, or one server as `mcp__server__*`.")
     if specifier is None:
         is_open = "(" in entry.text
-        return _Flaw("doesn't end at a closing bracket", "Write `Tool(specifier)`.") if is_open else None
+        return _Defect("doesn't end at a closing bracket", "Write `Tool(specifier)`.") if is_open else None
     if not specifier:
-        return _Flaw("has empty brackets", "Fill them in, or remove them to mean every use.")
+        return _Defect("has empty brackets", "Fill them in, or remove them to mean every use.")
     if name.startswith("mcp__") and specifier != "*" and (entry.effect == "allow" or ":" not in specifier):
-        return _Flaw("gives an MCP tool a specifier", "Remove the brackets.")
+        return _Defect("gives an MCP tool a specifier", "Remove the brackets.")
     if name == "WebFetch" and specifier != "*" and not re.match(r"\w+:(?!//)", specifier):
         host = re.fullmatch(r"(?:https?://)?([\w*.-]+)/?\**", specifier)
-        return _Flaw(
+        return _Defect(
             "names no `domain:`", "Write `WebFetch(domain:host)`.", host and f"WebFetch(domain:{host[1]})"
         )
     if name == "WebSearch" and specifier != "*" and ("*" in specifier or "?" in specifier):
-        return _Flaw("gives `WebSearch` a wildcard", "Write `WebSearch` alone.")
+        return _Defect("gives `WebSearch` a wildcard", "Write `WebSearch` alone.")
     if name == "Bash" and specifier == ":*":
-        return _Flaw("has no command before `:*`", "Name a command, or write `Bash` alone.")
+        return _Defect("has no command before `:*`", "Name a command, or write `Bash` alone.")
     if name in PATH_TOOLS and specifier.endswith(":*") and not specifier.startswith("file_path:"):
-        return _Flaw("uses `:*`, which is only for commands", "Use `*` or `**` in a path.")
+        return _Defect("uses `:*`, which is only for commands", "Use `*` or `**` in a path.")
     return None
 
 
@@ -100,37 +100,38 @@ def permission_never_matches(subject: SettingsFile | Skill, context: Context) ->
             is_covered = (entry.effect, flaw.mended) in written or (entry.effect, name) in written
             if is_covered:
                 text = f"{where} {flaw.problem}, but another rule does its job."
-                yield Problem(entry.place, text, "Remove it.", severity=Severity.INFO)
+                yield Problem(entry.place, text, "Remove it.", None, Severity.INFO, key=entry.key, tool=name)
             else:
                 text = f"{where} {flaw.problem}, so it {_VERBS[entry.effect]} nothing that was meant."
-                yield Problem(entry.place, text, flaw.cure, _edit(entry, flaw))
+                yield Problem(entry.place, text, flaw.cure, _edit(entry, flaw), key=entry.key, tool=name)
 
 
 _VERBS = {"allow": "allows", "ask": "asks about", "deny": "denies"}
 
 
-def _unmatchable(name: str, specifier: str) -> _Flaw | None:
+def _unmatchable(name: str, specifier: str) -> _Defect | None:
     if name != name.rstrip() and name.rstrip() in TOOL_NAMES:
-        return _Flaw("has a space before its bracket", "Remove the space.", f"{name.rstrip()}({specifier})")
+        return _Defect("has a space before its bracket", "Remove the space.", f"{name.rstrip()}({specifier})")
     if (owner := PATH_RULE_OWNERS.get(name)) and specifier != "*":
         problem = f"gives `{name}` a path, which the client never consults"
-        return _Flaw(problem, f"Write `{owner}(…)`, which covers `{name}`.", f"{owner}({specifier})")
+        return _Defect(problem, f"Write `{owner}(…)`, which covers `{name}`.", f"{owner}({specifier})")
     if (field := MAIN_FIELDS.get(name)) and specifier.startswith(f"{field}:") and specifier != f"{field}:*":
         mended = f"{name}({specifier.removeprefix(field + ':').lstrip()})"
-        return _Flaw(f"names the field `{field}`, which is read as plain text", f"Remove `{field}:`.", mended)
+        problem = f"names the field `{field}`, which is read as plain text"
+        return _Defect(problem, f"Remove `{field}:`.", mended)
     if name in _SHELL_TOOLS and ":*" in specifier:
         if re.search(r":\*, ?\w", specifier):
-            return _Flaw("lists several commands in one bracket", f"Write one `{name}(…)` for each.")
+            return _Defect("lists several commands in one bracket", f"Write one `{name}(…)` for each.")
         if specifier.endswith(":*") and "*" in specifier[:-2]:
-            return _Flaw("ends in `:*`, which makes its other `*` plain text", "End it with ` *` instead.")
+            return _Defect("ends in `:*`, which makes its other `*` plain text", "End it with ` *` instead.")
         if re.match(r"[\w-]+:\*.", specifier):
-            return _Flaw(
+            return _Defect(
                 "has `:*` before its end, where the colon is plain text", "Write a space for the colon."
             )
     return None
 
 
-def _single_slash(name: str, specifier: str, root: str, context: Context) -> _Flaw | None:
+def _single_slash(name: str, specifier: str, root: str, context: Context) -> _Defect | None:
     if name not in PATH_TOOLS or not specifier.startswith("/"):
         return None
     top = specifier.split("/")[1]
@@ -141,10 +142,10 @@ def _single_slash(name: str, specifier: str, root: str, context: Context) -> _Fl
     if top not in _SYSTEM_FOLDERS or is_own or context.files.exists(os.path.join(root, top)):
         return None
     problem = "starts with one slash, which is not the root of the disk"
-    return _Flaw(problem, "Start an absolute path with `//`.", f"{name}(/{specifier})")
+    return _Defect(problem, "Start an absolute path with `//`.", f"{name}(/{specifier})")
 
 
-def _edit(entry: ToolRule, flaw: _Flaw) -> Edit | None:
+def _edit(entry: ToolRule, flaw: _Defect) -> Edit | None:
     """A mended allow rule could grant more than was meant, so that is left to a person."""
     if flaw.mended and entry.effect != "allow" and isinstance(entry.document, JsonDocument):
         return Edit("Correct the rule", (set_value(entry.document, entry.key, flaw.mended),))
@@ -191,7 +192,8 @@ def permission_hidden(settings: SettingsFile, context: Context) -> Iterator[Prob
                 f"because `{spelled(rival.key)}`{where} covers it and wins."
             )
             cure = f"Narrow the {rival.effect} rule, or remove this one."
-            yield Problem(allow.place, text, cure, severity=Severity.INFO if where else None)
+            severity = Severity.INFO if where else None
+            yield Problem(allow.place, text, cure, severity=severity, key=allow.key, rival=rival.key)
 
 
 def _tool(entry: ToolRule) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from cchealth.analysis.context import Context
@@ -20,7 +20,7 @@ from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_list, as_mapping, as_tools
 from cchealth.syntax.source import KeyPath, Place, Span
 from cchealth.syntax.spelling import near_miss
-from cchealth.syntax.wording import listed
+from cchealth.syntax.wording import named
 
 
 class ToolRule(NamedTuple):
@@ -115,15 +115,12 @@ def unknown_tool(subject: Skill | Agent | SettingsFile, context: Context) -> Ite
         if meant:
             text = f"The client has no tool {named(meant, 'or')}, so {_LOSSES[first.effect]}"
             text += f" {'them' if len(meant) > 1 else 'it'}." if first.effect == "give" else "."
-            yield Problem(first.place, text, f"Write {named(meant.values(), 'and')}.", _respelt(first, meant))
-        if others:
-            text = f"This version of the client has no tool {named(dict.fromkeys(others), 'or')}."
+            cure = f"Write {named(meant.values())}."
+            yield Problem(first.place, text, cure, _respelt(first, meant), tools=tuple(meant))
+        if unknown := tuple(dict.fromkeys(others)):
+            text = f"This version of the client has no tool {named(unknown, 'or')}."
             cure = "An MCP tool is written `mcp__server__tool`. List a newer tool under `known.tools`."
-            yield Problem(first.place, text, cure, severity=Severity.INFO)
-
-
-def named(names: Iterable[str], last: str) -> str:
-    return listed((f"`{name}`" for name in names), last)
+            yield Problem(first.place, text, cure, severity=Severity.INFO, tools=unknown)
 
 
 def _respelt(entry: ToolRule, meant: dict[str, str]) -> Edit | None:

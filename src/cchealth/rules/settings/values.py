@@ -8,6 +8,7 @@ from cchealth.analysis.context import Context
 from cchealth.changes.edit import Edit
 from cchealth.changes.json_edits import set_value, wrap_value
 from cchealth.client.fields import MANAGED_ONLY_SETTINGS
+from cchealth.loader.shapes import MISSING, mismatches
 from cchealth.model.components import Scope
 from cchealth.model.settings import SettingsFile
 from cchealth.model.skips import Cause, Skip
@@ -15,6 +16,7 @@ from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.registry import rule
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_mapping
+from cchealth.syntax.source import KeyPath
 
 _SETTINGS = "settings#available-settings"
 _BELONG_IN_PERMISSIONS = {
@@ -39,9 +41,16 @@ def invalid_setting(skip: Skip, context: Context) -> Iterator[Problem]:
         written = document.source.text[slice(*document.members[skip.key].value)]
         if written in ('"true"', '"false"'):
             edit = Edit("Remove the quotes", (set_value(document, skip.key, written == '"true"'),))
-        elif written.startswith('"') and "," not in written and "a list" in skip.cure:
+        elif written.startswith('"') and "," not in written and _takes_list(skip.key, context):
             edit = Edit("Make it a list", wrap_value(document, skip.key, "[", "]"))
     yield Problem.of(skip, edit)
+
+
+def _takes_list(key: KeyPath, context: Context) -> bool:
+    trial: object = []
+    for part in reversed(key):
+        trial = {part: trial} if isinstance(part, str) else [trial]
+    return all(flaw.expected == MISSING for flaw in mismatches(trial, context.client.settings.shape))
 
 
 @rule("setting-without-effect", Severity.WARNING, docs=_SETTINGS)
@@ -56,26 +65,24 @@ def setting_without_effect(file: SettingsFile, context: Context) -> Iterator[Pro
     Good `.claude/settings.json`:
         {"permissions": {"deny": ["Read(.env)"]}}
     """
-    place, values, scope = file.document.place, file.values, file.origin.scope
+    place, values, scope = file.document.key_place, file.values, file.origin.scope
     for key in values.keys() - context.options.known_keys:
         if key in _BELONG_IN_PERMISSIONS and values[key]:
             text = f"The client doesn't read `{key}` at the top of a settings file, so it has no effect."
-            yield Problem(place(key), text, f"Move it to `permissions.{_BELONG_IN_PERMISSIONS[key]}`.")
+            cure = f"Move it to `permissions.{_BELONG_IN_PERMISSIONS[key]}`."
+            yield Problem(place(key), text, cure, field=key)
         elif key in MANAGED_ONLY_SETTINGS and values[key] and scope is not Scope.MANAGED:
             text = f"`{key}` counts only in managed settings, so it has no effect here."
-            yield Problem(place(key), text, "Move it to managed-settings.json.")
+            yield Problem(place(key), text, "Move it to managed-settings.json.", field=key)
         elif key == "pluginConfigs" and scope in (Scope.PROJECT, Scope.LOCAL):
             text = f"The client doesn't take `{key}` from a project, so it has no effect here."
-            yield Problem(place(key), text, "Move it to `~/.claude/settings.json`.")
+            yield Problem(place(key), text, "Move it to `~/.claude/settings.json`.", field=key)
     own = {skill.name for skill in context.inventory.skills if not skill.origin.plugin}
     for name, state in as_mapping(values.get("skillOverrides")).items():
         if ":" in name and state != "on" and name not in own and _is_plugin_skill(name, file, context):
             text = f"`skillOverrides` doesn't reach a plugin's skills, so `{name}` stays as it is."
-            yield Problem(
-                place("skillOverrides", name),
-                text,
-                "Disable the plugin, or deny the skill with `Skill(name)`.",
-            )
+            cure = "Disable the plugin, or deny the skill with `Skill(name)`."
+            yield Problem(place("skillOverrides", name), text, cure, name=name)
 
 
 def _is_plugin_skill(name: str, file: SettingsFile, context: Context) -> bool:
@@ -102,12 +109,11 @@ def plugin_not_found(subject: Skip | SettingsFile) -> Iterator[Problem]:
         {"enabledPlugins": {"kit@shop": true}}
     """
     if isinstance(subject, Skip):
-        if "@" in subject.reason or subject.cause is Cause.UNTRUSTED:
+        if subject.cause is Cause.UNTRUSTED or "@" in str(subject.key[-1]):
             yield Problem.of(subject, severity=Severity.WARNING if subject.cause is Cause.UNTRUSTED else None)
         return
     for identity, enabled in as_mapping(subject.values.get("enabledPlugins")).items():
         if enabled and "@" not in identity:
             text = f"`{identity}` names no marketplace, so it enables nothing."
-            yield Problem(
-                subject.document.place("enabledPlugins", identity), text, f"Write `{identity}@marketplace`."
-            )
+            place = subject.document.key_place("enabledPlugins", identity)
+            yield Problem(place, text, f"Write `{identity}@marketplace`.", plugin=identity)
