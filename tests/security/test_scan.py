@@ -14,6 +14,11 @@ def test_hits_come_in_order_with_columns_in_characters():
     assert [(hit.line, hit.column) for hit in hits] == [(2, 9), (2, 22), (3, 4)]
 
 
+def test_a_hit_ends_where_its_command_does():
+    hits = scan("echo é; rm -rf ~/é; true\nrm -rf \\\n  ~ \n".encode(), TextKind.SCRIPT)
+    assert [(hit.line, hit.column, *hit.end) for hit in hits] == [(1, 9, 1, 19), (2, 1, 3, 4)]
+
+
 def test_a_test_that_nothing_runs_is_likely_safe():
     hits = scan(f"rm -rf ~\n{TOKENS[0]}".encode(), TextKind.SCRIPT, Purpose.TEST)
     assert [hit.confidence for hit in hits] == ["likely_safe"] * 2
@@ -48,7 +53,7 @@ def test_every_hit_is_kept(separator):
         ("uv.lock", None),
     ],
 )
-def test_medium_of(name, kind):
+def test_the_name_tells_the_kind_of_text(name, kind):
     assert text_kind_of(name) is kind
 
 

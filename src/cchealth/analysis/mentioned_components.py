@@ -11,8 +11,6 @@ from typing import NamedTuple
 
 from cchealth.analysis import illustration
 from cchealth.analysis.context import Context
-from cchealth.client.general import BUILT_IN_AGENTS
-from cchealth.client.listing import BUNDLED_WIDTHS
 from cchealth.files.system import Unreadable
 from cchealth.model.components import Agent, Skill
 from cchealth.model.inventory import Inventory
@@ -60,7 +58,9 @@ class ComponentMention(NamedTuple):
     @property
     def place(self) -> Place:
         document = self.component.document
-        return document.source.place(self.at) if isinstance(self.at, int) else document.place(*self.at)
+        if isinstance(self.at, int):
+            return document.source.place(self.at, self.at + len(self.written))
+        return document.place(*self.at)
 
 
 class _Named(NamedTuple):
@@ -131,11 +131,12 @@ def _resolved(named: _Named, component: Skill | Agent, context: Context) -> Comp
     prefix, _, rest = name.partition(":")
     theirs = context.plugin_contents(prefix) if rest else None
     index = _index(theirs or context.inventory, context)
-    known = index[named.kind]
+    known, client = index[named.kind], context.client
+    built_in = client.fields.built_in_agents if named.kind == "agent" else client.listing.bundled_widths
     target, missing, meant = known.get(name), False, None
     if not target and theirs:
         missing, meant = not _is_other_part(rest, prefix, theirs, context), _near(name, known)
-    elif not target and name not in (BUILT_IN_AGENTS if named.kind == "agent" else BUNDLED_WIDTHS):
+    elif not target and name not in built_in:
         target = known.get(f"{own}:{name}") or _by_ending(known, context).get(name)
         if target and named.use is MentionedAs.FORK:
             # A skill is found by its short name, but an agent only by its whole one.

@@ -78,7 +78,7 @@ class FileMention(NamedTuple):
 
     @property
     def place(self) -> Place:
-        return self.source.place(self.span.end - len(self.written))
+        return self.source.place(self.span.end - len(self.written), self.span.end)
 
 
 class _Candidate(NamedTuple):

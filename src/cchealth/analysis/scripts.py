@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from cchealth.analysis.context import Context
 from cchealth.analysis.launchers import SCRIPT_ENDINGS, SHELLS, SOURCING, ScriptWord, launch_of, program_name
-from cchealth.client.variables import PLUGIN_ROOT, PROJECT_DIR
+from cchealth.client.constants import PLUGIN_ROOT, PROJECT_DIR
 from cchealth.files.system import Unreadable, joined
 from cchealth.model.components import Hook, McpServer, Origin, Scope
 from cchealth.model.plugins import Part, Plugin

@@ -186,9 +186,11 @@ def unscanned_file(
 def _problems(owner: Owner, context: Context, category: Category, cure: str) -> Iterator[Problem]:
     seen = set()
     for path, hit in review(owner, context).hits:
-        if hit.category is category and (same := (path, hit._replace(column=0))) not in seen:
+        if hit.category is category and (same := (path, hit._replace(column=0, end=(0, 0)))) not in seen:
             seen.add(same)
             severity = _SEVERITIES.get((hit.confidence, category in CRITICAL), Severity.INFO)
             verdict = hit.confidence.replace("_", " ").capitalize()
             text = f"{hit.what[0].upper()}{hit.what[1:]}. {verdict}: {hit.why}."
-            yield Problem(Place(path, hit.line, hit.column), text, cure, None, severity, hit.confidence)
+            yield Problem(
+                Place(path, hit.line, hit.column, *hit.end), text, cure, None, severity, hit.confidence
+            )

@@ -50,3 +50,4 @@ class Hit(NamedTuple):
     column: int  # from 1, in characters
     what: str  # the pattern and its consequence
     why: str  # the reason for the confidence
+    end: tuple[int, int] = (0, 0)  # the line and column just past it, where they are known

@@ -109,7 +109,7 @@ def _with_command(hits: list[Hit], launcher: Hook | McpServer) -> list[Hit]:
         same = [other for other in hits if other.category is hit.category and other.line in lines]
         if all(hit.confidence.rank < other.confidence.rank for other in same):
             hits = [other for other in hits if other not in same or other.what != hit.what]
-            hits.append(hit._replace(line=start.line, column=start.column))
+            hits.append(hit._replace(line=start.line, column=start.column, end=start[3:]))
     return hits
 
 

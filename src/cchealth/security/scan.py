@@ -59,10 +59,13 @@ class Scan:
             index = source.line_index(start)
             if source.line_starts[index] > counted:
                 counted, column = source.line_starts[index], 1
-            column += len(source.data[counted:start].translate(None, _CONTINUATION_BYTES))
+            column += _characters(source.data[counted:start])
             counted = start
+            text = source.data[start : hit.end].rstrip()
+            breaks, width = text.count(b"\n"), _characters(text.rpartition(b"\n")[2])
+            end = index + 1 + breaks, (1 if breaks else column) + width
             suspicion = _weigh(source, hit, detector, purpose)
-            yield Hit(category, suspicion.confidence, index + 1, column, hit.what, suspicion.why)
+            yield Hit(category, suspicion.confidence, index + 1, column, hit.what, suspicion.why, end)
 
 
 def scan(data: bytes, kind: TextKind, purpose: Purpose = Purpose.ACTIVE) -> list[Hit]:
@@ -97,6 +100,10 @@ def _excused(source: ScannedText, hit: RawHit, harm: Harm) -> Suspicion:
         return own
     excuse = _EXCUSES[source.kind](source, hit, harm)
     return most_cautious([own if own.confidence is Confidence.SAFE else None, excuse]) or own
+
+
+def _characters(utf8: bytes) -> int:
+    return len(utf8.translate(None, _CONTINUATION_BYTES))
 
 
 @cache
