@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from cchealth.analysis import illustration
 from cchealth.analysis.context import Context
-from cchealth.files.folder_names import BUILT, INSTALLED
+from cchealth.files.folder_names import BUILT, INSTALLED, REFERENCES
 from cchealth.files.limits import MENTIONS
 from cchealth.files.system import LEADS_NOWHERE, Kind, is_within, joined, lineage
 from cchealth.syntax.frontmatter import Document
@@ -33,7 +33,6 @@ _PARAGRAPH = 400
 _OPENERS = frozenset(" \t\n`\"'(*[|=")
 _BASE_DIR = "{baseDir}"
 
-_DOCUMENT_FOLDERS = frozenset({"references", "reference"})
 _BUNDLE_FOLDERS = frozenset({"scripts", "assets", "templates", "examples", "resources"})
 _PROJECT_PARTS = (".claude/skills/", ".claude/scripts/", ".claude/hooks/", ".claude/agents/")
 _PLACEHOLDER = (
@@ -89,10 +88,13 @@ class _Candidate(NamedTuple):
     is_link: bool = False
 
 
-def find_files(document: Document, home: ComponentFolders, context: Context) -> list[FileMention]:
+def find_files(
+    document: Document, home: ComponentFolders, context: Context, *, only_pages: bool = False
+) -> list[FileMention]:
     finder = _Finder(document, home, context)
     found: dict[str, FileMention] = {}
-    for candidate in sorted(finder.candidates(), key=lambda candidate: candidate.start)[:MENTIONS]:
+    candidates = filter(finder.is_page, finder.candidates()) if only_pages else finder.candidates()
+    for candidate in sorted(candidates, key=lambda candidate: candidate.start)[:MENTIONS]:
         if mention := finder.judged(candidate):
             found.setdefault(mention.path, mention)
     found.pop(document.path, None)
@@ -130,6 +132,14 @@ class _Finder:
                     yield _Candidate(start - len(_BASE_DIR), Span(start + 1, end), home.skill)
             elif (start == body or lead[-1:] in _OPENERS) and not lead.endswith("]("):
                 yield _Candidate(start, Span(start, end), None)
+
+    def is_page(self, candidate: _Candidate) -> bool:
+        """A link to a Markdown file, or a reference's path in backticks."""
+        start, end = candidate.start, candidate.span.end
+        if candidate.is_link:
+            return self.text.endswith(".md", start, end)
+        is_reference = self.text[start:end].partition("/")[0] in REFERENCES
+        return is_reference and self.text[start - 1 : start] == "`" and self.text.startswith(".md`", end - 3)
 
     def judged(self, candidate: _Candidate) -> FileMention | None:
         span = candidate.span
@@ -194,7 +204,7 @@ class _Finder:
         first = relative.removeprefix("./").partition("/")[0].lower()
         if first == "..":
             return relative.endswith(".md") and ("/references/" in relative or relative.endswith("/SKILL.md"))
-        return bool(self.home.skill) and (first in _DOCUMENT_FOLDERS or first in _BUNDLE_FOLDERS)
+        return bool(self.home.skill) and (first in REFERENCES or first in _BUNDLE_FOLDERS)
 
     def _is_meant(self, candidate: _Candidate, relative: str) -> bool:
         markdown = self.document.markdown

@@ -5,6 +5,7 @@ INSTALLED = frozenset({"node_modules", "site-packages", "__pycache__", "venv", "
 VENDORED = INSTALLED | {"vendor"}
 """Other people's code. `vendor` may be shipped, so the security scan reads it."""
 BUILT = frozenset({"dist", "build", "target", "out"})
+REFERENCES = frozenset({"reference", "references"})
 TESTS = frozenset({"test", "tests", "__tests__", "testdata", "fixtures", "__fixtures__", "evals"})
 EXAMPLE_WORDS = frozenset({"example", "examples", "sample", "samples", "template", "templates"})
 """In any part of a name. Such a folder may still hold working plugins and skills."""
