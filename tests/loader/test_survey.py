@@ -113,3 +113,12 @@ def test_a_flat_skill_is_found_without_a_manifest(tmp_path):
 
 def test_a_named_file_with_only_a_description_is_a_command(tmp_path):
     assert check(build(tmp_path, {"pour.md": skill()}) / "pour.md").checked == {"command": 1}
+
+
+@pytest.mark.parametrize(
+    ("servers", "is_plugin"),
+    [({}, False), ("", False), ([], False), ({"$schema": "x"}, False), ({"kettle": {"command": "k"}}, True)],
+)
+def test_only_unwrapped_servers_make_a_folder_a_plugin(tmp_path, servers, is_plugin):
+    result = check(build(tmp_path, {".mcp.json": servers, "commands/pour.md": skill()}))
+    assert ("plugin" in result.checked) is is_plugin

@@ -186,7 +186,9 @@ class _Walk:
         document = self.reader.json(os.path.join(folder, ".mcp.json"), "mcp")
         if not isinstance(document, JsonDocument) or not _PROJECT_FILES.isdisjoint(entries):
             return False
-        is_bare = as_mapping(document.intended).keys().isdisjoint(("mcpServers", "servers"))
+        content = as_mapping(document.intended)
+        is_wrapped = "mcpServers" in content or "servers" in content
+        is_bare = not is_wrapped and any(isinstance(value, dict) for value in content.values())
         has_components = not entries.keys().isdisjoint(COMPONENT_FOLDERS)
         return "${CLAUDE_PLUGIN_ROOT}" in document.source.text or (is_bare and has_components)
 
