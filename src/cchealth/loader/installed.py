@@ -14,7 +14,7 @@ from cchealth.loader.registry import Registry
 from cchealth.loader.skills import SKILL_FILE
 from cchealth.model.inventory import Inventory
 from cchealth.model.kinds import MARKDOWN_FOLDERS
-from cchealth.model.plugins import Plugin
+from cchealth.model.plugins import Marketplace, Plugin
 from cchealth.model.session import Launch
 from cchealth.model.settings import Settings
 from cchealth.model.skips import Cause, Skip
@@ -100,8 +100,8 @@ class Plugins:
         if not enabled and not here:
             return
         marketplace = self.registry.marketplace(market)
-        entry = next((e for e in marketplace.entries if e.name == name), None) if marketplace else None
-        entry = entry and entry._replace(marketplace=market)
+        listed = marketplace.entries if isinstance(marketplace, Marketplace) else ()
+        entry = next((e._replace(marketplace=market) for e in listed if e.name == name), None)
         root = self.registry.root(entry, market, here)
         plugin = Inventory()
         if root:
@@ -126,10 +126,12 @@ class Plugins:
             _disable(plugin, Skip(place, "plugin", Cause.DISABLED, reason, cure, name))
         elif not marketplace:
             drop(f"its marketplace `{market}` is not on this machine", "marketplace add")
-        elif marketplace.skip:
-            plugin.drop(marketplace.skip)
+        elif fault := marketplace if isinstance(marketplace, Skip) else marketplace.skip:
+            plugin.drop(fault)
         elif not entry:
             drop(f"the marketplace `{market}` no longer lists it", f"uninstall {identity}")
+        elif not root and self.registry.records_fault:
+            plugin.drop(self.registry.records_fault)
         elif not root:
             drop(
                 "its folder is gone" if here else "it is not installed for this project",

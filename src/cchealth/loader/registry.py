@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from functools import partial
 from typing import Any
 
 from cchealth.files.system import is_within, joined
@@ -23,9 +22,11 @@ class Registry:
     def __init__(self, found: Inventory, reader: Reader, folder: str, settings: Settings) -> None:
         self.found, self.reader, self.folder = found, reader, folder
         self.path = os.path.join(folder, "installed_plugins.json")
-        self.records = as_mapping(self._read(self.path).get("plugins"))
-        self.known = _declared(settings) | self._read(os.path.join(folder, "known_marketplaces.json"))
-        self._marketplaces: dict[str, Marketplace | None] = {}
+        installed, self.records_fault = self._read(self.path)
+        self.records = as_mapping(installed.get("plugins"))
+        known, self._known_fault = self._read(os.path.join(folder, "known_marketplaces.json"))
+        self.known = _declared(settings) | known
+        self._marketplaces: dict[str, Marketplace | Skip | None] = {}
 
     def installs(self, identity: str, roots: set[str]) -> list[dict[str, Any]]:
         """Those that hold for the project whose folders are `roots`."""
@@ -36,23 +37,23 @@ class Registry:
             if record.get("scope") not in ("project", "local") or as_text(record.get("projectPath")) in roots
         ]
 
-    def marketplace(self, name: str) -> Marketplace | None:
+    def marketplace(self, name: str) -> Marketplace | Skip | None:
+        """A skip says what kept it from being read. None: it is not on this machine."""
+        if name not in self.known:
+            return self._known_fault
         if name not in self._marketplaces:
-            location = joined(self.folder, as_text(as_mapping(self.known.get(name)).get("installLocation")))
+            location = joined(self.folder, as_text(as_mapping(self.known[name]).get("installLocation")))
             path = location if self.reader.files.is_file(location) else marketplace_file(location)
-            exists = name in self.known and self.reader.files.exists(path)
-            read = partial(add_marketplace, Inventory(), self.reader, path)
-            self._marketplaces[name] = self.reader.unless_changed(path, "market", read) if exists else None
-            if exists and isinstance(
-                unread := self._marketplaces[name] or self.reader.json(path, "marketplace"), Skip
-            ):
-                self.found.other_skips.append(unread)
+            read = self.reader.unless_changed(path, "market", lambda: _read_marketplace(self.reader, path))
+            self._marketplaces[name] = read
+            if isinstance(read, Skip):
+                self.found.other_skips.append(read)
         return self._marketplaces[name]
 
     def current_identity(self, identity: str) -> str:
         """Follows the marketplace's `renames`."""
         name, _, market = identity.rpartition("@")
-        if not (marketplace := self.marketplace(market)):
+        if not isinstance(marketplace := self.marketplace(market), Marketplace):
             return identity
         renames = dict(as_mapping(as_mapping(marketplace.document.value).get("renames")))
         while isinstance(renames.get(name), str) and all(e.name != name for e in marketplace.entries):
@@ -68,9 +69,18 @@ class Registry:
         cached = [path for path in cached if not is_within(self.folder, path)]
         return next((path for path in in_place + cached if self.reader.files.is_folder(path)), None)
 
-    def _read(self, path: str) -> dict[str, Any]:
+    def _read(self, path: str) -> tuple[dict[str, Any], Skip | None]:
+        """The content, and the fault that left it empty."""
         document = strict_json(self.found, self.reader, path, "plugin", "no installed plugin loads")
-        return as_mapping(document and document.value)
+        fault = next((skip for skip in self.found.other_skips if skip.path == path), None)
+        return as_mapping(document and document.value), fault
+
+
+def _read_marketplace(reader: Reader, path: str) -> Marketplace | Skip | None:
+    if not reader.files.exists(path):
+        return None
+    found = Inventory()
+    return add_marketplace(found, reader, path) or found.other_skips[-1]
 
 
 def _declared(settings: Settings) -> dict[str, Any]:
