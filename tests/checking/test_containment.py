@@ -5,7 +5,7 @@ from trees import build, serious, skill
 
 import cchealth
 from cchealth.assessment import rating
-from cchealth.loader import instructions, plugins, skills
+from cchealth.loader import instructions, manifest, memory, plugins, skills, strays, survey
 from cchealth.quality.health import score as health
 
 FILES = {
@@ -39,6 +39,9 @@ def is_cursed(subject, *_):
         ((instructions, "imports_of"), "CLAUDE.md"),
         ((plugins, "add_plugin_hooks"), "kit"),
         ((plugins, "plugin_parts"), "kit"),
+        ((manifest, "mismatches"), "kit"),
+        ((survey, "Manifest"), "kit"),
+        ((survey._Walk, "_is_foreign"), "kit"),
     ],
 )
 def test_check_goes_on(fault, path, tmp_path, monkeypatch):
@@ -54,6 +57,28 @@ def test_a_session_still_loads(tmp_path, monkeypatch):
     curse(monkeypatch, skills, "skill_from", is_cursed)
     loaded = str(cchealth.loaded(build(tmp_path, FILES)))
     assert "Loading failed here with KeyError" in loaded and "sound" in loaded
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        (plugins, "plugin_parts"),
+        (manifest, "mismatches"),
+        (strays, "_add_unread_servers"),
+        (memory, "_folder"),
+    ],
+)
+def test_loaded_env_and_why_go_on(fault, tmp_path, monkeypatch):
+    curse(monkeypatch, *fault)
+    where = {"project": build(tmp_path, FILES), "plugin_dirs": [tmp_path / "kit"]}
+    assert {skip.cause for skip in cchealth.loaded(**where).skipped} == {"failed"}
+    assert "failed here with KeyError" in str(cchealth.env(**where))
+    assert cchealth.why("sound", **where).matches[0].works
+
+
+def test_the_assessment_names_a_folder_that_the_survey_failed_on(tmp_path, monkeypatch):
+    curse(monkeypatch, survey._Walk, "_is_foreign")
+    assert "kit was not assessed" in str(cchealth.assess(build(tmp_path, FILES)).notes)
 
 
 def test_an_item_that_fails_is_left_out_of_the_assessment(tmp_path, monkeypatch):

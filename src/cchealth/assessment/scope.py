@@ -78,7 +78,9 @@ class Selection:
 
     def _with_skills(self, targets: Iterable[Target], scene: Scene, files: FileSystem) -> Iterator[Target]:
         for target in targets:
-            if target.kind == "skills" and not is_within(target.root, scene.focus):
+            if target.failure:
+                self._unread[target.root] = target.failure.reason
+            elif target.kind == "skills" and not is_within(target.root, scene.focus):
                 siblings = filter(
                     lambda path: not self.config.excludes(path), _skill_folders(files, target.root)
                 )

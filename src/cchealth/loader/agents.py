@@ -19,6 +19,7 @@ from cchealth.syntax.scalars import as_text, as_tools
 from cchealth.syntax.source import Place
 
 
+@contained
 def add_agents_folder(found: Inventory, reader: Reader, folder: str, origin: Origin) -> None:
     for path in markdown_files(found, reader, folder, "agent", in_plugin=bool(origin.plugin)):
         subfolders = os.path.dirname(path)[len(folder) + 1 :]

@@ -6,6 +6,7 @@ import os
 from typing import Any
 
 from cchealth.files.system import joined
+from cchealth.loader.containment import containing
 from cchealth.loader.dependencies import drop_unmet
 from cchealth.loader.manifest import manifest_file
 from cchealth.loader.plugins import load_plugin
@@ -71,7 +72,8 @@ class Plugins:
     def add_installed(self) -> None:
         for identity in dict.fromkeys([*self.switches, *self.registry.records]):
             if identity.rpartition("@")[2] not in ("builtin", "inline", "skills-dir"):
-                self._add_installed(identity)
+                with containing(self.found, self.registry.path):
+                    self._add_installed(identity)
 
     def add_from_skills_folder(self, folder: str, *, trusted: bool) -> None:
         """The folder's own SKILL.md stays a plain skill, which the plugin's switch turns off too."""
@@ -110,7 +112,7 @@ class Plugins:
                 self.reader.unless_changed(root, key, lambda: load_plugin(self.reader, root, entry))
             )
         plugin.plugins = [p._replace(id=identity) for p in plugin.plugins] or [
-            Plugin(name, identity, "", None, None, {}, entry, ())
+            Plugin(name, identity, "", entry=entry)
         ]
         place = self.settings.place("enabledPlugins", identity) or Place(self.registry.path)
 

@@ -29,8 +29,8 @@ from cchealth.model.arguments import Arguments
 from cchealth.model.components import Origin, Scope
 from cchealth.model.inventory import Inventory
 from cchealth.model.kinds import COMPONENT_KINDS
-from cchealth.model.plugins import Entry, Plugin
-from cchealth.model.skips import Cause, Skip
+from cchealth.model.plugins import Entry, Part, Plugin
+from cchealth.model.skips import Cause, Skip, failure
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.scalars import as_mapping, as_text
 from cchealth.syntax.source import Source, spelled
@@ -39,7 +39,18 @@ from cchealth.syntax.wording import tallied
 
 def load_plugin(reader: Reader, root: str, entry: Entry | None = None, via: str = "inline") -> Inventory:
     """An inventory with one plugin. One that doesn't load still lists what it holds, marked as lost."""
-    return _PluginLoader(reader, root, entry).load(f"{entry.name}@{entry.marketplace}" if entry else "", via)
+    try:
+        loader = _PluginLoader(reader, root, entry)
+    except Exception as error:
+        found, name = Inventory(), entry.name if entry else os.path.basename(root)
+        skip = failure(root, "Loading", error)
+        found.plugins.append(Plugin(name, _identity(name, entry, via), root, entry=entry, skip=skip))
+        return found
+    return loader.load(via)
+
+
+def _identity(name: str, entry: Entry | None, via: str) -> str:
+    return f"{entry.name}@{entry.marketplace}" if entry else f"{name}@{via}"
 
 
 class _PluginLoader:
@@ -50,8 +61,9 @@ class _PluginLoader:
         self.found = Inventory()
         self.fatal = list(self.manifest.flaws)
 
-    def load(self, identity: str, via: str) -> Inventory:
+    def load(self, via: str) -> Inventory:
         found, manifest = self.found, self.manifest
+        parts: tuple[Part, ...] = ()
         with containing(found, self.root):
             self._add_commands()
             self._add_skills()
@@ -61,16 +73,17 @@ class _PluginLoader:
             add_plugin_strays(found, self.reader, self.origin)
             settle_plugin(found, self.files)
             add_frontmatter_hooks(found, self.reader.client)
+            parts = tuple(plugin_parts(found, self.reader, manifest))
         version = manifest.own.get("version") or (self.entry and self.entry.fields.get("version"))
         plugin = Plugin(
             name=manifest.name,
-            id=identity or f"{manifest.name}@{via}",
+            id=_identity(manifest.name, self.entry, via),
             root=self.root,
             version=as_text(version) or None,
             manifest=manifest.document,
             fields=manifest.fields,
             entry=self.entry,
-            parts=tuple(plugin_parts(found, self.reader, manifest)),
+            parts=parts,
         )
         found.plugins.append(plugin)
         if self.fatal:

@@ -52,10 +52,8 @@ def load_scopes(
     found = Inventory()
     plugins = []
     for folder, origin in searched["skills"]:
-        plugins += [
-            (path, origin)
-            for path in add_skills_folder(found, reader, os.path.join(folder, "skills"), origin)
-        ]
+        inside = add_skills_folder(found, reader, os.path.join(folder, "skills"), origin)
+        plugins += [(path, origin) for path in inside or ()]
     first_command = len(found.skills)
     for folder, origin in searched["commands"]:
         add_commands_folder(found, reader, os.path.join(folder, "commands"), origin)

@@ -7,6 +7,7 @@ from typing import Any
 
 from cchealth.files.limits import STATE_FILE_BYTES
 from cchealth.files.system import is_within, lineage
+from cchealth.loader.containment import containing
 from cchealth.loader.installed import Plugins
 from cchealth.loader.instructions import Instructions
 from cchealth.loader.listing import build_listing
@@ -45,8 +46,9 @@ def load_session(reader: Reader, launch: Launch) -> Session:
     apply_switches(found, launch, settings)
     settle_servers(found, reader, launch, settings, project_state)
     if not (settings.switch("CLAUDE_CODE_DISABLE_CLAUDE_MDS") or bare_mode(settings, launch.client)):
-        _add_instructions(found, reader, launch, repository, settings, project_state)
-        add_memory(found, reader, machine, settings, project_key)
+        with containing(found, launch.project):
+            _add_instructions(found, reader, launch, repository, settings, project_state)
+            add_memory(found, reader, machine, settings, project_key)
 
     model = choose_model(launch, settings)
     usage = as_mapping(state.get("skillUsage"))

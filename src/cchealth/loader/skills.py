@@ -74,6 +74,7 @@ def add_skill(
         found.skills.append(skill._replace(skip=skip._replace(name=skill.name)) if skip else skill)
 
 
+@contained
 def add_skills_folder(found: Inventory, reader: Reader, folder: str, origin: Origin) -> list[str]:
     """Add each `<name>/SKILL.md`, and near misses. Returns the folders that are plugins."""
     files = reader.files
@@ -129,6 +130,7 @@ def plugin_safe(name: str) -> str:
     return _NOT_IN_PLUGIN_NAMES.sub("-", name)
 
 
+@contained
 def add_commands_folder(found: Inventory, reader: Reader, folder: str, origin: Origin) -> None:
     """Subfolders become `a:b:` prefixes. A folder with a SKILL.md is one command, named after the folder."""
     paths = markdown_files(found, reader, folder, "command", in_plugin=bool(origin.plugin))

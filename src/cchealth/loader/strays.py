@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from cchealth.client.constants import MANIFEST_FOLDER
 from cchealth.loader.agents import add_agents_folder
+from cchealth.loader.containment import contained
 from cchealth.loader.reader import Reader
 from cchealth.loader.skills import SKILL_FILE, add_commands_folder, add_skill, add_skills_folder
 from cchealth.model.components import Origin, Scope
@@ -47,6 +48,7 @@ def add_plugin_strays(found: Inventory, reader: Reader, origin: Origin) -> None:
         _add_root_skill(found, reader, path, origin)
 
 
+@contained
 def add_scope_strays(found: Inventory, reader: Reader, folder: str, origin: Origin) -> None:
     """`folder` is a `.claude` folder."""
     _add_misnamed_folders(found, reader, folder, origin)

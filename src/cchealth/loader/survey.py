@@ -11,6 +11,7 @@ from cchealth.files.folder_names import is_sample_folder
 from cchealth.files.gitignore import is_ignored
 from cchealth.files.limits import NESTING
 from cchealth.files.system import FileSystem, Kind, is_within, lineage
+from cchealth.loader.containment import containing
 from cchealth.loader.manifest import Manifest, manifest_file
 from cchealth.loader.marketplaces import add_marketplace, marketplace_file
 from cchealth.loader.reader import Reader
@@ -18,6 +19,7 @@ from cchealth.loader.skills import SKILL_FILE, misspelt_skill_file
 from cchealth.model.inventory import Inventory
 from cchealth.model.kinds import COMPONENT_FOLDERS, COMPONENT_KINDS
 from cchealth.model.plugins import Entry
+from cchealth.model.skips import Skip
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_mapping
 
@@ -33,6 +35,8 @@ class Target(NamedTuple):
     entries: tuple[Entry, ...] = ()
     paths: tuple[str, ...] = ()
     """The folders or files of loose components. For a project, its MCP file, unless a plugin owns that."""
+    failure: Skip | None = None
+    """Set, with the kind `failed`, for a folder that brought out a bug in the survey."""
 
 
 class Scene(NamedTuple):
@@ -84,6 +88,7 @@ class _Walk:
         self.claimed: set[str] = set()
         self.neighbours: dict[str, Entry] = {}
         self.passed_over: list[str] = []
+        self.failures = Inventory()
 
     def result(self) -> Survey:
         plugins = [
@@ -92,26 +97,30 @@ class _Walk:
             if self._concerns(root) and not self.excluded(root)
         ]
         loose = [Target(kind, root, (), tuple(paths)) for (kind, root), paths in self.loose.items()]
-        return Survey((*self.targets, *plugins, *loose), self.neighbours, tuple(self.passed_over))
+        failed = [Target("failed", skip.path, failure=skip) for skip in self.failures.other_skips]
+        return Survey((*self.targets, *plugins, *loose, *failed), self.neighbours, tuple(self.passed_over))
 
     def visit(self, folder: str, ignore_root: str | None, depth: int) -> None:
         entries = self.files.entries(folder)
         if ignore_root is None and ".gitignore" in entries and is_within(folder, self.scene.focus):
             ignore_root = folder
-        is_skill = self._note(folder, entries)
+        is_skill = False
+        with containing(self.failures, folder):
+            is_skill = self._note(folder, entries)
         for name, kind in entries.items():
             path = os.path.join(folder, name)
             if kind is not Kind.FOLDER or path in self.claimed or not self._concerns(path):
                 continue
             if name in (".git", ".claude", MANIFEST_FOLDER):
                 continue
-            if not is_within(self.scene.focus, path):
-                if is_skill and (depth or name in _DOCUMENT_FOLDERS or name in ("examples", "agents")):
-                    continue
-                if depth >= NESTING or self._is_foreign(path, name, ignore_root):
-                    self.passed_over.append(path)
-                    continue
-            self.visit(path, ignore_root, depth + 1)
+            with containing(self.failures, path):
+                if not is_within(self.scene.focus, path):
+                    if is_skill and (depth or name in _DOCUMENT_FOLDERS or name in ("examples", "agents")):
+                        continue
+                    if depth >= NESTING or self._is_foreign(path, name, ignore_root):
+                        self.passed_over.append(path)
+                        continue
+                self.visit(path, ignore_root, depth + 1)
 
     def _concerns(self, path: str) -> bool:
         return is_within(path, self.scene.focus) or is_within(self.scene.focus, path)

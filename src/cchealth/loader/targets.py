@@ -28,7 +28,9 @@ from cchealth.syntax.source import Source
 def load_target(reader: Reader, target: Target) -> Inventory:
     found = Inventory()
     with containing(found, target.root):
-        if target.kind == "marketplace":
+        if target.failure:
+            found.other_skips.append(target.failure)
+        elif target.kind == "marketplace":
             add_marketplace(found, reader, marketplace_file(target.root))
         elif target.kind == "plugin":
             _add_plugin(found, reader, target)

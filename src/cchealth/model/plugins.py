@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from cchealth.model.skips import Skip
@@ -55,12 +56,12 @@ class Plugin(NamedTuple):
     id: str
     """`name@marketplace`, as `enabledPlugins` spells it; `@inline` and `@skills-dir` for local ones."""
     root: str
-    version: str | None
-    manifest: JsonDocument | None
-    fields: dict[str, Any]
+    version: str | None = None
+    manifest: JsonDocument | None = None
+    fields: Mapping[str, Any] = {}
     """The manifest's fields, or the entry's where there is no manifest."""
-    entry: Entry | None
-    parts: tuple[Part, ...]
+    entry: Entry | None = None
+    parts: tuple[Part, ...] = ()
     skip: Skip | None = None
 
     @property
