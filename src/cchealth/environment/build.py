@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from datetime import datetime
 
-from cchealth.client.general import VERSION
 from cchealth.environment.areas import (
     descriptions,
     hooks,
@@ -39,9 +38,9 @@ def build_report(facts: Facts, collisions: Collisions) -> Report:
         for area in (
             plugins.inventory_area(facts, scan),
             startup.startup_area(facts, load),
-            descriptions.descriptions_area(bill, scan.subagent_preloads),
-            skills.size_area(scan.skill_bodies),
-            skills.compaction_area(scan.skill_bodies),
+            descriptions.descriptions_area(facts, bill, scan.subagent_preloads),
+            skills.size_area(facts, scan.skill_bodies),
+            skills.compaction_area(facts, scan.skill_bodies),
             overlaps.collisions_area(pairs),
             hooks.hooks_area(scan.hook_inventory),
             servers.servers_area(scan.context_metrics, scan.env_and_settings.enable_tool_search),
@@ -51,26 +50,28 @@ def build_report(facts: Facts, collisions: Collisions) -> Report:
         )
     }
     statuses = Counter(area.status for area in areas.values())
-    faults, ranked = wording.serious(findings), levers(facts, bill, scan)
     launch = facts.session.launch
-    return Report(
-        client_version=VERSION,
+    report = Report(
+        client_version=facts.client.version,
         project=launch.project,
         home=launch.machine.home,
         model=facts.session.model,
         tally=Tally(statuses[Status.HEALTHY], statuses[Status.ATTENTION], statuses[Status.CRITICAL]),
-        top_lever=ranked[0] if ranked else None,
-        faults=faults,
+        top_lever=None,
+        faults=wording.serious(findings),
         areas=areas,
         startup=load,
         listing=bill,
         collisions=pairs,
-        levers=ranked,
-        recommendations=recommendations(faults, areas, ranked, bill, pairs, scan),
+        levers=(),
+        recommendations=(),
         changes=None,
         notes=tuple(map(facts.with_familiar_paths, filter(None, (*facts.notes, collisions.notice)))),
         scan=scan,
     )
+    ranked = levers(facts, report)
+    report = report._replace(top_lever=ranked[0] if ranked else None, levers=ranked)
+    return report._replace(recommendations=recommendations(report, facts.client))
 
 
 def _scan(facts: Facts, findings: list[Finding], faults: Faults) -> Scan:
@@ -82,7 +83,7 @@ def _scan(facts: Facts, findings: list[Finding], faults: Faults) -> Scan:
         context_window_size=session.model.window,
         env_and_settings=EnvAndSettings(
             settings_files=tuple(file.path for file in settings.files),
-            enable_tool_search=servers.tool_search(settings),
+            enable_tool_search=servers.tool_search(session),
             agent_teams_enabled=bool(settings.switch("CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS")),
             desc_budget_override=positive_number(settings, BUDGET_VARIABLE),
             transcripts_read=facts.usage.transcripts.files_read,

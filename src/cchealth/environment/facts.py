@@ -34,20 +34,20 @@ class Facts:
     ) -> None:
         machine = launch.machine
         own_folder = project_data_folder(machine, launch.project, launch.client)
-        read = read_transcripts(machine.config, own_folder) if transcripts else None
+        read = read_transcripts(machine.config, own_folder) if transcripts else Transcripts()
         self.measured = context if isinstance(context, ContextUsage) else None
         self.log = log if log and log.paths else None
         shown = self.measured and self.measured.model
-        launch = launch._replace(last_model=shown or (read.newest.model if read and read.newest else None))
+        launch = launch._replace(last_model=shown or (read.newest.model if read.newest else None))
         self.reader = Reader(Disk(), launch.client)
         session = load_session(self.reader, launch)
         if shown and session.model.chosen_by == BY_TRANSCRIPT:
             session = session._replace(model=session.model._replace(chosen_by="/context"))
-        self.session = session
+        self.session, self.client = session, session.client
         self.found = session.inventory
         self.usage = Usage(session.state, read)
         self.notes = [*self._state_notes(), *_transcript_notes(read)]
-        self.notes += [given.note for given in (context, log) if isinstance(given, _NOTED) and given.note]
+        self.notes += filter(None, (getattr(context, "note", None), log and log.note))
 
     def estimate(self, text: str) -> int:
         return estimate_tokens(text, self.session.model.characters_per_token)
@@ -80,11 +80,8 @@ class Facts:
                 yield f"`{plugin.name}` adds nothing. {plugin.skip.reason} {plugin.skip.cure}"
 
 
-_NOTED = (NoContext, InstructionsLog)
-
-
-def _transcript_notes(read: Transcripts | None) -> Iterator[str]:
-    if read and read.unreadable_lines:
+def _transcript_notes(read: Transcripts) -> Iterator[str]:
+    if read.unreadable_lines:
         yield f"Passed over {counted(read.unreadable_lines, 'cut-off or broken transcript line')}."
-    if read and read.unreadable_files:
+    if read.unreadable_files:
         yield f"Passed over {counted(read.unreadable_files, 'unreadable transcript')}."

@@ -3,41 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import partial
 
-from cchealth.client.context import COMPACTED_SKILL_TOKENS, INSTRUCTION_LINES, SKILL_LINES
-from cchealth.client.general import MEMORY_CHARACTERS, MEMORY_LINES
+from cchealth.client.value import Client
 from cchealth.environment.areas.instructions import MEMORY_FILLING
 from cchealth.environment.areas.servers import VARIABLE
-from cchealth.environment.report import Area, Lever, ListingBill, Overlaps, Recommendation, Status
-from cchealth.environment.scan import Fault, Scan
+from cchealth.environment.report import Recommendation, Report, Status
+from cchealth.environment.scan import Fault
 from cchealth.rules.findings import Severity
 from cchealth.syntax.wording import counted
 
 _SEVERITIES = (Status.CRITICAL, Status.ATTENTION, "info")
 
 
-class _Advice(NamedTuple):
-    area: str
-    action: str
-    reason: str
-    path: str | None = None
-    line: int | None = None
-
-
-def recommendations(
-    faults: tuple[Fault, ...],
-    areas: dict[str, Area],
-    levers: tuple[Lever, ...],
-    bill: ListingBill,
-    overlaps: Overlaps,
-    scan: Scan,
-) -> tuple[Recommendation, ...]:
+def recommendations(report: Report, client: Client) -> tuple[Recommendation, ...]:
     """Errors, then each lever, and advice for a troubled area that no lever helps."""
-    items = [_mend(fault) for fault in faults if fault.severity == Severity.ERROR]
-    troubled = {name: area.status for name, area in areas.items() if area.status in _SEVERITIES}
+    items = [_mend(fault) for fault in report.faults if fault.severity == Severity.ERROR]
+    troubled = {name: area.status for name, area in report.areas.items() if area.status in _SEVERITIES}
     helped = set()
-    for lever in levers:
+    for lever in report.levers:
         touched = ["4a", "4b"] if lever.kind == "move-body" else [lever.area]
         if lever.restored:
             touched.append("3")
@@ -48,13 +32,18 @@ def recommendations(
         first = lever.steps[0]
         place = (first.path, first.line) if all(step.path == first.path for step in lever.steps) else ()
         items.append(Recommendation(severity, lever.area, lever.title, lever.effect, *place))
-    for name, action, reason, path, line in _advice(bill, scan):
-        if (status := troubled.get(name)) and (name not in helped or (path and path.endswith("MEMORY.md"))):
+    for advice in _advice(report, client):
+        name, is_memory = str(advice.area), (advice.path or "").endswith("MEMORY.md")
+        if (status := troubled.get(name)) and (name not in helped or is_memory):
             helped.add(name)
-            items.append(Recommendation(status, name, action, reason, path, line))
-    if pair := next((pair for pair in overlaps.collisions if pair.classification == "DUPLICATE"), None):
+            items.append(advice._replace(severity=status))
+    if pair := next(
+        (pair for pair in report.collisions.collisions if pair.classification == "DUPLICATE"), None
+    ):
         items.append(Recommendation("info", "5", f"Tell `{pair.skill_a}` from `{pair.skill_b}`", pair.note))
-    if warnings := [fault for fault in faults if fault.severity == Severity.WARNING and not fault.plugin]:
+    if warnings := [
+        fault for fault in report.faults if fault.severity == Severity.WARNING and not fault.plugin
+    ]:
         action = f"Read {counted(len(warnings), 'warning')} on your own files with `cchealth env --verbose`"
         items.append(Recommendation("info", None, action, "Each is something that may not work as meant."))
     return tuple(sorted(items, key=lambda item: _SEVERITIES.index(item.severity)))
@@ -71,36 +60,38 @@ def _mend(fault: Fault) -> Recommendation:
     return Recommendation(severity, None, action, reason, fault.path, fault.line)
 
 
-def _advice(bill: ListingBill, scan: Scan) -> Iterator[_Advice]:
-    """The worst of each area first."""
+def _advice(report: Report, client: Client) -> Iterator[Recommendation]:
+    """The worst of each area first. The area's status gives the severity later."""
+    bill, scan, sizes, advice = report.listing, report.scan, client.context, partial(Recommendation, "info")
     for hit in scan.skill_security.findings[:1]:
         owner = f" in the plugin `{hit.plugin}`" if hit.plugin else ""
         action = f"Read the line flagged as {hit.category.replace('_', ' ')}{owner}"
-        yield _Advice("9", action, hit.problem, hit.path, hit.line)
+        yield advice("9", action, hit.problem, hit.path, hit.line)
     if (memory := scan.memory) and memory.share_of_cap > MEMORY_FILLING:
         reason = (
             f"It has {counted(memory.lines, 'line')} and {memory.characters:,} characters, "
-            f"and only the first {MEMORY_LINES} lines or {MEMORY_CHARACTERS:,} characters load."
+            f"and only the first {client.limits.memory_lines} lines or "
+            f"{client.limits.memory_characters:,} characters load."
         )
         action = "Move detail out of `MEMORY.md` into topic files"
-        yield _Advice("8", action, reason, memory.path, memory.cut_after_line)
+        yield advice("8", action, reason, memory.path, memory.cut_after_line)
     for row in sorted((*scan.claude_md.files, *scan.rules), key=lambda row: -row.lines):
         if row.over_line_limit:
             reason = f"Its {row.lines:,} lines load in every session."
-            yield _Advice("8", f"Bring the file under {INSTRUCTION_LINES} lines", reason, row.path)
+            yield advice("8", f"Bring the file under {sizes.instruction_lines} lines", reason, row.path)
     for entry in bill.entries:
         if entry.over_cap and entry.path:
             action = f"Get the description of `{entry.name}` under {bill.entry_cap:,} characters"
-            yield _Advice("3", action, "The model never sees its end.", entry.path)
+            yield advice("3", action, "The model never sees its end.", entry.path)
     reason = f"The listing needs {bill.wanted:,} characters and has {bill.budget:,}."
-    yield _Advice("3", "Disable the plugins and hide the skills that you don't need", reason)
+    yield advice("3", "Disable the plugins and hide the skills that you don't need", reason)
     for body in sorted(scan.skill_bodies, key=lambda body: -body.lines):
         if body.over_line_limit:
-            action = f"Ask the author of `{body.name}` to bring it under {SKILL_LINES} lines"
-            yield _Advice("4a", action, f"Its {body.lines:,} lines load on each use.", body.path)
+            action = f"Ask the author of `{body.name}` to bring it under {sizes.skill_lines} lines"
+            yield advice("4a", action, f"Its {body.lines:,} lines load on each use.", body.path)
     for body in scan.skill_bodies:
         if body.cut_after_compaction:
-            reason = f"Only {COMPACTED_SKILL_TOKENS:,} of its ~{body.tokens.tokens:,} tokens are kept."
-            yield _Advice("4b", f"After a compaction, call `{body.name}` again if you need it", reason)
+            reason = f"Only {sizes.compacted_skill_tokens:,} of its ~{body.tokens.tokens:,} tokens are kept."
+            yield advice("4b", f"After a compaction, call `{body.name}` again if you need it", reason)
     action = f"Set `{VARIABLE}` to `true`, and let nothing else turn tool search off"
-    yield _Advice("7", action, "Otherwise tool schemas can take room in every request.")
+    yield advice("7", action, "Otherwise tool schemas can take room in every request.")

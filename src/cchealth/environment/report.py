@@ -20,6 +20,10 @@ class Status(StrEnum):
     ATTENTION = "attention"
     HEALTHY = "healthy"
 
+    @classmethod
+    def of(cls, *, critical: object, attention: object) -> Status:
+        return cls.CRITICAL if critical else cls.ATTENTION if attention else cls.HEALTHY
+
 
 class Area(NamedTuple):
     id: str

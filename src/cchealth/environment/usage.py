@@ -14,7 +14,6 @@ from cchealth.syntax.wording import counted
 # With less history than this, no use is no sign that something isn't needed.
 _ENOUGH_TRANSCRIPTS = 5
 _ENOUGH_USES = 10
-_NO_TRANSCRIPTS = Transcripts({}, {}, {}, None, 0, 0, 0, 0)
 
 
 class SkillUse(NamedTuple):
@@ -25,8 +24,8 @@ class SkillUse(NamedTuple):
 
 
 class Usage:
-    def __init__(self, state: Mapping[str, Any], transcripts: Transcripts | None) -> None:
-        self.transcripts = transcripts or _NO_TRANSCRIPTS
+    def __init__(self, state: Mapping[str, Any], transcripts: Transcripts) -> None:
+        self.transcripts = transcripts
         self._counter = as_mapping(state.get("skillUsage"))
         self._counted = sum(_count(record) for record in self._counter.values())
         self.is_recorded = bool(self.transcripts.files_read or self._counter)

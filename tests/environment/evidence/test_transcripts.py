@@ -50,10 +50,10 @@ def test_uses_count_once_across_forks_and_include_subagents(tmp_path):
     )
     found = read(tmp_path)
     assert found.skills == {"kit:knead": Uses(2, 1, datetime(2026, 3, 5, tzinfo=UTC))}
-    assert list(found.agents) == ["baker", "general-purpose"]
+    assert sorted(found.agents) == ["baker", "general-purpose"]
     assert found.mcp_servers == {server_key("my.db"): Uses(1, 0, datetime(2026, 3, 2, tzinfo=UTC))}
     assert found.files_read == 3
-    assert "MARKER" not in repr(found)
+    assert "MARKER" not in repr(vars(found))
 
 
 def test_quoted_and_repeated_uses_are_not_uses(tmp_path):
@@ -95,7 +95,7 @@ def test_bad_lines_are_counted_and_their_neighbours_read(tmp_path, monkeypatch):
     use = json.dumps(call("1", "Skill", {"skill": "knead"}))
     write(tmp_path, "a/1.jsonl", use[:40], "", use[:-1], typed("u", "x" * 2000), use + "\r")
     found = read(tmp_path)
-    assert (found.unreadable_lines, found.oversized_lines, found.skills["knead"].by_model) == (2, 1, 1)
+    assert (found.unreadable_lines, found.skills["knead"].by_model) == (2, 1)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs FIFOs and links")
@@ -110,7 +110,7 @@ def test_fifos_and_loops_are_never_opened(tmp_path):
 
 
 def test_no_transcripts(tmp_path):
-    assert read(tmp_path / "gone") == ({}, {}, {}, None, 0, 0, 0, 0)
+    assert not any(vars(read(tmp_path / "gone")).values())
 
 
 KEYS = "type message content name input skill id timestamp attachment names model text".split()  # noqa: SIM905

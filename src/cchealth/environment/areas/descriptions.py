@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from cchealth.client.general import DOCS, VERSION
-from cchealth.client.listing import BUNDLED_WIDTHS
+from cchealth.client.constants import DOCS
 from cchealth.environment.facts import Facts
 from cchealth.environment.report import Area, Drift, ListingBill, ListingEntry, Status
 from cchealth.environment.scan import Preload
@@ -42,7 +41,7 @@ def listing_bill(facts: Facts) -> ListingBill:
     )
 
 
-def descriptions_area(bill: ListingBill, preloads: tuple[Preload, ...]) -> Area:
+def descriptions_area(facts: Facts, bill: ListingBill, preloads: tuple[Preload, ...]) -> Area:
     percent = bill.wanted * 100 // max(bill.budget, 1)  # Rounded down, so that 100% is never short of it.
     share = f"{percent}% of" if percent < 200 else f"{bill.saturation:.1f} times"
     summary = f"{share} the {bill.budget:,}-character budget"
@@ -59,7 +58,7 @@ def descriptions_area(bill: ListingBill, preloads: tuple[Preload, ...]) -> Area:
         f"Attention at 1 entry over {bill.entry_cap:,} characters or {_FILLING_PERCENT}% of the budget; "
         f"critical at {_MANY_OVER_CAP} entries or 100%."
     )
-    notes = tuple(_notes(bill, preloads))
+    notes = tuple(_notes(bill, preloads, facts.client.version))
     source = DOCS + "skills#skill-descriptions-are-cut-short"
     return Area("3", "Descriptions", _status(bill), summary, notes, threshold, source)
 
@@ -71,24 +70,19 @@ def _crowded_by_bundled(bill: ListingBill) -> bool:
 def _status(bill: ListingBill) -> Status:
     if bill.wanted == bill.bundled:
         return Status.HEALTHY
-    if len(bill.over_cap) >= _MANY_OVER_CAP or bill.wanted >= bill.budget:
-        return Status.CRITICAL
+    is_over = len(bill.over_cap) >= _MANY_OVER_CAP or bill.wanted >= bill.budget
     taken = bill.bundled if _crowded_by_bundled(bill) else 0
     is_filling = (bill.wanted - taken) * 100 >= _FILLING_PERCENT * (bill.budget - taken)
-    return Status.ATTENTION if bill.over_cap or is_filling else Status.HEALTHY
+    return Status.of(critical=is_over, attention=bill.over_cap or is_filling)
 
 
-def _notes(bill: ListingBill, preloads: tuple[Preload, ...]) -> Iterator[str]:
+def _notes(bill: ListingBill, preloads: tuple[Preload, ...], version: str) -> Iterator[str]:
     if bill.losing_description:
         yield f"The model sees only the name of {_named(bill.losing_description)}."
     if bill.over_cap:
         yield f"Cut at {bill.entry_cap:,} characters: {_named(bill.over_cap)}."
-    room = (
-        f", so {_FILLING_PERCENT}% is counted of the room that they leave"
-        if _crowded_by_bundled(bill)
-        else ""
-    )
-    yield f"Bundled skills take {bill.bundled:,} characters{room}."
+    room = f", so {_FILLING_PERCENT}% is counted of the room that they leave"
+    yield f"Bundled skills take {bill.bundled:,} characters{room if _crowded_by_bundled(bill) else ''}."
     if bill.over_twice_mean:
         yield f"Over twice the mean length: {_named(bill.over_twice_mean)}."
     if bill.manual_only or bill.hidden:
@@ -106,8 +100,8 @@ def _notes(bill: ListingBill, preloads: tuple[Preload, ...]) -> Iterator[str]:
             )
         elif drift.compared:
             yield f"The listing last sent agrees with this prediction on {counted(drift.compared, 'skill')}."
-        if drift.client_version not in (None, VERSION):
-            yield f"That session ran client `{drift.client_version}`, and predictions follow {VERSION}."
+        if drift.client_version not in (None, version):
+            yield f"That session ran client `{drift.client_version}`, and predictions follow {version}."
 
 
 def _named(names: tuple[str, ...]) -> str:
@@ -135,6 +129,7 @@ def _drift(facts: Facts, entries: tuple[ListingEntry, ...]) -> Drift | None:
         return None
     states = {entry.name: entry.state for entry in facts.session.listing.entries}
     predicted = {entry.name: states[entry.name] is State.LISTED for entry in entries if entry.path}
+    known = {*predicted, *facts.client.listing.bundled_widths}
     both = [name for name in predicted if name in sent]
     return Drift(
         client_version=newest.client_version,
@@ -142,5 +137,5 @@ def _drift(facts: Facts, entries: tuple[ListingEntry, ...]) -> Drift | None:
         sent_bare=tuple(name for name in both if predicted[name] and not sent[name]),
         sent_whole=tuple(name for name in both if sent[name] and not predicted[name]),
         not_sent=tuple(name for name in predicted if name not in sent),
-        not_predicted=tuple(name for name in sent if name not in predicted and name not in BUNDLED_WIDTHS),
+        not_predicted=tuple(name for name in sent if name not in known),
     )

@@ -6,8 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 
-from cchealth.client.hooks import TOOL_EVENTS
-from cchealth.client.plugins import MANIFEST_FOLDER
+from cchealth.client.constants import MANIFEST_FOLDER
 from cchealth.environment.facts import Facts
 from cchealth.environment.faults import Faults
 from cchealth.environment.report import Area
@@ -38,7 +37,7 @@ def hook_inventory(facts: Facts, findings: list[Finding], faults: Faults) -> Hoo
             if len(owners) > 1
         ),
         llm_hooks=sum(row.type in _ASKING_A_MODEL for row in rows),
-        without_matcher=sum(row.event in TOOL_EVENTS and not row.matcher for row in rows),
+        without_matcher=sum(row.event in facts.client.hooks.tool_events and not row.matcher for row in rows),
         schema_issues=tuple(issues),
     )
 

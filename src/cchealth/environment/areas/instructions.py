@@ -6,8 +6,7 @@ import os
 from collections import deque
 from collections.abc import Iterator
 
-from cchealth.client.context import INSTRUCTION_LINES
-from cchealth.client.general import DOCS, MEMORY_CHARACTERS, MEMORY_LINES
+from cchealth.client.constants import DOCS
 from cchealth.environment.facts import Facts
 from cchealth.environment.report import Area, Status
 from cchealth.environment.scan import ClaudeMd, InstructionFile, Memory, Scan
@@ -56,28 +55,23 @@ def memory(facts: Facts) -> Memory | None:
     if not item:
         return None
     whole = item.uncut_text or item.text
-    lines, characters = line_count(whole), code_units(whole)
-    share = max(lines / MEMORY_LINES, characters / MEMORY_CHARACTERS)
+    lines, characters, limits = line_count(whole), code_units(whole), facts.client.limits
+    share = max(lines / limits.memory_lines, characters / limits.memory_characters)
     cut = line_count(item.text) if item.uncut_text else None
     return Memory(item.path, lines, characters, share, cut, facts.file_tokens(item.path, item.text))
 
 
 def instructions_area(facts: Facts, scan: Scan) -> Area:
+    most_lines, limits = facts.client.context.instruction_lines, facts.client.limits
     always = [row for row in (*scan.claude_md.files, *scan.rules) if row.load_mode == "always"]
     long = sum(row.over_line_limit for row in always)
     tokens = sum(row.tokens.tokens or 0 for row in always)
     share = scan.memory.share_of_cap if scan.memory else 0
-    status = (
-        Status.CRITICAL
-        if share >= 1
-        else Status.ATTENTION
-        if long or share > MEMORY_FILLING
-        else Status.HEALTHY
-    )
+    status = Status.of(critical=share >= 1, attention=long or share > MEMORY_FILLING)
     files = f"{counted(len(always), 'file')} at the start, ~{tokens:,} tokens"
     parts = [files if always else "No instruction file at the start"]
     if long:
-        parts.append(f"{long:,} over {INSTRUCTION_LINES} lines")
+        parts.append(f"{long:,} over {most_lines} lines")
     if scan.memory:
         parts.append(f"memory at {share:.0%} of its cap")
     notes = [*_notes(scan), *map(facts.with_familiar_paths, _log_notes(facts, scan))]
@@ -89,8 +83,8 @@ def instructions_area(facts: Facts, scan: Scan) -> Area:
             "compaction, and may refill the context at once: a risk of compaction thrashing."
         )
     threshold = (
-        f"Attention at an always-loaded file over {INSTRUCTION_LINES} lines, or memory over half its cap; "
-        f"critical at {MEMORY_LINES} lines or {MEMORY_CHARACTERS:,} characters of memory."
+        f"Attention at an always-loaded file over {most_lines} lines, or memory over half its cap; "
+        f"critical at {limits.memory_lines} lines or {limits.memory_characters:,} characters of memory."
     )
     source = DOCS + "memory#write-effective-instructions"
     return Area("8", "Instructions and memory", status, "; ".join(parts), tuple(notes), threshold, source)
@@ -133,7 +127,7 @@ def _row(facts: Facts, item: Instruction, logged: set[str] | None) -> Instructio
         compact_resilient=item.at_start,
         lines=lines,
         tokens=facts.file_tokens(item.path, item.text),
-        over_line_limit=item.at_start and lines > INSTRUCTION_LINES,
+        over_line_limit=item.at_start and lines > facts.client.context.instruction_lines,
         logged=None if logged is None else facts.reader.files.real(item.path) in logged,
     )
 

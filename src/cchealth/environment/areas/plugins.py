@@ -7,7 +7,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from cchealth.client.context import ORPHAN_DAYS
 from cchealth.environment.facts import Facts
 from cchealth.environment.report import Area
 from cchealth.environment.scan import InstalledPlugins, Orphan, Parts, PluginComponents, PluginRow, Scan
@@ -97,7 +96,7 @@ def inventory_area(facts: Facts, scan: Scan) -> Area:
     if plugins.orphans:
         notes.append(
             f"The cache holds {counted(plugins.orphan_count, 'orphaned version')}. "
-            f"They cost no context, and are swept after about {ORPHAN_DAYS} days."
+            f"They cost no context, and are swept after about {facts.client.plugins.orphan_days} days."
         )
     if rows and facts.usage.is_recorded:
         used = sum(bool(row.uses) for row in rows)

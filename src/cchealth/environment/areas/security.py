@@ -32,7 +32,7 @@ def skill_security(facts: Facts, findings: list[Finding], faults: Faults) -> Ski
 
 def security_area(security: SkillSecurity) -> Area:
     counts = security.counts_by_severity
-    status = Status.CRITICAL if "critical" in counts else Status.ATTENTION if counts else Status.HEALTHY
+    status = Status.of(critical="critical" in counts, attention=counts)
     scanned = counted(security.scanned_count, "component")
     summary = f"Nothing found in {scanned}" if security.scanned_count else "Nothing to scan"
     if counts:

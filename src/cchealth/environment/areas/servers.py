@@ -5,15 +5,14 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from cchealth.client.context import FIRST_PARTY_HOST, TOOL_SEARCH_PERCENT
-from cchealth.client.general import DOCS
+from cchealth.client.constants import DOCS, FIRST_PARTY_HOST
 from cchealth.environment.areas.hooks import ranked
 from cchealth.environment.evidence.transcripts import server_key
 from cchealth.environment.facts import Facts
 from cchealth.environment.report import Area, Status
 from cchealth.environment.scan import ContextMetrics, ServerRow, ToolSearch
 from cchealth.environment.tokens import UNKNOWN, Basis, Tokens
-from cchealth.model.settings import Settings
+from cchealth.model.session import Session
 from cchealth.syntax.scalars import as_boolean
 from cchealth.syntax.secrets import mask
 from cchealth.syntax.wording import counted, listed
@@ -23,7 +22,8 @@ _NO_BETAS = "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS"
 _RAW_CHARACTERS = 40
 
 
-def tool_search(settings: Settings) -> ToolSearch:
+def tool_search(session: Session) -> ToolSearch:
+    settings = session.settings
     raw = settings.variables.get(VARIABLE, "").strip()
     shown = mask(raw)[:_RAW_CHARACTERS] or None
     if settings.switch(_NO_BETAS) or as_boolean(raw) is False:
@@ -34,7 +34,7 @@ def tool_search(settings: Settings) -> ToolSearch:
         is_proxied = not host or host[1].lower() != FIRST_PARTY_HOST
         return ToolSearch(None, "upfront" if is_proxied else "deferred", None, is_proxied)
     if (auto := re.fullmatch(r"auto(?::(\d{1,3}))?", raw)) and int(auto[1] or 0) <= 100:
-        return ToolSearch(shown, "auto", int(auto[1] or TOOL_SEARCH_PERCENT), False)
+        return ToolSearch(shown, "auto", int(auto[1] or session.client.context.tool_search_percent), False)
     return ToolSearch(shown, "deferred" if as_boolean(raw) else "unknown", None, False)
 
 

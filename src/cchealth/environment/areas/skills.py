@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from cchealth.client.context import COMPACTED_SKILL_TOKENS, COMPACTED_SKILLS_TOKENS, SKILL_LINES
-from cchealth.client.general import DOCS
+from cchealth.client.constants import DOCS
 from cchealth.environment.facts import Facts
 from cchealth.environment.report import Area, Status
 from cchealth.environment.scan import Body, Preload, SkillRow
@@ -38,35 +37,30 @@ def preloads(facts: Facts) -> Iterator[Preload]:
             yield Preload(agent.name, agent.path, tuple(loaded), Tokens(sum(loaded.values())))
 
 
-def size_area(rows: tuple[Body, ...]) -> Area:
+def size_area(facts: Facts, rows: tuple[Body, ...]) -> Area:
+    over = f"over {facts.client.context.skill_lines} lines"
     long = sorted((body for body in rows if body.over_line_limit), key=lambda body: -body.lines)
-    status = Status.CRITICAL if len(long) >= _MANY_BODIES else Status.ATTENTION if long else Status.HEALTHY
-    summary = f"No SKILL.md over {SKILL_LINES} lines"
+    status, summary = Status.of(critical=len(long) >= _MANY_BODIES, attention=long), f"No SKILL.md {over}"
     if long:
-        summary = (
-            f"{counted(len(long), 'skill')} over {SKILL_LINES} lines; `{long[0].name}` has {long[0].lines:,}"
-        )
-    threshold = f"Attention at 1 or 2 files over {SKILL_LINES} lines; critical at {_MANY_BODIES} or more."
+        summary = f"{counted(len(long), 'skill')} {over}; `{long[0].name}` has {long[0].lines:,}"
+    threshold = f"Attention at 1 or 2 files {over}; critical at {_MANY_BODIES} or more."
     return Area("4a", "Body size", status, summary, (), threshold, DOCS + "skills#add-supporting-files")
 
 
-def compaction_area(rows: tuple[Body, ...]) -> Area:
+def compaction_area(facts: Facts, rows: tuple[Body, ...]) -> Area:
+    each, in_all = facts.client.context.compacted_skill_tokens, facts.client.context.compacted_skills_tokens
     sizes = [body.tokens.tokens or 0 for body in rows if body.cut_after_compaction]
-    status, summary = Status.HEALTHY, f"No body over {COMPACTED_SKILL_TOKENS:,} tokens"
+    status = Status.of(critical=len(sizes) >= _MANY_BODIES and sum(sizes) > in_all, attention=sizes)
+    summary = f"No body over {each:,} tokens"
     if sizes:
-        is_critical = len(sizes) >= _MANY_BODIES and sum(sizes) > COMPACTED_SKILLS_TOKENS
-        status = Status.CRITICAL if is_critical else Status.ATTENTION
-        summary = (
-            f"{counted(len(sizes), 'body', 'bodies')} over {COMPACTED_SKILL_TOKENS:,} tokens, "
-            f"~{sum(sizes):,} in all"
-        )
+        summary = f"{counted(len(sizes), 'body', 'bodies')} over {each:,} tokens, ~{sum(sizes):,} in all"
     note = (
-        f"After compaction an invoked skill keeps its first {COMPACTED_SKILL_TOKENS:,} tokens, and all of "
-        f"them {COMPACTED_SKILLS_TOKENS:,}. The skill listing is not restored."
+        f"After compaction an invoked skill keeps its first {each:,} tokens, and all of them {in_all:,}. "
+        "The skill listing is not restored."
     )
     threshold = (
-        f"Attention at any body over {COMPACTED_SKILL_TOKENS:,} tokens; critical at {_MANY_BODIES} or more "
-        f"that together pass {COMPACTED_SKILLS_TOKENS:,}."
+        f"Attention at any body over {each:,} tokens; critical at {_MANY_BODIES} or more "
+        f"that together pass {in_all:,}."
     )
     source = DOCS + "context-window#what-survives-compaction"
     return Area("4b", "After compaction", status, summary, (note,), threshold, source)
@@ -94,6 +88,6 @@ def _row(facts: Facts, entry: Listed, skill: Skill) -> SkillRow:
 
 def _body(facts: Facts, skill: Skill) -> Body:
     lines, tokens = line_count(skill.document.source.text), facts.estimate(skill.document.body)
-    is_long = skill.kind == "skill" and lines > SKILL_LINES
-    is_cut = tokens > COMPACTED_SKILL_TOKENS
+    is_long = skill.kind == "skill" and lines > facts.client.context.skill_lines
+    is_cut = tokens > facts.client.context.compacted_skill_tokens
     return Body(skill.name, skill.origin.plugin, skill.path, lines, Tokens(tokens), is_long, is_cut)

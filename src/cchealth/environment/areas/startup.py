@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from cchealth.client.context import BUILT_IN, OLDER_BUILT_IN, BuiltIn
-from cchealth.client.models import OLDER_CHARACTERS_PER_TOKEN
+from cchealth.client.context import BuiltIn
+from cchealth.environment.areas.servers import tool_search
 from cchealth.environment.evidence.context import ContextUsage
 from cchealth.environment.facts import Facts
 from cchealth.environment.load import agent_tokens, entry_tokens, source_of, text_load
 from cchealth.environment.report import Area, Cost, Startup
-from cchealth.environment.scan import Scan, ToolSearch
+from cchealth.environment.scan import Scan
 from cchealth.environment.tokens import UNKNOWN, Basis, Tokens
-from cchealth.model.session import Model, State
+from cchealth.model.session import Session, State
 from cchealth.syntax.wording import listed
 
 _LABELS = {
@@ -41,14 +41,16 @@ _CAVEAT = "Estimated. For measured figures, run `/context` and pass its output w
 _Bill = dict[str, Tokens]
 
 
-def built_in(model: Model) -> BuiltIn:
-    return OLDER_BUILT_IN if model.characters_per_token == OLDER_CHARACTERS_PER_TOKEN else BUILT_IN
+def built_in(session: Session) -> BuiltIn:
+    is_older = session.model.characters_per_token == session.client.models.older_characters_per_token
+    return session.client.context.older_built_in if is_older else session.client.context.built_in
 
 
-def loads_upfront(search: ToolSearch, model: Model) -> bool:
+def loads_upfront(session: Session) -> bool:
     """Under `auto`, only the built-in schemas can be held against the threshold."""
-    room = (search.threshold_percent or 0) * model.window / 100
-    return search.mode == "upfront" or built_in(model).deferred_tools < room
+    search = tool_search(session)
+    room = (search.threshold_percent or 0) * session.model.window / 100
+    return search.mode == "upfront" or built_in(session).deferred_tools < room
 
 
 def startup(facts: Facts, scan: Scan) -> Startup:
@@ -84,15 +86,14 @@ def startup_area(facts: Facts, bill: Startup) -> Area:
 
 
 def _estimated(facts: Facts, scan: Scan) -> tuple[_Bill, _Bill]:
-    model, servers = facts.session.model, scan.context_metrics.mcp_servers
-    own, is_upfront = built_in(model), loads_upfront(scan.env_and_settings.enable_tool_search, model)
+    own, is_upfront = built_in(facts.session), loads_upfront(facts.session)
     sources = {
         "system_prompt": Tokens(own.system_prompt),
         "tools": Tokens(own.tools + (own.deferred_tools if is_upfront else 0)),
         **{name: Tokens(size) for name, size in text_load(facts.session).items()},
     }
     deferred = {} if is_upfront else {"tools": Tokens(own.deferred_tools)}
-    for server in servers:
+    for server in scan.context_metrics.mcp_servers:
         (sources if is_upfront or server.always_load else deferred)["mcp"] = UNKNOWN
     return sources, deferred
 

@@ -48,24 +48,6 @@ class LastSession(NamedTuple):
     listing: dict[str, bool] | None
 
 
-class Transcripts(NamedTuple):
-    """Uses across all projects, sorted by name, and how much was read.
-
-    `skills` is keyed as the listing names them (`kit:a`), and also holds built-in commands (`clear`).
-    `mcp_servers` is keyed as tool names spell them: look one up with `server_key`. `unreadable_lines`
-    were cut off or broken; `oversized_lines` were over `MAX_LINE_BYTES` (mostly images) and passed over.
-    """
-
-    skills: dict[str, Uses]
-    agents: dict[str, Uses]
-    mcp_servers: dict[str, Uses]
-    newest: LastSession | None
-    files_read: int
-    unreadable_files: int
-    unreadable_lines: int
-    oversized_lines: int
-
-
 def server_key(name: str) -> str:
     """A server's name as tool names and `/context` spell it: `plugin:kit:my.db` is `plugin_kit_my_db`."""
     return re.sub(r"[^A-Za-z0-9_-]", "_", name)
@@ -77,31 +59,24 @@ def read_transcripts(config_dir: str, own_folder: str) -> Transcripts:
     A use counts once, however many resumed or forked sessions repeat it. Nothing is raised: a missing
     folder gives `files_read == 0`, and FIFOs and devices count as unreadable without being opened.
     """
-    projects = os.path.join(config_dir, "projects")
-    tally = _Tally()
+    found = Transcripts()
     sessions: list[tuple[float, str]] = []
-    for folder, _, names in os.walk(projects, onerror=tally.note_unreadable_folder):
+    for folder, _, names in os.walk(
+        os.path.join(config_dir, "projects"), onerror=found.note_unreadable_folder
+    ):
         for name in names:
             if name.endswith(".jsonl"):
                 path = os.path.join(folder, name)
-                modified = tally.read(path)
+                modified = found.read(path)
                 if folder == own_folder and modified is not None:
                     sessions.append((modified, path))
     newest_first = (path for _, path in sorted(sessions, reverse=True)[:_SESSIONS_TRIED])
-    return Transcripts(
-        dict(sorted(tally.skills.items())),
-        dict(sorted(tally.agents.items())),
-        dict(sorted(tally.mcp_servers.items())),
-        next(filter(None, map(_read_session, newest_first)), None),
-        tally.files_read,
-        tally.unreadable_files,
-        tally.unreadable_lines,
-        tally.oversized_lines,
-    )
+    found.newest = next(filter(None, map(_read_session, newest_first)), None)
+    return found
 
 
-def _lines(path: str) -> Iterator[bytes | None]:
-    """Each line of a file in bounded memory; None stands for an oversized one."""
+def _lines(path: str) -> Iterator[bytes]:
+    """A file's lines in bounded memory. Those over `MAX_LINE_BYTES` are mostly images, and are left out."""
     with open(path, "rb", buffering=256 * 1024) as stream:
         read_line = partial(stream.readline, MAX_LINE_BYTES)
         for line in iter(read_line, b""):
@@ -110,15 +85,22 @@ def _lines(path: str) -> Iterator[bytes | None]:
                 continue
             while line and not line.endswith(b"\n"):
                 line = read_line()
-            yield None
 
 
-class _Tally:
+class Transcripts:
+    """Uses across all projects, and how much was read.
+
+    `skills` is keyed as the listing names them (`kit:a`), and also holds built-in commands (`clear`).
+    `mcp_servers` is keyed as tool names spell them: look one up with `server_key`. `unreadable_lines`
+    were cut off or broken.
+    """
+
     def __init__(self) -> None:
         self.skills: dict[str, Uses] = {}
         self.agents: dict[str, Uses] = {}
         self.mcp_servers: dict[str, Uses] = {}
-        self.files_read = self.unreadable_files = self.unreadable_lines = self.oversized_lines = 0
+        self.files_read = self.unreadable_files = self.unreadable_lines = 0
+        self.newest: LastSession | None = None
         self._counted: set[int] = set()
 
     def note_unreadable_folder(self, error: OSError) -> None:
@@ -140,9 +122,7 @@ class _Tally:
 
     def _scan(self, path: str) -> None:
         for line in _lines(path):
-            if line is None:
-                self.oversized_lines += 1
-            elif not line.endswith(b"}\n") and not line.rstrip().endswith(b"}"):
+            if not line.endswith(b"}\n") and not line.rstrip().endswith(b"}"):
                 self.unreadable_lines += not line.isspace()
             elif (b'"tool_use"' in line and _COUNTED_TOOL.search(line)) or b"<command-name>" in line:
                 record = json_object(line)
@@ -204,7 +184,7 @@ def _read_session(path: str) -> LastSession | None:
     replies: deque[bytes] = deque(maxlen=_REPLIES_KEPT)
     listing: dict[str, bool] | None = None
     try:
-        for line in filter(None, _lines(path)):
+        for line in _lines(path):
             if b'"skill_listing"' in line:
                 listing = _updated_listing(listing, json_object(line) or {})
             elif b'"assistant"' in line and b'"model"' in line and b'"<synthetic>"' not in line:

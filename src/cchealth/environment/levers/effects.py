@@ -1,68 +1,58 @@
-"""Loads the environment again with each proposal made, and ranks what that gains."""
+"""Loads the environment again with each lever's edit made, and ranks what that gains."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
-from cchealth.changes.edit import Edit, EditError, applied
-from cchealth.environment.areas.servers import tool_search
+from cchealth.changes.edit import EditError, applied
 from cchealth.environment.areas.startup import built_in, loads_upfront
 from cchealth.environment.facts import Facts
-from cchealth.environment.levers.files import file_proposals
-from cchealth.environment.levers.listing import listing_proposals
-from cchealth.environment.levers.proposal import Proposal
+from cchealth.environment.levers import files, listing
+from cchealth.environment.levers.candidate import LeverCandidate
 from cchealth.environment.load import text_load
-from cchealth.environment.report import Lever, ListingBill
-from cchealth.environment.scan import Scan
+from cchealth.environment.report import Lever, Report
 from cchealth.environment.tokens import UNKNOWN, Tokens
 from cchealth.loader.session import load_session
 from cchealth.model.session import Held, Session, State
 from cchealth.syntax.wording import counted
 
-
-class _Ranked(NamedTuple):
-    gain: int
-    """Tokens saved, and tokens of descriptions given back. What a larger budget buys counts half."""
-    lever: Lever
-
-
-def levers(facts: Facts, bill: ListingBill, scan: Scan) -> tuple[Lever, ...]:
-    """Each kind makes one proposal of all its candidates, so the number of reloads is fixed."""
-    proposals = (*listing_proposals(facts, bill, scan), *file_proposals(facts, scan))
-    load = _startup_tokens(facts, facts.session)
-    ranked = filter(None, (_tried(facts, proposal, load) for proposal in proposals))
-    return tuple(r.lever for r in sorted(ranked, key=lambda r: (r.lever.when != "start-up", -r.gain)))
+# Each makes one candidate of all that it finds, so the number of reloads is fixed.
+PROPOSERS = (
+    *(listing.make_manual, listing.hide_unused, listing.trim_descriptions, listing.disable_plugins),
+    *(listing.raise_budget, files.scope_rules, files.drop_imports, files.split_instructions),
+    *(files.move_bodies, files.defer_schemas),
+)
 
 
-def _tried(facts: Facts, proposal: Proposal, load_before: int) -> _Ranked | None:
-    before = facts.session
+def levers(facts: Facts, report: Report) -> tuple[Lever, ...]:
+    tried = filter(None, (_tried(facts, propose(facts, report)) for propose in PROPOSERS))
+    return tuple(lever for _, lever in sorted(tried, key=lambda t: (t[1].when != "start-up", -t[0])))
+
+
+def _tried(facts: Facts, candidate: LeverCandidate | None) -> tuple[int, Lever] | None:
+    """With its gain: tokens saved, and tokens of descriptions given back. What a budget buys counts half."""
+    if not candidate or not candidate.tasks:
+        return None
     try:
-        overlay = applied(facts.reader.files, Edit(proposal.title, tuple(proposal.edits)))
+        overlay = applied(facts.reader.files, candidate.edit)
     except EditError:
         return None
-    after = load_session(facts.reader.over(overlay), before.launch)
-    if proposal.kind == "move-body":
+    before, after = facts.session, load_session(facts.reader.over(overlay), facts.session.launch)
+    kind, area, title, evidence, tasks = candidate
+    steps = tuple(task.told for task in tasks)
+    if kind == "move-body":
         saved = _body_tokens(facts, before) - _body_tokens(facts, after)
-        in_all = " in all" if len(proposal.steps) > 1 else ""
-        effect = f"Saves ~{saved:,} tokens{in_all} on use, none at the start."
-        return _Ranked(saved, _lever(proposal, effect, "on-use", Tokens(saved), ()))
+        effect = f"Saves ~{saved:,} tokens{' in all' if len(steps) > 1 else ''} on use, none at the start."
+        return saved, Lever(kind, area, title, effect, evidence, "on-use", Tokens(saved), (), steps)
 
-    saved = load_before - _startup_tokens(facts, after)
+    saved = _startup_tokens(facts, before) - _startup_tokens(facts, after)
     restored, displaced = _given_back(before, after), _given_back(after, before)
-    width = sum(restored.values()) - sum(displaced.values())
-    given_back = width // before.model.characters_per_token
-    gain = given_back // 2 if proposal.kind == "raise-budget" else saved + given_back
+    given_back = (sum(restored.values()) - sum(displaced.values())) // before.model.characters_per_token
+    gain = given_back // 2 if kind == "raise-budget" else saved + given_back
     saves_unknown = _hides_server_schemas(before, after) and not facts.measured
     if gain <= 0 and not saves_unknown:
         return None
     effect = _effect(saved, len(restored), _bare(before), _bare(after), saves_unknown)
     saving = UNKNOWN if saves_unknown and not saved else Tokens(saved)
-    return _Ranked(gain, _lever(proposal, effect, "start-up", saving, tuple(restored)))
-
-
-def _lever(proposal: Proposal, effect: str, when: str, saving: Tokens, restored: tuple[str, ...]) -> Lever:
-    kind, area, title, evidence, steps, _ = proposal
-    return Lever(kind, area, title, effect, evidence, when, saving, restored, tuple(steps))
+    return gain, Lever(kind, area, title, effect, evidence, "start-up", saving, tuple(restored), steps)
 
 
 def _effect(saved: int, restored: int, was_bare: int, still_bare: int, saves_unknown: bool) -> str:
@@ -94,20 +84,16 @@ def _given_back(before: Session, after: Session) -> dict[str, int]:
     }
 
 
-def _is_upfront(session: Session) -> bool:
-    return loads_upfront(tool_search(session.settings), session.model)
-
-
 def _hides_server_schemas(before: Session, after: Session) -> bool:
     has_servers = any(not server.skip for server in before.inventory.servers)
-    return has_servers and _is_upfront(before) and not _is_upfront(after)
+    return has_servers and loads_upfront(before) and not loads_upfront(after)
 
 
 def _startup_tokens(facts: Facts, session: Session) -> int:
     """All that a lever can change."""
     measured = facts.measured.categories.get("mcp_tools", 0) if facts.measured else 0
-    schemas = built_in(session.model).deferred_tools + measured
-    return text_load(session).total() + (schemas if _is_upfront(session) else 0)
+    schemas = built_in(session).deferred_tools + measured
+    return text_load(session).total() + (schemas if loads_upfront(session) else 0)
 
 
 def _body_tokens(facts: Facts, session: Session) -> int:

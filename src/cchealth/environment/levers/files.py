@@ -3,25 +3,20 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
 
 from cchealth.changes.edit import Replace
-from cchealth.changes.frontmatter_edits import set_field
-from cchealth.client.context import COMPACTED_SKILL_TOKENS, INSTRUCTION_LINES, SKILL_LINES
 from cchealth.environment.areas.servers import VARIABLE
 from cchealth.environment.facts import Facts
-from cchealth.environment.levers.listing import is_own
-from cchealth.environment.levers.proposal import (
-    MOST_STEPS,
-    Move,
-    Proposal,
-    merge_settings,
+from cchealth.environment.levers.candidate import (
+    MOST_TASKS,
+    LeverCandidate,
+    Task,
+    field_task,
+    is_own,
     one_or_many,
-    settings_path,
+    user_setting,
 )
-from cchealth.environment.report import LeverStep
-from cchealth.environment.scan import Scan
-from cchealth.model.components import Scope
+from cchealth.environment.report import LeverStep, Report
 from cchealth.model.instructions import Instruction, Reach
 from cchealth.syntax.frontmatter import Document, Reading
 from cchealth.syntax.source import Span, line_count
@@ -33,39 +28,22 @@ _INSTRUCTION_TOKENS = 5_000
 _EXAMPLE_PATHS = '["src/**"]'
 
 
-def file_proposals(facts: Facts, scan: Scan) -> Iterator[Proposal]:
-    at_start = [item for item in facts.found.instructions if item.at_start]
-    own = [item for item in at_start if item.reach not in (Reach.MANAGED, Reach.MEMORY)]
-    own.sort(key=lambda item: -len(item.text))
-    yield from _scope_rules(facts, [item for item in own if item.kind == "rule"])
-    yield from _drop_imports(facts, own)
-    yield from _split(facts, [item for item in own if item.kind == "instructions"])
-    yield from _move_bodies(facts, scan)
-    if scan.env_and_settings.enable_tool_search.mode in ("upfront", "auto"):
-        yield from _defer_schemas(facts, scan)
-
-
-def _scope_rules(facts: Facts, rules: list[Instruction]) -> Iterator[Proposal]:
+def scope_rules(facts: Facts, report: Report) -> LeverCandidate:
     large = [
         rule
-        for rule in rules
-        if rule.document.reading is not Reading.LOST and facts.estimate(rule.text) >= _RULE_TOKENS
-    ][:MOST_STEPS]
+        for rule in _own_at_start(facts)
+        if rule.kind == "rule" and rule.document.reading is not Reading.LOST
+        if facts.estimate(rule.text) >= _RULE_TOKENS
+    ][:MOST_TASKS]
     action = "Put this in the frontmatter, with the files that the rule is about"
-    moves = [
-        Move(
-            LeverStep(action, *rule.document.place("paths")[:2], snippet=f"paths: {_EXAMPLE_PATHS}"),
-            set_field(rule.document, "paths", _EXAMPLE_PATHS),
-        )
-        for rule in large
-    ]
-    if moves:
-        title = f"Scope {one_or_many([os.path.basename(rule.path) for rule in large], 'rule')} with `paths`"
-        yield Proposal.of("scope-rule", "8", title, "A rule without `paths` loads in every session.", moves)
+    tasks = [field_task(action, rule.document, "paths", _EXAMPLE_PATHS) for rule in large]
+    title = f"Scope {one_or_many([os.path.basename(rule.path) for rule in large], 'rule')} with `paths`"
+    return LeverCandidate("scope-rule", "8", title, "A rule without `paths` loads in every session.", tasks)
 
 
-def _drop_imports(facts: Facts, items: list[Instruction]) -> Iterator[Proposal]:
+def drop_imports(facts: Facts, report: Report) -> LeverCandidate | None:
     """The imports of the file that brings in most. Each counts with all that it imports in turn."""
+    items = _own_at_start(facts)
     weights = {item.path: facts.estimate(item.text) for item in items}
     importers = {item.path: item.imported_at.path for item in items if item.imported_at}
     for path, tokens in list(weights.items()):
@@ -76,64 +54,74 @@ def _drop_imports(facts: Facts, items: list[Instruction]) -> Iterator[Proposal]:
         if item.imported_at and item.imported_at.path not in importers:
             by_file.setdefault(item.imported_at.path, []).append(item)
     if not by_file:
-        return
+        return None
     path = max(by_file, key=lambda path: sum(weights[item.path] for item in by_file[path]))
     imports = sorted(by_file[path], key=lambda item: -weights[item.path])
     if sum(weights[item.path] for item in imports) >= _INSTRUCTION_TOKENS:
         imports = [item for item in imports if weights[item.path] >= _RULE_TOKENS] or imports
     else:
         imports = [item for item in imports if weights[item.path] >= _IMPORT_TOKENS]
-    imports = imports[:MOST_STEPS]
+    imports = imports[:MOST_TASKS]
     source = next(item.document.source for item in facts.found.instructions if item.path == path)
-    moves = []
+    tasks = []
     for item in imports:
         line, column = item.imported_at[1:3] if item.imported_at else (1, 1)
-        start = source.line_span(line).start + column - 1
-        action = (
-            f"Remove the `@` that imports `{os.path.basename(item.path)}` (~{weights[item.path]:,} tokens)"
-        )
-        moves.append(Move(LeverStep(action, path, line), Replace(path, Span(start, start + 1), "")))
-    if moves:
-        names = one_or_many([os.path.basename(item.path) for item in imports], "file")
-        evidence = "An import loads whole in every session. A plain path is read when it is needed."
-        title = f"Stop importing {names} in `{os.path.basename(path)}`"
-        yield Proposal.of("split-instructions", "8", title, evidence, moves)
+        start, name = source.line_span(line).start + column - 1, os.path.basename(item.path)
+        action = f"Remove the `@` that imports `{name}` (~{weights[item.path]:,} tokens)"
+        tasks.append(Task(LeverStep(action, path, line), [Replace(path, Span(start, start + 1), "")]))
+    names = one_or_many([os.path.basename(item.path) for item in imports], "file")
+    evidence = "An import loads whole in every session. A plain path is read when it is needed."
+    title = f"Stop importing {names} in `{os.path.basename(path)}`"
+    return LeverCandidate("split-instructions", "8", title, evidence, tasks)
 
 
-def _split(facts: Facts, items: list[Instruction]) -> Iterator[Proposal]:
-    long = [
-        item
-        for item in items
-        if line_count(item.text) > INSTRUCTION_LINES or facts.estimate(item.text) > _INSTRUCTION_TOKENS
-    ]
-    target = "skills, or rules with `paths`"
-    cuts = [
-        (item, _cut(facts, item.document, INSTRUCTION_LINES, _INSTRUCTION_TOKENS, target)) for item in long
-    ]
-    if moves := [move for _, move in cuts if move]:
-        names = one_or_many([os.path.basename(item.path) for item, move in cuts if move], "instruction file")
-        evidence = f"Over {INSTRUCTION_LINES} lines or {_INSTRUCTION_TOKENS:,} tokens, in every session."
-        yield Proposal.of("split-instructions", "8", f"Split {names}", evidence, moves)
+def split_instructions(facts: Facts, report: Report) -> LeverCandidate:
+    most_lines, target = facts.client.context.instruction_lines, "skills, or rules with `paths`"
+    tasks = {
+        item.path: task
+        for item in _own_at_start(facts)
+        if item.kind == "instructions"
+        if line_count(item.text) > most_lines or facts.estimate(item.text) > _INSTRUCTION_TOKENS
+        if (task := _cut(facts, item.document, most_lines, _INSTRUCTION_TOKENS, target))
+    }
+    title = f"Split {one_or_many([*map(os.path.basename, tasks)], 'instruction file')}"
+    evidence = f"Over {most_lines} lines or {_INSTRUCTION_TOKENS:,} tokens, in every session."
+    return LeverCandidate("split-instructions", "8", title, evidence, [*tasks.values()])
 
 
-def _move_bodies(facts: Facts, scan: Scan) -> Iterator[Proposal]:
+def move_bodies(facts: Facts, report: Report) -> LeverCandidate:
+    most_lines, most_tokens = facts.client.context.skill_lines, facts.client.context.compacted_skill_tokens
     own = {skill.path: skill for skill in facts.found.skills if is_own(skill) and not skill.skip}
     large = [
         own[body.path]
-        for body in scan.skill_bodies
+        for body in report.scan.skill_bodies
         if body.path in own and (body.over_line_limit or body.cut_after_compaction)
-    ][:MOST_STEPS]
+    ][:MOST_TASKS]
     target = "a file under `references/`, and link to it"
-    cuts = [
-        (skill, _cut(facts, skill.document, SKILL_LINES, COMPACTED_SKILL_TOKENS, target)) for skill in large
-    ]
-    if moves := [move for _, move in cuts if move]:
-        names = one_or_many([skill.name for skill, move in cuts if move], "skill")
-        evidence = f"Over {SKILL_LINES} lines or {COMPACTED_SKILL_TOKENS:,} tokens, loaded whole on each use."
-        yield Proposal.of("move-body", "4a", f"Move part of {names} into references", evidence, moves)
+    tasks = {
+        s.name: task for s in large if (task := _cut(facts, s.document, most_lines, most_tokens, target))
+    }
+    title = f"Move part of {one_or_many([*tasks], 'skill')} into references"
+    evidence = f"Over {most_lines} lines or {most_tokens:,} tokens, loaded whole on each use."
+    return LeverCandidate("move-body", "4a", title, evidence, [*tasks.values()])
 
 
-def _cut(facts: Facts, document: Document, most_lines: int, most_tokens: int, target: str) -> Move | None:
+def defer_schemas(facts: Facts, report: Report) -> LeverCandidate:
+    search = report.scan.env_and_settings.enable_tool_search
+    tasks = user_setting(facts, "true", "env", VARIABLE) if search.mode in ("upfront", "auto") else []
+    evidence = "Tool schemas load at the start."
+    if search.proxy_fallback:
+        evidence += " Your proxy must pass `tool_reference` blocks on."
+    return LeverCandidate("defer-mcp", "7", "Defer tool schemas until they are needed", evidence, tasks)
+
+
+def _own_at_start(facts: Facts) -> list[Instruction]:
+    """The longest first."""
+    own = (item for item in facts.found.instructions if item.reach not in (Reach.MANAGED, Reach.MEMORY))
+    return sorted((item for item in own if item.at_start), key=lambda item: -len(item.text))
+
+
+def _cut(facts: Facts, document: Document, most_lines: int, most_tokens: int, target: str) -> Task | None:
     """Takes off the lines from the first that passes either limit."""
     source, last = document.source, line_count(document.source.text)
     tokens = 0
@@ -144,14 +132,5 @@ def _cut(facts: Facts, document: Document, most_lines: int, most_tokens: int, ta
             told = LeverStep(
                 f"Move lines {line:,} to {last:,}, or as much, into {target}", document.path, line
             )
-            return Move(told, Replace(document.path, span, ""))
+            return Task(told, [Replace(document.path, span, "")])
     return None
-
-
-def _defer_schemas(facts: Facts, scan: Scan) -> Iterator[Proposal]:
-    path = settings_path(facts, Scope.USER, "env", VARIABLE)
-    if move := merge_settings(facts, path, {"env": {VARIABLE: "true"}}):
-        evidence = "Tool schemas load at the start."
-        if scan.env_and_settings.enable_tool_search.proxy_fallback:
-            evidence += " Your proxy must pass `tool_reference` blocks on."
-        yield Proposal.of("defer-mcp", "7", "Defer tool schemas until they are needed", evidence, [move])

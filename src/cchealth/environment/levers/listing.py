@@ -4,25 +4,27 @@ from __future__ import annotations
 
 import math
 import shlex
-from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from cchealth.changes.edit import Replace
 from cchealth.changes.frontmatter_edits import set_field
+from cchealth.changes.keys import SetKey
 from cchealth.environment.areas.plugins import contents_by_plugin, installations, uses_of
 from cchealth.environment.facts import Facts
-from cchealth.environment.levers.proposal import (
-    MOST_STEPS,
-    Move,
-    Proposal,
-    merge_settings,
+from cchealth.environment.levers.candidate import (
+    MOST_TASKS,
+    OWN_SCOPES,
+    LeverCandidate,
+    Task,
+    field_task,
+    is_own,
     one_or_many,
     settings_path,
+    settings_task,
+    user_setting,
 )
-from cchealth.environment.report import LeverStep, ListingBill
-from cchealth.environment.scan import Scan
-from cchealth.model.components import Scope, Skill
+from cchealth.environment.report import LeverStep, Report
+from cchealth.model.components import Scope
 from cchealth.model.inventory import Inventory
 from cchealth.model.plugins import Plugin
 from cchealth.model.session import Held, Listed
@@ -31,7 +33,6 @@ from cchealth.syntax.scalars import as_list, as_mapping, as_text
 
 BUDGET_VARIABLE = "SLASH_COMMAND_TOOL_CHAR_BUDGET"
 _FRACTION = "skillListingBudgetFraction"
-_OWN = (Scope.USER, Scope.PROJECT, Scope.ADDED)
 _TRIMMED_CHARACTERS = 250
 _WIDE_BUNDLED = 1_000
 _MOST_OF_WINDOW = 0.1
@@ -39,122 +40,117 @@ _ROOM_TO_GROW = 1.1
 _NEW_SECONDS = 7 * 86_400
 
 
-def is_own(skill: Skill) -> bool:
-    """Plugins are replaced on update, and managed files aren't the user's to change."""
-    return skill.origin.scope in _OWN
+def make_manual(facts: Facts, report: Report) -> LeverCandidate:
+    own = (entry.skill for entry in _hideable(facts, report) if entry.skill and is_own(entry.skill))
+    typed = [skill for skill in own if facts.usage.of_skill(skill.name, skill.label).only_typed][:MOST_TASKS]
+    action = "Put this in the frontmatter"
+    tasks = [field_task(action, skill.document, "disable-model-invocation", "true") for skill in typed]
+    title = f"Make {one_or_many([skill.name for skill in typed], 'skill')} manual only"
+    evidence = f"Typed by you and never chosen by the model, in {facts.usage.history}."
+    return LeverCandidate("manual-only", "3", title, evidence, tasks)
 
 
-def listing_proposals(facts: Facts, bill: ListingBill, scan: Scan) -> Iterator[Proposal]:
-    competing = [entry for entry in facts.session.listing.entries if entry.held in (None, Held.BUDGET)]
-    competing.sort(key=lambda entry: -entry.full_width)
-    preloaded = {name for preload in scan.subagent_preloads for name in preload.skills}
-    hideable = [e for e in competing if e.name not in preloaded and (not e.skill or e.skill.user_invocable)]
-    yield from _manual_only(facts, hideable)
-    yield from _override(facts, hideable, bool(bill.losing_description))
-    yield from _trim(bill, competing)
-    yield from _disable_plugins(facts, preloaded)
-    if bill.losing_description and bill.wanted > bill.bundled:
-        yield from _raise_budget(facts, bill)
-
-
-def _manual_only(facts: Facts, entries: list[Listed]) -> Iterator[Proposal]:
-    own = (entry.skill for entry in entries if entry.skill and is_own(entry.skill))
-    typed = [skill for skill in own if facts.usage.of_skill(skill.name, skill.label).only_typed][:MOST_STEPS]
-    key = "disable-model-invocation"
-    moves = [
-        Move(
-            LeverStep("Put this in the frontmatter", *skill.document.place(key)[:2], snippet=f"{key}: true"),
-            set_field(skill.document, key, "true"),
-        )
-        for skill in typed
-    ]
-    if moves:
-        title = f"Make {one_or_many([skill.name for skill in typed], 'skill')} manual only"
-        evidence = f"Typed by you and never chosen by the model, in {facts.usage.history}."
-        yield Proposal.of("manual-only", "3", title, evidence, moves)
-
-
-def _override(facts: Facts, entries: list[Listed], is_overflowing: bool) -> Iterator[Proposal]:
+def hide_unused(facts: Facts, report: Report) -> LeverCandidate:
     """Only wide bundled skills are hidden, to make room, and a project's only if it was worked in."""
-    scopes = {Scope.USER, *(_OWN if facts.usage.transcripts.newest else ())}
-    scopes |= {Scope.BUNDLED} if is_overflowing else set()
-    unused: list[tuple[str, Scope]] = []
-    for entry in entries if facts.usage.covers_skills else ():
-        scope, label = (entry.skill.origin.scope, entry.skill.label) if entry.skill else (Scope.BUNDLED, "")
-        is_worth_it = entry.skill or entry.full_width >= _WIDE_BUNDLED
-        if scope in scopes and is_worth_it and not facts.usage.of_skill(entry.name, label).total:
-            unused.append((entry.name, scope))
+    bare = set(report.listing.losing_description)
+    scopes = {Scope.USER, *(OWN_SCOPES if facts.usage.transcripts.newest else ())}
+    scopes |= {Scope.BUNDLED} if bare else set()
     by_file: dict[str, dict[str, str]] = {}
-    for name, scope in unused:
-        path = settings_path(facts, scope, "skillOverrides", name)
-        by_file.setdefault(path, {})[name] = "user-invocable-only"
-    names: list[str] = []
-    moves = []
-    for path, overrides in by_file.items():
-        if move := merge_settings(facts, path, {"skillOverrides": overrides}):
-            names += overrides
-            moves.append(move)
-    if moves:
-        title = f"Hide {one_or_many(names, 'unused skill')} from the model"
-        evidence = f"No use in {facts.usage.history}"
-        if bare := len({entry.name for entry in entries if entry.held is Held.BUDGET}.intersection(names)):
-            evidence += f", though the model is sent no description for {bare:,} of them"
-        evidence += ". You can still call a hidden skill by name."
-        yield Proposal.of("override", "3", title, evidence, moves)
+    for entry in _hideable(facts, report) if facts.usage.covers_skills else ():
+        scope, label = (entry.skill.origin.scope, entry.skill.label) if entry.skill else (Scope.BUNDLED, "")
+        is_worth_it = scope in scopes and (entry.skill or entry.full_width >= _WIDE_BUNDLED)
+        is_unused = is_worth_it and not facts.usage.of_skill(entry.name, label).total
+        if is_unused and (path := settings_path(facts, scope, "skillOverrides", entry.name)):
+            by_file.setdefault(path, {})[entry.name] = "user-invocable-only"
+    names = [name for overrides in by_file.values() for name in overrides]
+    title = f"Hide {one_or_many(names, 'unused skill')} from the model"
+    evidence = f"No use in {facts.usage.history}"
+    if unseen := len(bare.intersection(names)):
+        evidence += f", though the model is sent no description for {unseen:,} of them"
+    evidence += ". You can still call a hidden skill by name."
+    tasks = [settings_task(path, overrides, "skillOverrides") for path, overrides in by_file.items()]
+    return LeverCandidate("override", "3", title, evidence, tasks)
 
 
-def _trim(bill: ListingBill, entries: list[Listed]) -> Iterator[Proposal]:
-    outsized = {*bill.over_cap, *bill.over_twice_mean}
+def trim_descriptions(facts: Facts, report: Report) -> LeverCandidate:
+    outsized = {*report.listing.over_cap, *report.listing.over_twice_mean}
     skills = [
         entry.skill
-        for entry in entries
+        for entry in _competing(facts)
         if entry.skill and is_own(entry.skill) and entry.name in outsized
         if len(entry.text or "") > 2 * _TRIMMED_CHARACTERS
-    ][:MOST_STEPS]
-    steps: list[LeverStep] = []
-    edits: list[Replace] = []
+    ][:MOST_TASKS]
+    tasks = []
     for skill in skills:
         fields = "`description` and `when_to_use` together" if skill.when_to_use else "`description`"
         length = len(skill.description) + len(skill.when_to_use)
         action = f"Shorten {fields} from {length:,} to {_TRIMMED_CHARACTERS} characters"
-        steps.append(LeverStep(action, *skill.document.place("description")[:2]))
         kept = " ".join(f"{skill.description} {skill.when_to_use}".replace("---", "===").split())
-        edits.append(set_field(skill.document, "description", quoted(kept[:_TRIMMED_CHARACTERS])))
+        made = [set_field(skill.document, "description", quoted(kept[:_TRIMMED_CHARACTERS]))]
         if skill.when_to_use:
-            edits.append(set_field(skill.document, "when_to_use", '""'))
-    if skills:
-        title = f"Trim the description of {one_or_many([skill.name for skill in skills], 'skill')}"
-        yield Proposal("trim", "3", title, "Over the cap, or over twice the mean length.", steps, edits)
+            made.append(set_field(skill.document, "when_to_use", '""'))
+        tasks.append(Task(LeverStep(action, *skill.document.place("description")[:2]), made))
+    title = f"Trim the description of {one_or_many([skill.name for skill in skills], 'skill')}"
+    return LeverCandidate("trim", "3", title, "Over the cap, or over twice the mean length.", tasks)
 
 
-def _disable_plugins(facts: Facts, preloaded: set[str]) -> Iterator[Proposal]:
+def disable_plugins(facts: Facts, report: Report) -> LeverCandidate:
+    """A project's plugin is called unused only if the project was worked in."""
     contents, records = contents_by_plugin(facts.found), installations(facts)
     active = [plugin for plugin in facts.found.plugins if not plugin.skip]
-    needed = {name.partition(":")[0] for name in preloaded} | {
+    needed = {name.partition(":")[0] for name in _preloaded(report)} | {
         as_text(as_mapping(item).get("name", item)).partition("@")[0]
         for plugin in active
         for item in as_list(plugin.fields.get("dependencies"))
     }
     scopes = {file.path: file.origin.scope for file in facts.session.settings.files}
-    by_file: dict[str, list[Plugin]] = {}
+    names, tasks = [], []
     for plugin in active:
-        place = facts.session.settings.place("enabledPlugins", plugin.id)
+        key = ("enabledPlugins", plugin.id)
+        path = facts.session.settings.place(*key) and settings_path(facts, Scope.USER, *key)
+        if not path or not (scopes[path] is Scope.USER or facts.usage.transcripts.newest):
+            continue
         is_new = any(_is_new(record, facts) for record in records.get(plugin.id, ()))
         is_unused = _is_unused(facts, plugin, contents[plugin.name, plugin.root])
-        if place and is_unused and not is_new and plugin.name not in needed:
-            by_file.setdefault(place.path, []).append(plugin)
-    names, steps, edits = [], [], []
-    for path, plugins in by_file.items():
-        was_in_use = scopes[path] is Scope.USER or facts.usage.transcripts.newest
-        move = merge_settings(facts, path, {"enabledPlugins": {plugin.id: False for plugin in plugins}})
-        if move and was_in_use:
-            names += [plugin.name for plugin in plugins]
-            commands = (["claude", "plugin", "disable", p.id, "--scope", scopes[path]] for p in plugins)
-            steps += [LeverStep("Run", command=shlex.join(words)) for words in commands]
-            edits.append(move.made)
-    if names:
-        title = f"Disable {one_or_many(names, 'unused plugin')}"
-        yield Proposal("disable-plugin", "1", title, f"No use in {facts.usage.history}.", steps, edits)
+        if is_unused and not is_new and plugin.name not in needed:
+            command = shlex.join(["claude", "plugin", "disable", plugin.id, "--scope", scopes[path]])
+            names.append(plugin.name)
+            tasks.append(Task(LeverStep("Run", command=command), [SetKey(path, key, "false")]))
+    title = f"Disable {one_or_many(names, 'unused plugin')}"
+    return LeverCandidate("disable-plugin", "1", title, f"No use in {facts.usage.history}.", tasks)
+
+
+def raise_budget(facts: Facts, report: Report) -> LeverCandidate:
+    bill, window = report.listing, report.model.window * report.model.characters_per_token
+    wanted = int(bill.wanted * _ROOM_TO_GROW)
+    tasks = []
+    if bill.losing_description and bill.wanted > bill.bundled:
+        if facts.session.settings.variables.get(BUDGET_VARIABLE):
+            budget = min(math.ceil(wanted / 1000) * 1000, int(window * _MOST_OF_WINDOW))
+            tasks = user_setting(facts, str(budget), "env", BUDGET_VARIABLE)
+        else:
+            fraction = min((wanted * 1000 // window + 1) / 1000, _MOST_OF_WINDOW)
+            tasks = user_setting(facts, fraction, _FRACTION)
+    evidence = (
+        f"The listing needs {bill.wanted:,} characters, {bill.wanted / window:.1%} of the window, "
+        f"and has {bill.budget:,}."
+    )
+    return LeverCandidate("raise-budget", "3", "Raise the skill listing's budget", evidence, tasks)
+
+
+def _competing(facts: Facts) -> list[Listed]:
+    """What takes part of the budget, widest first."""
+    entries = (entry for entry in facts.session.listing.entries if entry.held in (None, Held.BUDGET))
+    return sorted(entries, key=lambda entry: -entry.full_width)
+
+
+def _preloaded(report: Report) -> set[str]:
+    return {name for preload in report.scan.subagent_preloads for name in preload.skills}
+
+
+def _hideable(facts: Facts, report: Report) -> list[Listed]:
+    needed = _preloaded(report)
+    return [e for e in _competing(facts) if e.name not in needed and (not e.skill or e.skill.user_invocable)]
 
 
 def _is_unused(facts: Facts, plugin: Plugin, held: Inventory) -> bool:
@@ -171,21 +167,3 @@ def _is_new(record: dict[str, Any], facts: Facts) -> bool:
     except (ValueError, OverflowError, OSError):
         return False
     return facts.session.launch.machine.now - installed < _NEW_SECONDS
-
-
-def _raise_budget(facts: Facts, bill: ListingBill) -> Iterator[Proposal]:
-    window = facts.session.model.window * facts.session.model.characters_per_token
-    wanted = int(bill.wanted * _ROOM_TO_GROW)
-    if facts.session.settings.variables.get(BUDGET_VARIABLE):
-        path = settings_path(facts, Scope.USER, "env", BUDGET_VARIABLE)
-        budget = min(math.ceil(wanted / 1000) * 1000, int(window * _MOST_OF_WINDOW))
-        addition: dict[str, Any] = {"env": {BUDGET_VARIABLE: str(budget)}}
-    else:
-        path = settings_path(facts, Scope.USER, _FRACTION)
-        addition = {_FRACTION: min((wanted * 1000 // window + 1) / 1000, _MOST_OF_WINDOW)}
-    if move := merge_settings(facts, path, addition):
-        evidence = (
-            f"The listing needs {bill.wanted:,} characters, {bill.wanted / window:.1%} of the window, "
-            f"and has {bill.budget:,}."
-        )
-        yield Proposal.of("raise-budget", "3", "Raise the skill listing's budget", evidence, [move])

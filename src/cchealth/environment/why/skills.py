@@ -23,15 +23,8 @@ def passed(stage: Stage, text: str) -> TraceStep:
 
 
 def stopped(stage: Stage, cause: str, text: str, cure: str, place: Place | None) -> TraceStep:
-    return TraceStep(
-        stage,
-        StepOutcome.STOPPED,
-        text,
-        cause,
-        cure,
-        place.path if place else None,
-        place.line if place else None,
-    )
+    path, line = place[:2] if place else (None, None)
+    return TraceStep(stage, StepOutcome.STOPPED, text, cause, cure, path, line)
 
 
 def skill_steps(facts: Facts, entry: Listed) -> Iterator[TraceStep]:

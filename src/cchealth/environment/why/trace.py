@@ -23,15 +23,9 @@ from cchealth.syntax.source import Place
 from cchealth.syntax.wording import counted, listed
 
 _NOT_FOUND = (
-    *(
-        Cause.UNREADABLE,
-        Cause.DANGLING_LINK,
-        Cause.SKILL_FILE_CASE,
-        Cause.SKILL_FLAT_FILE,
-        Cause.SKILL_TOO_DEEP,
-    ),
+    *(Cause.UNREADABLE, Cause.DANGLING_LINK, Cause.SKILL_FILE_CASE, Cause.SKILL_FLAT_FILE),
     *(Cause.WRONG_FOLDER, Cause.WRONG_EXTENSION, Cause.RESERVED_NAME, Cause.HIDDEN_BY_MANIFEST),
-    *(Cause.NOT_PICKED, Cause.HOOKS_UNREAD, Cause.MCP_UNREAD),
+    *(Cause.SKILL_TOO_DEEP, Cause.NOT_PICKED, Cause.HOOKS_UNREAD, Cause.MCP_UNREAD),
 )
 _STAGES = {
     **dict.fromkeys(_NOT_FOUND, Stage.FOUND),
