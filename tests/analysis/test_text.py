@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cchealth.analysis.text import clauses, is_english, list_items, steps, substance
-from cchealth.syntax.markdown import Markdown
+from cchealth.analysis.page import Page
+from cchealth.analysis.text import clauses, is_english, substance
 
 SENTENCE = "Warm the pot before the leaves go in."
 
@@ -42,7 +42,7 @@ def test_a_repeated_line_counts_once():
     ],
 )
 def test_steps(text, count):
-    assert steps(Markdown(text), 5) == count
+    assert Page.of("/SKILL.md", text).steps(5) == count
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_language(text, english):
 
 @given(st.text(st.sampled_from("#`~<!->1.)|* \nab茶é")), st.integers(1, 9))
 def test_measures_stay_within_their_limit(text, enough):
-    markdown = Markdown(text)
-    for measure in (substance(text, enough), steps(markdown, enough), list_items(markdown, enough)):
+    page = Page.of("/SKILL.md", text)
+    for measure in (substance(text, enough), page.steps(enough), page.list_items(enough)):
         assert 0 <= measure <= enough
     assert all(clause in text for clause in clauses(text))

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cchealth.analysis.page import Page
-from cchealth.assessment import markers
+from cchealth.assessment.nexus import markers
 
 
 def read(reader, text):
@@ -74,9 +74,9 @@ def test_any_text_is_read_and_offsets_stay_inside(text):
     assert all(0 <= side.end <= len(text) + 20 for side in read(markers.partners, text).values())
     assert all(name in text for flow in read(markers.flows, text) for name in flow.names if len(name) == 1)
     assert all(name in text for name in markers.handoffs(text, "_TO_"))
-    assert markers.boundaries(Page.of("/SKILL.md", text)).keys() <= {"always", "ask", "never"}
+    assert Page.of("/SKILL.md", text).boundaries.keys() <= {"always", "ask", "never"}
 
 
 def test_must_not_do_is_a_boundary_as_must_do_is():
     text = "Tea.\n### MUST DO\n- Warm the pot before use\n### MUST NOT DO\n- Boil the leaves at all\n"
-    assert markers.boundaries(Page.of("/SKILL.md", text)).keys() == {"always", "never"}
+    assert Page.of("/SKILL.md", text).boundaries.keys() == {"always", "never"}

@@ -82,7 +82,7 @@ def test_the_assessment_names_a_folder_that_the_survey_failed_on(tmp_path, monke
 
 
 def test_an_item_that_fails_is_left_out_of_the_assessment(tmp_path, monkeypatch):
-    monkeypatch.setitem(rating._READERS, "size", lambda *_: 1 / 0)
+    monkeypatch.setitem(rating._READERS, "size", rating.ItemReaders(lambda *_: 1 / 0))
     for assessed in cchealth.assess(build(tmp_path, FILES)).skills:
         size = next(item for part in assessed.parts for item in part.items if item[0] == "size")
         assert size.earned is None and "ZeroDivisionError" in size.evidence[0].text

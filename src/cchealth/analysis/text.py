@@ -1,12 +1,10 @@
-"""Measures of Markdown text that hold in any language. Padding and empty headings count for nothing."""
+"""Measures of a piece of text that hold in any language. Padding and empty headings count for nothing."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 from itertools import islice
-
-from cchealth.syntax.markdown import Markdown, Section
 
 SENTENCE = 30
 """The substance of one short sentence."""
@@ -28,9 +26,6 @@ lorem ipsum consectetur adipiscing eiusmod incididunt aliqua veniam nostrud ulla
 reprehenderit cillum pariatur excepteur occaecat cupidatat laborum
 """
 _LOREM = frozenset(_LOREM_WORDS.split())
-_NUMBERED = re.compile(r"\n[ \t>*]{0,12}(?:[^\W\d]{1,9} )?\d{1,2}(?:[.):] |[.:]\*|[．、）])([^\n]*)")
-_NUMBERED_TITLE = re.compile(r"\W{0,4}(?:[^\W\d]{1,9} ?)?\d{1,2}(?!\d)")
-_ITEM = re.compile(r"\n[ \t>]{0,12}(?:[-*+] |\d{1,2}[.)] |\||[・•])([^\n]*)")
 _CLAUSE_END = re.compile(r"[,;:!?\n、。，；：！？・،؛।—]|\.(?!\w)| (?:or|and|&) ")
 _ENGLISH_WORDS = "the and of to for with when this that is are you your use from or on it by into any"
 _FOREIGN_WORDS = """
@@ -42,7 +37,7 @@ _ENGLISH, _NOT_ENGLISH = frozenset(_ENGLISH_WORDS.split()), frozenset(_FOREIGN_W
 _DENSE_FROM = "\u2e80"
 _MOST_A_WORD = 12
 _LONGEST_WORD = 30
-_LINES_READ = 2000
+LINES_READ = 2000
 _LANGUAGE_SAMPLE = 1200
 
 
@@ -81,7 +76,7 @@ def content_lines(text: str) -> Iterator[str]:
 def _content(text: str) -> Iterator[tuple[str, list[str]]]:
     seen: set[tuple[str, ...]] = {()}
     in_comment = False
-    for match in islice(_LINE.finditer(text), _LINES_READ):
+    for match in islice(_LINE.finditer(text), LINES_READ):
         line = match[0].rstrip()
         if in_comment or line.startswith("<!--"):
             in_comment = "-->" not in line
@@ -107,53 +102,6 @@ def substance(text: str, enough: int) -> int:
 
 def is_substantive(text: str, least: int = SENTENCE) -> bool:
     return substance(text, least) >= least
-
-
-def text_under(markdown: Markdown, section: Section) -> str:
-    """What stands below a heading, its subsections included."""
-    later = markdown.sections[markdown.sections.index(section) + 1 :]
-    end = next((other.start for other in later if other.level <= section.level), len(markdown.text))
-    return markdown.text[section.content.start : end]
-
-
-def filled_sections(markdown: Markdown, title: re.Pattern[str], least: int = SENTENCE) -> Iterator[str]:
-    """The substantive text under each heading whose lower-case title matches."""
-    matching = (section for section in markdown.sections if title.search(section.title[:200].lower()))
-    for section in islice(matching, 50):
-        if is_substantive(text := text_under(markdown, section), least):
-            yield text
-
-
-def code_blocks(markdown: Markdown) -> Iterator[str]:
-    """The fenced blocks that hold something."""
-    blocks = (markdown.text[fence.content.start : fence.content.end] for fence in markdown.fences)
-    return (block for block in blocks if is_substantive(block, 2))
-
-
-def steps(markdown: Markdown, enough: int) -> int:
-    """How many different numbered steps there are, as list items or as headings, up to `enough`."""
-    listed = _count(_NUMBERED, markdown, enough)
-    if listed >= enough:
-        return enough
-    numbered = (section for section in markdown.sections if _NUMBERED_TITLE.match(section.title))
-    texts = {text_under(markdown, section).strip() for section in islice(numbered, 4 * enough)}
-    return min(enough, max(listed, sum(is_substantive(text, SENTENCE // 2) for text in texts)))
-
-
-def list_items(markdown: Markdown, enough: int) -> int:
-    """How many different list items and table rows there are, up to `enough`."""
-    return _count(_ITEM, markdown, enough)
-
-
-def _count(item: re.Pattern[str], markdown: Markdown, enough: int) -> int:
-    seen = set()
-    for match in islice(item.finditer("\n" + markdown.text[markdown.start :]), _LINES_READ):
-        said = frozenset(words(match[1][:200]))
-        if len(said) > 1 and not is_placeholder(match[1]):
-            seen.add(said)
-            if len(seen) == enough:
-                break
-    return len(seen)
 
 
 def clauses(text: str) -> list[str]:

@@ -80,7 +80,7 @@ def _layout(member: CollectionMember, collection: Collection) -> ScoredItem:
     opening = next((each.start for each in page.headings if each.level > 1), len(page.text))
     identity = page.text[page.document.body_start : opening].rpartition("-->")[2]
     heading = page.filled("boundar", "rules", "constraint", "scope", "principle", "iron law")
-    limits = min(member.boundaries.values(), default=heading and page.place(heading.start))
+    limits = min(page.boundaries.values(), default=heading and page.place(heading.start))
     found = [each.found.start for each in standard_sections(member, collection) if each.found]
     early = next((later for earlier, later in pairwise(found) if later < earlier), None)
     won = False

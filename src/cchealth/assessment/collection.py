@@ -1,4 +1,4 @@
-"""Skills that belong together, and what they share: a template, a roster and common files."""
+"""Skills that belong together, and what they share: a template and common files."""
 
 from __future__ import annotations
 
@@ -12,12 +12,11 @@ from typing import NamedTuple
 from cchealth.analysis.context import Context, RuleOptions
 from cchealth.analysis.page import Page
 from cchealth.analysis.references import MOST_HOPS, text_of
-from cchealth.assessment.markers import OPPOSITE
-from cchealth.assessment.member import CollectionMember, home_of, key_of, shared_paths
+from cchealth.assessment.member import CollectionMember, shared_paths
+from cchealth.assessment.nexus.graph import PartnerGraph
 from cchealth.assessment.profile import Profile, detected_profile
 from cchealth.assessment.rubric import ITEM_RULES
 from cchealth.assessment.timeline import Timeline
-from cchealth.client.general import BUILT_IN_AGENTS
 from cchealth.files.system import FileSystem, is_within, joined, lineage
 from cchealth.llm.collisions import Collision, CollisionEntry
 from cchealth.llm.questions import Verdict
@@ -26,6 +25,7 @@ from cchealth.loader.survey import Target
 from cchealth.loader.targets import load_target
 from cchealth.model import plugins
 from cchealth.quality.collisions import find_collisions
+from cchealth.quality.reading import home_of
 from cchealth.rules.engine import run_rules
 from cchealth.rules.findings import Finding
 from cchealth.rules.registry import Rule, all_rules
@@ -74,7 +74,6 @@ class Collection:
             else CollectionMember(skill, self.context, self.profile)
             for home, skill in skills.items()
         }
-        self._by_key = {key: member for member in self.members.values() for key in member.keys}
         self._shared: dict[str, str | None] = {}
         self._pages: dict[str, Page] = {}
         self._onward: dict[str, list[str]] = {}
@@ -99,34 +98,9 @@ class Collection:
             found[homes[finding.subject]].append(finding)
         return found
 
-    def named(self, name: str) -> CollectionMember | None:
-        return self._by_key.get(key_of(name))
-
-    def knows(self, name: str) -> bool:
-        """Whether a partner of this name exists: a skill, an agent, a command or an allowed outsider."""
-        return key_of(name) in self._by_key or key_of(name) in self._other_names
-
     @cached_property
-    def _other_names(self) -> set[str]:
-        others = (
-            *BUILT_IN_AGENTS,
-            *self.profile.outsiders,
-            *(each.name for each in self.inventory.definitions),
-        )
-        return set(map(key_of, others))
-
-    def expected_by(self, member: CollectionMember, side: str) -> list[str]:
-        """The skills whose own declarations put them on that side of `member`."""
-        return [name for key in sorted(member.keys) for name in self._expectations.get((key, side), ())]
-
-    @cached_property
-    def _expectations(self) -> dict[tuple[str, str], list[str]]:
-        found: dict[tuple[str, str], list[str]] = {}
-        for member in self.members.values():
-            for side, keys in member.partner_keys.items():
-                for key in keys:
-                    found.setdefault((key, OPPOSITE[side]), []).append(member.short_name)
-        return found
+    def graph(self) -> PartnerGraph:
+        return PartnerGraph(self.members.values(), self.context, self.profile)
 
     def shared(self, relative: str, member: CollectionMember | None = None) -> str | None:
         """The real path of a shared file: through a link in the skill's folder, or in a folder above."""
@@ -171,18 +145,6 @@ class Collection:
             names = shared_paths(self.page(path).text, self.profile)
             self._onward[path] = list(filter(None, map(self.shared, names)))
         return self._onward[path]
-
-    @cached_property
-    def roster(self) -> Page | None:
-        """The older generation keeps its roster in the README."""
-        readme = "roster" in self.profile.files and self.shared("README.md")
-        return self.shared_page("roster") or (self.page(readme) if readme else None)
-
-    @cached_property
-    def roster_lines(self) -> dict[str, int]:
-        """Each word of the roster, with its first line."""
-        lines = list(enumerate(self.roster.text.split("\n"), 1)) if self.roster else []
-        return {key_of(word): number for number, line in reversed(lines) for word in _WORD.findall(line)}
 
     @cached_property
     def overlaps(self) -> dict[str, list[tuple[CollectionMember, Collision]]]:

@@ -9,15 +9,14 @@ from collections.abc import Collection as Many
 from cchealth.analysis.page import Page, says_something
 from cchealth.analysis.references import text_of
 from cchealth.assessment.bonus import tokens_of
-from cchealth.assessment.heuristics import description_terms
-from cchealth.assessment.markers import handoffs
+from cchealth.assessment.judgement import BEHAVIOUR
 from cchealth.assessment.member import CollectionMember
+from cchealth.assessment.nexus.markers import handoffs
 from cchealth.assessment.projection import RatedCollection
 from cchealth.assessment.rating import Rating
 from cchealth.assessment.results import Axis, SkillChange
-from cchealth.assessment.topics import BEHAVIOUR
 from cchealth.files.saved_text import json_object
-from cchealth.llm.questions import NOT_APPLICABLE, PASS
+from cchealth.llm.questions import PASS
 from cchealth.quality.similarity import terms_of
 from cchealth.syntax.wording import counted, listed
 
@@ -83,8 +82,8 @@ def _integration(was: CollectionMember, now: CollectionMember, pages: list[Page]
         handoffs(text, markers.get("handoff", "_TO_"))
     )
     lost = [name for name in formats if not any(name in page.text for page in pages)]
-    for side, keys in was.partner_keys.items():
-        lost += [f"{side} {key}" for key in sorted(keys - now.partner_keys.get(side, set()))]
+    for side, keys in was.declared.partner_keys.items():
+        lost += [f"{side} {key}" for key in sorted(keys - now.declared.partner_keys.get(side, set()))]
     fields = was.skill.document.fields.keys() & {
         "arguments",
         "argument-hint",
@@ -99,7 +98,7 @@ def _integration(was: CollectionMember, now: CollectionMember, pages: list[Page]
 
 def _routing(was: CollectionMember, now: CollectionMember) -> Axis:
     """A capability stays if most of its words do, or its label does."""
-    old, new = was.block("capabilities"), now.block("capabilities")
+    old, new = was.declared.block("capabilities"), now.declared.block("capabilities")
     if old and old.entries:
         summary = " ".join(entry.text for entry in new.entries) if new else ""
         kept = terms_of(summary).keys()
@@ -111,7 +110,7 @@ def _routing(was: CollectionMember, now: CollectionMember) -> Axis:
         lines = listed(str(was.page.place(entry.start).line) for entry in lost)
         note = f"{counted(len(lost), 'capability', 'capabilities')} gone, once at line {lines}."
         return Axis("routing", not lost, note if lost else "Every capability stays.")
-    holds = _stays(description_terms(was), description_terms(now))
+    holds = _stays(was.written_terms, now.written_terms)
     return Axis("routing", holds, f"The description {'keeps' if holds else 'has lost many of'} its topics.")
 
 
@@ -134,7 +133,7 @@ def _behavioural(was: CollectionMember, now: CollectionMember, state: RatedColle
                 "behavioural", holds, f"A recorded trial found it {'the same' if holds else 'different'}."
             )
     verdict = state.collection.setup.verdicts.get(now.home, {}).get(BEHAVIOUR)
-    if verdict and verdict.status != NOT_APPLICABLE:
+    if verdict:
         return Axis(
             "behavioural", verdict.status == PASS, f"By a model's reading. {verdict.evidence}".rstrip()
         )

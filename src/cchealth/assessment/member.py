@@ -1,61 +1,39 @@
-"""One skill, with what is known of it from its own files. Each fact is worked out once."""
+"""The reading of one skill, under its collection's profile."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
-from functools import cached_property, lru_cache
-from itertools import accumulate
+from functools import cached_property
 
 from cchealth.analysis.context import Context
-from cchealth.analysis.page import Page
-from cchealth.analysis.references import ReferencePages, reach_of, text_of
-from cchealth.assessment import markers
-from cchealth.assessment.markers import INPUT, OUTPUT, Block, Flow, Partners
+from cchealth.analysis.mentioned_components import ComponentMention
+from cchealth.analysis.mentions import component_mentions
+from cchealth.assessment.nexus.declarations import Declarations
 from cchealth.assessment.profile import Profile
 from cchealth.assessment.results import ScoredItem
-from cchealth.assessment.rubric import ITEM_RULES, Answer, Gap
+from cchealth.assessment.rubric import ITEM_RULES
 from cchealth.files.system import relative
 from cchealth.model.components import Skill
+from cchealth.quality.answers import Gap
+from cchealth.quality.reading import ComponentReading, home_of
 from cchealth.rules.findings import Finding, Severity
 from cchealth.syntax.source import Place
 
-_RECEIVES_OR_SENDS = {
-    INPUT: ("Receives", "Inbound", "INBOUND", "Receive from", "Input Partners"),
-    OUTPUT: ("Sends", "Outbound", "OUTBOUND", "Send to", "Output Partners"),
-}
-_TO_OR_FROM = re.compile(
-    r"\n(?:#{2,5} |\*\*)(?:Handoff )?(?:([Ff]rom)|[Tt]o) [A-Z][\w-]{1,40}(?: \(|[:*]|\r?\n)"
-)
-_TABLE_FLOW = re.compile(r"\n\|[ `*]*([\w/ -]{1,80}?)[ `*]*(?:→|->)[ `*]*([\w/ -]{1,80}?)[ `*]*\|[^\n]{8}")
 
-
-def home_of(skill: Skill) -> str:
-    """Its folder, or the file itself where it has none. This outlasts a correction of the file's name."""
-    folder, name = os.path.split(skill.path)
-    return folder if name.lower().startswith(("skill.", "skills.")) else skill.path
-
-
-@lru_cache(maxsize=1 << 16)
-def key_of(name: str) -> str:
-    """A name as partners compare it: `Code Review`, `code-review` and `CODE_REVIEW` are one."""
-    return name.rpartition(":")[2].lower().replace("_", "-").replace(" ", "-")
-
-
-class CollectionMember:
+class CollectionMember(ComponentReading):
     def __init__(self, skill: Skill, context: Context, profile: Profile) -> None:
-        self.skill, self.context, self.profile = skill, context, profile
+        super().__init__(skill, context)
+        self.skill, self.profile = skill, profile
         self.name, self.path, self.home = skill.name, skill.path, home_of(skill)
-        self.short_name = self.name.rpartition(":")[2]
-        self.keys = {key_of(name) for name in (self.name, skill.label) if name}
-        self.page = Page(skill.document)
         self.findings: list[Finding] | None = None
         """Its collection fills these in, for many members at once."""
-        self.outcomes: dict[str, Answer] = {}
-        """The heuristics' outcomes, by topic."""
         self.items: dict[str, tuple[ScoredItem, list[Gap]]] = {}
         """Its items as last rated. Most hold for as long as its own files do."""
+
+    @cached_property
+    def declared(self) -> Declarations:
+        return Declarations(self, self.skill.label, self.profile)
 
     def relative(self, path: str) -> str:
         return relative(path, os.path.dirname(self.path))
@@ -69,100 +47,15 @@ class CollectionMember:
         ]
 
     @cached_property
-    def reach(self) -> ReferencePages:
-        return reach_of(self.skill, self.home, self.context)
-
-    def references(self) -> Iterator[tuple[str, str]]:
-        """The path and text of each reference that it reaches."""
-        return ((path, text_of(self.context.files, path)) for path in self.reach.references)
-
-    def states(self, marker: str) -> Place | None:
-        """In its own text, or in a reference that it reaches."""
-        if place := self.page.states(marker):
-            return place
-        for path, text in self.references():
-            if marker in text and (place := Page.of(path, text).states(marker)):
-                return place
-        return None
+    def named_components(self) -> list[ComponentMention]:
+        """The skills, agents and commands that it names, where one can tell whether they exist."""
+        return [each for each in component_mentions(self.skill, self.context) if each.target or each.missing]
 
     @cached_property
     def shared_paths(self) -> dict[str, Place]:
         """The files of shared folders that it names, as written."""
         found = shared_paths(self.page.text, self.profile)
         return {path: self.page.place(offset) for path, offset in found.items()}
-
-    def block(self, role: str) -> Block | None:
-        marker = self.profile.markers.get(role)
-        return markers.block(self.page, marker) if marker else None
-
-    @cached_property
-    def partners(self) -> dict[str, Partners]:
-        declared = self.block("partners")
-        return markers.partners(self.page, declared) if declared else {}
-
-    @cached_property
-    def partner_keys(self) -> dict[str, set[str]]:
-        return {side: set(map(key_of, declared.names)) for side, declared in self.partners.items()}
-
-    @cached_property
-    def flows(self) -> list[Flow]:
-        declared = self.block("collaboration")
-        return markers.flows(self.page, declared) if declared else []
-
-    @cached_property
-    def boundaries(self) -> dict[str, Place]:
-        return markers.boundaries(self.page)
-
-    @cached_property
-    def handoffs(self) -> dict[str, dict[str, int]]:
-        """By side, the handoff names in its text that it sends or receives, with their offsets."""
-        return self.own_handoffs(self.page.text)
-
-    def own_handoffs(self, text: str) -> dict[str, dict[str, int]]:
-        joint = self.profile.markers.get("handoff")
-        found: dict[str, dict[str, int]] = {INPUT: {}, OUTPUT: {}}
-        for name, offset in markers.handoffs(text, joint).items() if joint else ():
-            source, _, target = name.partition(joint or "")
-            if key_of(source) in self.keys:
-                found[OUTPUT][name] = offset
-            elif any(f"{key_of(target)}-".startswith(f"{key}-") for key in self.keys):
-                found[INPUT][name] = offset
-        return found
-
-    def handoff_at(self, side: str) -> Place | None:
-        """Where it says what it receives or sends: a named handoff, a table row or a labelled list."""
-        names = (*self.handoffs[side], *_RECEIVES_OR_SENDS[side])
-        if place := next(filter(None, map(self.page.states, names)), None):
-            return place
-        for label in _TO_OR_FROM.finditer(self.page.text):
-            if bool(label[1]) == (side == INPUT) and (place := self.page.states(label[0].strip())):
-                return place
-        for row in _TABLE_FLOW.finditer(self.page.text):
-            if key_of(row[2 if side == INPUT else 1]) in self.keys:
-                return self.page.place(row.start() + 1)
-        for path, text in self.references():
-            for name in self.own_handoffs(text)[side]:
-                if place := Page.of(path, text).states(name):
-                    return place
-        return None
-
-    def works_with(self, other: CollectionMember, side: str) -> bool:
-        """Whether a flow or a handoff of its own has `other` on that side."""
-        return not other.keys.isdisjoint(self._counterparts[side])
-
-    @cached_property
-    def _counterparts(self) -> dict[str, set[str]]:
-        steps = [(key_of(sender), key_of(receiver)) for flow in self.flows for sender, receiver in flow.steps]
-        joint = self.profile.markers.get("handoff", " ")
-        found = {
-            INPUT: {sender for sender, receiver in steps if receiver in self.keys},
-            OUTPUT: {receiver for sender, receiver in steps if sender in self.keys},
-        }
-        found[INPUT] |= {key_of(name.partition(joint)[0]) for name in self.handoffs[INPUT]}
-        for name in self.handoffs[OUTPUT]:
-            # Any suffix may follow the receiver's name.
-            found[OUTPUT].update(accumulate(key_of(name.partition(joint)[2]).split("-"), "{}-{}".format))
-        return found
 
 
 def shared_paths(text: str, profile: Profile) -> dict[str, int]:

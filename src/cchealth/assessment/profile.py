@@ -41,6 +41,9 @@ class Profile(NamedTuple):
     aliases: dict[str, list[str]]
     deprecated: dict[str, str]
 
+    def has(self, role: str) -> bool:
+        return role in self.markers or role in self.files
+
 
 _EMPTY = Profile("", (), 0, 0, (), (), (), {}, {}, {}, {})
 

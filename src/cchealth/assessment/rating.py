@@ -1,39 +1,60 @@
-"""From the items' outcomes to a score. Points are added once; what doesn't apply weighs nothing."""
+"""From the items' answers to a score. Points are added once; what doesn't apply weighs nothing."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from cchealth.assessment.collection import Collection
-from cchealth.assessment.items import activity, content, freshness, integration, structure
+from cchealth.assessment.items import freshness, integration, structure
+from cchealth.assessment.judgement import judged
 from cchealth.assessment.member import CollectionMember
+from cchealth.assessment.nexus import activity, content
+from cchealth.assessment.nexus import freshness as nexus_freshness
+from cchealth.assessment.nexus import integration as nexus_integration
 from cchealth.assessment.results import PART_MAXIMA, Evidence, ScoredItem, ScoredPart
-from cchealth.assessment.rubric import RUBRIC, Answer, Credit, Gap, masked, not_applicable, within
+from cchealth.assessment.rubric import RUBRIC, masked
 from cchealth.model.skips import failure
+from cchealth.quality.answers import Answer, Credit, Gap, not_applicable, within
+from cchealth.quality.topics import description, procedure
 
-_READERS: dict[str, Callable[[CollectionMember, Collection], Answer]] = {
-    "well-formed": structure.well_formed,
-    "references": structure.references,
-    "contract": structure.contract,
-    "sections": structure.sections,
-    "size": structure.size,
-    "capabilities": content.capabilities,
-    "boundaries": content.boundaries,
-    "confirmation": content.confirmation,
-    "depth": content.depth,
-    "workflow": content.workflow,
-    "partners": integration.partners,
-    "collaboration": integration.collaboration,
-    "handoffs": integration.handoffs,
-    "autorun": integration.autorun,
-    "hub": integration.hub,
-    "logging": activity.logging,
-    "journal": activity.journal,
-    "git": activity.git,
-    "recent": freshness.recent,
-    "alignment": freshness.alignment,
-    "deprecated": freshness.deprecated,
+
+class ItemReaders(NamedTuple):
+    """`nexus` reads the item where the profile names a marker or a file for one of the `roles`."""
+
+    generic: Callable[[CollectionMember, Collection], Answer]
+    nexus: Callable[[CollectionMember, Collection], Answer] | None = None
+    roles: tuple[str, ...] = ()
+
+
+def _unasked(why: str) -> Callable[[CollectionMember, Collection], Answer]:
+    return lambda member, _: not_applicable(f"The profile {why}.", member.page.top)
+
+
+_SUMMARY, _AUTORUN = ("capabilities",), ("autorun_input", "autorun_output")
+_READERS = {
+    "well-formed": ItemReaders(structure.well_formed),
+    "references": ItemReaders(structure.references, content.references, ("operational",)),
+    "contract": ItemReaders(structure.delegation, content.contract, ("hub", "envelope")),
+    "sections": ItemReaders(structure.sections),
+    "size": ItemReaders(structure.size),
+    "capabilities": ItemReaders(partial(judged, description.coverage), content.capabilities, _SUMMARY),
+    "boundaries": ItemReaders(partial(judged, procedure.boundaries), content.boundaries, _SUMMARY),
+    "confirmation": ItemReaders(partial(judged, procedure.confirmation), content.confirmation, _SUMMARY),
+    "depth": ItemReaders(partial(judged, procedure.depth), content.depth, _SUMMARY),
+    "workflow": ItemReaders(partial(judged, procedure.workflow)),
+    "partners": ItemReaders(integration.partners, nexus_integration.partners, ("partners",)),
+    "collaboration": ItemReaders(integration.overlaps, nexus_integration.collaboration, ("collaboration",)),
+    "handoffs": ItemReaders(partial(judged, procedure.interface), nexus_integration.handoffs, ("handoff",)),
+    "autorun": ItemReaders(_unasked("has no autorun contract"), nexus_integration.autorun, _AUTORUN),
+    "hub": ItemReaders(_unasked("has no hub"), nexus_integration.hub, ("hub",)),
+    "logging": ItemReaders(_unasked("asks for no activity log"), activity.logging, ("log",)),
+    "journal": ItemReaders(_unasked("asks for no journal"), activity.journal, ("journal",)),
+    "git": ItemReaders(_unasked("names no git guidelines"), activity.git, ("git",)),
+    "recent": ItemReaders(freshness.recent),
+    "alignment": ItemReaders(freshness.manifests, nexus_freshness.alignment, ("roster",)),
+    "deprecated": ItemReaders(freshness.deprecated, nexus_freshness.deprecated, ("partners",)),
 }
 _READ_SIBLINGS = ("partners", "collaboration")
 
@@ -84,18 +105,20 @@ def _scaled(items: list[ScoredItem], scale: float) -> float:
 
 def _rated(name: str, member: CollectionMember, collection: Collection) -> tuple[ScoredItem, list[Gap]]:
     if name in member.profile.skip:
-        outcome = not_applicable("The profile leaves it out.", member.page.top)
+        answer = not_applicable("The profile leaves it out.", member.page.top)
     else:
         try:
-            outcome = _READERS[name](member, collection)
+            generic, nexus, roles = _READERS[name]
+            read = nexus if nexus and any(map(member.profile.has, roles)) else generic
+            answer = read(member, collection)
         except Exception as error:
             skip = failure(member.path, "This item", error)
-            outcome = not_applicable(f"{skip.reason} {skip.cure}", member.page.top)
-    gaps = within([fact for fact in outcome.facts if isinstance(fact, Gap)], 1)
+            answer = not_applicable(f"{skip.reason} {skip.cure}", member.page.top)
+    gaps = within(answer.gaps, 1)
     _, points, title = RUBRIC[name]
     evidence = [Evidence(masked(gap.text), *gap.place[:2], round(gap.share * points, 2)) for gap in gaps]
-    evidence += [Evidence(fact.text, *fact.place[:2]) for fact in outcome.facts if isinstance(fact, Credit)]
-    earned = max(0.0, round(points * (1.0 - sum(gap.share for gap in gaps)), 1)) if outcome.applies else None
+    evidence += [Evidence(fact.text, *fact.place[:2]) for fact in answer.facts if isinstance(fact, Credit)]
+    earned = max(0.0, round(points * (1.0 - sum(gap.share for gap in gaps)), 1)) if answer.applies else None
     return ScoredItem(
-        name, title, points, earned, tuple(evidence), outcome.judged_by if outcome.applies else None
+        name, title, points, earned, tuple(evidence), answer.judged_by if answer.applies else None
     ), gaps

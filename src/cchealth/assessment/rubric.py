@@ -1,15 +1,12 @@
-"""The points of each item, the kinds of proposal, and what reading an item gives."""
+"""The points of each item, and the kinds of proposal."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from cchealth.assessment.results import Priority
-from cchealth.changes.edit import Edit
 from cchealth.syntax.secrets import mask
-from cchealth.syntax.source import Place
 
 
 class Weight(NamedTuple):
@@ -106,41 +103,3 @@ PROPOSAL_KINDS = {
 
 # Gaps name what a skill's author wrote, and the same ones come up in skill after skill.
 masked = lru_cache(maxsize=1 << 14)(mask)
-
-
-class Gap(NamedTuple):
-    """Something that costs `share` of an item's points. Without a `remedy`, nothing is proposed for it."""
-
-    text: str
-    place: Place
-    share: float
-    remedy: str | None = None
-    cure: str = ""
-    edit: Edit | None = None
-    change_at: Place | None = None
-    """Where the cure goes, if not at `place`."""
-
-
-class Credit(NamedTuple):
-    """Something that earns points."""
-
-    text: str
-    place: Place
-
-
-class Answer(NamedTuple):
-    """`judged_by` is set where the item needs reading."""
-
-    facts: Sequence[Gap | Credit]
-    applies: bool = True
-    judged_by: str | None = None
-
-
-def not_applicable(why: str, place: Place) -> Answer:
-    return Answer([Credit(why, place)], applies=False)
-
-
-def within(gaps: list[Gap], most: float) -> list[Gap]:
-    """The gaps, scaled down so that together they cost no more than `most`."""
-    total = sum(gap.share for gap in gaps)
-    return gaps if total <= most else [gap._replace(share=gap.share * most / total) for gap in gaps]

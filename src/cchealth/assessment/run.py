@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from cchealth.assessment.bonus import bonus_items
 from cchealth.assessment.compression import changes
-from cchealth.assessment.graph import links
-from cchealth.assessment.items.freshness import roster_issues
+from cchealth.assessment.items.integration import links
 from cchealth.assessment.judgement import consult, consult_on_edits
+from cchealth.assessment.nexus.freshness import roster_issues
 from cchealth.assessment.projection import Chosen, automatic_remedies, deltas, projected
 from cchealth.assessment.proposals import proposals_for
 from cchealth.assessment.results import CollectionSummary, SkillAssessment, SkillChange, SkillComparison

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from cchealth.assessment.graph import links
 from cchealth.assessment.history import History, Record
+from cchealth.assessment.items.integration import links
 from cchealth.assessment.member import CollectionMember
 from cchealth.assessment.results import DueSkill, Priority, Reason, SkillAssessment, SkillProposal, Trigger
 from cchealth.assessment.scope import Group

@@ -166,6 +166,4 @@ def _verdict(row: Json, question: Question) -> Verdict:
         return Verdict(PASS, row["reason"])
     is_move = row["topic"] == "kind" and row["better_kind"] not in ("none", question.kind)
     reason = row["reason"] or "The model gave no reason."
-    return Verdict(
-        row["status"], reason, question.topics[row["topic"]].cure, row["better_kind"] if is_move else None
-    )
+    return Verdict(row["status"], reason, row["better_kind"] if is_move else None)

@@ -103,7 +103,7 @@ def question_item(question: Question) -> Json | None:
     item = {
         "kind": question.kind,
         "name": mask(question.name),
-        "criteria": {name: topic.criterion for name, topic in question.topics.items()},
+        "criteria": dict(question.criteria),
     }
     if not earlier:
         return item | _content(document, _BODY_CHARACTERS)

@@ -1,15 +1,18 @@
-"""What the heuristics share about one component's text, each part worked out once."""
+"""The one reading of a skill, agent or command. The health score and the assessment both ask it."""
 
 from __future__ import annotations
 
-import re
+import os
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
-from cchealth.analysis.text import content_lines, is_english, is_placeholder
-from cchealth.llm.questions import Question
+from cchealth.analysis.context import Context
+from cchealth.analysis.page import Page
+from cchealth.analysis.references import ReferencePages, reach_of, text_of
+from cchealth.analysis.text import content_lines, is_placeholder
+from cchealth.model.components import Agent, Skill
 from cchealth.quality.similarity import stem, terms_of
-from cchealth.syntax.frontmatter import Document
 
 PURPOSE_TERMS = 3
 """How many words of its own a text needs to state a purpose."""
@@ -20,36 +23,45 @@ utility utilities utils description simple handy assist assistant untitled temp 
 """
 VAGUE_TERMS = frozenset(map(stem, _VAGUE.split()))
 _DESCRIPTION_READ = 2000
-_PROSE_READ = 40_000
 _OPENING_LINES = 4
-_HEADING_OR_BLANK = re.compile(r"\n(?:#[^\n]*|(?=\n)|\Z)")
-_POSITIONAL = re.compile(r"\$[0-9](?![\d.,]?\d|[kKmMbB/+-])")
 
 
-def uses_arguments(document: Document) -> bool:
-    """Whether the body has a place for arguments. In a code block, `$1` is the shell's or the query's."""
-    if "$ARGUMENTS" in document.body:
-        return True
-    if "$" not in document.body:
-        return False
-    places = islice(_POSITIONAL.finditer(document.source.text, document.body_start), 50)
-    # A price list has other digits too; arguments are counted from the first.
-    return any(place[0] in ("$0", "$1") and not document.markdown.fence_at(place.start()) for place in places)
+def listed_text(component: Skill | Agent) -> str:
+    """The text by which the model chooses it."""
+    more = component.when_to_use if isinstance(component, Skill) else ""
+    return f"{component.description} When to use: {more}" if more else component.description
+
+
+def home_of(component: Skill | Agent) -> str:
+    """A skill's folder, or the file itself where it has none. This outlasts a corrected file name."""
+    folder, name = os.path.split(component.path)
+    return folder if name.lower().startswith(("skill.", "skills.")) else component.path
 
 
 class ComponentReading:
-    def __init__(self, question: Question) -> None:
-        self.question = question
-        self.document = question.document
-        self.body = question.document.body
-        self.markdown = question.document.markdown
-        self.short_name = question.name.rpartition(":")[2]
-        description = question.description[:_DESCRIPTION_READ]
+    """What the topics share about one component. Each part is worked out once."""
+
+    def __init__(self, component: Skill | Agent, context: Context) -> None:
+        self.component, self.context = component, context
+        self.document = component.document
+        self.page = Page(component.document)
+        self.short_name = component.name.rpartition(":")[2]
+        self.is_described = isinstance(component, Agent) or component.described
+        """False where the body's first line stands in for a description."""
+        description = listed_text(component)[:_DESCRIPTION_READ]
         self.description = "" if is_placeholder(description) else description.lower()
         self.terms = terms_of(self.description).keys() - VAGUE_TERMS
-        self.name_terms = terms_of(self.short_name).keys() - VAGUE_TERMS
-        self.own_terms = self.terms - self.name_terms
+        self.own_terms = self.terms - terms_of(self.short_name).keys()
         """What the description says beyond the name."""
+
+    @property
+    def written_terms(self) -> set[str]:
+        """The same, if the author wrote the description."""
+        return self.own_terms if self.is_described else set()
+
+    @cached_property
+    def body(self) -> str:
+        return self.document.body
 
     @cached_property
     def opening_terms(self) -> set[str]:
@@ -57,11 +69,11 @@ class ComponentReading:
         return terms_of(opening).keys() - VAGUE_TERMS
 
     @cached_property
-    def prose(self) -> str:
-        """The body in lower case, without its headings."""
-        return _HEADING_OR_BLANK.sub("", "\n" + self.body[:_PROSE_READ]).lower()[1:]
+    def reach(self) -> ReferencePages:
+        if isinstance(self.component, Agent):
+            return ReferencePages([], [], [], [])
+        return reach_of(self.component, home_of(self.component), self.context)
 
-    @cached_property
-    def is_english(self) -> bool:
-        """Of the body. One with English headings and another language below them is not."""
-        return is_english(self.prose)
+    def references(self) -> Iterator[tuple[str, str]]:
+        """The path and text of each reference that it reaches."""
+        return ((path, text_of(self.context.files, path)) for path in self.reach.references)

@@ -1,1 +1,1 @@
-"""The items of the five parts, a module a part. Each reads one member of a collection."""
+"""The items as any collection has them, a module a part. Those that take reading are topics in `quality`."""

@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 from cchealth.analysis.mentioned_components import MentionedAs
-from cchealth.analysis.mentions import FileMention, component_mentions, file_mentions
-from cchealth.analysis.references import MOST_HOPS, text_of
-from cchealth.assessment import cues
+from cchealth.analysis.mentions import FileMention, file_mentions
+from cchealth.analysis.references import MOST_HOPS
 from cchealth.assessment.collection import Collection
-from cchealth.assessment.heuristics import description_terms, heard
-from cchealth.assessment.markers import OUTPUT
 from cchealth.assessment.member import CollectionMember
-from cchealth.assessment.rubric import Answer, Credit, Gap, not_applicable, within
 from cchealth.assessment.template import standard_sections
 from cchealth.changes.edit import Edit, Replace
+from cchealth.quality.answers import Answer, Credit, Gap, not_applicable, within
 from cchealth.quality.reading import PURPOSE_TERMS
+from cchealth.quality.topics import cues
+from cchealth.quality.topics.cues import heard
 from cchealth.syntax.source import Place
 from cchealth.syntax.wording import counted, listed
 
 _FRONTMATTER, _FIELD, _OUTCOME, _BOUNDARIES = 0.4, 0.1, 0.3, 0.3
 _LARGEST_SECTIONS = 3
+_ADD_FILE = "Add the file, or correct or remove the path."
 
 
 def well_formed(member: CollectionMember, collection: Collection) -> Answer:
@@ -38,15 +38,13 @@ def well_formed(member: CollectionMember, collection: Collection) -> Answer:
         facts.append(
             Gap("The body is empty, or only headings and filler.", page.top, _OUTCOME, "outcome", cure)
         )
-    elif len(description_terms(member)) < PURPOSE_TERMS - 1:
+    elif len(member.written_terms) < PURPOSE_TERMS - 1:
         cure = "Say in `description` what it delivers, and when to use it."
         remedy = "outcome" if member.skill.described else None
         facts.append(Gap("The description names no outcome.", page.top, _OUTCOME, remedy, cure))
     else:
         facts.append(Credit("It names an outcome of its own.", page.document.place("description")))
-    place = (
-        next(iter(member.boundaries.values()), None) or heard(page, cues.NEVER) or heard(page, cues.ALWAYS)
-    )
+    place = next(iter(page.boundaries.values()), None) or heard(page, cues.NEVER) or heard(page, cues.ALWAYS)
     facts.append(
         Credit("It has boundaries.", place)
         if place
@@ -55,11 +53,16 @@ def well_formed(member: CollectionMember, collection: Collection) -> Answer:
     return Answer(facts)
 
 
-def references(member: CollectionMember, collection: Collection) -> Answer:
+def references(member: CollectionMember, collection: Collection, also_needed: Iterable[str] = ()) -> Answer:
+    """`also_needed` are those of its `shared_paths` that must exist."""
     reach, top = member.reach, member.page.top
     missing = [each for each in file_mentions(member.skill, member.context) if not each.exists]
     gaps = [*map(_broken, (*missing, *reach.broken)), *member.gaps_from_rules("references", 1)]
-    gaps += _lost_shared_files(member, collection, {each.written for each in missing})
+    for name in also_needed:
+        if not collection.shared(name, member) and not any(each.written.endswith(name) for each in missing):
+            gaps.append(
+                Gap(f"No file is at `{name}`.", member.shared_paths[name], 1, "references", _ADD_FILE)
+            )
     for path in reach.too_deep:
         name = member.relative(path)
         text = f"`{name}` is more than {MOST_HOPS} hops from SKILL.md."
@@ -83,7 +86,7 @@ def references(member: CollectionMember, collection: Collection) -> Answer:
 def _broken(mention: FileMention) -> Gap:
     text = f"No file is at `{mention.written}`."
     if not mention.respelled:
-        return Gap(text, mention.place, 1, "references", "Add the file, or correct or remove the path.")
+        return Gap(text, mention.place, 1, "references", _ADD_FILE)
     edit = Edit(
         "Match the file's letter case",
         (Replace(mention.source.path, mention.span, mention.respelled.replace(" ", "%20")),),
@@ -91,62 +94,8 @@ def _broken(mention: FileMention) -> Gap:
     return Gap(text, mention.place, 1, "references", f"Write `{mention.respelled}`.", edit)
 
 
-def _lost_shared_files(member: CollectionMember, collection: Collection, reported: set[str]) -> Iterator[Gap]:
-    if "operational" not in member.profile.files:
-        # Without such conventions, `shared/notes.md` may well be a path in the user's project.
-        return
-    for name, place in member.shared_paths.items():
-        if not collection.shared(name, member) and not any(path.endswith(name) for path in reported):
-            cure = "Add the file, or correct or remove the path."
-            yield Gap(f"No file is at `{name}`.", place, 1, "references", cure)
-
-
-def contract(member: CollectionMember, collection: Collection) -> Answer:
-    profile, top = member.profile, member.page.top
-    if "hub" not in profile.markers and "envelope" not in profile.files:
-        return _delegation(member)
-    hub, name = profile.markers.get("hub"), profile.files.get("envelope")
-    envelope = collection.shared(name, member) if name else None
-    facts: list[Gap | Credit] = []
-    if envelope and envelope in collection.shared_reach(member) and collection.page(envelope).has_body:
-        facts.append(Credit(f"It reaches the shared envelope in `{name}`.", Place(envelope)))
-    elif hub and (place := _format_of(hub, member)):
-        facts.append(Credit(f"It gives the fields of `{hub}`.", place))
-    else:
-        cure = (
-            f"Point to `{name}` where it hands work on."
-            if envelope
-            else f"List the fields of `{hub or name}`."
-        )
-        facts.append(Gap("No handoff envelope can be reached from it.", top, 1, "envelope", cure))
-    for path in (*member.reach.unreached, *member.reach.too_deep):
-        payloads = member.own_handoffs(text_of(member.context.files, path))[OUTPUT].keys()
-        if needed := sorted(payloads & member.handoffs[OUTPUT].keys()):
-            file = member.relative(path)
-            text = f"`{needed[0]}` is defined in `{file}`, which it doesn't reach."
-            facts.append(Gap(text, Place(path), 0.5, "envelope", f"Link `{file}`.", None, top))
-    return Answer(facts)
-
-
-def _format_of(marker: str, member: CollectionMember) -> Place | None:
-    """Where the marker heads a list of fields."""
-
-    def line_in(text: str) -> int:
-        for opening in (f"# {marker}", f"\n{marker}:", f"# `{marker}`", f"**{marker}"):
-            for rest in text.split(opening)[1:20]:
-                fields = [line for line in rest[:600].split("\n")[1:8] if ":" in line]
-                if len(set(fields)) > 1 or any(line.count(" / ") > 2 for line in fields):
-                    return text.count("\n", 0, text.find(opening + rest[:600]) + 1) + 1
-        return 0
-
-    if line := line_in(member.page.text):
-        return Place(member.path, line)
-    return next((Place(path, line) for path, text in member.references() if (line := line_in(text))), None)
-
-
-def _delegation(member: CollectionMember) -> Answer:
-    mentions = component_mentions(member.skill, member.context)
-    calls = [each for each in mentions if each.use is not MentionedAs.NAME and (each.target or each.missing)]
+def delegation(member: CollectionMember, collection: Collection) -> Answer:
+    calls = [each for each in member.named_components if each.use is not MentionedAs.NAME]
     if not calls:
         return not_applicable("It delegates to nothing in view.", member.page.top)
     share = 1 / len(calls)

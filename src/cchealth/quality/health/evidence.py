@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 
 from cchealth.analysis.context import Context
 from cchealth.analysis.scripts import scripts_of
 from cchealth.files.system import is_within
-from cchealth.llm.questions import FAIL, NOT_APPLICABLE, PASS, Verdict
 from cchealth.model.components import Agent, HookConfig, Skill
 from cchealth.model.skips import Cause, Skip
+from cchealth.quality.answers import Answer, fail
 from cchealth.rules.findings import Finding, Severity
 
 Component = Skill | Agent | HookConfig
-PASSED, UNWEIGHED = Verdict(PASS), Verdict(NOT_APPLICABLE)
 
 
 class ScoredRule(StrEnum):
@@ -45,19 +44,20 @@ def obstacle(component: Component) -> Skip | None:
     return skip if skip and skip.cause not in (Cause.NOT_PICKED, Cause.SAME_FILE) else None
 
 
-def failure(causes: Sequence[Finding] | Sequence[Skip]) -> Verdict | None:
+def failure(
+    causes: Sequence[Finding] | Sequence[Skip], cost: Callable[[str, str], Answer] = fail
+) -> Answer | None:
     """A failed check that gives the first cause, if there is one."""
     if not causes:
         return None
     first = causes[0]
     more = f" ({len(causes) - 1} more like it.)" if causes[1:] else ""
-    return Verdict(FAIL, (first.reason if isinstance(first, Skip) else first.problem) + more, first.cure)
+    return cost((first.reason if isinstance(first, Skip) else first.problem) + more, first.cure)
 
 
 class RuleEvidence:
-    def __init__(self, context: Context, findings: Iterable[Finding], rubric: str) -> None:
+    def __init__(self, context: Context, findings: Iterable[Finding]) -> None:
         self.context = context
-        self.literal = rubric == "literal"
         self._by_subject: dict[str, list[Finding]] = {}
         self._dangers: list[Finding] = []
         for finding in findings:
@@ -76,8 +76,6 @@ class RuleEvidence:
 
     def cap(self, component: Component) -> str | None:
         """Why the score may not pass the cap."""
-        if self.literal:
-            return None
         if skip := obstacle(component):
             return skip.reason
         if not isinstance(component, HookConfig) and component.document.source.is_garbled:

@@ -1,41 +1,34 @@
-"""Lets another judge decide a component's judgement checks. Facts and the cap stay as they are."""
+"""Lets a model decide the checks that take reading. Facts and the cap stay as they are."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 
-from cchealth.llm.questions import TOPICS, Question, Verdict
+from cchealth.llm.questions import Question, Verdict
 from cchealth.quality.health.results import Check, Health
-from cchealth.quality.health.totals import health_of
+from cchealth.quality.health.rubrics import DECIDERS
+from cchealth.quality.health.totals import check_of, health_of
+from cchealth.quality.topics.topic import Topic
 from cchealth.syntax.frontmatter import Document
-from cchealth.syntax.scalars import as_text
+from cchealth.syntax.source import Place
 
 
 def question_on(health: Health, document: Document) -> Question:
-    checks = (*health.checks, *health.suitability.indicators)
-    topics = {topic: TOPICS[topic] for check in checks if (topic := _topic(check, health))}
-    return Question(health.kind, health.name, as_text(document.fields.get("description")), document, topics)
+    topics = (_topic(check, health) for check in (*health.checks, *health.suitability.indicators))
+    return Question(health.kind, health.name, document, {each.id: each.criterion for each in topics if each})
 
 
 def rescored(health: Health, verdicts: Mapping[str, Verdict]) -> Health:
     def decided(check: Check) -> Check:
-        if not (verdict := verdicts.get(_topic(check, health) or "")):
+        if not (topic := _topic(check, health)) or topic.id not in verdicts:
             return check
-        return check._replace(
-            status=verdict.status,
-            evidence=verdict.evidence,
-            cure=verdict.cure,
-            heuristic=False,
-            model_judged=True,
-        )
+        return check_of(*check[:3], topic.answer_from(verdicts[topic.id], Place(health.path)))
 
     checks = [decided(check) for check in (*health.checks, *health.suitability.indicators)]
     better_kind = verdicts["kind"].better_kind if "kind" in verdicts else health.suitability.better_kind
-    return health_of(
-        (health.kind, health.name, health.path, health.plugin), checks, better_kind, health.capped
-    )
+    return health_of(health[:4], checks, better_kind, health.capped)
 
 
-def _topic(check: Check, health: Health) -> str | None:
-    candidates = (check.id, f"{health.kind}-{check.id}") if check.heuristic else ()
-    return next((topic for topic in candidates if topic in TOPICS), None)
+def _topic(check: Check, health: Health) -> Topic | None:
+    deciders = DECIDERS[health.kind].get(check.id) if check.heuristic else None
+    return deciders.topic if deciders else None

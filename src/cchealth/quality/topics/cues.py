@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from cchealth.analysis.page import Page
+from cchealth.syntax.source import Place
+
 
 class Cue(NamedTuple):
     titles: list[str]
@@ -12,6 +15,16 @@ class Cue(NamedTuple):
 
 def _cue(titles: str, phrases: str) -> Cue:
     return Cue(*([part for part in text.replace("\n", "").split("|") if part] for text in (titles, phrases)))
+
+
+def heard(page: Page, cue: Cue) -> Place | None:
+    """Another language can't be read, so there a body with some structure gets the benefit of the doubt."""
+    if heading := page.filled(*cue.titles):
+        return page.place(heading.start)
+    if place := page.says(cue.phrases):
+        return place
+    is_foreign = not page.is_english and page.has_body and page.list_items(3) == 3
+    return page.start if is_foreign else None
 
 
 ALWAYS = _cue(
@@ -62,15 +75,8 @@ present the|hand back|hand off|respond with|results in|出力""",
 WORKFLOW_TITLES = ("workflow", "process", "procedure", "framework", "steps", "instructions", "flow", "手順")
 
 RISKY_ACTIONS = (
-    *(
-        "rm -rf",
-        "git push",
-        "git reset --hard",
-        "git clean -f",
-        "git branch -D",
-        "git filter-",
-        "gh pr merge",
-    ),
+    *("rm -rf", "git push", "git reset --hard", "git clean -f"),
+    *("git branch -D", "git filter-", "gh pr merge"),
     *("terraform apply", "terraform destroy", "kubectl delete", "helm uninstall", "docker system prune"),
     *("npm publish", "twine upload", "cargo publish", "DROP TABLE", "DROP DATABASE", "aws s3 rm"),
 )

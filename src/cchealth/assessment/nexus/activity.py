@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from cchealth.assessment.collection import Collection
 from cchealth.assessment.member import CollectionMember
-from cchealth.assessment.rubric import Answer, Credit, Gap, not_applicable
 from cchealth.changes.edit import Edit, Replace
+from cchealth.quality.answers import Answer, Credit, Gap
 from cchealth.syntax.source import Place, Span
 
 
@@ -19,8 +19,7 @@ def journal(member: CollectionMember, collection: Collection) -> Answer:
 
 def _duty(member: CollectionMember, collection: Collection, role: str, noun: str) -> Answer:
     page = member.page
-    if not (pattern := member.profile.markers.get(role)):
-        return not_applicable(f"The profile asks for no {noun}.", page.top)
+    pattern = member.profile.markers[role]
     file = pattern.replace("{name}", member.short_name.lower())
     place = page.states(file) or page.states(pattern.replace("{name}", member.short_name))
     if not place and (heading := page.filled(noun)):
@@ -41,8 +40,7 @@ def _duty(member: CollectionMember, collection: Collection, role: str, noun: str
 
 def git(member: CollectionMember, collection: Collection) -> Answer:
     page = member.page
-    if not (name := member.profile.files.get("git")):
-        return not_applicable("The profile names no git guidelines.", page.top)
+    name = member.profile.files["git"]
     path = collection.shared(name, member)
     if not path or not collection.page(path).has_body:
         text = f"`{name}` {'is empty' if path else 'does not resolve'}."

@@ -8,7 +8,7 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from cchealth.analysis.page import Page, occurrences, says_something
+from cchealth.analysis.page import Page, occurrences
 from cchealth.syntax.source import Place
 
 INPUT, OUTPUT = "INPUT", "OUTPUT"
@@ -26,18 +26,6 @@ _ARROW = re.compile(r"(<-+>|↔|⇄|-+>|→|<-+|←)")
 _NAME = re.compile(r"[^\W\d_][\w-]*")
 _EVERYONE = re.compile(r"(?:any|all|every|\*)(?![\w-])|multi-agent|agents?$", re.I)
 _NOBODY = frozenset({"none", "tbd", "todo", "なし"})
-_LABELS = {
-    "always": r"always(?: do)?|must do|常に\w{0,6}|必ず\w{0,6}",
-    "ask": r"ask(?: first| before)?|(?:事前に?|先に|要)確認\w{0,6}",
-    "never": r"never(?: do)?|must not(?: do)?|禁止\w{0,6}|してはいけない\w{0,4}",
-}
-_LABEL = re.compile(
-    r"\n[^\w\n]{0,10}(?:"
-    + "|".join(f"(?P<{name}>{words})" for name, words in _LABELS.items())
-    + r")(?: \([^)\n]{0,60}\))?(?:[^\w\n]{0,6}(?=\n)|\**[:：]|\*\*)",
-    re.I,
-)
-_LABEL_END = re.compile(r"\n(?:#{1,3} |---)")
 _LONGEST_ENTRY = 2000
 _MOST_ENTRIES = 500
 _LONGEST_NAME = 64
@@ -171,17 +159,4 @@ def handoffs(text: str, joint: str) -> dict[str, int]:
         target = after[: len(after) - len(after.lstrip(_CAPITALS))]
         if source and target:
             found.setdefault(source + joint + target, offset)
-    return found
-
-
-def boundaries(page: Page) -> dict[str, Place]:
-    """The labels `always`, `ask` and `never` that have something below them: a heading, bold or an emoji."""
-    matches = islice(_LABEL.finditer(page.text, max(page.document.body_start - 1, 0)), 60)
-    labels = [label for label in matches if not label[0].strip().isalpha()]
-    found: dict[str, Place] = {}
-    for label, following in zip(labels, [*labels[1:], None], strict=False):
-        if (name := str(label.lastgroup)) not in found and not page.document.markdown.fence_at(label.end()):
-            text = page.text[label.end() : following.start() if following else None][:_LONGEST_ENTRY]
-            if says_something(_LABEL_END.split(text)[0], 8):
-                found[name] = page.place(label.start() + 1)
     return found
