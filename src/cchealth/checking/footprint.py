@@ -9,8 +9,7 @@ from typing import NamedTuple
 from cchealth.checking.inspect import Focus
 from cchealth.checking.results import Capability
 from cchealth.checking.run import Plan
-from cchealth.client.listing import ENTRY_CHARACTERS
-from cchealth.client.models import CHARACTERS_PER_TOKEN
+from cchealth.client.value import Client
 from cchealth.files.system import is_within
 from cchealth.loader.listing import full_text, held_by_itself
 from cchealth.loader.reader import Reader
@@ -55,16 +54,16 @@ class Footprint:
                         isinstance(thing, Plugin) and is_within(batch.focus, thing.root)
                     )
                     if is_ours and not work.excluded(thing.path) and not getattr(thing, "skip", None):
-                        self._add(thing)
+                        self._add(thing, batch.client)
 
     @property
     def tokens(self) -> int:
         """An estimate for the default model, before the listing's budget cuts anything."""
         return sum(self._tokens.values())
 
-    def _add(self, thing: _Thing) -> None:
-        if text := _startup_text(thing):
-            self._tokens[thing.path] = estimate_tokens(text, CHARACTERS_PER_TOKEN)
+    def _add(self, thing: _Thing, client: Client) -> None:
+        if text := _startup_text(thing, client):
+            self._tokens[thing.path] = estimate_tokens(text, client.models.characters_per_token)
         for kind, name, place, definition in _powers(thing):
             capability = Capability(kind, mask(name)[:_NAME_CHARACTERS], place.path, place.line)
             self.powers.append(Power(capability, definition))
@@ -80,9 +79,9 @@ def _things(found: Inventory) -> list[_Thing]:
     return [*found.contents, *found.plugins, *found.settings, *found.instructions]
 
 
-def _startup_text(thing: _Thing) -> str:
+def _startup_text(thing: _Thing, client: Client) -> str:
     if isinstance(thing, Skill) and not held_by_itself(thing):
-        return f"- {thing.name}: {full_text(thing)[:ENTRY_CHARACTERS]}"
+        return f"- {thing.name}: {full_text(thing)[: client.listing.entry_characters]}"
     if isinstance(thing, Agent):
         return f"- {thing.name}: {thing.description} (Tools: {', '.join(thing.tools or ['*'])})"
     return thing.text.replace("\r\n", "\n") if isinstance(thing, Instruction) and thing.at_start else ""

@@ -45,19 +45,9 @@ def run_rules(
 
 def _subjects(inventory: Inventory) -> Iterator[Any]:
     yield from inventory.skips
-    for group in (
-        inventory.marketplaces,
-        inventory.plugins,
-        inventory.settings,
-        inventory.skills,
-        inventory.agents,
-        inventory.hook_configs,
-        inventory.servers,
-        inventory.instructions,
-    ):
-        for item in filter(is_checked, group):
-            yield item
-            yield from getattr(item, "hooks", ())
+    for item in filter(is_checked, inventory.everything):
+        yield item
+        yield from getattr(item, "hooks", ())
 
 
 @cache

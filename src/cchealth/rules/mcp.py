@@ -11,9 +11,7 @@ from cchealth.analysis.launchers import SHELLS
 from cchealth.analysis.scripts import runner_of
 from cchealth.changes.edit import Edit, Move, Step
 from cchealth.changes.json_edits import rename_key, set_value
-from cchealth.client.hooks import TOOL_EVENTS
-from cchealth.client.mcp import SERVERS
-from cchealth.client.variables import FOLDER_VARIABLES
+from cchealth.client.constants import FOLDER_VARIABLES
 from cchealth.model.components import Agent, Hook, McpServer, Skill
 from cchealth.model.skips import Cause, Skip
 from cchealth.rules.findings import Problem, Severity
@@ -44,18 +42,18 @@ def mcp_server(skip: Skip, context: Context) -> Iterator[Problem]:
         {"mcpServers": {"kettle": {"type": "http", "url": "https://example.invalid/mcp"}}}
     """
     edit = None
-    if (document := json_of(skip, context)) and (kind := _meant_transport(document, skip.key)):
+    if (document := json_of(skip, context)) and (kind := _meant_transport(document, skip.key, context)):
         edit = Edit(f"Set `type` to {kind}", (set_value(document, (*skip.key[:-1], "type"), kind),))
     yield Problem.of(skip, edit)
 
 
-def _meant_transport(document: JsonDocument, key: KeyPath) -> str | None:
+def _meant_transport(document: JsonDocument, key: KeyPath, context: Context) -> str | None:
     if not isinstance(value := value_at(document.value, key), str):
         return None
     if key[-1] == "url" and "type" not in value_at(document.value, key[:-1]):
         is_stream = value.partition("?")[0].rstrip("/").endswith("/sse")
         return "ws" if value.startswith(("ws:", "wss:")) else "sse" if is_stream else "http"
-    return near_miss(value, SERVERS) if key[-1] == "type" else None
+    return near_miss(value, context.client.mcp.servers) if key[-1] == "type" else None
 
 
 @rule("mcp-unread", Severity.ERROR, causes=(Cause.MCP_UNREAD,), docs=_DOCS, fixes=True)
@@ -167,7 +165,7 @@ def plugin_mcp_prefix(subject: Hook | Skill | Agent, context: Context) -> Iterat
     """
     if not (plugin := subject.origin.plugin) or not context.inventory.servers:
         return
-    for place, names in _tool_names(subject):
+    for place, names in _tool_names(subject, context):
         for server in context.inventory.servers:
             short, full = (
                 re.sub(r"[^A-Za-z0-9_-]", "_", name) for name in (str(server.key[-1]), server.name)
@@ -181,9 +179,9 @@ def plugin_mcp_prefix(subject: Hook | Skill | Agent, context: Context) -> Iterat
                 yield Problem(place, text, f"Write `mcp__{full}`.", server=short)
 
 
-def _tool_names(subject: Hook | Skill | Agent) -> list[tuple[Place, str]]:
+def _tool_names(subject: Hook | Skill | Agent, context: Context) -> list[tuple[Place, str]]:
     if isinstance(subject, Hook):
-        is_on_tools = subject.matcher and subject.event in TOOL_EVENTS
+        is_on_tools = subject.matcher and subject.event in context.client.hooks.tool_events
         return [(matcher_place(subject), subject.matcher or "")] if is_on_tools else []
     fields: dict[Place, list[str]] = {}
     for entry in tool_rules(subject):

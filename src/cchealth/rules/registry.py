@@ -7,7 +7,7 @@ from functools import cache
 from importlib import import_module
 from typing import NamedTuple, TypeVar
 
-from cchealth.client.general import DOCS
+from cchealth.client.constants import DOCS
 from cchealth.model.skips import Cause
 from cchealth.rules.findings import Problem, Severity
 

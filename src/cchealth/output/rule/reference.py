@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import groupby
 
-from cchealth.client.general import VERSION
+from cchealth.client.versions import NEWEST
 from cchealth.output.terminal import Terminal
 from cchealth.rules.explain import Example, Explanation
 
@@ -45,7 +45,7 @@ def page(rule: Explanation, out: Terminal) -> str:
         for line in example.text.rstrip().splitlines():
             out.line("    ", line)
     out.gap()
-    out.line((rule.docs or f"Recorded from Claude Code {VERSION}.", "dim"))
+    out.line((rule.docs or f"Recorded from Claude Code {NEWEST.version}.", "dim"))
     return out.text()
 
 
@@ -55,7 +55,9 @@ def markdown(rules: Sequence[Explanation]) -> str:
         blocks.append(f"## {family}")
         for rule in members:
             source = (
-                f"[Documentation]({rule.docs})." if rule.docs else f"Recorded from Claude Code {VERSION}."
+                f"[Documentation]({rule.docs})."
+                if rule.docs
+                else f"Recorded from Claude Code {NEWEST.version}."
             )
             blocks += [f"### {rule.name}", f"*{_traits(rule)}.* {rule.summary}", rule.details, source]
             blocks += ["<details><summary>Example</summary>", *map(_example, rule.examples), "</details>"]

@@ -9,9 +9,7 @@ from collections.abc import Iterator
 from cchealth.analysis.context import Context
 from cchealth.changes.edit import Edit
 from cchealth.changes.frontmatter_edits import set_field
-from cchealth.client.fields import AGENT_CHOICES, SKILL_CHOICES, SWITCHES
-from cchealth.client.listing import ENTRY_CHARACTERS
-from cchealth.client.models import ALIASES, LONG_SUFFIX
+from cchealth.client.constants import LONG_SUFFIX
 from cchealth.loader.listing import full_text
 from cchealth.model.components import Agent, Skill
 from cchealth.model.skips import Cause, Skip
@@ -26,7 +24,6 @@ from cchealth.syntax.spelling import near_miss
 from cchealth.syntax.wording import named
 
 _SKILL_DOCS = "skills#frontmatter-reference"
-_MODEL_NAMES = frozenset({*ALIASES, "inherit"})
 _READS_AS_AGENT = re.compile(r"(?:^|\n)(?:name:|description:|You are )")
 
 
@@ -144,7 +141,7 @@ def description_cut(skill: Skill, context: Context) -> Iterator[Problem]:
     caps = [
         file.values.get("skillListingMaxDescChars") for file in context.inventory.settings if not file.skip
     ]
-    cap = next((int(cap) for cap in reversed(caps) if cap), ENTRY_CHARACTERS)
+    cap = next((int(cap) for cap in reversed(caps) if cap), context.client.listing.entry_characters)
     if not skill.manual_only and (length := code_units(full_text(skill))) > cap:
         text = (
             f"The listed text has {length:,} characters and is cut at {cap:,}, "
@@ -200,14 +197,19 @@ def bad_value(subject: Skill | Agent, context: Context) -> Iterator[Problem]:
     """
     document = subject.document
     is_agent = isinstance(subject, Agent)
-    choices = AGENT_CHOICES if is_agent else SKILL_CHOICES
+    known = context.client.fields
+    choices = known.agent_choices if is_agent else known.skill_choices
     for key, value in document.fields.items():
         if value is None or (key == "permissionMode" and subject.origin.plugin):
             continue
         word, meant, wanted, outcome = as_text(value), None, "", "it is ignored"
-        if key in choices and word not in choices[key] and not (key == "effort" and _is_effort(word)):
+        if (
+            key in choices
+            and word not in choices[key]
+            and not (key == "effort" and _is_effort(word, context))
+        ):
             meant, wanted = near_miss(word, choices[key]), named(sorted(choices[key]), "or", 9)
-        elif key in SWITCHES and as_boolean(value) is None:
+        elif key in known.switches and as_boolean(value) is None:
             wanted, outcome = "`true` or `false`", "it counts as false"
         elif key == "maxTurns" and is_agent and not (word.isdecimal() and word.strip("0")):
             wanted = "a whole number above 0"
@@ -223,10 +225,11 @@ def bad_value(subject: Skill | Agent, context: Context) -> Iterator[Problem]:
             yield Problem(document.place(key), text, cure, edit, severity, field=key)
 
 
-def _is_effort(word: str) -> bool:
-    return word.isdecimal() or word.lower() in SKILL_CHOICES["effort"]
+def _is_effort(word: str, context: Context) -> bool:
+    return word.isdecimal() or word.lower() in context.client.fields.skill_choices["effort"]
 
 
 def _meant_model(word: str, context: Context) -> str | None:
     name = word.lower().removesuffix(LONG_SUFFIX)
-    return None if word in context.options.known_models else near_miss(name, _MODEL_NAMES)
+    known = {*context.client.models.aliases, "inherit"}
+    return None if word in context.options.known_models else near_miss(name, known)

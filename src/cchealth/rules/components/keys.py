@@ -8,9 +8,6 @@ from functools import lru_cache
 from cchealth.analysis.context import Context
 from cchealth.changes import frontmatter_edits, json_edits
 from cchealth.changes.edit import Edit
-from cchealth.client.fields import AGENT_FIELDS, IGNORED_IN_PLUGIN_AGENTS, SKILL_FIELDS
-from cchealth.client.plugins import DESCRIPTIVE_KEYS, MANIFEST
-from cchealth.client.settings import SETTINGS
 from cchealth.model.components import Agent, Skill
 from cchealth.model.plugins import Plugin
 from cchealth.model.settings import SettingsFile
@@ -23,8 +20,6 @@ from cchealth.syntax.spelling import near_miss
 
 _SKILL_DOCS = "skills#frontmatter-reference"
 _AGENT_DOCS = "sub-agents#supported-frontmatter-fields"
-_MANIFEST_KEYS = frozenset({*MANIFEST.known, *DESCRIPTIVE_KEYS})
-_SETTINGS_KEYS = frozenset({*SETTINGS.known, "hooks"})
 _PERMISSION_KEYS = frozenset({"allow", "ask", "deny", "defaultMode", "additionalDirectories"})
 # One slip away from a real key, and in common use as other hosts' keys or plain notes.
 _OTHER_WORDS = frozenset(
@@ -61,18 +56,20 @@ def misspelt_key(subject: Skill | Agent | SettingsFile | Plugin, context: Contex
         ---
         Run the deployment.
     """
-    extra = context.options.known_keys
+    client, extra = context.client, context.options.known_keys
     if isinstance(subject, Plugin):
         if subject.manifest:
-            yield from _misspelt(subject.manifest, (), subject.fields, _MANIFEST_KEYS, extra)
+            known = frozenset({*client.plugins.manifest.known, *client.plugins.descriptive_keys})
+            yield from _misspelt(subject.manifest, (), subject.fields, known, extra)
     elif isinstance(subject, SettingsFile):
         permissions = as_mapping(subject.values.get("permissions"))
-        yield from _misspelt(subject.document, (), subject.values, _SETTINGS_KEYS, extra)
+        known = frozenset({*client.settings.shape.known, "hooks"})
+        yield from _misspelt(subject.document, (), subject.values, known, extra)
         yield from _misspelt(subject.document, ("permissions",), permissions, _PERMISSION_KEYS, extra)
     else:
         is_agent = isinstance(subject, Agent)
         needed = ("name", "description") if is_agent and not subject.origin.plugin else ()
-        known = AGENT_FIELDS if is_agent else SKILL_FIELDS
+        known = client.fields.agent if is_agent else client.fields.skill
         yield from _misspelt(subject.document, (), subject.document.fields, known, extra, needed)
 
 
@@ -191,7 +188,7 @@ def ignored_field(subject: Skill | Agent, context: Context) -> Iterator[Problem]
 
 
 @rule("ignored-in-plugin", Severity.WARNING, docs="plugins-reference#agents")
-def ignored_in_plugin(agent: Agent) -> Iterator[Problem]:
+def ignored_in_plugin(agent: Agent, context: Context) -> Iterator[Problem]:
     """A plugin's agents can't set `permissionMode`, `hooks`, `mcpServers` or `initialPrompt`.
 
     Both `.claude-plugin/plugin.json`:
@@ -211,7 +208,7 @@ def ignored_in_plugin(agent: Agent) -> Iterator[Problem]:
         ---
         Taste it.
     """
-    for key in IGNORED_IN_PLUGIN_AGENTS if agent.origin.plugin else ():
+    for key in context.client.fields.ignored_in_plugin_agents if agent.origin.plugin else ():
         if agent.document.fields.get(key) not in (None, "default"):
             text = f"The client ignores `{key}` in a plugin's agent, so it has no effect."
             cure = _PLUGIN_WAYS.get(key, "Remove it, or have users copy the agent to `.claude/agents/`.")

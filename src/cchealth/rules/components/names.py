@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from cchealth.client.fields import BUILT_IN_COMMANDS
-from cchealth.client.general import BUILT_IN_AGENTS
-from cchealth.client.listing import BUNDLED_WIDTHS
+from cchealth.analysis.context import Context
 from cchealth.model.components import Agent, Scope, Skill
 from cchealth.model.skips import Cause, Skip
 from cchealth.rules.findings import Problem, Severity
@@ -35,7 +33,7 @@ def shadowed(skip: Skip) -> Iterator[Problem]:
 
 
 @rule("shadows-built-in", Severity.WARNING)
-def shadows_built_in(subject: Skill | Agent) -> Iterator[Problem]:
+def shadows_built_in(subject: Skill | Agent, context: Context) -> Iterator[Problem]:
     """A user or project skill takes over the built-in command of its name.
 
     Replacing a bundled skill or a built-in agent is often meant, and is advice.
@@ -48,15 +46,13 @@ def shadows_built_in(subject: Skill | Agent) -> Iterator[Problem]:
     if subject.skip or subject.origin.plugin:
         return
     name, place, cure = subject.name, Place(subject.path), "Rename it, unless that is meant."
+    fields = context.client.fields
     if isinstance(subject, Agent):
-        if name in BUILT_IN_AGENTS:
+        if name in fields.built_in_agents:
             text = f"This agent replaces the built-in agent `{name}`."
             yield Problem(place, text, cure, severity=Severity.INFO, name=name)
-    elif name in BUILT_IN_COMMANDS or name in BUNDLED_WIDTHS:
-        matters = (
-            name in BUILT_IN_COMMANDS
-            and subject.user_invocable
-            and subject.origin.scope is not Scope.STANDALONE
-        )
+    elif name in fields.built_in_commands or name in context.client.listing.bundled_widths:
+        is_offered = subject.user_invocable and subject.origin.scope is not Scope.STANDALONE
+        severity = None if is_offered and name in fields.built_in_commands else Severity.INFO
         text = f"`/{name}` runs this {subject.kind}, so the client's own `/{name}` is out of reach."
-        yield Problem(place, text, cure, severity=None if matters else Severity.INFO, name=name)
+        yield Problem(place, text, cure, severity=severity, name=name)

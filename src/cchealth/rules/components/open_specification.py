@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from cchealth.client.fields import OPEN_SPECIFICATION_FIELDS
+from cchealth.analysis.context import Context
 from cchealth.model.components import Skill
 from cchealth.rules.components.frontmatter import is_misread
 from cchealth.rules.findings import Problem, Severity
@@ -58,7 +58,7 @@ def agentskills_name(skill: Skill) -> Iterator[Problem]:
 
 
 @rule("agentskills-field", Severity.ERROR, docs=_DOCS, profile=_PROFILE)
-def agentskills_field(skill: Skill) -> Iterator[Problem]:
+def agentskills_field(skill: Skill, context: Context) -> Iterator[Problem]:
     """The frontmatter is strict YAML with a description, only six fields, and values within their limits.
 
     Bad `skills/brew/SKILL.md`:
@@ -85,12 +85,12 @@ def agentskills_field(skill: Skill) -> Iterator[Problem]:
     if not skill.described:
         yield Problem(document.place("description"), f"There is no `description`, {_REJECTED}.", "Add one.")
     for key, value in document.fields.items():
-        if flaw := _field_flaw(key, value):
+        if flaw := _field_flaw(key, value, context):
             yield Problem(document.place(key), f"`{key}` {flaw[0]}, {_REJECTED}.", flaw[1], field=key)
 
 
-def _field_flaw(key: str, value: object) -> tuple[str, str] | None:
-    if key not in OPEN_SPECIFICATION_FIELDS:
+def _field_flaw(key: str, value: object, context: Context) -> tuple[str, str] | None:
+    if key not in context.client.fields.open_specification:
         return "is not in the specification", "Remove it, or move it under `metadata`."
     if key == "metadata":
         is_flat = isinstance(value, dict) and all(isinstance(item, str) for item in value.values())

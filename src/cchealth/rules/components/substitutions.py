@@ -10,7 +10,7 @@ from itertools import islice
 from cchealth.analysis import illustration
 from cchealth.analysis.context import Context
 from cchealth.changes.edit import Edit, Replace
-from cchealth.client.variables import PLUGIN_DATA, PLUGIN_ROOT, PROJECT_DIR
+from cchealth.client.constants import PLUGIN_DATA, PLUGIN_ROOT, PROJECT_DIR
 from cchealth.loader.skills import SKILL_FILE
 from cchealth.model.components import Agent, Scope, Skill
 from cchealth.rules.findings import Problem, Severity

@@ -20,8 +20,7 @@ from cchealth.analysis.scripts import (
     scripts_of,
     source_of,
 )
-from cchealth.client.general import HOOK_OUTPUT_CHARACTERS
-from cchealth.client.variables import NEVER_SET_FOR_HOOKS, NEVER_SET_PREFIXES, PLUGIN_DATA, PLUGIN_ROOT
+from cchealth.client.constants import PLUGIN_DATA, PLUGIN_ROOT
 from cchealth.files.system import Unreadable
 from cchealth.model.components import Hook
 from cchealth.model.plugins import Plugin
@@ -118,7 +117,7 @@ def hook_variable(hook: Hook, context: Context) -> Iterator[Problem]:
         # A script that reads its input uses such variables only as a second source.
         if script and re.search(r"\$\(cat\b|\bjq\b|stdin|\bread ", text):
             continue
-        if names := tuple(name for name in _never_set(text) if not _is_given(name, context)):
+        if names := _never_set(text, context):
             reads = f"{_called(script)} reads {named(names)}"
             problem = f"{reads}, which the client never sets, so it gets an empty value."
             is_folder = names[0].endswith(("_DIR", "_ROOT"))
@@ -133,19 +132,19 @@ def hook_variable(hook: Hook, context: Context) -> Iterator[Problem]:
             yield Problem(runner.place, problem, cure, severity=severity, script=script, variables=names)
 
 
-def _never_set(text: str) -> list[str]:
+def _never_set(text: str, context: Context) -> tuple[str, ...]:
     if "$CLAUDE_" not in text and "${CLAUDE_" not in text and "TOOL_" not in text:
-        return []
+        return ()
     code = "\n".join(line for line in text.split("\n") if not line.lstrip().startswith("#"))
     uses = re.findall(r"\$\{?(\w++)(:?-[^}\s])?", code)
     spared = {name for name, default in uses if default} | set(re.findall(r"\b(\w++)=", code))
     spared.update(" ".join(re.findall(r"\b(?:read|for) [\w -]++", code)).split())
+    spared.update(context.variables or (), context.settings_variables)
     names = dict.fromkeys(name for name, _ in uses if name not in spared)
-    return [name for name in names if name in NEVER_SET_FOR_HOOKS or name.startswith(NEVER_SET_PREFIXES)]
-
-
-def _is_given(name: str, context: Context) -> bool:
-    return name in (context.variables or ()) or name in context.settings_variables
+    hooks = context.client.hooks
+    return tuple(
+        name for name in names if name in hooks.never_set or name.startswith(hooks.never_set_prefixes)
+    )
 
 
 def _texts(runner: Runner, context: Context, languages: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
@@ -219,9 +218,9 @@ def hook_output_size(hook: Hook, context: Context) -> Iterator[Problem]:
         return
     texts = [text for _, text in _texts(runner, context, ("shell",)) if "cat " in text]
     size = sum(_printed(call, runner, context) for text in texts for call in calls_in(text, runner, context))
-    if size > HOOK_OUTPUT_CHARACTERS:
+    if size > (most := context.client.limits.hook_output_characters):
         text = (
-            f"This hook prints about {size:,} characters, over the limit of {HOOK_OUTPUT_CHARACTERS:,}, "
+            f"This hook prints about {size:,} characters, over the limit of {most:,}, "
             "so the model gets only the first 2 KB."
         )
         yield Problem(runner.place, text, "Shorten it, or move the text into a skill or CLAUDE.md.")

@@ -11,7 +11,6 @@ from cchealth.analysis.context import Context
 from cchealth.changes.edit import Edit, Move, Replace
 from cchealth.changes.frontmatter_edits import rename_key as rename_field
 from cchealth.changes.json_edits import remove, rename_key, set_value, wrap_value
-from cchealth.client.hooks import EVENTS, HANDLERS
 from cchealth.model.skips import Cause, Skip
 from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.registry import rule
@@ -49,11 +48,11 @@ def hook_shape(skip: Skip, context: Context) -> Iterator[Problem]:
         {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "date"}]}]}}
     """
     document = json_of(skip, context)
-    steps = _reshaped(document, skip.key) if document else _nested_in_frontmatter(skip, context)
+    steps = _reshaped(document, skip.key, context) if document else _nested_in_frontmatter(skip, context)
     yield Problem.of(skip, Edit("Give the hook its shape", steps) if steps else None)
 
 
-def _reshaped(document: JsonDocument, key: KeyPath) -> tuple[Replace, ...]:
+def _reshaped(document: JsonDocument, key: KeyPath, context: Context) -> tuple[Replace, ...]:
     value = value_at(document.value, key)
     if key[-1] == "matcher":
         if value is None:
@@ -65,7 +64,7 @@ def _reshaped(document: JsonDocument, key: KeyPath) -> tuple[Replace, ...]:
         return (_rewritten(document, key, events),) if events else ()
     if not (group := _as_group(value)):
         return ()
-    opening, closing = ("[", "]") if key[-1] in EVENTS else ("", "")
+    opening, closing = ("[", "]") if key[-1] in context.client.hooks.events else ("", "")
     if group == value:
         return wrap_value(document, key, opening, closing)
     if group == {"hooks": [value]}:
@@ -152,17 +151,21 @@ def hook_handler(skip: Skip, context: Context) -> Iterator[Problem]:
         {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "date"}]}]}}
     """
     document = json_of(skip, context)
-    step = _mended_handler(document, skip.key) if document else None
+    step = _mended_handler(document, skip.key, context) if document else None
     yield Problem.of(skip, Edit("Mend the handler", (step,)) if step else None)
 
 
-def _mended_handler(document: JsonDocument, key: KeyPath) -> Replace | None:
+def _mended_handler(document: JsonDocument, key: KeyPath, context: Context) -> Replace | None:
     value = value_at(document.value, key)
     if key[-2] == "hooks" and isinstance(value, str):
         return set_value(document, key, {"type": "command", "command": value})
     if key[-2] == "hooks" and "type" not in as_mapping(value) and (kind := _meant_type(as_mapping(value))):
         return set_value(document, (*key, "type"), kind)
-    if key[-1] == "type" and isinstance(value, str) and (kind := near_miss(value, HANDLERS)):
+    if (
+        key[-1] == "type"
+        and isinstance(value, str)
+        and (kind := near_miss(value, context.client.hooks.handlers))
+    ):
         return set_value(document, key, kind)
     if key[-1] == "timeout" and isinstance(value, str) and value.isdecimal() and len(value) < 10:
         return set_value(document, key, int(value))
@@ -184,7 +187,7 @@ def hook_event(skip: Skip, context: Context) -> Iterator[Problem]:
     event = str(skip.key[-1])
     if event in context.options.known_events:
         return
-    if meant := near_miss(event, EVENTS | context.options.known_events):
+    if meant := near_miss(event, context.client.hooks.events.keys() | context.options.known_events):
         steps = _renamed_event(skip, meant, context)
         yield Problem.of(skip, Edit(f"Rename to {meant}", steps) if steps else None, cure=f"Write `{meant}`.")
     elif skip.kind != "hook":
@@ -224,7 +227,7 @@ def hooks_unwrapped(skip: Skip, context: Context) -> Iterator[Problem]:
     """
     document = json_of(skip, context)
     content = as_mapping(document and document.value)
-    events = {name: groups for name, groups in content.items() if name in EVENTS}
+    events = {name: groups for name, groups in content.items() if name in context.client.hooks.events}
     hooks = content.get("hooks", {})
     edit = None
     if document and events and isinstance(hooks, dict) and not hooks.keys() & events.keys():

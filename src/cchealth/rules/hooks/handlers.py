@@ -9,7 +9,6 @@ from cchealth.analysis.context import Context
 from cchealth.analysis.scripts import UNKNOWN, calls_of, runner_of
 from cchealth.changes.edit import Edit
 from cchealth.changes.json_edits import set_value
-from cchealth.client.hooks import HANDLER_TYPES_BY_EVENT, TOOL_EVENTS
 from cchealth.model.components import Hook, HookConfig
 from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.registry import rule
@@ -23,7 +22,7 @@ _WHOLE_HOURS = 3600
 
 
 @rule("hook-handler-unsupported", Severity.ERROR, docs=_DOCS)
-def hook_handler_unsupported(hook: Hook) -> Iterator[Problem]:
+def hook_handler_unsupported(hook: Hook, context: Context) -> Iterator[Problem]:
     """Not every event takes every type of handler. `SessionStart` takes only `command` and `mcp_tool`.
 
     Bad `.claude/settings.json`:
@@ -31,7 +30,7 @@ def hook_handler_unsupported(hook: Hook) -> Iterator[Problem]:
     Good `.claude/settings.json`:
         {"hooks": {"Stop": [{"hooks": [{"type": "prompt", "prompt": "Is the pot warm?"}]}]}}
     """
-    supported = HANDLER_TYPES_BY_EVENT.get(hook.event)
+    supported = context.client.hooks.events.get(hook.event)
     if supported and hook.type not in supported:
         text = f"`{hook.event}` takes no `{hook.type}` handler, so this hook never runs."
         cure = f"Use {named(sorted(supported), 'or')}."
@@ -49,7 +48,7 @@ def hook_condition(hook: Hook, context: Context) -> Iterator[Problem]:
     """
     if not (condition := hook.handler.get("if")):
         return
-    if hook.event not in TOOL_EVENTS:
+    if hook.event not in context.client.hooks.tool_events:
         text = f"`{hook.event}` has no tool call to test `if` against, so this hook never runs."
         yield Problem(hook.place("if"), text, "Remove `if`.", event=hook.event)
     elif meant := meant_tool(name := condition.partition("(")[0], context):

@@ -9,10 +9,6 @@ from collections.abc import Iterator
 from cchealth.analysis.context import Context
 from cchealth.changes.edit import Edit
 from cchealth.changes.json_edits import set_value
-from cchealth.client.general import BUILT_IN_AGENTS
-from cchealth.client.hooks import TOOL_EVENTS
-from cchealth.client.matchers import IGNORES_MATCHER, MATCHER_VALUES, NAME_LIST
-from cchealth.client.tools import TOOL_NAMES
 from cchealth.model.components import Hook
 from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.registry import rule
@@ -47,13 +43,13 @@ def hook_matcher(hook: Hook, context: Context) -> Iterator[Problem]:
         or len(matcher) > _LONGEST_PATTERN
     ):
         return
-    if hook.event in IGNORES_MATCHER:
+    if hook.event in context.client.hooks.ignores_matcher:
         text = f"`{hook.event}` ignores `matcher`, so this hook runs every time."
         is_filter = matcher.lower() not in (hook.event.lower(), "all", "**", ".+")
         cure = "Remove it, and filter in the hook itself."
         severity = None if is_filter else Severity.INFO
         yield Problem(matcher_place(hook), text, cure, severity=severity, event=hook.event)
-    elif re.fullmatch(NAME_LIST, matcher):
+    elif re.fullmatch(context.client.hooks.name_list, matcher):
         yield from _name_problems(hook, [name.strip() for name in re.split("[|,]", matcher)], context)
     elif anchored := re.fullmatch(r"\^\(?(?:\?:)?([\w|]+)\)?\$", matcher):
         yield from _name_problems(hook, anchored[1].split("|"), context)
@@ -61,8 +57,8 @@ def hook_matcher(hook: Hook, context: Context) -> Iterator[Problem]:
         text = "The matcher is not a valid regular expression, so this hook never runs."
         cure = _ONLY_THE_NAME if "(*" in matcher else "Write `.*` for any text, and escape `(`, `[` and `*`."
         yield Problem(matcher_place(hook), text, cure, severity=Severity.ERROR)
-    elif hook.event in TOOL_EVENTS:
-        yield from _more_than_a_name(hook, matcher)
+    elif hook.event in context.client.hooks.tool_events:
+        yield from _more_than_a_name(hook, matcher, context)
 
 
 _ONLY_THE_NAME = "Match the tool's name, and put a rule such as `Bash(git *)` in the handler's `if`."
@@ -74,15 +70,16 @@ def matcher_place(hook: Hook) -> Place:
 
 def _name_problems(hook: Hook, names: list[str], context: Context) -> Iterator[Problem]:
     meant = {name: right for name in names if (right := _meant(name, hook, context)) and right not in names}
+    by_event, tools = context.client.hooks.matcher_values, context.client.tools.names
     if meant:
         text = f"{named(meant)} can never match, as names are exact, so this hook misses what it is for."
         cure = f"Write {named(meant.values())}."
         yield Problem(matcher_place(hook), text, cure, _respelt(hook, meant), names=tuple(meant))
-    elif (values := MATCHER_VALUES.get(hook.event)) and values.isdisjoint(names):
+    elif (values := by_event.get(hook.event)) and values.isdisjoint(names):
         text = f"This version has no such value for `{hook.event}`, so this hook doesn't run."
         # A tool's name or another event's value is a mix-up, and not from a newer version.
-        severity = None if TOOL_NAMES.union(*MATCHER_VALUES.values()).intersection(names) else Severity.INFO
-        owners = [event for event, known in MATCHER_VALUES.items() if known.issuperset(names)]
+        severity = None if tools.union(*by_event.values()).intersection(names) else Severity.INFO
+        owners = [event for event, known in by_event.items() if known.issuperset(names)]
         cure = f"Use {named(sorted(values), 'or')}"
         cure += f", or move the hook to `{owners[0]}`." if len(owners) == 1 else "."
         yield Problem(matcher_place(hook), text, cure, severity=severity, event=hook.event)
@@ -90,11 +87,11 @@ def _name_problems(hook: Hook, names: list[str], context: Context) -> Iterator[P
 
 def _meant(name: str, hook: Hook, context: Context) -> str | None:
     if hook.event in ("SubagentStart", "SubagentStop"):
-        agents = BUILT_IN_AGENTS | {agent.name for agent in context.inventory.agents}
+        agents = context.client.fields.built_in_agents | {agent.name for agent in context.inventory.agents}
         right = near_miss(name, agents)
         return right if right and right.lower() == name.lower() else None
-    if hook.event not in TOOL_EVENTS:
-        return near_miss(name, MATCHER_VALUES.get(hook.event, ()))
+    if hook.event not in context.client.hooks.tool_events:
+        return near_miss(name, context.client.hooks.matcher_values.get(hook.event, ()))
     if name.startswith("mcp__") and "__" not in name[5:].rstrip("_"):
         return f"{name.rstrip('_')}__.*"
     return meant_tool(name, context)
@@ -125,22 +122,22 @@ def _is_broken(pattern: str) -> bool:
     return False
 
 
-def _more_than_a_name(hook: Hook, matcher: str) -> Iterator[Problem]:
+def _more_than_a_name(hook: Hook, matcher: str, context: Context) -> Iterator[Problem]:
     if re.search(r"""(?:==|\bmatches) *["']""", matcher):
         outcome = "runs for every tool" if "||" in matcher else "never runs"
         text = f"The matcher is read as a regular expression and not as a condition, so this hook {outcome}."
         yield Problem(matcher_place(hook), text, _ONLY_THE_NAME)
         return
     parts = re.findall(r"(?:[^|(]|\([^)]*\)?)+", matcher)
-    if dead := [part for part in parts if _needs_more(part)]:
+    if dead := [part for part in parts if _needs_more(part, context)]:
         is_all = len(dead) == len(parts) and "||" not in matcher
         outcome = "this hook never runs" if is_all else "part of it never matches"
         text = f"The matcher sees only the tool's name and not its input, so {outcome}."
         yield Problem(matcher_place(hook), text, _ONLY_THE_NAME, severity=Severity.ERROR if is_all else None)
 
 
-def _needs_more(part: str) -> bool:
+def _needs_more(part: str, context: Context) -> bool:
     """Whether this alternative asks for text that no tool's name holds."""
     if call := re.fullmatch(r"\^?(\w+)\\?\((?:[a-z/~$]|\.\w|\./|\\\.)[^)]*\)\$?", part):
-        return call[1] in TOOL_NAMES
+        return call[1] in context.client.tools.names
     return not re.search(r"[(\[?]", part) and bool(re.search(r"(?:\\\.|[:/ ])(?!\*)|^\w+:\*\.\w", part))

@@ -10,7 +10,7 @@ from cchealth.analysis.context import Context
 from cchealth.analysis.scripts import Anchor, Runner, Script, calls_of, runners_of, scripts_of
 from cchealth.changes.edit import Edit, Replace
 from cchealth.changes.json_edits import set_value
-from cchealth.client.variables import FOLDER_VARIABLES, PLUGIN_ROOT, PROJECT_DIR
+from cchealth.client.constants import FOLDER_VARIABLES, PLUGIN_ROOT, PROJECT_DIR
 from cchealth.files.system import is_within, relative
 from cchealth.model.components import Hook, McpServer, Scope
 from cchealth.model.plugins import Plugin

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from cchealth.analysis.context import Context
 from cchealth.changes.edit import Edit, Move, Replace
 from cchealth.changes.json_edits import remove, set_value
-from cchealth.client.plugins import COMPONENT_KEYS, DESCRIPTIVE_KEYS
 from cchealth.files.system import joined, relative
 from cchealth.loader.manifest import manifest_file
 from cchealth.loader.shapes import mismatches
@@ -24,7 +23,6 @@ from cchealth.syntax.wording import counted
 
 _SCHEMA = "plugins-reference#plugin-manifest-schema"
 _PATHS = "plugins-reference#path-behavior-rules"
-_PATH_KEYS = (*COMPONENT_KEYS, "mcpServers", "lspServers")
 
 
 @rule("invalid-manifest", Severity.ERROR, causes=(Cause.MANIFEST,), docs=_SCHEMA, fixes=True)
@@ -80,7 +78,7 @@ def _manifest_fix(document: JsonDocument, key: KeyPath, context: Context) -> Rep
         span = document.members[key].value
         return set_value(document, key, document.source.text[span.start : span.end])
     if (
-        key[0] not in _PATH_KEYS
+        key[0] not in (*context.client.plugins.component_keys, "mcpServers", "lspServers")
         or not isinstance(value, str)
         or any(isinstance(part, str) for part in key[1:])
     ):
@@ -102,7 +100,7 @@ def _manifest_fix(document: JsonDocument, key: KeyPath, context: Context) -> Rep
 
 
 @rule("manifest-detail", Severity.INFO, docs=_SCHEMA)
-def manifest_detail(plugin: Plugin) -> Iterator[Problem]:
+def manifest_detail(plugin: Plugin, context: Context) -> Iterator[Problem]:
     """A descriptive field has the wrong type. This client drops it and loads the plugin.
 
     Bad `.claude-plugin/plugin.json`:
@@ -110,9 +108,10 @@ def manifest_detail(plugin: Plugin) -> Iterator[Problem]:
     Good `.claude-plugin/plugin.json`:
         {"name": "kit", "author": {"name": "The kitchen"}}
     """
+    shapes = context.client.plugins.descriptive_keys
     if plugin.manifest:
-        for key in sorted(DESCRIPTIVE_KEYS.keys() & plugin.fields.keys()):
-            for flaw in mismatches(plugin.fields[key], DESCRIPTIVE_KEYS[key], (key,)):
+        for key in sorted(shapes.keys() & plugin.fields.keys()):
+            for flaw in mismatches(plugin.fields[key], shapes[key], (key,)):
                 text = f"{flaw.problem}, so `{key}` is dropped."
                 yield Problem(plugin.manifest.place(*flaw.key), text, flaw.cure, key=flaw.key)
 

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from cchealth.analysis.context import Context
 from cchealth.changes.edit import Edit
 from cchealth.changes.json_edits import set_value
-from cchealth.client.fields import RESERVED_MARKETPLACES, SOURCE_FIELDS
 from cchealth.files.system import Kind, is_within, joined
 from cchealth.model.plugins import Entry, Marketplace, Plugin
 from cchealth.model.skips import Cause, Skip
@@ -50,7 +49,7 @@ def plugin_source(marketplace: Marketplace, context: Context) -> Iterator[Proble
     for entry in marketplace.entries:
         source = entry.fields.get("source")
         flaw = (
-            _remote_flaw(source)
+            _remote_flaw(source, context)
             if isinstance(source, dict)
             else _local_flaw(entry, marketplace.root, context)
         )
@@ -84,13 +83,13 @@ def _local_flaw(entry: Entry, root: str, context: Context) -> tuple[str, str] | 
     return None
 
 
-def _remote_flaw(source: dict[str, object]) -> tuple[str, str] | None:
-    kind = as_text(source.get("source"))
+def _remote_flaw(source: dict[str, object], context: Context) -> tuple[str, str] | None:
+    kind, needed = as_text(source.get("source")), context.client.plugins.source_fields
     if not kind:
         return "`source` doesn't say its kind", 'Add for example `"source": "github"` inside it.'
-    if meant := near_miss(kind, SOURCE_FIELDS):
+    if meant := near_miss(kind, needed):
         return "The kind of `source` is misspelt", f"Write `{meant}`."
-    if missing := [field for field in SOURCE_FIELDS.get(kind, ()) if not source.get(field)]:
+    if missing := [field for field in needed.get(kind, ()) if not source.get(field)]:
         return f"A `{kind}` source needs `{missing[0]}`", "Add it."
     if "sha" in source and not _COMMIT.fullmatch(as_text(source["sha"])):
         return "`sha` is not a whole commit id", "Give all 40 characters, in lower case."
@@ -120,7 +119,7 @@ def duplicate_plugin(marketplace: Marketplace) -> Iterator[Problem]:
 
 
 @rule("reserved-marketplace", Severity.ERROR, docs=_SCHEMA)
-def reserved_marketplace(marketplace: Marketplace) -> Iterator[Problem]:
+def reserved_marketplace(marketplace: Marketplace, context: Context) -> Iterator[Problem]:
     """Some marketplace names are kept for Anthropic's own repositories.
 
     Bad `.claude-plugin/marketplace.json`:
@@ -128,7 +127,7 @@ def reserved_marketplace(marketplace: Marketplace) -> Iterator[Problem]:
     Good `.claude-plugin/marketplace.json`:
         {"name": "tea-skills", "owner": {"name": "Shop"}, "plugins": []}
     """
-    if (name := marketplace.name).lower() in RESERVED_MARKETPLACES:
+    if (name := marketplace.name).lower() in context.client.plugins.reserved_marketplaces:
         owner = as_mapping(marketplace.document.intended.get("owner"))
         if "anthropic" not in f"{owner.get('name')} {owner.get('email')}".lower():
             text = f"The name `{name}` is reserved, so users can't add this marketplace."

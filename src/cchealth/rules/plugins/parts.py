@@ -9,7 +9,6 @@ from functools import partial
 
 from cchealth.analysis.context import Context
 from cchealth.changes.edit import Edit, MakeExecutable
-from cchealth.client.plugins import LSP_SERVER, MONITOR
 from cchealth.files.system import Unreadable
 from cchealth.loader.shapes import mismatches
 from cchealth.model.components import Agent, Hook, McpServer, Skill
@@ -21,7 +20,6 @@ from cchealth.syntax.source import Place
 
 _COMPONENTS = "plugins-reference#plugin-components-reference"
 _OPTION = re.compile(r"\$\{user_config\.(\w+)\}")
-_SHAPES = {"lsp": (LSP_SERVER, "language server"), "monitor": (MONITOR, "monitor")}
 _ON_SKILL = "on-skill-invoke:"
 
 
@@ -72,13 +70,15 @@ def plugin_part(plugin: Plugin, context: Context) -> Iterator[Problem]:
     Good `.lsp.json`:
         {"go": {"command": "gopls", "extensionToLanguage": {".go": "go"}}}
     """
+    known = context.client.plugins
+    shapes = {"lsp": (known.lsp_server, "language server"), "monitor": (known.monitor, "monitor")}
     claimed: dict[str, str] = {}
     for part in plugin.parts:
         if not part.document:
             continue
         # A malformed part inside the manifest is already the manifest's finding.
-        if part.kind in _SHAPES and not (part.document is plugin.manifest and plugin.skip):
-            shape, noun = _SHAPES[part.kind]
+        if part.kind in shapes and not (part.document is plugin.manifest and plugin.skip):
+            shape, noun = shapes[part.kind]
             for flaw in mismatches(part.config, shape, part.key):
                 text = f"{flaw.problem}, so this {noun} doesn't start."
                 yield Problem(part.document.place(*flaw.key), text, flaw.cure, key=flaw.key)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cchealth.analysis.context import Context
 from cchealth.changes.edit import Edit
 from cchealth.changes.json_edits import set_value
-from cchealth.client.tools import ALIASES, MAIN_FIELDS, PATH_RULE_OWNERS, PATH_TOOLS, TOOL_NAMES
+from cchealth.client.tools import ToolFacts
 from cchealth.files.gitignore import is_ignored
 from cchealth.model.components import Skill
 from cchealth.model.settings import SettingsFile
@@ -32,7 +32,7 @@ class _Defect(NamedTuple):
 
 
 @rule("invalid-permission", Severity.ERROR, docs=_DOCS, fixes=True)
-def invalid_permission(settings: SettingsFile) -> Iterator[Problem]:
+def invalid_permission(settings: SettingsFile, context: Context) -> Iterator[Problem]:
     """The client drops a malformed permission rule and keeps the rest.
 
     Bad `.claude/settings.json`:
@@ -41,12 +41,12 @@ def invalid_permission(settings: SettingsFile) -> Iterator[Problem]:
         {"permissions": {"deny": ["WebFetch(domain:example.invalid)"]}}
     """
     for entry in tool_rules(settings):
-        if flaw := _malformed(entry):
+        if flaw := _malformed(entry, context.client.tools):
             text = f"`{spelled(entry.key)}` {flaw.problem}, so the client drops this rule."
             yield Problem(entry.place, text, flaw.cure, _edit(entry, flaw), key=entry.key, tool=entry.name)
 
 
-def _malformed(entry: ToolRule) -> _Defect | None:
+def _malformed(entry: ToolRule, tools: ToolFacts) -> _Defect | None:
     name, specifier = entry.name, entry.specifier
     if entry.effect == "allow" and "*" in name and not re.match(r"mcp__[^*]+__", name):
         return _Defect("has a wildcard for the tool", "Name each tool, or one server as `mcp__server__*`.")
@@ -66,7 +66,7 @@ def _malformed(entry: ToolRule) -> _Defect | None:
         return _Defect("gives `WebSearch` a wildcard", "Write `WebSearch` alone.")
     if name == "Bash" and specifier == ":*":
         return _Defect("has no command before `:*`", "Name a command, or write `Bash` alone.")
-    if name in PATH_TOOLS and specifier.endswith(":*") and not specifier.startswith("file_path:"):
+    if name in tools.path_tools and specifier.endswith(":*") and not specifier.startswith("file_path:"):
         return _Defect("uses `:*`, which is only for commands", "Use `*` or `**` in a path.")
     return None
 
@@ -83,13 +83,13 @@ def permission_never_matches(subject: SettingsFile | Skill, context: Context) ->
     Good `.claude/settings.json`:
         {"permissions": {"deny": ["Edit(.env)", "Read(//etc/shadow)"]}}
     """
-    entries = tool_rules(subject)
+    entries, tools = tool_rules(subject), context.client.tools
     written = {(entry.effect, entry.text) for entry in entries}
     for entry in entries:
-        if not entry.specifier or (isinstance(subject, SettingsFile) and _malformed(entry)):
+        if not entry.specifier or (isinstance(subject, SettingsFile) and _malformed(entry, tools)):
             continue
         name, specifier = entry.name, entry.specifier
-        if flaw := _unmatchable(name, specifier) or _single_slash(
+        if flaw := _unmatchable(name, specifier, tools) or _single_slash(
             name, specifier, subject.origin.root, context
         ):
             where = (
@@ -109,13 +109,17 @@ def permission_never_matches(subject: SettingsFile | Skill, context: Context) ->
 _VERBS = {"allow": "allows", "ask": "asks about", "deny": "denies"}
 
 
-def _unmatchable(name: str, specifier: str) -> _Defect | None:
-    if name != name.rstrip() and name.rstrip() in TOOL_NAMES:
+def _unmatchable(name: str, specifier: str, tools: ToolFacts) -> _Defect | None:
+    if name != name.rstrip() and name.rstrip() in tools.names:
         return _Defect("has a space before its bracket", "Remove the space.", f"{name.rstrip()}({specifier})")
-    if (owner := PATH_RULE_OWNERS.get(name)) and specifier != "*":
+    if (owner := tools.path_rule_owners.get(name)) and specifier != "*":
         problem = f"gives `{name}` a path, which the client never consults"
         return _Defect(problem, f"Write `{owner}(…)`, which covers `{name}`.", f"{owner}({specifier})")
-    if (field := MAIN_FIELDS.get(name)) and specifier.startswith(f"{field}:") and specifier != f"{field}:*":
+    if (
+        (field := tools.main_fields.get(name))
+        and specifier.startswith(f"{field}:")
+        and specifier != f"{field}:*"
+    ):
         mended = f"{name}({specifier.removeprefix(field + ':').lstrip()})"
         problem = f"names the field `{field}`, which is read as plain text"
         return _Defect(problem, f"Remove `{field}:`.", mended)
@@ -132,7 +136,7 @@ def _unmatchable(name: str, specifier: str) -> _Defect | None:
 
 
 def _single_slash(name: str, specifier: str, root: str, context: Context) -> _Defect | None:
-    if name not in PATH_TOOLS or not specifier.startswith("/"):
+    if name not in context.client.tools.path_tools or not specifier.startswith("/"):
         return None
     top = specifier.split("/")[1]
     # A project may well make its own `tmp` or `var` later.
@@ -163,28 +167,29 @@ def permission_hidden(settings: SettingsFile, context: Context) -> Iterator[Prob
     Good `.claude/settings.json`:
         {"permissions": {"allow": ["Bash(git status)"], "deny": ["Bash(git push *)"]}}
     """
+    tools = context.client.tools
     stronger: dict[str, list[tuple[SettingsFile, ToolRule]]] = {}
     for file in (
         settings,
         *(other for other in context.inventory.settings if other is not settings and not other.skip),
     ):
         for entry in tool_rules(file):
-            if entry.effect != "allow" and not _malformed(entry):
-                stronger.setdefault(_subject(entry), []).append((file, entry))
+            if entry.effect != "allow" and not _malformed(entry, tools):
+                stronger.setdefault(_subject(entry, tools), []).append((file, entry))
     for allow in tool_rules(settings):
         if (
             allow.effect != "allow"
-            or (allow.name in PATH_RULE_OWNERS and allow.specifier)
-            or _malformed(allow)
+            or (allow.name in tools.path_rule_owners and allow.specifier)
+            or _malformed(allow, tools)
         ):
             continue
         server = "__".join(allow.name.split("__")[:2])
         rivals = (
             pair
-            for tool in dict.fromkeys((_subject(allow), _tool(allow), server, "*"))
+            for tool in dict.fromkeys((_subject(allow, tools), _tool(allow, tools), server, "*"))
             for pair in stronger.get(tool, ())
         )
-        if found := next((pair for pair in rivals if _covers(pair[1], allow)), None):
+        if found := next((pair for pair in rivals if _covers(pair[1], allow, tools)), None):
             file, rival = found
             where = "" if file is settings else f" in the {file.origin.scope} settings"
             text = (
@@ -196,17 +201,17 @@ def permission_hidden(settings: SettingsFile, context: Context) -> Iterator[Prob
             yield Problem(allow.place, text, cure, severity=severity, key=allow.key, rival=rival.key)
 
 
-def _tool(entry: ToolRule) -> str:
-    return ALIASES.get(entry.name, entry.name.removesuffix("__*"))
+def _tool(entry: ToolRule, tools: ToolFacts) -> str:
+    return tools.aliases.get(entry.name, entry.name.removesuffix("__*"))
 
 
-def _subject(entry: ToolRule) -> str:
+def _subject(entry: ToolRule, tools: ToolFacts) -> str:
     """The tool with a command's first word, so that long lists aren't compared pair by pair."""
     program = entry.name in _SHELL_TOOLS and re.match(r"([^ :*]++)(?:[ :]|$)", entry.specifier or "")
-    return f"{entry.name} {program[1]}" if program else _tool(entry)
+    return f"{entry.name} {program[1]}" if program else _tool(entry, tools)
 
 
-def _covers(rival: ToolRule, allow: ToolRule) -> bool:
+def _covers(rival: ToolRule, allow: ToolRule, tools: ToolFacts) -> bool:
     wide, narrow = rival.specifier, allow.specifier
     if wide in (None, "*", narrow):
         return True
@@ -216,4 +221,4 @@ def _covers(rival: ToolRule, allow: ToolRule) -> bool:
         wide, narrow = (text[:-2] + " *" if text.endswith(":*") else text for text in (wide, narrow))
         return wide.endswith("*") and "*" not in wide[:-1] and (narrow + " ").startswith(wide[:-1])
     wide, narrow = wide.removeprefix("./"), narrow.removeprefix("./")
-    return allow.name in PATH_TOOLS and wide.endswith("/**") and narrow.startswith(wide[:-2])
+    return allow.name in tools.path_tools and wide.endswith("/**") and narrow.startswith(wide[:-2])

@@ -10,7 +10,6 @@ from cchealth.analysis.context import Context
 from cchealth.changes.edit import Edit, Replace
 from cchealth.changes.frontmatter_edits import value_span
 from cchealth.changes.json_edits import set_value
-from cchealth.client.tools import FORMER_TOOLS, TOOL_NAMES
 from cchealth.model.components import Agent, Skill
 from cchealth.model.settings import SettingsFile
 from cchealth.rules.findings import Problem, Severity
@@ -72,13 +71,17 @@ _LOSSES = {
 }
 
 
+def _known_tools(context: Context) -> frozenset[str]:
+    return context.once("tools", lambda: context.client.tools.names | context.options.known_tools)
+
+
 def meant_tool(name: str, context: Context) -> str | None:
     """The tool that this name just misses."""
-    known = context.options.known_tools
-    if name in TOOL_NAMES or name in known:
+    known = _known_tools(context)
+    if name in known:
         return None
-    meant = context.once(("tool", name), lambda: near_miss(name, TOOL_NAMES | known))
-    return None if meant in FORMER_TOOLS else meant
+    meant = context.once(("tool", name), lambda: near_miss(name, known))
+    return None if meant in context.client.tools.former else meant
 
 
 @rule("unknown-tool", Severity.WARNING, docs="tools-reference", fixes=True)
@@ -105,7 +108,7 @@ def unknown_tool(subject: Skill | Agent | SettingsFile, context: Context) -> Ite
     """
     fields: dict[KeyPath, list[ToolRule]] = {}
     for entry in tool_rules(subject):
-        is_known = entry.name.rstrip() in TOOL_NAMES or entry.name in context.options.known_tools
+        is_known = entry.name.rstrip() in _known_tools(context)
         if not is_known and "*" not in entry.name and not entry.name.startswith("mcp__"):
             fields.setdefault(entry.key, []).append(entry)
     for entries in fields.values():

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from cchealth.analysis.context import Context
 from cchealth.changes.edit import Edit
 from cchealth.changes.json_edits import set_value, wrap_value
-from cchealth.client.fields import MANAGED_ONLY_SETTINGS
 from cchealth.loader.shapes import MISSING, mismatches
 from cchealth.model.components import Scope
 from cchealth.model.settings import SettingsFile
@@ -71,7 +70,7 @@ def setting_without_effect(file: SettingsFile, context: Context) -> Iterator[Pro
             text = f"The client doesn't read `{key}` at the top of a settings file, so it has no effect."
             cure = f"Move it to `permissions.{_BELONG_IN_PERMISSIONS[key]}`."
             yield Problem(place(key), text, cure, field=key)
-        elif key in MANAGED_ONLY_SETTINGS and values[key] and scope is not Scope.MANAGED:
+        elif key in context.client.settings.managed_only and values[key] and scope is not Scope.MANAGED:
             text = f"`{key}` counts only in managed settings, so it has no effect here."
             yield Problem(place(key), text, "Move it to managed-settings.json.", field=key)
         elif key == "pluginConfigs" and scope in (Scope.PROJECT, Scope.LOCAL):
