@@ -6,7 +6,7 @@ from trees import build, cli
 
 import cchealth
 from cchealth.client.versions import NEWEST
-from cchealth.loader.repository import project_slug
+from cchealth.loader.memory import project_slug
 
 
 class World:

@@ -8,6 +8,7 @@ from trees import Link, Script, build
 from cchealth.errors import UsageError
 from cchealth.files.disk import Disk
 from cchealth.files.git import at_revision, ignored_paths
+from cchealth.files.git import git as read_git
 from cchealth.files.system import Kind
 
 
@@ -99,3 +100,43 @@ def test_a_clone_that_lacks_history(tmp_path, flag, cause):
     git(tmp_path, "clone", "-q", flag, origin.as_uri(), "clone")
     with pytest.raises(UsageError, match=cause):
         then(tmp_path / "clone", "HEAD~1")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        ".git/HEAD",
+        ".git/config",
+        ".git/index",
+        ".git/packed-refs",
+        ".git/refs/heads/other",
+        ".git/info/exclude",
+        ".git/objects/info/alternates",
+        "inner/HEAD",
+    ],
+)
+def test_a_pipe_that_git_would_wait_on_is_named_at_once(tmp_path, name):
+    committed(tmp_path, {"inner/file": "old"})
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).unlink(missing_ok=True)
+    os.mkfifo(tmp_path / name)
+    with pytest.raises(UsageError, match=f"{name} is a pipe"):
+        then(tmp_path / "inner")
+
+
+def test_a_worktree_is_searched_for_pipes_in_what_it_shares(tmp_path):
+    committed(tmp_path / "main", {"file": "old"})
+    git(tmp_path / "main", "worktree", "add", "--detach", str(tmp_path / "side"))
+    assert not then(tmp_path / "side").changes
+    os.mkfifo(tmp_path / "main/.git/shallow")
+    with pytest.raises(UsageError, match="shallow is a pipe"):
+        then(tmp_path / "side")
+
+
+def test_pipes_in_the_work_tree_stall_nothing(tmp_path):
+    committed(tmp_path, {"inner/file": "old"})
+    os.mkfifo(tmp_path / ".mailmap")
+    assert b"inner/file" in read_git(str(tmp_path), "log", "--name-only")
+    os.mkfifo(tmp_path / "inner/.gitignore")
+    with pytest.raises(UsageError, match="gitignore is a pipe"):
+        ignored_paths(str(tmp_path))

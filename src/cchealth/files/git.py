@@ -12,11 +12,19 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from cchealth.errors import UsageError
+from cchealth.files.disk import Disk
+from cchealth.files.gitignore import is_ignored
 from cchealth.files.limits import MIB
 from cchealth.files.overlay import Content, File, Link, Overlay
+from cchealth.files.repository import pipe_in_history
 from cchealth.files.system import FileSystem, Kind, Unreadable, joined
 
-_SETTINGS = ("core.fsmonitor=false", f"core.hooksPath={os.devnull}", "log.showSignature=false")
+_SETTINGS = (
+    "core.fsmonitor=false",
+    f"core.hooksPath={os.devnull}",
+    "log.showSignature=false",
+    "log.mailmap=false",
+)
 _VARIABLES = {
     # A partial clone would fetch what it lacks, through a transport that the repository names.
     "GIT_NO_LAZY_FETCH": "1",
@@ -42,6 +50,7 @@ _Tree = dict[str, "_Tree | _Blob"]
 
 def git(folder: str, *words: str, stdin: bytes = b"") -> bytes:
     """The output of a command that reads only objects and refs. Any failure is a `UsageError`."""
+    _refuse_pipe(folder, pipe_in_history(Disk(), folder))
     if words[0] in ("log", "show"):
         words = (words[0], "--no-ext-diff", "--no-textconv", *words[1:])
     # Inside a git hook, GIT_DIR and its kin would point at another repository.
@@ -102,8 +111,17 @@ def at_revision(files: FileSystem, root: str, ref: str) -> Overlay:
 
 def ignored_paths(root: str) -> set[str]:
     """The untracked files and folders that git ignores. A file that was added by force is not among them."""
+    disk = Disk(root)
+    paths = disk.walk(root, lambda folder: not folder.endswith(".git") and not is_ignored(disk, folder, root))
+    lists = (path for path in paths if os.path.basename(path) == ".gitignore")
+    _refuse_pipe(root, next((path for path in lists if disk.kind(path) is Kind.SPECIAL), None))
     listing = git(root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
     return {joined(root, os.fsdecode(name)) for name in listing.split(b"\0") if name}
+
+
+def _refuse_pipe(folder: str, pipe: str | None) -> None:
+    if pipe:
+        raise UsageError(f"git can't read {folder}: {pipe} is {Kind.SPECIAL}.")
 
 
 def _tree(listing: bytes) -> _Tree:

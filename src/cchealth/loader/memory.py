@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
 
 from cchealth.client.value import Client
 from cchealth.files.system import joined
 from cchealth.loader.reader import Reader
-from cchealth.loader.repository import project_slug
 from cchealth.model.instructions import Instruction, Reach
 from cchealth.model.inventory import Inventory
 from cchealth.model.session import Machine
@@ -22,6 +22,23 @@ def project_data_folder(machine: Machine, project: str, client: Client) -> str:
         "CLAUDE_CODE_PROJECT_DIR_NAME"
     )
     return os.path.join(machine.config, "projects", fixed or project_slug(project, client))
+
+
+def project_slug(folder: str, client: Client) -> str:
+    """The name of a project's folder under `projects/`."""
+    units = memoryview(folder.encode("utf-16-le", "surrogatepass")).cast("H")
+    slug = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units)))
+    if len(slug) <= client.limits.project_slug_length:
+        return slug
+    code = 0
+    for unit in units:
+        code = (code * 31 + unit + 2**31) % 2**32 - 2**31
+    return f"{slug[: client.limits.project_slug_length]}-{_base36(abs(code))}"
+
+
+def _base36(number: int) -> str:
+    rest, digit = divmod(number, 36)
+    return (_base36(rest) if rest else "") + "0123456789abcdefghijklmnopqrstuvwxyz"[digit]
 
 
 def add_memory(found: Inventory, reader: Reader, machine: Machine, settings: Settings, project: str) -> None:

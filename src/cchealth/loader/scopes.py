@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping, Sequence
 
+from cchealth.files.repository import Repository
 from cchealth.files.system import lineage
 from cchealth.loader.agents import add_agents_folder
 from cchealth.loader.hooks import add_frontmatter_hooks
@@ -15,7 +16,7 @@ from cchealth.loader.skills import add_commands_folder, add_skills_folder
 from cchealth.loader.strays import add_scope_strays
 from cchealth.model.components import Origin, Scope
 from cchealth.model.inventory import Inventory
-from cchealth.model.session import Launch, Repository
+from cchealth.model.session import Launch
 
 Folders = Sequence[tuple[str, Origin]]
 _AGENT_RANKS = (Scope.MANAGED, Scope.PROJECT, Scope.ADDED, Scope.USER)

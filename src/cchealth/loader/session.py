@@ -6,6 +6,7 @@ import os
 from typing import Any
 
 from cchealth.files.limits import STATE_FILE_BYTES
+from cchealth.files.repository import Repository, find_repository
 from cchealth.files.system import is_within, lineage
 from cchealth.loader.containment import containing
 from cchealth.loader.installed import Plugins
@@ -16,7 +17,6 @@ from cchealth.loader.memory import add_memory, add_memory_tools
 from cchealth.loader.models import choose_model
 from cchealth.loader.precedence import first_of_each_name, in_listing_order
 from cchealth.loader.reader import Reader, strict_json
-from cchealth.loader.repository import find_repository
 from cchealth.loader.scopes import claude_folders, load_scopes
 from cchealth.loader.settings import load_settings
 from cchealth.loader.switches import apply_switches, bare_mode
@@ -24,7 +24,7 @@ from cchealth.model.components import Scope
 from cchealth.model.instructions import Reach
 from cchealth.model.inventory import Inventory
 from cchealth.model.kinds import MARKDOWN_FOLDERS
-from cchealth.model.session import Launch, Repository, Session
+from cchealth.model.session import Launch, Session
 from cchealth.model.settings import Settings
 from cchealth.syntax.scalars import as_mapping
 

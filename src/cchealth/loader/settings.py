@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from cchealth.client.value import Client
+from cchealth.files.repository import Repository
 from cchealth.loader.containment import contained
 from cchealth.loader.hooks import read_hooks, stray_guard
 from cchealth.loader.reader import Reader, invalid_json, obstructed
 from cchealth.loader.shapes import mismatches
 from cchealth.model.components import HookConfig, Origin, Scope
 from cchealth.model.inventory import Inventory
-from cchealth.model.session import Launch, Repository
+from cchealth.model.session import Launch
 from cchealth.model.settings import Settings, SettingsFile
 from cchealth.model.skips import Cause, Skip
 from cchealth.syntax.json_text import JsonDocument

@@ -53,12 +53,6 @@ class Launch(NamedTuple):
     client: Client = NEWEST
 
 
-class Repository(NamedTuple):
-    root: str
-    main: str
-    """The main checkout, which differs from `root` in a worktree."""
-
-
 class Model(NamedTuple):
     id: str
     chosen_by: str

@@ -1,0 +1,48 @@
+"""Where a checkout keeps its history, worked out from the files alone."""
+
+from __future__ import annotations
+
+import os
+from typing import NamedTuple
+
+from cchealth.files.system import FileSystem, Kind, Unreadable, joined, lineage
+
+# The parts of its own folder that git enters in order to read history.
+_ENTERED = ("info", "objects", "refs", "reftable")
+
+
+class Repository(NamedTuple):
+    root: str
+    main: str
+    """The main checkout, which differs from `root` in a worktree."""
+
+
+def find_repository(files: FileSystem, folder: str) -> Repository | None:
+    for root in lineage(folder):
+        if files.kind(os.path.join(root, ".git")) in (Kind.FILE, Kind.FOLDER):
+            own, shared = _git_folders(files, root)
+            main = os.path.dirname(shared) if os.path.basename(shared) == ".git" else shared
+            return Repository(root, root if own == shared else main)
+    return None
+
+
+def pipe_in_history(files: FileSystem, folder: str) -> str | None:
+    """A pipe or a device that git, started in `folder`, would open and then wait on."""
+    repository = find_repository(files, folder)
+    # On its way up, git tries each folder as a bare repository.
+    paths = [os.path.join(parent, "HEAD") for parent in lineage(folder)]
+    for store in set(_git_folders(files, repository.root)) if repository else ():
+        # A file watcher's socket is no obstacle.
+        paths += [os.path.join(store, name) for name in files.entries(store) if not name.endswith(".ipc")]
+        paths += [path for name in _ENTERED for path in files.walk(os.path.join(store, name))]
+    return next((path for path in paths if files.kind(path) is Kind.SPECIAL), None)
+
+
+def _git_folders(files: FileSystem, root: str) -> tuple[str, str]:
+    """The checkout's own, and the one that a worktree shares. A submodule's `.git` file leads to one."""
+    own = os.path.join(root, ".git")
+    try:
+        own = joined(root, os.fsdecode(files.read(own)).removeprefix("gitdir:").strip())
+        return own, joined(own, os.fsdecode(files.read(os.path.join(own, "commondir"))).strip())
+    except Unreadable:
+        return own, own
