@@ -122,3 +122,13 @@ def test_a_named_file_with_only_a_description_is_a_command(tmp_path):
 def test_only_unwrapped_servers_make_a_folder_a_plugin(tmp_path, servers, is_plugin):
     result = check(build(tmp_path, {".mcp.json": servers, "commands/pour.md": skill()}))
     assert ("plugin" in result.checked) is is_plugin
+
+
+def test_a_skill_of_both_a_project_and_a_plugin_has_each_fault_once(tmp_path):
+    files = {
+        ".claude-plugin/plugin.json": {"name": "kit", "skills": "./.claude/skills"},
+        ".claude/skills/brew/SKILL.md": "---\nname: brew\n---\nBoil the water.\n",
+    }
+    result = check(build(tmp_path, files))
+    assert serious(result) == ["no-description"]
+    assert "never hears" in result.findings[0].problem

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple, Protocol
 
 from cchealth.analysis.context import RuleOptions
@@ -82,7 +83,7 @@ def run(work: Plan, executor: Executor | None = None, progress: Progress | None 
 
 
 def merged(inspections: Sequence[Inspection], work: Plan) -> CheckResult:
-    findings: dict[object, Finding] = {}
+    faults: dict[object, list[Finding]] = {}
     components: dict[object, Health] = {}
     plugins: dict[tuple[str, str], dict[str, Health]] = {}
     checked: set[tuple[str, str, str]] = set()
@@ -92,15 +93,16 @@ def merged(inspections: Sequence[Inspection], work: Plan) -> CheckResult:
         paths = {path for _, path, _ in inspection.checked} | {item.path for item in inspection.findings}
         left_out.update(filter(work.excluded, paths))
         checked.update(thing for thing in inspection.checked if thing[1] not in left_out)
-        for finding in inspection.findings:
-            if finding.path not in left_out:
-                findings.setdefault(finding.order, finding)
+        faults |= _by_fault(finding for finding in inspection.findings if finding.path not in left_out)
         for health in inspection.components:
             if health.path in left_out:
                 continue
             components.setdefault((health.kind, health.path), health)
             if health.plugin and is_within(health.path, inspection.root):
                 plugins.setdefault((health.plugin, inspection.root), {})[health.path] = health
+    findings: dict[object, Finding] = {}
+    for finding in chain.from_iterable(faults.values()):
+        findings.setdefault(finding.order, finding)
     graded = (PluginHealth.of(*key, list(members.values())) for key, members in plugins.items())
     return CheckResult(
         findings=tuple(sorted(findings.values(), key=lambda finding: finding.order)),
@@ -110,6 +112,15 @@ def merged(inspections: Sequence[Inspection], work: Plan) -> CheckResult:
         passed_over=tuple(sorted({*work.passed_over, *left_out})),
         rubric=work.rubric,
     )
+
+
+def _by_fault(findings: Iterable[Finding]) -> dict[object, list[Finding]]:
+    """A file of both a project and a plugin has each fault in two wordings. The plugin's comes later."""
+    faults: dict[object, list[Finding]] = {}
+    for finding in findings:
+        key = finding.identity, finding.severity, finding.subject, finding.path, finding.line, finding.column
+        faults.setdefault(key, []).append(finding)
+    return faults
 
 
 def _inspections(
