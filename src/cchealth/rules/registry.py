@@ -10,33 +10,33 @@ from typing import NamedTuple, TypeVar
 from cchealth.client.constants import DOCS
 from cchealth.model.skips import Cause
 from cchealth.rules.findings import Problem, Severity
+from cchealth.syntax.wording import named
 
-# Modules under `cchealth.rules`, in the order of the reference, with their headings there.
+# Every module of rules under `cchealth.rules`, folder by folder, with its heading in the reference.
 FAMILIES = {
     "files": "Files",
     "components.frontmatter": "Frontmatter",
     "components.keys": "Keys",
     "components.fields": "Field values",
     "components.names": "Names",
+    "components.bodies": "Bodies",
+    "components.substitutions": "Arguments and variables",
+    "components.open_specification": "The open Agent Skills specification",
     "plugins.manifests": "Plugins",
     "plugins.parts": "Plugin options and lesser parts",
     "plugins.marketplaces": "Marketplaces",
     "instructions": "Instructions",
     "settings.values": "Settings",
-    "components.bodies": "Bodies",
-    "components.substitutions": "Arguments and variables",
-    "settings.tools": "Tools and permissions",
-    "settings.permissions": "Tools and permissions",
-    "hooks.config": "Hook config",
-    "hooks.matchers": "Hook config",
-    "hooks.handlers": "Hook config",
-    "hooks.scripts": "Hook commands",
-    "hooks.paths": "Hook commands",
-    "hooks.commands": "Hook commands",
+    **dict.fromkeys(("settings.tools", "settings.permissions"), "Tools and permissions"),
+    **dict.fromkeys(("hooks.config", "hooks.matchers", "hooks.handlers"), "Hook config"),
+    **dict.fromkeys(("hooks.scripts", "hooks.paths", "hooks.commands"), "Hook commands"),
     "mcp": "MCP",
-    "components.open_specification": "The open Agent Skills specification",
     "security": "Security",
 }
+_SUBJECTS = frozenset(
+    {"Skip", "Skill", "Agent", "Hook", "HookConfig", "McpServer"}
+    | {"Instruction", "SettingsFile", "Plugin", "Marketplace"}
+)
 
 _Check = TypeVar("_Check", bound=Callable[..., Iterable[Problem]])
 
@@ -75,8 +75,12 @@ def rule(
     """
 
     def register(check: _Check) -> _Check:
-        annotation = str(check.__annotations__[check.__code__.co_varnames[0]])
-        subjects = (*causes, *(kind for kind in annotation.split(" | ") if kind != "Skip"))
+        kinds = str(check.__annotations__.get(check.__code__.co_varnames[0])).split(" | ")
+        if unknown := set(kinds) - _SUBJECTS:
+            raise TypeError(f"The rule `{name}` would never run: no subject is a {named(unknown, 'or')}.")
+        if ("Skip" in kinds) != bool(causes):
+            raise TypeError(f"The rule `{name}` needs both a `Skip` subject and `causes`, or neither.")
+        subjects = (*causes, *(kind for kind in kinds if kind != "Skip"))
         link = docs if not docs or docs.startswith("https:") else DOCS + docs
         _RULES[name] = Rule(name, severity, link, subjects, fixes, profile, check)
         return check
