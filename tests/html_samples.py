@@ -199,7 +199,7 @@ def check_result(name=plain, size=14):
         lost = Check("triggers", "content", 2, "fail", True, f"`{n}` is vague.", f"Reword {n}.")
         return Health("skill", n, path(n), n, score, grade_of(score), dimensions, score, (lost,), fit, n)
 
-    since = check.Comparison(
+    since = check.ChangesSince(
         names[4],
         hidden,
         findings[:7],

@@ -17,7 +17,7 @@ from cchealth.rules.registry import all_rules
 from cchealth.syntax import globs
 from cchealth.syntax.secrets import mask
 from cchealth.syntax.spelling import nearest
-from cchealth.syntax.wording import listed
+from cchealth.syntax.wording import named
 
 VERSION = 1
 OFF = "off"
@@ -80,7 +80,7 @@ def unknown(noun: str, name: object, known: Collection[str]) -> str:
     elif noun == "rule":
         hint = "`cchealth rule` lists them."
     else:
-        hint = f"Use {listed((f'`{choice}`' for choice in known), 'or', most=len(known))}."
+        hint = f"Use {named(known, 'or', most=len(known))}."
     return f"`{mask(str(name))[:80]}` is not a known {noun}. {hint}"
 
 

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from cchealth.checking.inspect import Focus
 from cchealth.checking.results import Capability
-from cchealth.checking.run import Plan
 from cchealth.client.value import Client
 from cchealth.files.system import is_within
 from cchealth.loader.listing import full_text, held_by_itself
-from cchealth.loader.reader import Reader
-from cchealth.loader.targets import load_target
 from cchealth.loader.tokens import estimate_tokens
 from cchealth.model.components import Agent, HookConfig, McpServer, Skill
 from cchealth.model.instructions import Instruction
@@ -36,47 +32,46 @@ class Power(NamedTuple):
     definition: object
 
 
-class Footprint:
-    """Only what loads counts."""
-
-    def __init__(self, work: Plan) -> None:
-        self.powers: list[Power] = []
-        self.plugins: dict[tuple[str, str], Plugin] = {}
-        self.homes: dict[str | None, set[str]] = {}
-        """By plugin name: the files and skill folders of its components."""
-        self._tokens: dict[str, int] = {}
-        for batch in work.batches:
-            for target in batch.targets:
-                inventory = load_target(Reader(batch.files, batch.client), target)
-                wanted = Focus(batch.focus, target, inventory)
-                for thing in _things(inventory):
-                    is_ours = wanted(thing) or (
-                        isinstance(thing, Plugin) and is_within(batch.focus, thing.root)
-                    )
-                    if is_ours and not work.excluded(thing.path) and not getattr(thing, "skip", None):
-                        self._add(thing, batch.client)
-
-    @property
-    def tokens(self) -> int:
-        """An estimate for the default model, before the listing's budget cuts anything."""
-        return sum(self._tokens.values())
-
-    def _add(self, thing: _Thing, client: Client) -> None:
-        if text := _startup_text(thing, client):
-            self._tokens[thing.path] = estimate_tokens(text, client.models.characters_per_token)
-        for kind, name, place, definition in _powers(thing):
-            capability = Capability(kind, mask(name)[:_NAME_CHARACTERS], place.path, place.line)
-            self.powers.append(Power(capability, definition))
-        if isinstance(thing, Plugin):
-            self.plugins[thing.root, thing.name] = thing
-        elif not isinstance(thing, Instruction):
-            is_folder = isinstance(thing, Skill) and thing.kind == "skill"
-            home = os.path.dirname(thing.path) if is_folder else thing.path
-            self.homes.setdefault(thing.origin.plugin, set()).add(home)
+class PluginVersion(NamedTuple):
+    root: str
+    name: str
+    path: str
+    version: str | None
 
 
-def _things(found: Inventory) -> list[_Thing]:
-    return [*found.contents, *found.plugins, *found.settings, *found.instructions]
+class Footprint(NamedTuple):
+    """What one thing that loads brings. It can cross to another process."""
+
+    path: str
+    tokens: int
+    """An estimate for the default model, before the listing's budget cuts anything."""
+    powers: list[Power]
+    plugin: PluginVersion | None = None
+    home: tuple[str | None, str] | None = None
+    """A component's plugin, with its own file or skill folder."""
+
+
+def footprints(
+    found: Inventory, wanted: Callable[[_Thing], bool], focus: str, client: Client
+) -> Iterator[Footprint]:
+    things: list[_Thing] = [*found.contents, *found.plugins, *found.settings, *found.instructions]
+    for thing in things:
+        is_ours = wanted(thing) or (isinstance(thing, Plugin) and is_within(focus, thing.root))
+        if is_ours and not getattr(thing, "skip", None):
+            yield _footprint(thing, client)
+
+
+def _footprint(thing: _Thing, client: Client) -> Footprint:
+    tokens = estimate_tokens(_startup_text(thing, client), client.models.characters_per_token)
+    powers = [
+        Power(Capability(kind, mask(name)[:_NAME_CHARACTERS], place.path, place.line), definition)
+        for kind, name, place, definition in _powers(thing)
+    ]
+    own = Footprint(thing.path, tokens, powers)
+    if isinstance(thing, Plugin):
+        return own._replace(plugin=PluginVersion(thing.root, thing.name, thing.path, thing.version))
+    home = os.path.dirname(thing.path) if isinstance(thing, Skill) and thing.kind == "skill" else thing.path
+    return own if isinstance(thing, Instruction) else own._replace(home=(thing.origin.plugin, home))
 
 
 def _startup_text(thing: _Thing, client: Client) -> str:

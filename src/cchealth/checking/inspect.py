@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from cchealth.analysis.context import Context, RuleOptions
+from cchealth.checking.footprint import Footprint, footprints
 from cchealth.client.value import Client
 from cchealth.files.system import FileSystem, is_within
 from cchealth.loader.reader import Reader
@@ -31,6 +32,7 @@ class Batch(NamedTuple):
     options: RuleOptions
     rubric: str
     client: Client
+    with_footprints: bool = False
 
 
 class Inspection(NamedTuple):
@@ -39,6 +41,7 @@ class Inspection(NamedTuple):
     components: list[Health]
     checked: set[tuple[str, str, str]]
     """The kind, path and key of each thing, so that overlapping paths count it once."""
+    footprints: list[Footprint]
 
 
 class Focus:
@@ -75,7 +78,8 @@ def inspect_target(reader: Reader, target: Target, batch: Batch) -> Inspection:
     findings = run_rules(context, wanted)
     components, failures = score_components(context, findings, batch.rubric, wanted)
     findings += map(failed, failures)
-    return Inspection(target.root, findings, components, _checked(inventory, wanted))
+    brought = footprints(inventory, wanted, batch.focus, batch.client) if batch.with_footprints else ()
+    return Inspection(target.root, findings, components, _checked(inventory, wanted), list(brought))
 
 
 def _checked(inventory: Inventory, wanted: Focus) -> set[tuple[str, str, str]]:

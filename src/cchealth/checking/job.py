@@ -10,6 +10,7 @@ from typing import NamedTuple
 from cchealth.checking.baseline import Baseline
 from cchealth.checking.config import OFF, Config, choice, score_limit
 from cchealth.checking.config_file import found_config, named_config
+from cchealth.checking.footprint import Footprint
 from cchealth.checking.gate import gated
 from cchealth.checking.inline import is_security, with_comments
 from cchealth.checking.results import CheckResult
@@ -73,11 +74,15 @@ class Job(NamedTuple):
         return plan(self.scenes, self.config.options, self.config.rubric, self.config.excludes, view)
 
     def result(
-        self, view: View = Disk, executor: Executor | None = None, progress: Progress | None = None
+        self,
+        view: View = Disk,
+        executor: Executor | None = None,
+        progress: Progress | None = None,
+        footprints: list[Footprint] | None = None,
     ) -> CheckResult:
         """Grades come from the rules' own findings. Only then are severities changed and findings hidden."""
         view = cache(view)
-        result = run(self.plan(view), executor, progress)
+        result = run(self.plan(view), executor, progress, footprints)
         findings = [
             finding._replace(hidden_by="config") if self.config.suppresses(finding) else finding
             for finding in self._with_severities(result.findings)

@@ -57,7 +57,7 @@ class Unbumped(NamedTuple):
     files: int
 
 
-class Comparison(NamedTuple):
+class ChangesSince(NamedTuple):
     ref: str
     new: tuple[Finding, ...]
     """Suppressed ones too."""
@@ -85,7 +85,7 @@ class CheckResult(NamedTuple):
     notes: tuple[str, ...] = ()
     failures: tuple[str, ...] = ()
     """Why the gate failed. Empty on a pass."""
-    since: Comparison | None = None
+    since: ChangesSince | None = None
 
     @property
     def score(self) -> float | None:

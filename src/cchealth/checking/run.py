@@ -9,6 +9,7 @@ from itertools import chain
 from typing import NamedTuple, Protocol
 
 from cchealth.analysis.context import RuleOptions
+from cchealth.checking.footprint import Footprint
 from cchealth.checking.inspect import Batch, Inspection, inspect_batch
 from cchealth.checking.results import CheckResult, PluginHealth, weakest_components, weakest_plugins
 from cchealth.client.value import Client
@@ -78,8 +79,22 @@ def plan(
     return Plan(tuple(batches), tuple(sorted(set(passed_over))), rubric, excluded)
 
 
-def run(work: Plan, executor: Executor | None = None, progress: Progress | None = None) -> CheckResult:
-    return merged(list(_inspections(work.batches, executor, progress)), work)
+def run(
+    work: Plan,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+    footprints: list[Footprint] | None = None,
+) -> CheckResult:
+    """`footprints`, if given, is filled from the same loading."""
+    batches = [batch._replace(with_footprints=footprints is not None) for batch in work.batches]
+    inspections: list[Inspection] = []
+    for done, more in enumerate((executor.map if executor else map)(inspect_batch, batches), 1):
+        inspections += more
+        if progress:
+            progress(done, len(batches))
+    if footprints is not None:
+        footprints += (own for each in inspections for own in each.footprints if not work.excluded(own.path))
+    return merged(inspections, work)
 
 
 def merged(inspections: Sequence[Inspection], work: Plan) -> CheckResult:
@@ -121,13 +136,3 @@ def _by_fault(findings: Iterable[Finding]) -> dict[object, list[Finding]]:
         key = finding.identity, finding.severity, finding.subject, finding.path, finding.line, finding.column
         faults.setdefault(key, []).append(finding)
     return faults
-
-
-def _inspections(
-    batches: Sequence[Batch], executor: Executor | None, progress: Progress | None
-) -> Iterator[Inspection]:
-    results = executor.map(inspect_batch, batches) if executor else map(inspect_batch, batches)
-    for done, inspections in enumerate(results, 1):
-        yield from inspections
-        if progress:
-            progress(done, len(batches))

@@ -7,17 +7,17 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
 from cchealth.checking.fingerprints import fingerprint
-from cchealth.checking.footprint import EVERY_TOOL, Footprint, Power
+from cchealth.checking.footprint import EVERY_TOOL, Footprint, PluginVersion
 from cchealth.checking.gate import gated
 from cchealth.checking.job import Job
-from cchealth.checking.results import Capability, CheckResult, Comparison, ScoreChange, Unbumped
+from cchealth.checking.results import Capability, ChangesSince, CheckResult, ScoreChange, Unbumped
 from cchealth.checking.revision import Revision
 from cchealth.checking.run import Executor, Progress, boundary_of
 from cchealth.files.system import is_within, lineage
-from cchealth.model.plugins import Plugin
 from cchealth.rules.findings import Finding
 from cchealth.syntax.secrets import mask
 
+_Side = Sequence[Footprint]
 _SHIPPED_DOT_NAMES = (".claude-plugin", ".mcp.json", ".lsp.json")
 _ABOUT_THE_PLUGIN = ("readme", "changelog", "license", "contributing", "docs", "test", "tests", "evals")
 
@@ -28,24 +28,25 @@ def result_since(job: Job, ref: str, executor: Executor | None, progress: Progre
     Both sides are judged by today's configuration.
     """
     revision = Revision(job.scenes, ref)
-    now = job.result(executor=executor, progress=progress)
+    before: list[Footprint] = []
+    after: list[Footprint] = []
+    now = job.result(executor=executor, progress=progress, footprints=after)
     scenes = tuple(scene for scene in job.scenes if revision.view(scene.boundary).exists(scene.focus))
     earlier = job._replace(scenes=scenes)
-    then = earlier.result(revision.view, executor)
-    before, after = Footprint(earlier.plan(revision.view)), Footprint(job.plan())
+    then = earlier.result(revision.view, executor, footprints=before)
     new, fixed = _new_and_fixed(job, then.findings, now.findings, revision)
     is_new = {id(finding) for finding in new}
     findings = [f if f.hidden_by or id(f) in is_new else f._replace(hidden_by="since") for f in now.findings]
-    capabilities = {*_new_powers(before.powers, after.powers), *_executables(job, revision, after)}
+    capabilities = {*_new_powers(before, after), *_executables(job, revision, after)}
     gate_files = (job.config.path, job.baseline and os.path.abspath(job.baseline.path))
-    comparison = Comparison(
+    comparison = ChangesSince(
         ref=ref,
         new=tuple(new),
         fixed=tuple(finding._replace(hidden_by=None) for finding in fixed),
         score_before=then.score,
         scores=tuple(_score_changes(then, now)),
-        tokens_before=before.tokens,
-        tokens_after=after.tokens,
+        tokens_before=_tokens(before),
+        tokens_after=_tokens(after),
         capabilities=tuple(sorted(capabilities)),
         unbumped=tuple(_unbumped(before, after, revision.changed)),
         gate_files=tuple(path for path in gate_files if path and path in revision.changed),
@@ -97,7 +98,16 @@ def _score_changes(then: CheckResult, now: CheckResult) -> list[ScoreChange]:
     return sorted(changes, key=lambda item: (item.change is None, item.change or 0, item.path, item.kind))
 
 
-def _new_powers(before: Sequence[Power], after: Sequence[Power]) -> Iterator[Capability]:
+def _tokens(side: _Side) -> int:
+    return sum({own.path: own.tokens for own in side if own.tokens}.values())
+
+
+def _plugins(side: _Side) -> dict[tuple[str, str], PluginVersion]:
+    return {(own.plugin.root, own.plugin.name): own.plugin for own in side if own.plugin}
+
+
+def _new_powers(then: _Side, now: _Side) -> Iterator[Capability]:
+    before, after = ([power for own in side for power in own.powers] for side in (then, now))
     known: dict[tuple[str, ...], list[object]] = {}
     for capability, definition in before:
         known.setdefault(capability[:3], []).append(definition)
@@ -109,9 +119,9 @@ def _new_powers(before: Sequence[Power], after: Sequence[Power]) -> Iterator[Cap
             yield capability._replace(change="changed" if len(earlier) >= counts[capability[:3]] else "new")
 
 
-def _executables(job: Job, revision: Revision, after: Footprint) -> Iterator[Capability]:
+def _executables(job: Job, revision: Revision, after: _Side) -> Iterator[Capability]:
     """Those that a plugin, a skill or a `.claude` folder ships; not the repository's own tools."""
-    homes = {root for root, _ in after.plugins}.union(*after.homes.values())
+    homes = {root for root, _ in _plugins(after)} | {own.home[1] for own in after if own.home}
     for path, ran_before in revision.executables.items():
         is_shipped = any(folder in homes or os.path.basename(folder) == ".claude" for folder in lineage(path))
         is_checked = any(is_within(path, scene.focus) for scene in job.scenes) and not job.config.excludes(
@@ -123,25 +133,25 @@ def _executables(job: Job, revision: Revision, after: Footprint) -> Iterator[Cap
             )
 
 
-def _unbumped(before: Footprint, after: Footprint, changed: Sequence[str]) -> Iterator[Unbumped]:
+def _unbumped(before: _Side, after: _Side, changed: Sequence[str]) -> Iterator[Unbumped]:
     """A plugin without a version goes by its commit, so it needs no bump."""
-    roots = [root for root, _ in after.plugins]
+    old, new = _plugins(before), _plugins(after)
+    roots = [root for root, _ in new]
     known = set(roots)
     by_root: dict[str | None, list[str]] = {}
     for path in changed:
-        by_root.setdefault(next((folder for folder in lineage(path) if folder in known), None), []).append(
-            path
-        )
-    for key, plugin in sorted(after.plugins.items()):
-        if plugin.version and key in before.plugins and before.plugins[key].version == plugin.version:
-            homes = before.homes.get(plugin.name, set()) | after.homes.get(plugin.name, set())
+        root = next((folder for folder in lineage(path) if folder in known), None)
+        by_root.setdefault(root, []).append(path)
+    for key, plugin in sorted(new.items()):
+        if plugin.version and key in old and old[key].version == plugin.version:
+            homes = {own.home[1] for own in (*before, *after) if own.home and own.home[0] == plugin.name}
             alone = roots.count(plugin.root) == 1
             files = [path for path in by_root.get(plugin.root, []) if _is_content(path, plugin, homes, alone)]
             if files:
                 yield Unbumped(plugin.name, plugin.path, mask(plugin.version), len(files))
 
 
-def _is_content(path: str, plugin: Plugin, homes: set[str], alone: bool) -> bool:
+def _is_content(path: str, plugin: PluginVersion, homes: set[str], alone: bool) -> bool:
     """Where plugins share a folder, each answers only for its own components."""
     if any(folder in homes and folder != plugin.root for folder in lineage(path)):
         return True

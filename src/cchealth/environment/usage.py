@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from cchealth.environment.evidence.transcripts import Transcripts, Uses, server_key
+from cchealth.environment.evidence.transcripts import Transcripts, Uses
+from cchealth.model.components import server_key
 from cchealth.syntax.scalars import as_mapping
 from cchealth.syntax.wording import counted
 

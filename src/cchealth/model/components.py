@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeVar
 
@@ -148,3 +149,8 @@ class McpServer(NamedTuple):
 
 
 Item = TypeVar("Item", Skill, Agent, HookConfig, McpServer)
+
+
+def server_key(name: str) -> str:
+    """A server's name as tool names and `/context` spell it: `plugin:kit:my.db` is `plugin_kit_my_db`."""
+    return re.sub(r"[^A-Za-z0-9_-]", "_", name)

@@ -12,7 +12,7 @@ from cchealth.analysis.scripts import runner_of
 from cchealth.changes.edit import Edit, Move, Step
 from cchealth.changes.json_edits import rename_key, set_value
 from cchealth.client.constants import FOLDER_VARIABLES
-from cchealth.model.components import Agent, Hook, McpServer, Skill
+from cchealth.model.components import Agent, Hook, McpServer, Skill, server_key
 from cchealth.model.skips import Cause, Skip
 from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.hooks.commands import whole_line_as_program
@@ -167,9 +167,7 @@ def plugin_mcp_prefix(subject: Hook | Skill | Agent, context: Context) -> Iterat
         return
     for place, names in _tool_names(subject, context):
         for server in context.inventory.servers:
-            short, full = (
-                re.sub(r"[^A-Za-z0-9_-]", "_", name) for name in (str(server.key[-1]), server.name)
-            )
+            short, full = server_key(str(server.key[-1])), server_key(server.name)
             is_named = server.origin.plugin == plugin and f"mcp__{short}" in names and full not in names
             if is_named and re.search(rf"mcp__{short}(?:__|(?![\w-]))", names):
                 text = (

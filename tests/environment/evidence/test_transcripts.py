@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cchealth.environment.evidence import transcripts
-from cchealth.environment.evidence.transcripts import Uses, read_transcripts, server_key
+from cchealth.environment.evidence.transcripts import Uses, read_transcripts
+from cchealth.model.components import server_key
 
 
 def read(config):

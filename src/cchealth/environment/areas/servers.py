@@ -7,11 +7,11 @@ from collections import Counter
 
 from cchealth.client.constants import DOCS, FIRST_PARTY_HOST
 from cchealth.environment.areas.hooks import ranked
-from cchealth.environment.evidence.transcripts import server_key
 from cchealth.environment.facts import Facts
 from cchealth.environment.report import Area, Status
 from cchealth.environment.scan import ContextMetrics, ServerRow, ToolSearch
 from cchealth.environment.tokens import UNKNOWN, Basis, Tokens
+from cchealth.model.components import server_key
 from cchealth.model.session import Session
 from cchealth.syntax.scalars import as_boolean
 from cchealth.syntax.secrets import mask

@@ -48,11 +48,6 @@ class LastSession(NamedTuple):
     listing: dict[str, bool] | None
 
 
-def server_key(name: str) -> str:
-    """A server's name as tool names and `/context` spell it: `plugin:kit:my.db` is `plugin_kit_my_db`."""
-    return re.sub(r"[^A-Za-z0-9_-]", "_", name)
-
-
 def read_transcripts(config_dir: str, own_folder: str) -> Transcripts:
     """Stream `<config_dir>/projects/**/*.jsonl`; `own_folder` is the one with this project's.
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fnmatch import fnmatchcase
 
-from cchealth.environment.evidence.transcripts import server_key
+from cchealth.model.components import server_key
 from cchealth.model.settings import Settings
 from cchealth.syntax.scalars import as_list, as_mapping, as_text
 from cchealth.syntax.source import Place

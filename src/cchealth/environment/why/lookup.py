@@ -7,10 +7,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cchealth.environment.evidence.transcripts import server_key
 from cchealth.environment.facts import Facts
 from cchealth.files.system import Unreadable
-from cchealth.model.components import Agent, Hook, McpServer, Skill
+from cchealth.model.components import Agent, Hook, McpServer, Skill, server_key
 from cchealth.model.kinds import COMPONENT_KINDS
 from cchealth.model.plugins import Plugin
 from cchealth.model.session import Listed

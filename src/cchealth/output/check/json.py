@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Any
 
-from cchealth.checking.results import CheckResult, Comparison
+from cchealth.checking.results import ChangesSince, CheckResult
 from cchealth.client.general import VERSION
 from cchealth.files.display import Shown, shown_from
 from cchealth.output.json_document import json_document, located
@@ -38,7 +38,7 @@ def _fields(result: CheckResult, shown: Shown) -> dict[str, Any]:
     }
 
 
-def _since(since: Comparison, shown: Shown) -> dict[str, Any]:
+def _since(since: ChangesSince, shown: Shown) -> dict[str, Any]:
     return since._asdict() | {
         "new": [_finding(finding, shown) for finding in since.new],
         "fixed": [_finding(finding, shown) for finding in since.fixed],

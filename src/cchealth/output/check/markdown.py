@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from cchealth.checking.results import CheckResult, Comparison
+from cchealth.checking.results import ChangesSince, CheckResult
 from cchealth.files.system import relative
 from cchealth.output.check import wording as words
 from cchealth.output.markdown import code, document, escaped, folded, prose, table, table_row
@@ -69,7 +69,7 @@ def _grades(result: CheckResult, folder: str) -> list[str]:
     ]
 
 
-def _changes(since: Comparison, folder: str, verbose: bool) -> list[str]:
+def _changes(since: ChangesSince, folder: str, verbose: bool) -> list[str]:
     def briefly(finding: Finding) -> tuple[str, ...]:
         return finding.severity, code(words.location(finding, folder)), code(finding.rule)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from cchealth.checking.results import Capability, CheckResult, Comparison, ScoreChange, Unbumped
+from cchealth.checking.results import Capability, ChangesSince, CheckResult, ScoreChange, Unbumped
 from cchealth.files.system import relative
 from cchealth.rules.findings import Finding, Severity
 from cchealth.syntax.wording import counted
@@ -21,7 +21,7 @@ def by_rule(findings: Iterable[Finding]) -> list[list[Finding]]:
     return list(groups.values())
 
 
-def suppressed(since: Comparison) -> list[Finding]:
+def suppressed(since: ChangesSince) -> list[Finding]:
     """New errors and warnings that came with something to hide them."""
     return [finding for finding in since.new if finding.hidden_by and finding.severity is not Severity.INFO]
 
@@ -33,7 +33,7 @@ def headline(result: CheckResult) -> str:
     return f"{found}." if result.score is None else f"{found}. Grade {result.grade} ({result.score:g})."
 
 
-def changes(result: CheckResult, since: Comparison, folder: str) -> list[str]:
+def changes(result: CheckResult, since: ChangesSince, folder: str) -> list[str]:
     """What changed overall, a sentence each."""
     before, after = since.tokens_before, since.tokens_after
     old = sum(f.hidden_by == "since" and f.severity is not Severity.INFO for f in result.findings)
