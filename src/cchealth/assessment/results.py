@@ -54,7 +54,7 @@ class FileChange(NamedTuple):
     path: str
     line: int
     action: str
-    """`edit` or `create`."""
+    """Always `edit`: a proposal names a file that is there."""
     description: str
 
 

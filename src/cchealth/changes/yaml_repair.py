@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import pairwise
 
 from cchealth.changes.edit import Edit, Replace
-from cchealth.client.fields import AGENT_FIELDS, SKILL_FIELDS
+from cchealth.client.value import Client
 from cchealth.syntax.frontmatter import Document, Reading, quoted
 from cchealth.syntax.source import Span
 from cchealth.syntax.yaml_text import Yaml, YamlError
@@ -15,19 +15,18 @@ from cchealth.syntax.yaml_text import Yaml, YamlError
 _KEY = re.compile(r"^([\w-]+):(?:[ \t]+|(?=\r?$))", re.M)
 _TAB_INDENT = re.compile(r"^\t+", re.M)
 _LIST_ITEM = re.compile(r"^([ \t]*- +)(\S[^\r\n]*)", re.M)
-_KNOWN = SKILL_FIELDS | AGENT_FIELDS
 _PROSE = ("description", "when_to_use")
 _LONGEST_HEADER = 100_000
 
 
-def quote_values(document: Document) -> Edit | None:
+def quote_values(document: Document, client: Client) -> Edit | None:
     """Safe where the client already read the same fields by its own repair."""
     start, end = document.header
     header = document.source.text[start:end]
     if len(header) > _LONGEST_HEADER or (document.error and document.error.over_limit):
         return None
     steps, mended, position = [], "", 0
-    for key, span in _fields(header):
+    for key, span in _fields(header, client.fields.skill | client.fields.agent):
         written = header[span.start : span.end]
         if _parsed(f"key: {written}") is None and (text := _mended(key, written)):
             steps.append(Replace(document.path, Span(start + span.start, start + span.end), text))
@@ -42,12 +41,12 @@ def quote_values(document: Document) -> Edit | None:
     )
 
 
-def _fields(header: str) -> Iterator[tuple[str, Span]]:
+def _fields(header: str, known: Container[str]) -> Iterator[tuple[str, Span]]:
     """Each value. Inside an `<example>`, lines such as `user:` belong to the description."""
     keys: list[re.Match[str]] = []
     for key in _KEY.finditer(header):
         above = header[keys[-1].start() : key.start()] if keys else ""
-        if key[1] in _KNOWN or above.count("<example") <= above.count("</example"):
+        if key[1] in known or above.count("<example") <= above.count("</example"):
             keys.append(key)
     for key, end in zip(keys, [after.start() for _, after in pairwise(keys)] + [len(header)], strict=False):
         lines = header[key.end() : end].rstrip().split("\n")

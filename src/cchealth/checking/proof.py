@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -18,7 +17,6 @@ _HIDING = frozenset(
 )
 # No fix may bring one of these to light, unless the file was unreadable before.
 _BREAKAGE = frozenset({"invalid-json", "frontmatter-lost", "frontmatter-cut", "duplicate-key", "rule-failed"})
-_NUMBERS = re.compile(r"\d+")
 
 
 def is_improvement(before: CheckResult, after: CheckResult, fixed: Sequence[Finding]) -> bool:
@@ -32,11 +30,11 @@ def is_improvement(before: CheckResult, after: CheckResult, fixed: Sequence[Find
     def tally(findings: Iterable[Finding]) -> Counter[tuple[str, str]]:
         return Counter((finding.rule, moved(finding.path)) for finding in findings)
 
-    def wordings(findings: Iterable[Finding]) -> Counter[tuple[str, str, str]]:
-        return Counter((f.rule, moved(f.path), _NUMBERS.sub("", f.problem)) for f in findings)
+    def identities(findings: Iterable[Finding]) -> Counter[tuple[str, ...]]:
+        return Counter((moved(finding.path), *finding.identity) for finding in findings)
 
-    old, new = wordings(before.findings), wordings(after.findings)
-    if any(new[key] > old[key] - count for key, count in wordings(fixed).items()):
+    old, new = identities(before.findings), identities(after.findings)
+    if any(new[key] > old[key] - count for key, count in identities(fixed).items()):
         return False
     remaining = tally(_serious(before.findings)) - tally(fixed)
     for rule, path in tally(_serious(after.findings)) - remaining:
@@ -59,9 +57,7 @@ def _shares_file(fixed: str, found: str, after: CheckResult) -> bool:
 
 
 def _uncovers(fixed: Finding, rule: str) -> bool:
-    if fixed.rule in ("wrong-encoding", "misplaced-manifest") or (fixed.rule, rule) == (
-        "invalid-json",
-        "duplicate-key",
-    ):
+    if fixed.rule in ("wrong-encoding", "misplaced-manifest"):
         return True
-    return fixed.rule in _HIDING and rule not in _BREAKAGE
+    is_hidden = rule not in _BREAKAGE or (fixed.rule, rule) == ("invalid-json", "duplicate-key")
+    return fixed.rule in _HIDING and is_hidden

@@ -9,7 +9,7 @@ from cchealth.environment.report import Change, Changes, Report, Status
 from cchealth.files.display import with_familiar_paths
 from cchealth.store.reports import SavedSnapshot
 from cchealth.syntax.scalars import as_mapping, as_strings
-from cchealth.syntax.wording import listed
+from cchealth.syntax.wording import named
 
 _WORST_FIRST = list(Status)
 # By each list of names: the words and the verdict for those that came, and for those that went.
@@ -58,5 +58,5 @@ def _changes(before: dict[str, Any], report: Report) -> Iterator[Change]:
         old, new = set(as_strings(before.get(key))), set(now[key])
         for (words, verdict), names in ((came, new - old), (went, old - new)):
             if names and key in before:
-                text = f"{words}: {listed(f'`{name}`' for name in sorted(names))}."
+                text = f"{words}: {named(sorted(names))}."
                 yield Change(with_familiar_paths(text, report.project, report.home), verdict)

@@ -23,17 +23,19 @@ class Registry:
         self.found, self.reader, self.folder = found, reader, folder
         self.path = os.path.join(folder, "installed_plugins.json")
         installed, self.records_fault = self._read(self.path)
-        self.records = as_mapping(installed.get("plugins"))
+        self.records = {
+            identity: [given] if isinstance(given, dict) else [*map(as_mapping, as_list(given))]
+            for identity, given in as_mapping(installed.get("plugins")).items()
+        }
         known, self._known_fault = self._read(os.path.join(folder, "known_marketplaces.json"))
         self.known = _declared(settings) | known
         self._marketplaces: dict[str, Marketplace | Skip | None] = {}
 
     def installs(self, identity: str, roots: set[str]) -> list[dict[str, Any]]:
         """Those that hold for the project whose folders are `roots`."""
-        given = self.records.get(identity)
         return [
             record
-            for record in ([given] if isinstance(given, dict) else map(as_mapping, as_list(given)))
+            for record in self.records.get(identity, ())
             if record.get("scope") not in ("project", "local") or as_text(record.get("projectPath")) in roots
         ]
 

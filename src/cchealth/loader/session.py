@@ -17,6 +17,7 @@ from cchealth.loader.memory import add_memory, add_memory_tools
 from cchealth.loader.models import choose_model
 from cchealth.loader.precedence import first_of_each_name, in_listing_order
 from cchealth.loader.reader import Reader, strict_json
+from cchealth.loader.registry import Registry
 from cchealth.loader.scopes import claude_folders, load_scopes
 from cchealth.loader.settings import load_settings
 from cchealth.loader.switches import apply_switches, bare_mode
@@ -42,7 +43,7 @@ def load_session(reader: Reader, launch: Launch) -> Session:
     project_state = as_mapping(projects.get(project_key.replace(os.sep, "/")))
 
     add_session_servers(found, reader, launch, state_file, project_key.replace(os.sep, "/"))
-    _add_components(found, reader, launch, repository, settings, projects)
+    registry = _add_components(found, reader, launch, repository, settings, projects)
     apply_switches(found, launch, settings)
     settle_servers(found, reader, launch, settings, project_state)
     if not (settings.switch("CLAUDE_CODE_DISABLE_CLAUDE_MDS") or bare_mode(settings, launch.client)):
@@ -53,7 +54,8 @@ def load_session(reader: Reader, launch: Launch) -> Session:
     model = choose_model(launch, settings)
     usage = as_mapping(state.get("skillUsage"))
     listing = build_listing(found.skills, settings, model, usage, machine.now, launch.client)
-    return Session(launch, settings, state, model, found, listing)
+    installations = None if registry.records_fault else registry.records
+    return Session(launch, settings, state, model, found, listing, installations)
 
 
 def _add_components(
@@ -63,7 +65,7 @@ def _add_components(
     repository: Repository | None,
     settings: Settings,
     projects: dict[str, Any],
-) -> None:
+) -> Registry:
     searched = {name: claude_folders(reader, launch, repository, name) for name in MARKDOWN_FOLDERS}
     if settings.switch("CLAUDE_CODE_DISABLE_POLICY_SKILLS"):
         searched["skills"] = [pair for pair in searched["skills"] if pair[1].scope is not Scope.MANAGED]
@@ -87,6 +89,7 @@ def _add_components(
     found.extend(together)
     found.skills = first_of_each_name(in_listing_order(found.skills, reader.client))
     add_memory_tools(found, settings, reader.client)
+    return plugins.registry
 
 
 def _add_instructions(

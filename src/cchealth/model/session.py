@@ -112,6 +112,8 @@ class Session(NamedTuple):
     model: Model
     inventory: Inventory
     listing: Listing
+    installations: dict[str, list[dict[str, Any]]] | None
+    """The client's records of installed plugins, by id. None where it can't read them."""
 
     @property
     def client(self) -> Client:

@@ -10,7 +10,7 @@ from cchealth.environment.report import Area, Drift, ListingBill, ListingEntry, 
 from cchealth.environment.scan import Preload
 from cchealth.model.components import Scope
 from cchealth.model.session import Held, Listed, State
-from cchealth.syntax.wording import counted, listed, tallied
+from cchealth.syntax.wording import counted, named, tallied
 
 _FILLING_PERCENT = 70
 _MANY_OVER_CAP = 2
@@ -78,13 +78,13 @@ def _status(bill: ListingBill) -> Status:
 
 def _notes(bill: ListingBill, preloads: tuple[Preload, ...], version: str) -> Iterator[str]:
     if bill.losing_description:
-        yield f"The model sees only the name of {_named(bill.losing_description)}."
+        yield f"The model sees only the name of {named(bill.losing_description)}."
     if bill.over_cap:
-        yield f"Cut at {bill.entry_cap:,} characters: {_named(bill.over_cap)}."
+        yield f"Cut at {bill.entry_cap:,} characters: {named(bill.over_cap)}."
     room = f", so {_FILLING_PERCENT}% is counted of the room that they leave"
     yield f"Bundled skills take {bill.bundled:,} characters{room if _crowded_by_bundled(bill) else ''}."
     if bill.over_twice_mean:
-        yield f"Over twice the mean length: {_named(bill.over_twice_mean)}."
+        yield f"Over twice the mean length: {named(bill.over_twice_mean)}."
     if bill.manual_only or bill.hidden:
         unlisted = tallied({"manual-only skill": bill.manual_only, "hidden skill": bill.hidden})
         yield f"Not listed: {unlisted}."
@@ -95,17 +95,13 @@ def _notes(bill: ListingBill, preloads: tuple[Preload, ...], version: str) -> It
         differing = (*drift.sent_bare, *drift.sent_whole, *drift.not_sent, *drift.not_predicted)
         if differing:
             yield (
-                f"The listing last sent differs from this prediction in {_named(differing)}. "
+                f"The listing last sent differs from this prediction in {named(differing)}. "
                 "Files, use counts or the model may have changed since."
             )
         elif drift.compared:
             yield f"The listing last sent agrees with this prediction on {counted(drift.compared, 'skill')}."
         if drift.client_version not in (None, version):
             yield f"That session ran client `{drift.client_version}`, and predictions follow {version}."
-
-
-def _named(names: tuple[str, ...]) -> str:
-    return listed(f"`{name}`" for name in names)
 
 
 def _entry(entry: Listed) -> ListingEntry:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 from cchealth.environment.facts import Facts
 from cchealth.environment.report import Area
@@ -14,9 +13,9 @@ from cchealth.loader.installed import plugins_folder
 from cchealth.model.inventory import Inventory
 from cchealth.model.kinds import COMPONENT_KINDS
 from cchealth.model.plugins import Plugin
-from cchealth.model.skips import Cause, Skip
-from cchealth.syntax.scalars import as_list, as_mapping, as_text
-from cchealth.syntax.wording import counted, listed, tallied
+from cchealth.model.skips import Cause
+from cchealth.syntax.scalars import as_mapping, as_text
+from cchealth.syntax.wording import counted, named, tallied
 
 _STATES = {Cause.DISABLED: "disabled", Cause.NOT_INSTALLED: "missing", Cause.NOT_A_COMPONENT: "empty"}
 _PARTS = {
@@ -53,14 +52,6 @@ def uses_of(facts: Facts, held: Inventory) -> int:
         + sum(usage.of_agent(agent.name) for agent in held.agents)
         + sum(usage.of_server(server.name) for server in held.servers)
     )
-
-
-def installations(facts: Facts) -> dict[str, list[dict[str, Any]]]:
-    """The records of installed_plugins.json, by plugin id."""
-    folder = plugins_folder(facts.session.launch, facts.session.settings)
-    document = facts.reader.json(os.path.join(folder, "installed_plugins.json"), "plugin")
-    records = {} if isinstance(document, Skip) else as_mapping(as_mapping(document.value).get("plugins"))
-    return {name: [*map(as_mapping, as_list(found) or [found])] for name, found in records.items()}
 
 
 def installed_plugins(facts: Facts, rows: list[PluginRow]) -> InstalledPlugins:
@@ -111,9 +102,9 @@ def components_area(scan: Scan) -> Area:
     components = scan.plugin_components
     summary = tallied(dict(zip(_PARTS.values(), components.totals, strict=True)))
     notes = []
-    if monitors := [f"`{name}`" for name, parts in components.per_plugin.items() if parts.monitors]:
+    if monitors := [name for name, parts in components.per_plugin.items() if parts.monitors]:
         notes.append(
-            f"Monitors run in the background and add their output to the context: {listed(monitors)}."
+            f"Monitors run in the background and add their output to the context: {named(monitors)}."
         )
     if scan.env_and_settings.agent_teams_enabled:
         notes.append("Agent teams are on: each teammate pays the start-up load in a window of its own.")
@@ -138,11 +129,10 @@ def _row(facts: Facts, plugin: Plugin, held: Inventory) -> PluginRow:
 
 
 def _orphans(facts: Facts) -> Iterator[Orphan]:
-    files = facts.reader.files
-    folder = plugins_folder(facts.session.launch, facts.session.settings)
-    if any(skip.path == os.path.join(folder, "installed_plugins.json") for skip in facts.found.other_skips):
+    if (installations := facts.session.installations) is None:
         return
-    paths = (as_text(r.get("installPath")) for records in installations(facts).values() for r in records)
+    files, folder = facts.reader.files, plugins_folder(facts.session.launch, facts.session.settings)
+    paths = (as_text(record.get("installPath")) for records in installations.values() for record in records)
     in_use = {files.real(os.path.normpath(os.path.join(folder, path))) for path in paths}
     cache = os.path.join(folder, "cache")
     for market in files.entries(cache):

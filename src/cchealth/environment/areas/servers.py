@@ -15,7 +15,7 @@ from cchealth.model.components import server_key
 from cchealth.model.session import Session
 from cchealth.syntax.scalars import as_boolean
 from cchealth.syntax.secrets import mask
-from cchealth.syntax.wording import counted, listed
+from cchealth.syntax.wording import counted, named
 
 VARIABLE = "ENABLE_TOOL_SEARCH"
 _NO_BETAS = "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS"
@@ -75,8 +75,8 @@ def servers_area(metrics: ContextMetrics, search: ToolSearch) -> Area:
         notes.append("The client takes `true`, `false`, `auto` and `auto:N`.")
     else:
         status, state = Status.HEALTHY, "schemas are deferred"
-    if always := [f"`{row.name}`" for row in metrics.mcp_servers if row.always_load]:
-        notes.append(f"Never deferred, because of `alwaysLoad`: {listed(always)}.")
+    if always := [row.name for row in metrics.mcp_servers if row.always_load]:
+        notes.append(f"Never deferred, because of `alwaysLoad`: {named(always)}.")
     if any(row.tokens.basis is Basis.UNKNOWN for row in metrics.mcp_servers):
         notes.append("A server's schemas are not on disk, so only `/context` knows their size.")
     servers = counted(metrics.mcp_server_count, "server") if metrics.mcp_servers else "No servers"

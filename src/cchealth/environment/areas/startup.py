@@ -9,11 +9,12 @@ from cchealth.client.context import BuiltIn
 from cchealth.environment.areas.servers import tool_search
 from cchealth.environment.evidence.context import ContextUsage
 from cchealth.environment.facts import Facts
-from cchealth.environment.load import agent_tokens, entry_tokens, source_of, text_load
 from cchealth.environment.report import Area, Cost, Startup
 from cchealth.environment.scan import Scan
 from cchealth.environment.tokens import UNKNOWN, Basis, Tokens
-from cchealth.model.session import Session, State
+from cchealth.loader.tokens import estimate_tokens
+from cchealth.model.components import Agent
+from cchealth.model.session import Listed, Model, Session, State
 from cchealth.syntax.wording import listed
 
 _LABELS = {
@@ -36,6 +37,7 @@ _SOURCES_OF_CATEGORIES = {
     "custom_agents": "agents",
     "mcp_tools": "mcp",
 }
+_SOURCES_OF_FILES = {"rule": "rules", "memory": "memory"}
 _NOT_AT_START = ("messages", "free_space", "buffer")
 _CAVEAT = "Estimated. For measured figures, run `/context` and pass its output with `--context`."
 _Bill = dict[str, Tokens]
@@ -51,6 +53,20 @@ def loads_upfront(session: Session) -> bool:
     search = tool_search(session)
     room = (search.threshold_percent or 0) * session.model.window / 100
     return search.mode == "upfront" or built_in(session).deferred_tools < room
+
+
+def text_load(session: Session) -> Counter[str]:
+    """By source: `listing`, `agents`, `instructions`, `rules` and `memory`."""
+    found, model = session.inventory, session.model
+    load = Counter(
+        listing=sum(_entry_tokens(entry, model) for entry in session.listing.entries),
+        agents=sum(_agent_tokens(agent, model) for agent in found.agents if not agent.skip),
+    )
+    for item in found.instructions:
+        if item.at_start:
+            source = _SOURCES_OF_FILES.get(item.kind, "instructions")
+            load[source] += estimate_tokens(item.text, model.characters_per_token)
+    return load
 
 
 def startup(facts: Facts, scan: Scan) -> Startup:
@@ -114,7 +130,7 @@ def _measured(facts: Facts, measured: ContextUsage, scan: Scan) -> tuple[_Bill, 
     if len(sizes) == len(measured.memory_files) > 0 and all(size.basis is Basis.MEASURED for size in sizes):
         split: Counter[str] = Counter()
         for item, tokens in zip(at_start, sizes, strict=True):
-            split[source_of(item.kind)] += tokens.tokens or 0
+            split[_SOURCES_OF_FILES.get(item.kind, "instructions")] += tokens.tokens or 0
         sources.pop("memory_files", None)
         sources |= {name: Tokens(size, Basis.MEASURED) for name, size in split.items()}
     return sources, deferred
@@ -129,16 +145,27 @@ def _plugin_costs(facts: Facts) -> Iterator[Cost]:
     for entry in facts.session.listing.entries:
         if (skill := entry.skill) and entry.state is not State.UNLISTED:
             shown = skills.get(skill.name, skills.get(skill.label))
-            sizes.setdefault(skill.origin.plugin, []).append((shown, entry_tokens(entry, model)))
+            sizes.setdefault(skill.origin.plugin, []).append((shown, _entry_tokens(entry, model)))
     for agent in facts.found.agents:
         if not agent.skip:
-            size = agents.get(agent.name), agent_tokens(agent, model)
+            size = agents.get(agent.name), _agent_tokens(agent, model)
             sizes.setdefault(agent.origin.plugin, []).append(size)
     for plugin in facts.found.plugins:
         if not plugin.skip and (own := sizes.get(plugin.name)):
             total = sum(estimate if shown is None else shown for shown, estimate in own)
             basis = Basis.ESTIMATED if any(shown is None for shown, _ in own) else Basis.MEASURED
             yield Cost(plugin.id, plugin.name, total, basis)
+
+
+def _entry_tokens(entry: Listed, model: Model) -> int:
+    if entry.state is State.LISTED and entry.text and not entry.text.isascii():
+        return estimate_tokens(f"- {entry.name}: {entry.text}", model.characters_per_token)
+    return -(-entry.width // model.characters_per_token)
+
+
+def _agent_tokens(agent: Agent, model: Model) -> int:
+    line = f"- {agent.name}: {agent.description} (Tools: {', '.join(agent.tools or ['*'])})"
+    return estimate_tokens(line, model.characters_per_token)
 
 
 def _costs(bill: _Bill) -> tuple[Cost, ...]:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from cchealth.changes.edit import EditError, applied
-from cchealth.environment.areas.startup import built_in, loads_upfront
+from cchealth.environment.areas.startup import built_in, loads_upfront, text_load
 from cchealth.environment.facts import Facts
 from cchealth.environment.levers import files, listing
 from cchealth.environment.levers.candidate import LeverCandidate
-from cchealth.environment.load import text_load
 from cchealth.environment.report import Lever, Report
 from cchealth.environment.tokens import UNKNOWN, Tokens
 from cchealth.loader.session import load_session

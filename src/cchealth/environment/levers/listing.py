@@ -9,7 +9,7 @@ from typing import Any
 
 from cchealth.changes.frontmatter_edits import set_field
 from cchealth.changes.keys import SetKey
-from cchealth.environment.areas.plugins import contents_by_plugin, installations, uses_of
+from cchealth.environment.areas.plugins import contents_by_plugin, uses_of
 from cchealth.environment.facts import Facts
 from cchealth.environment.levers.candidate import (
     MOST_TASKS,
@@ -96,7 +96,7 @@ def trim_descriptions(facts: Facts, report: Report) -> LeverCandidate:
 
 def disable_plugins(facts: Facts, report: Report) -> LeverCandidate:
     """A project's plugin is called unused only if the project was worked in."""
-    contents, records = contents_by_plugin(facts.found), installations(facts)
+    contents, records = contents_by_plugin(facts.found), facts.session.installations or {}
     active = [plugin for plugin in facts.found.plugins if not plugin.skip]
     needed = {name.partition(":")[0] for name in _preloaded(report)} | {
         as_text(as_mapping(item).get("name", item)).partition("@")[0]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from cchealth.analysis.context import Context
 from cchealth.changes.edit import Edit, Replace
 from cchealth.changes.frontmatter_edits import value_span
 from cchealth.changes.yaml_repair import quote_values
@@ -37,7 +38,7 @@ def is_misread(document: Document) -> bool:
 
 
 @rule("frontmatter-lost", Severity.ERROR, fixes=True)
-def frontmatter_lost(subject: Skill | Agent | Instruction) -> Iterator[Problem]:
+def frontmatter_lost(subject: Skill | Agent | Instruction, context: Context) -> Iterator[Problem]:
     """When the client can't read the frontmatter, it drops every field and says nothing.
 
     That happens on YAML that quoting one-line values can't repair, on anything before the first
@@ -70,7 +71,7 @@ def frontmatter_lost(subject: Skill | Agent | Instruction) -> Iterator[Problem]:
         cure = "Put the whole value in quotes, and indent its later lines."
         if ":\xa0" in document.source.text[: document.header.end]:
             cure = "A no-break space follows a colon here: replace it with an ordinary space."
-        edit = quote_values(document)
+        edit = quote_values(document, context.client)
         yield Problem(document.error_place, text, cure, edit, severity, fields=_keys(subject))
     elif opening := _unseen_opening(document):
         before = (
@@ -125,7 +126,7 @@ def _closes_inside_line(document: Document) -> bool:
 
 
 @rule("frontmatter-cut", Severity.WARNING, fixes=True)
-def frontmatter_cut(subject: Skill | Agent) -> Iterator[Problem]:
+def frontmatter_cut(subject: Skill | Agent, context: Context) -> Iterator[Problem]:
     """Part of a value never arrives: ` #` starts a comment, and `---` ends the frontmatter anywhere.
 
     An example dialogue without an indent also ends a description, at its first `user:` line.
@@ -161,7 +162,9 @@ def frontmatter_cut(subject: Skill | Agent) -> Iterator[Problem]:
             f"A line that starts with `{spilled}:` is a field of its own, so the description ends above it."
         )
         cure = "Put the whole description in quotes, and indent its later lines."
-        yield Problem(document.key_place(spilled), text, cure, quote_values(document), field=spilled)
+        yield Problem(
+            document.key_place(spilled), text, cure, quote_values(document, context.client), field=spilled
+        )
     if source.text.find("#", *document.header) >= 0:
         yield from _cut_by_comments(document)
 
@@ -193,7 +196,7 @@ def _field_follows(document: Document) -> bool:
 
 
 @rule("frontmatter-repaired", Severity.WARNING, fixes=True)
-def frontmatter_repaired(subject: Skill | Agent) -> Iterator[Problem]:
+def frontmatter_repaired(subject: Skill | Agent, context: Context) -> Iterator[Problem]:
     """The frontmatter is not valid YAML. Claude Code repairs it, and strict readers reject it.
 
     That matters for skills, which other hosts and claude.ai read too. For agents, commands and
@@ -219,7 +222,9 @@ def frontmatter_repaired(subject: Skill | Agent) -> Iterator[Problem]:
             "but a strict YAML reader rejects the file."
         )
         cure = "Put the value in quotes, and indent with spaces."
-        yield Problem(place, text, cure, quote_values(document), None if travels else Severity.INFO)
+        yield Problem(
+            place, text, cure, quote_values(document, context.client), None if travels else Severity.INFO
+        )
 
 
 @rule("duplicate-key", Severity.WARNING)
