@@ -5,11 +5,9 @@ from skill_collections import KNOWLEDGE, assessed, changed, item, ring
 from trees import Link, build, skill
 
 import cchealth
-from cchealth.assessment.judgement import consult
 from cchealth.assessment.results import PART_MAXIMA
 from cchealth.assessment.rubric import PROPOSAL_KINDS, RUBRIC
 from cchealth.assessment.run import ranked
-from cchealth.assessment.scope import Selection, day_of
 from cchealth.llm.questions import FAIL, Verdict
 
 BREW = "brew/SKILL.md"
@@ -284,9 +282,6 @@ def test_a_judge_replaces_the_heuristics(tmp_path):
         def decide(self, questions):
             return [{"workflow": Verdict(FAIL, "The steps contradict each other.")} for _ in questions]
 
-    (group,) = Selection([build(tmp_path, {BREW: PLAIN})], None, day_of(None)).current()
-    collection = group.state.collection
-    consult(Strict(), [(member, collection) for member in collection.members.values()])
-    (rating,) = group.state.ratings(group.homes).values()
+    rating = assessed(tmp_path, {BREW: PLAIN}, judge=Strict())
     assert (item(rating, "workflow").earned, item(rating, "workflow").judged_by) == (0, "model")
     assert (item(rating, "depth").judged_by, item(rating, "size").judged_by) == ("heuristic", None)

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable
 from datetime import date
 from typing import TYPE_CHECKING
 
 from cchealth.assessment.history import mean_trend
-from cchealth.assessment.profile import load_profile
+from cchealth.assessment.judgement import consult
 from cchealth.assessment.results import AssessResult, SkillAssessment
 from cchealth.assessment.run import Progress, assessments, compare, ranked, rate_all, summary
-from cchealth.assessment.scope import Selection, day_of
+from cchealth.assessment.scope import Selection
+from cchealth.client.versions import NEWEST
 from cchealth.files.disk import Disk
 from cchealth.files.snapshot import Snapshot
 from cchealth.files.system import AnyPath
@@ -37,9 +37,11 @@ def assess(
     and `record` then appends the scores to the history. A `judge` decides the items that take reading.
     Raises `UsageError` if there is no skill.
     """
-    selection = Selection(paths, load_profile(os.fspath(profile)) if profile else None, day_of(as_of))
+    selection = Selection(paths, NEWEST, profile, as_of)
     groups = selection.current(Snapshot if apply else Disk)
-    rate_all(groups, progress, judge)
+    if judge:
+        selection.verdicts.update(consult(judge, [member for group in groups for member in group.members]))
+    rate_all(groups, progress)
     # A wrong revision is found out before anything is written.
     comparison, changes = compare(selection, groups, since, judge) if since else (None, {})
     applications = None

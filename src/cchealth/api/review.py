@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from datetime import date
 
-from cchealth.assessment.profile import load_profile
 from cchealth.assessment.results import ReviewResult
 from cchealth.assessment.run import Progress, assessments, rate_all
-from cchealth.assessment.scope import Selection, day_of
+from cchealth.assessment.scope import Selection
 from cchealth.assessment.triggers import Candidate, candidates, queue, schedule
+from cchealth.client.versions import NEWEST
 from cchealth.files.system import AnyPath
 
 
@@ -24,7 +23,7 @@ def review(
 
     A skill counts as reviewed when `assess` records it. Raises `UsageError` if there is no skill.
     """
-    selection = Selection([path], load_profile(os.fspath(profile)) if profile else None, day_of(as_of))
+    selection = Selection([path], NEWEST, profile, as_of)
     groups = selection.current()
     rate_all(groups, progress)
     everyone: list[Candidate] = []

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from itertools import pairwise
 
 from cchealth.analysis.page import says_something
 from cchealth.analysis.text import is_substantive
 from cchealth.assessment.collection import Collection, anonymous_lines
 from cchealth.assessment.member import CollectionMember
-from cchealth.assessment.results import Evidence, ScoredItem, SkillChange
+from cchealth.assessment.rating import scored_item
+from cchealth.assessment.results import ScoredItem, SkillChange
 from cchealth.assessment.template import standard_sections
-from cchealth.client.models import CHARACTERS_PER_TOKEN
-from cchealth.loader.tokens import estimate_tokens
+from cchealth.quality.answers import Answer, Credit, Gap
 from cchealth.syntax.source import Place
 
 _MOST_BOILERPLATE = 0.15
@@ -21,61 +20,41 @@ _SECTIONS_SHOWN = 3
 _EARLY_LINES = 40
 
 
-def tokens_of(text: str) -> int:
-    return estimate_tokens(text, CHARACTERS_PER_TOKEN)
-
-
 def bonus_items(
     member: CollectionMember, collection: Collection, change: SkillChange | None
 ) -> tuple[ScoredItem, ...]:
     return (
-        _boilerplate(member, collection),
-        _budget(member),
-        _layout(member, collection),
-        _compression(member, change),
+        scored_item("boilerplate", "Little boilerplate", 3, _boilerplate(member, collection)),
+        scored_item("tokens", "Token budget", 3, _budget(member)),
+        scored_item("layout", "Layout", 2, _layout(member, collection)),
+        scored_item("compression", "Verified compression", 2, _compression(member, change)),
     )
 
 
-def _item(name: str, title: str, points: int, won: bool, facts: Sequence[tuple[str, Place]]) -> ScoredItem:
-    evidence = [Evidence(text, place.path, place.line) for text, place in facts]
-    evidence[0] = evidence[0]._replace(lost=0.0 if won else float(points))
-    return ScoredItem(name, title, points, float(points if won else 0), tuple(evidence))
+def _all_or_nothing(won: bool, text: str, place: Place, *more: Credit) -> Answer:
+    return Answer([Credit(text, place) if won else Gap(text, place, 1.0), *more])
 
 
-def _boilerplate(member: CollectionMember, collection: Collection) -> ScoredItem:
+def _boilerplate(member: CollectionMember, collection: Collection) -> Answer:
     # Counting each line once keeps repeats from diluting the share.
     lines = set(anonymous_lines(member))
     share = len(lines & collection.boilerplate) / (len(lines) or 1)
     has_body = member.page.has_body
     text = f"{share:.0%} of its lines are boilerplate." if has_body else "It has no text of its own."
-    return _item(
-        "boilerplate",
-        "Little boilerplate",
-        3,
-        has_body and share < _MOST_BOILERPLATE,
-        [(text, member.page.top)],
-    )
+    return _all_or_nothing(has_body and share < _MOST_BOILERPLATE, text, member.page.top)
 
 
-def _budget(member: CollectionMember) -> ScoredItem:
-    page, total = member.page, tokens_of(member.page.text)
+def _budget(member: CollectionMember) -> Answer:
+    page, total = member.page, member.tokens(member.page.text)
     won = _FEWEST_TOKENS <= total <= _MOST_TOKENS and is_substantive(page.document.body, _FEWEST_TOKENS)
-    sizes = [(tokens_of(page.under(each)), each.start) for each in page.headings if each.level == 2]
-    facts = [
-        (
-            (
-                f"It takes about {total:,} tokens; the aim is {_FEWEST_TOKENS:,} to {_MOST_TOKENS:,} "
-                "of substance."
-            ),
-            page.top,
-        )
-    ]
+    sizes = [(member.tokens(page.under(each)), each.start) for each in page.headings if each.level == 2]
     largest = sorted(sizes, reverse=True)[:_SECTIONS_SHOWN]
-    facts += [(f"This section takes about {size:,}.", page.place(start)) for size, start in largest]
-    return _item("tokens", "Token budget", 3, won, facts)
+    shown = (Credit(f"This section takes about {size:,}.", page.place(start)) for size, start in largest)
+    text = f"It takes about {total:,} tokens; the aim is {_FEWEST_TOKENS:,} to {_MOST_TOKENS:,} of substance."
+    return _all_or_nothing(won, text, page.top, *shown)
 
 
-def _layout(member: CollectionMember, collection: Collection) -> ScoredItem:
+def _layout(member: CollectionMember, collection: Collection) -> Answer:
     page = member.page
     opening = next((each.start for each in page.headings if each.level > 1), len(page.text))
     identity = page.text[page.document.body_start : opening].rpartition("-->")[2]
@@ -92,14 +71,14 @@ def _layout(member: CollectionMember, collection: Collection) -> ScoredItem:
         fact = ("This section comes earlier than in the template.", page.place(early))
     else:
         won, fact = True, ("Identity and boundaries come early, and sections are in order.", limits)
-    return _item("layout", "Layout", 2, won, [fact])
+    return _all_or_nothing(won, *fact)
 
 
-def _compression(member: CollectionMember, change: SkillChange | None) -> ScoredItem:
+def _compression(member: CollectionMember, change: SkillChange | None) -> Answer:
     won, text = False, "No compression was compared: `--since REF` does that."
     if change and change.axes and change.tokens_after < change.tokens_before:
         open_axes = [axis.id for axis in change.axes if not axis.holds]
         won = not open_axes
         text = f"It shrank from {change.tokens_before:,} to {change.tokens_after:,} tokens; "
         text += f"not verified: {', '.join(open_axes)}." if open_axes else "all four axes hold."
-    return _item("compression", "Verified compression", 2, won, [(text, member.page.top)])
+    return _all_or_nothing(won, text, member.page.top)

@@ -43,8 +43,6 @@ class CollectionSetup(NamedTuple):
     neighbours: Mapping[str, plugins.Entry]
     options: RuleOptions
     timeline: Timeline
-    profile: Profile | None
-    """None to detect it."""
     verdicts: dict[str, dict[str, Verdict]]
     """A model's verdicts, by a member's `home` and then by topic."""
 
@@ -53,24 +51,24 @@ class Collection:
     def __init__(
         self,
         setup: CollectionSetup,
-        files: FileSystem,
+        reader: Reader,
+        profile: Profile | None,
         earlier: Collection | None = None,
         changed: Iterable[str] = (),
     ) -> None:
-        """The members of an `earlier` collection are kept, but for those that hold a `changed` path."""
-        self.files, self.root, self.timeline = files, setup.target.root, setup.timeline
-        self.reader: Reader = earlier.reader.over(files) if earlier else Reader(files)
+        """No `profile` means detect it. `earlier` members are kept, unless a `changed` path is theirs."""
+        self.setup, self.reader, self.files = setup, reader, reader.files
+        self.key, self.root, self.timeline = setup.target[:2], setup.target.root, setup.timeline
         self.inventory = load_target(self.reader, setup.target)
         self.context = Context(self.reader, self.inventory, setup.options, setup.neighbours)
         skills = {home_of(skill): skill for skill in self.inventory.skills if skill.kind == "skill"}
-        self.profile = setup.profile or detected_profile([skill.document.body for skill in skills.values()])
-        self.setup: CollectionSetup = setup._replace(profile=self.profile)
+        self.profile = profile or detected_profile([skill.document.body for skill in skills.values()])
         self._earlier = earlier
         stale = {folder for path in changed for folder in lineage(path)}
         kept = earlier.members if earlier else {}
         self.members: dict[str, CollectionMember] = {
             home: kept[home]
-            if home in kept and files.real(home) not in stale and files.real(skill.path) not in stale
+            if home in kept and stale.isdisjoint(map(self.files.real, (home, skill.path)))
             else CollectionMember(skill, self.context, self.profile)
             for home, skill in skills.items()
         }
@@ -79,7 +77,7 @@ class Collection:
         self._onward: dict[str, list[str]] = {}
 
     def changed(self, files: FileSystem, paths: Iterable[str]) -> Collection:
-        return Collection(self.setup, files, self, paths)
+        return Collection(self.setup, self.reader.over(files), self.profile, self, paths)
 
     def inspect(self, members: Sequence[CollectionMember]) -> None:
         """Give members the findings that bear on their score."""

@@ -5,27 +5,30 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Collection as Many
+from collections.abc import Mapping
 
 from cchealth.analysis.page import Page, says_something
 from cchealth.analysis.references import text_of
-from cchealth.assessment.bonus import tokens_of
-from cchealth.assessment.judgement import BEHAVIOUR
 from cchealth.assessment.member import CollectionMember
 from cchealth.assessment.nexus.markers import handoffs
 from cchealth.assessment.projection import RatedCollection
 from cchealth.assessment.rating import Rating
 from cchealth.assessment.results import Axis, SkillChange
 from cchealth.files.saved_text import json_object
-from cchealth.llm.questions import PASS
+from cchealth.llm.questions import PASS, Verdict
 from cchealth.quality.similarity import terms_of
-from cchealth.syntax.wording import counted, listed
+from cchealth.syntax.wording import counted, listed, named
 
 EVIDENCE_FILE = os.path.join(".cchealth", "equivalence.jsonl")
 _KEPT_SHARE = 0.6
+_CALLING_FIELDS = {"arguments", "argument-hint", "allowed-tools", "agent", "context"}
 
 
 def changes(
-    before: RatedCollection | None, after: RatedCollection | None, homes: Many[str]
+    before: RatedCollection | None,
+    after: RatedCollection | None,
+    homes: Many[str],
+    verdicts: Mapping[str, Verdict],
 ) -> dict[str, SkillChange]:
     """By home, the skills whose text or score differs. A collection may be absent on either side."""
     old, new = (state.ratings(homes) if state else {} for state in (before, after))
@@ -39,10 +42,10 @@ def changes(
                 member.path,
                 old[home].score if was else None,
                 new[home].score if now else None,
-                tokens_of(was.page.text) if was else 0,
-                tokens_of(now.page.text) if now else 0,
+                was.tokens(was.page.text) if was else 0,
+                now.tokens(now.page.text) if now else 0,
                 _moved_items(old[home], new[home]) if was and now else {},
-                _axes(was, now, after) if was and now and after and is_edited else (),
+                _axes(was, now, verdicts.get(home)) if was and now and is_edited else (),
             )
     return found
 
@@ -53,14 +56,14 @@ def _moved_items(old: Rating, new: Rating) -> dict[str, float]:
     return {name: points for name, points in moved.items() if points}
 
 
-def _axes(was: CollectionMember, now: CollectionMember, state: RatedCollection) -> tuple[Axis, ...]:
+def _axes(was: CollectionMember, now: CollectionMember, verdict: Verdict | None) -> tuple[Axis, ...]:
     """What has moved into a reference that the skill reaches has stayed."""
     pages = [now.page, *(Page.of(path, text) for path, text in now.references())]
     return (
         _structural(was, pages),
         _integration(was, now, pages),
         _routing(was, now),
-        _behavioural(was, now, state),
+        _behavioural(was, now, verdict),
     )
 
 
@@ -78,21 +81,13 @@ def _structural(was: CollectionMember, pages: list[Page]) -> Axis:
 def _integration(was: CollectionMember, now: CollectionMember, pages: list[Page]) -> Axis:
     markers, text = was.profile.markers, was.page.text
     formats = [markers[role] for role in ("autorun_input", "autorun_output", "hub") if role in markers]
-    formats = [name for name in formats if name in text] + list(
-        handoffs(text, markers.get("handoff", "_TO_"))
-    )
+    formats = [name for name in formats if name in text]
+    formats += handoffs(text, markers.get("handoff", "_TO_"))
     lost = [name for name in formats if not any(name in page.text for page in pages)]
     for side, keys in was.declared.partner_keys.items():
         lost += [f"{side} {key}" for key in sorted(keys - now.declared.partner_keys.get(side, set()))]
-    fields = was.skill.document.fields.keys() & {
-        "arguments",
-        "argument-hint",
-        "allowed-tools",
-        "agent",
-        "context",
-    }
-    lost += sorted(fields - now.skill.document.fields.keys())
-    note = f"Gone: {listed(f'`{name}`' for name in lost)}." if lost else "Every format and partner stays."
+    lost += sorted(_CALLING_FIELDS & was.document.fields.keys() - now.document.fields.keys())
+    note = f"Gone: {named(lost)}." if lost else "Every format and partner stays."
     return Axis("integration", not lost, note)
 
 
@@ -118,21 +113,15 @@ def _stays(old: Many[str], new: Many[str]) -> bool:
     return sum(term in new for term in old) >= len(old) * _KEPT_SHARE
 
 
-def _behavioural(was: CollectionMember, now: CollectionMember, state: RatedCollection) -> Axis:
+def _behavioural(was: CollectionMember, now: CollectionMember, verdict: Verdict | None) -> Axis:
     """No heuristic can tell this. It takes a record of a trial, or a model's verdict."""
-    files = state.collection.files
+    files = now.context.files
     wanted = {"version": 1, "before": _digest(was), "after": _digest(now)}
-    lines = text_of(files, os.path.join(files.boundary or state.collection.root, EVIDENCE_FILE)).splitlines()
-    for record in map(json_object, reversed(lines)):
-        if (
-            record
-            and wanted.items() <= record.items()
-            and isinstance(holds := record.get("equivalent"), bool)
-        ):
-            return Axis(
-                "behavioural", holds, f"A recorded trial found it {'the same' if holds else 'different'}."
-            )
-    verdict = state.collection.setup.verdicts.get(now.home, {}).get(BEHAVIOUR)
+    lines = text_of(files, os.path.join(files.boundary or now.home, EVIDENCE_FILE)).splitlines()
+    for record in filter(None, map(json_object, reversed(lines))):
+        if wanted.items() <= record.items() and isinstance(holds := record.get("equivalent"), bool):
+            note = f"A recorded trial found it {'the same' if holds else 'different'}."
+            return Axis("behavioural", holds, note)
     if verdict:
         return Axis(
             "behavioural", verdict.status == PASS, f"By a model's reading. {verdict.evidence}".rstrip()

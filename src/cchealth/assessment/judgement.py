@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from cchealth.assessment.collection import Collection
 from cchealth.assessment.member import CollectionMember
-from cchealth.llm.questions import FAIL, PASS, Judge, Question
+from cchealth.llm.questions import WARN, Judge, Question, Verdict
 from cchealth.quality.answers import Answer
 from cchealth.quality.topics.description import coverage
 from cchealth.quality.topics.procedure import boundaries, confirmation, depth, interface, workflow
 from cchealth.quality.topics.topic import Topic
+from cchealth.syntax.frontmatter import Document
 
-BEHAVIOUR = "behaviour"
-"""The topic of the behavioural compression axis. It has no offline answer: see `compression.py`."""
-
-_SAME_BEHAVIOUR = (
-    "A model that follows it would act as one that follows the `earlier` text. Answer `warn` only if that "
-    "depends on a file that isn't shown."
-)
+_SAME_BEHAVIOUR = {
+    "behaviour": "A model that follows it would act as one that follows the `earlier` text. Answer `warn` "
+    "only if that depends on a file that isn't shown."
+}
 _ASKED = (coverage, boundaries, confirmation, depth, workflow, interface)
 
 
@@ -34,27 +32,18 @@ def judged(
     return topic.answer_from(verdict, member.page.top, "description" if topic is coverage else topic.id)
 
 
-def consult(judge: Judge, members: Sequence[tuple[CollectionMember, Collection]]) -> None:
-    """Ask about every member at once. The verdicts then hold for projections too."""
+def consult(judge: Judge, members: Sequence[CollectionMember]) -> dict[str, dict[str, Verdict]]:
+    """The verdicts on every member, by home. They then hold for projections and earlier revisions too."""
     questions = []
-    for member, _ in members:
+    for member in members:
         # References aren't sent, so the depth of a skill that has some stays with the heuristic.
         topics = (topic for topic in _ASKED if topic is not depth or not member.reach.references)
         questions.append(Question("skill", member.name, member.document, {t.id: t.criterion for t in topics}))
-    for (member, collection), verdicts in zip(members, judge.decide(questions), strict=True):
-        collection.setup.verdicts.setdefault(member.home, {}).update(verdicts)
+    return {member.home: each for member, each in zip(members, judge.decide(questions), strict=True)}
 
 
-def consult_on_edits(
-    judge: Judge, edits: Sequence[tuple[CollectionMember, CollectionMember, Collection]]
-) -> None:
-    """Ask whether each skill behaves as it did. An edit is the skill before, after, and its collection."""
-    questions = [
-        Question("skill", now.name, now.document, {BEHAVIOUR: _SAME_BEHAVIOUR}, was.document)
-        for was, now, _ in edits
-    ]
-    for (_, now, collection), answer in zip(edits, judge.decide(questions), strict=True):
-        verdicts = collection.setup.verdicts.setdefault(now.home, {})
-        verdicts.pop(BEHAVIOUR, None)
-        if answer and answer[BEHAVIOUR].status in (PASS, FAIL):
-            verdicts.update(answer)
+def consult_on_edits(judge: Judge, edits: Mapping[CollectionMember, Document]) -> dict[str, Verdict]:
+    """By home, whether each skill behaves as its earlier text did. Left out where the model can't tell."""
+    asked = [Question("skill", now.name, now.document, _SAME_BEHAVIOUR, was) for now, was in edits.items()]
+    answers = zip(edits, judge.decide(asked), strict=True)
+    return {now.home: each for now, answer in answers for each in answer.values() if each.status != WARN}

@@ -14,6 +14,7 @@ from cchealth.assessment.profile import Profile
 from cchealth.assessment.results import ScoredItem
 from cchealth.assessment.rubric import ITEM_RULES
 from cchealth.files.system import relative
+from cchealth.loader.tokens import estimate_tokens
 from cchealth.model.components import Skill
 from cchealth.quality.answers import Gap
 from cchealth.quality.reading import ComponentReading, home_of
@@ -37,6 +38,9 @@ class CollectionMember(ComponentReading):
 
     def relative(self, path: str) -> str:
         return relative(path, os.path.dirname(self.path))
+
+    def tokens(self, text: str) -> int:
+        return estimate_tokens(text, self.context.client.models.characters_per_token)
 
     def gaps_from_rules(self, remedy: str, share: float) -> list[Gap]:
         """Its findings that call for this remedy, each at the cost of `share`."""

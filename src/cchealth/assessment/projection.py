@@ -49,7 +49,7 @@ class RatedCollection:
         paths: dict[str, list[str]] = {}
         replacements: list[Edit] = []
         for home, rating in self.ratings(homes).items():
-            edits = [each.gap.edit for each in rating.stakes if each.gap.remedy == remedy and each.gap.edit]
+            edits = [each.gap.edit for each in rating.gaps if each.gap.remedy == remedy and each.gap.edit]
             kept, own = proven((edit for edit in edits if self.can_make(edit, home)), self._at_once)
             if own:
                 paths[home] = list(own)
@@ -97,7 +97,7 @@ def automatic_remedies(state: RatedCollection, homes: Iterable[str]) -> dict[str
     """Each remedy for which some of these members have an edit, in the order of dependency."""
     found: dict[str, list[str]] = {remedy: [] for remedy in PROPOSAL_KINDS}
     for home, rating in state.ratings(homes).items():
-        for remedy in {each.gap.remedy for each in rating.stakes if each.gap.edit}:
+        for remedy in {each.gap.remedy for each in rating.gaps if each.gap.edit}:
             found[str(remedy)].append(home)
     return {remedy: owners for remedy, owners in found.items() if owners}
 

@@ -25,15 +25,15 @@ def proposals_for(
 ) -> tuple[SkillProposal, ...]:
     """One a remedy, and one more where part of it is automatic. `automatic` has those parts' deltas."""
     groups: dict[tuple[str, bool], list[ScoredGap]] = {}
-    for stake in rating.stakes:
-        if remedy := stake.gap.remedy:
-            groups.setdefault((remedy, bool(stake.gap.edit) and remedy in automatic), []).append(stake)
+    for each in rating.gaps:
+        if remedy := each.gap.remedy:
+            groups.setdefault((remedy, bool(each.gap.edit) and remedy in automatic), []).append(each)
     drafts = {
-        (remedy, is_automatic): _proposal(member, remedy, stakes, automatic[remedy] if is_automatic else None)
-        for (remedy, is_automatic), stakes in sorted(
+        (remedy, is_automatic): _proposal(member, remedy, scored, automatic[remedy] if is_automatic else None)
+        for (remedy, is_automatic), scored in sorted(
             groups.items(), key=lambda group: _POSITIONS[group[0][0]]
         )
-        if any(stake.gap.cure for stake in stakes)
+        if any(each.gap.cure for each in scored)
     }
     for part in rating.parts:
         if part.score is not None and part.score < part.maximum / 2:
@@ -62,12 +62,12 @@ def _in_order(waiting: list[SkillProposal]) -> tuple[SkillProposal, ...]:
 
 
 def _proposal(
-    member: CollectionMember, remedy: str, stakes: list[ScoredGap], delta: float | None
+    member: CollectionMember, remedy: str, scored: list[ScoredGap], delta: float | None
 ) -> SkillProposal:
     # A gap without a cure is the echo, in another item, of one that has.
-    curable = [stake for stake in stakes if stake.gap.cure] or stakes
-    gaps = [stake.gap for stake in curable]
-    item = max(curable, key=lambda stake: stake.points).item
+    curable = [each for each in scored if each.gap.cure] or scored
+    gaps = [each.gap for each in curable]
+    item = max(curable, key=lambda each: each.points).item
     files: dict[str, FileChange] = {}
     for gap in gaps:
         place = gap.change_at or gap.place
@@ -81,10 +81,10 @@ def _proposal(
         item=item,
         gap=_joined([gap.text for gap in gaps]),
         description=_joined([gap.cure for gap in gaps]),
-        score_delta=round(sum(stake.points for stake in stakes), 1) if delta is None else delta,
+        score_delta=round(sum(each.points for each in scored), 1) if delta is None else delta,
         automatic=delta is not None,
         files=tuple(files.values()),
-        parts=tuple(dict.fromkeys(RUBRIC[stake.item].part for stake in stakes)),
+        parts=tuple(dict.fromkeys(RUBRIC[each.item].part for each in scored)),
     )
 
 

@@ -70,7 +70,7 @@ class ScoredGap(NamedTuple):
 class Rating(NamedTuple):
     score: float
     parts: tuple[ScoredPart, ...]
-    stakes: list[ScoredGap]
+    gaps: list[ScoredGap]
 
 
 def rate(member: CollectionMember, collection: Collection) -> Rating:
@@ -92,11 +92,11 @@ def rate(member: CollectionMember, collection: Collection) -> Rating:
         for part, most in PART_MAXIMA.items()
     )
     to_hundred = 100 / (sum(PART_MAXIMA[part] for part in scales) or 100)
-    stakes = [
+    scored = [
         ScoredGap(name, gap, gap.share * RUBRIC[name].points * scales[RUBRIC[name].part] * to_hundred)
         for name, gap in gaps
     ]
-    return Rating(round(sum(part.score or 0.0 for part in parts) * to_hundred, 1), parts, stakes)
+    return Rating(round(sum(part.score or 0.0 for part in parts) * to_hundred, 1), parts, scored)
 
 
 def _scaled(items: list[ScoredItem], scale: float) -> float:
@@ -114,11 +114,15 @@ def _rated(name: str, member: CollectionMember, collection: Collection) -> tuple
         except Exception as error:
             skip = failure(member.path, "This item", error)
             answer = not_applicable(f"{skip.reason} {skip.cure}", member.page.top)
-    gaps = within(answer.gaps, 1)
     _, points, title = RUBRIC[name]
+    return scored_item(name, title, points, answer), within(answer.gaps, 1)
+
+
+def scored_item(name: str, title: str, points: int, answer: Answer) -> ScoredItem:
+    gaps = within(answer.gaps, 1)
     evidence = [Evidence(masked(gap.text), *gap.place[:2], round(gap.share * points, 2)) for gap in gaps]
     evidence += [Evidence(fact.text, *fact.place[:2]) for fact in answer.facts if isinstance(fact, Credit)]
-    earned = max(0.0, round(points * (1.0 - sum(gap.share for gap in gaps)), 1)) if answer.applies else None
-    return ScoredItem(
-        name, title, points, earned, tuple(evidence), answer.judged_by if answer.applies else None
-    ), gaps
+    if not answer.applies:
+        return ScoredItem(name, title, points, None, tuple(evidence))
+    earned = max(0.0, round(points * (1.0 - sum(gap.share for gap in gaps)), 1))
+    return ScoredItem(name, title, points, earned, tuple(evidence), answer.judged_by)

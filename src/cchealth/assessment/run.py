@@ -8,14 +8,13 @@ from typing import NamedTuple
 from cchealth.assessment.bonus import bonus_items
 from cchealth.assessment.compression import changes
 from cchealth.assessment.items.integration import links
-from cchealth.assessment.judgement import consult, consult_on_edits
+from cchealth.assessment.judgement import consult_on_edits
 from cchealth.assessment.nexus.freshness import roster_issues
 from cchealth.assessment.projection import Chosen, automatic_remedies, deltas, projected
 from cchealth.assessment.proposals import proposals_for
 from cchealth.assessment.results import CollectionSummary, SkillAssessment, SkillChange, SkillComparison
 from cchealth.assessment.scope import Group, Selection
 from cchealth.files.disk import Disk
-from cchealth.files.system import FileSystem
 from cchealth.llm.questions import Judge
 
 Progress = Callable[[int, int], None]
@@ -28,11 +27,8 @@ class Automatic(NamedTuple):
     """By home, then by remedy."""
 
 
-def rate_all(groups: Sequence[Group], progress: Progress | None, judge: Judge | None = None) -> None:
+def rate_all(groups: Sequence[Group], progress: Progress | None) -> None:
     """The bulk of the work, done ahead in steps that a progress bar can follow: scores, then edits."""
-    if judge:
-        pairs = ((group.state.collection, home) for group in groups for home in group.homes)
-        consult(judge, [(collection.members[home], collection) for collection, home in pairs])
     done, total = 0, sum(len(group.homes) for group in groups)
     for group in groups:
         for start in range(0, len(group.homes), _SKILLS_A_STEP):
@@ -61,7 +57,7 @@ def automatic(group: Group) -> Automatic:
 
 
 def assessments(group: Group, compared: Mapping[str, SkillChange]) -> Iterable[SkillAssessment]:
-    state, collection = group.state, group.state.collection
+    state, collection = group.state, group.collection
     edits = automatic(group)
     after, affected = projected(state, edits.chosen)
     rescored = after.ratings(home for home in group.homes if home in affected)
@@ -69,7 +65,7 @@ def assessments(group: Group, compared: Mapping[str, SkillChange]) -> Iterable[S
         member, fixed = collection.members[home], rescored.get(home, rating)
         proposals = proposals_for(member, rating, edits.deltas.get(home, {}))
         manual = {each.id.rpartition("/")[2] for each in proposals if not each.automatic}
-        at_stake = sum(stake.points for stake in fixed.stakes if stake.gap.remedy in manual)
+        at_stake = sum(each.points for each in fixed.gaps if each.gap.remedy in manual)
         day = collection.timeline.last_change(member).day
         yield SkillAssessment(
             name=member.name,
@@ -93,8 +89,8 @@ def ranked(skills: Iterable[SkillAssessment]) -> tuple[SkillAssessment, ...]:
 
 
 def summary(group: Group) -> CollectionSummary:
-    collection = group.state.collection
-    graph = links((collection.members[home] for home in group.homes), collection)
+    collection = group.collection
+    graph = links(group.members, collection)
     issues = sorted(roster_issues(collection), key=lambda issue: issue.line)
     return CollectionSummary(
         collection.root, collection.profile.name, len(collection.members), tuple(graph), tuple(issues)
@@ -107,28 +103,18 @@ def compare(
     """The comparison, and its changes by home. Rate the present first: its recency then holds for both."""
     from cchealth.files.git import at_revision
 
-    def then(boundary: str) -> FileSystem:
-        return at_revision(Disk(boundary), boundary, revision)
-
-    old, new = (
-        {group.state.collection.setup.target[:2]: group for group in side}
-        for side in (selection.groups(then, like=groups), groups)
-    )
-    if judge:
-        sides = ((old[key].state.collection, group) for key, group in new.items() if key in old)
-        pairs = (
-            (earlier.members[home], group.state.collection.members[home], group.state.collection)
-            for earlier, group in sides
-            for home in group.homes
-            if home in earlier.members
-        )
-        consult_on_edits(judge, [(was, now, at) for was, now, at in pairs if was.page.text != now.page.text])
+    earlier = selection.groups(lambda top: at_revision(Disk(top), top, revision), like=groups)
+    old, new = ({group.collection.key: group for group in side} for side in (earlier, groups))
+    texts = {home: was.document for group in earlier for home, was in group.collection.members.items()}
+    members = (member for group in groups for member in group.members if member.home in texts)
+    edits = {now: texts[now.home] for now in members if now.page.text != texts[now.home].source.text}
+    verdicts = consult_on_edits(judge, edits) if judge else {}
     found: dict[str, SkillChange] = {}
     total = 0
     for key in {**new, **old}:
         before, after = old.get(key), new.get(key)
         homes = dict.fromkeys(home for group in (after, before) if group for home in group.homes)
-        found |= changes(before.state if before else None, after.state if after else None, homes)
+        found |= changes(before.state if before else None, after.state if after else None, homes, verdicts)
         total += len(homes)
     order = sorted(found.values(), key=lambda each: ((each.after or 0) - (each.before or 0), each.path))
     return SkillComparison(revision, tuple(order), total - len(order)), found

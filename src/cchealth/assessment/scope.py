@@ -9,15 +9,18 @@ from typing import NamedTuple
 
 from cchealth.assessment.collection import Collection, CollectionSetup
 from cchealth.assessment.history import History
-from cchealth.assessment.profile import Profile
+from cchealth.assessment.member import CollectionMember
+from cchealth.assessment.profile import load_profile
 from cchealth.assessment.projection import RatedCollection
 from cchealth.assessment.timeline import Timeline
 from cchealth.checking.config_file import found_config
 from cchealth.checking.run import scenes_of
+from cchealth.client.value import Client
 from cchealth.errors import UsageError
 from cchealth.files.disk import Disk
 from cchealth.files.folder_names import is_sample_folder
 from cchealth.files.system import AnyPath, FileSystem, Kind, is_within
+from cchealth.llm.questions import Verdict
 from cchealth.loader.reader import Reader
 from cchealth.loader.skills import SKILL_FILE
 from cchealth.loader.survey import Scene, Target, survey
@@ -29,18 +32,30 @@ class Group(NamedTuple):
     """The members to assess. The others are there as their partners and siblings."""
     boundary: str
 
+    @property
+    def collection(self) -> Collection:
+        return self.state.collection
+
+    @property
+    def members(self) -> list[CollectionMember]:
+        return [self.collection.members[home] for home in self.homes]
+
 
 class Selection:
     """Git and the history are each read once a repository."""
 
-    def __init__(self, paths: Iterable[AnyPath], profile: Profile | None, as_of: date) -> None:
+    def __init__(
+        self, paths: Iterable[AnyPath], client: Client, profile: AnyPath | None, as_of: date | str | None
+    ) -> None:
+        self.client, self.profile = client, load_profile(os.fspath(profile)) if profile else None
+        self.as_of = _day_of(as_of)
         self.named = [os.fspath(path) for path in paths] or ["."]
         self.scenes = [_widened(scene) for scene in scenes_of(self.named)]
         self.config = found_config(self.scenes)[0]
-        self.profile, self.as_of = profile, as_of
         boundaries = dict.fromkeys(scene.boundary for scene in self.scenes)
-        self.timelines = {boundary: Timeline(boundary, as_of) for boundary in boundaries}
-        self.histories = {boundary: History(boundary, as_of) for boundary in boundaries}
+        self.timelines = {boundary: Timeline(boundary, self.as_of) for boundary in boundaries}
+        self.histories = {boundary: History(boundary, self.as_of) for boundary in boundaries}
+        self.verdicts: dict[str, dict[str, Verdict]] = {}
         self._unread: dict[str, str] = {}
 
     @property
@@ -57,23 +72,26 @@ class Selection:
         return groups
 
     def groups(self, view: Callable[[str], FileSystem], like: Iterable[Group] = ()) -> list[Group]:
-        """A collection that is among `like` keeps the profile and the verdicts that it has there."""
-        earlier = {group.state.collection.setup.target[:2]: group.state.collection.setup for group in like}
+        """A collection that is among `like` keeps the profile that it has there."""
+        profiles = {group.collection.key: group.collection.profile for group in like}
         views = {boundary: view(boundary) for boundary in self.timelines}
         groups: dict[object, Group] = {}
         seen: set[str] = set()
         for scene in self.scenes:
             files = views[scene.boundary]
-            found = survey(Reader(files), scene, self.config.excludes)
+            found = survey(Reader(files, self.client), scene, self.config.excludes)
             for target in self._with_skills(found.targets, scene, files):
                 if (key := target[:2]) not in groups:
-                    timeline, known = self.timelines[scene.boundary], earlier.get(key)
+                    timeline, profile = self.timelines[scene.boundary], profiles.get(key, self.profile)
                     setup = CollectionSetup(
-                        target, found.neighbours, self.config.options, timeline, self.profile, {}
+                        target, found.neighbours, self.config.options, timeline, self.verdicts
                     )
-                    setup = known._replace(target=target, neighbours=found.neighbours) if known else setup
-                    groups[key] = Group(RatedCollection(Collection(setup, files)), [], scene.boundary)
-                groups[key].homes.extend(self._wanted(groups[key].state.collection, scene, seen))
+                    groups[key] = Group(
+                        RatedCollection(Collection(setup, Reader(files, self.client), profile)),
+                        [],
+                        scene.boundary,
+                    )
+                groups[key].homes.extend(self._wanted(groups[key].collection, scene, seen))
         return [group for group in groups.values() if group.homes]
 
     def _with_skills(self, targets: Iterable[Target], scene: Scene, files: FileSystem) -> Iterator[Target]:
@@ -115,13 +133,11 @@ def _skill_folders(files: FileSystem, parent: str) -> list[str]:
     return [folder for folder in folders if SKILL_FILE in files.entries(folder)]
 
 
-def day_of(given: date | str | None) -> date:
+def _day_of(given: date | str | None) -> date:
     """Today, if none is given."""
     try:
-        day = (
-            date.fromisoformat(str(given)[:10] if isinstance(given, date) else given)
-            if given
-            else date.today()
+        day = date.fromisoformat(
+            given if given and isinstance(given, str) else str(given or date.today())[:10]
         )
     except ValueError:
         day = date.min

@@ -32,10 +32,15 @@ class Candidate(NamedTuple):
     def reviewed(self) -> date:
         return self.records[-1].day if self.records else date.min
 
+    @property
+    def turn(self) -> tuple[date, float, str]:
+        """Longest unreviewed first, then the weakest."""
+        return self.reviewed, self.skill.score, self.skill.path
+
 
 def candidates(group: Group, skills: Sequence[SkillAssessment], history: History) -> Iterator[Candidate]:
     """Each skill, with the reasons that events give. `skills` are in the order of the group's homes."""
-    collection = group.state.collection
+    collection = group.collection
     timeline, causes, started = collection.timeline, _ecosystem_causes(group), history.started
     for home, skill in zip(group.homes, skills, strict=True):
         records = history.of(skill.path)
@@ -70,7 +75,7 @@ def _creation(
 
 def _ecosystem_causes(group: Group) -> dict[str, list[tuple[Commit, str]]]:
     """By skill name, the week's changes that bear on it: its own first, then its partners'."""
-    collection = group.state.collection
+    collection = group.collection
     timeline, members = collection.timeline, list(collection.members.values())
 
     def latest(path: str) -> Commit | None:
@@ -105,7 +110,7 @@ def _ecosystem_causes(group: Group) -> dict[str, list[tuple[Commit, str]]]:
 
 
 def _shared_files(group: Group) -> Iterator[str]:
-    collection = group.state.collection
+    collection = group.collection
     for top in collection.tops:
         for name in collection.profile.shared_folders:
             yield from map(collection.files.real, collection.files.walk(joined(top, name)))
@@ -125,7 +130,7 @@ def schedule(everyone: Sequence[Candidate], today: date) -> date | None:
     size = min(max(math.ceil(len(everyone) / _WEEKS_A_ROUND), _SMALLEST_BATCH), _LARGEST_BATCH)
     recent = sorted((each.reviewed for each in everyone if each.reviewed > today - WEEK), reverse=True)
     waiting = [each for each in everyone if each.reviewed <= today - WEEK]
-    waiting.sort(key=lambda each: (each.reviewed, each.skill.score, each.skill.path))
+    waiting.sort(key=lambda each: each.turn)
     batch = waiting[: max(0, size - len(recent))]
     for each in batch:
         ago = f"It was last reviewed {counted((today - each.reviewed).days, 'day')} ago."
@@ -137,14 +142,7 @@ def schedule(everyone: Sequence[Candidate], today: date) -> date | None:
 def queue(everyone: Sequence[Candidate]) -> tuple[DueSkill, ...]:
     urgency = list(Trigger)
     due = [each for each in everyone if each.reasons]
-    due.sort(
-        key=lambda each: (
-            urgency.index(each.reasons[0].trigger),
-            each.reviewed,
-            each.skill.score,
-            each.skill.path,
-        )
-    )
+    due.sort(key=lambda each: (urgency.index(each.reasons[0].trigger), *each.turn))
     return tuple(
         DueSkill(
             skill.name,
@@ -162,8 +160,5 @@ def queue(everyone: Sequence[Candidate]) -> tuple[DueSkill, ...]:
 
 def _first_step(skill: SkillAssessment, reasons: list[Reason]) -> SkillProposal | None:
     first = next(iter(skill.proposals), None)
-    return (
-        first._replace(priority=Priority.P1)
-        if first and reasons[0].trigger is Trigger.ON_QUALITY_ALERT
-        else first
-    )
+    is_alert = reasons[0].trigger is Trigger.ON_QUALITY_ALERT
+    return first._replace(priority=Priority.P1) if first and is_alert else first

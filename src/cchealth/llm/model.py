@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 
-from cchealth.client.models import ALIASES
+from cchealth.client.versions import NEWEST
 from cchealth.errors import UsageError
 from cchealth.llm import prompts
 from cchealth.llm.answers import BadAnswerError, Cleaner, clean_collisions, clean_verdicts, results_of
@@ -43,7 +43,7 @@ class ModelJudge:
     ) -> None:
         if not math.isfinite(budget) or budget < 0:
             raise UsageError("The judge's budget must be a number of dollars, 0 or more.")
-        self.model = ALIASES.get(model, model)
+        self.model = NEWEST.models.aliases.get(model, model)
         self.spent = 0.0
         self.requests: list[Json] = []
         self._budget = budget

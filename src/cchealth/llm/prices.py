@@ -27,5 +27,7 @@ PRICES = {
     "claude-haiku-5-5": Price(0.5, 2.5),  # The dearer of its two rates.
     "claude-haiku-4-5": Price(1, 5),
 }
+WITHOUT_EFFORT = {"claude-sonnet-4-6", "claude-haiku-4-5"}
+"""The older models in the table, which are sent no `effort`."""
 UNKNOWN_PRICE = Price(15, 75)
 """Above every model in the table."""

@@ -8,10 +8,8 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from cchealth.client.listing import ENTRY_CHARACTERS
-from cchealth.client.models import OLDER_GENERATION
 from cchealth.llm.collisions import CollisionEntry
-from cchealth.llm.prices import PRICES
+from cchealth.llm.prices import PRICES, WITHOUT_EFFORT
 from cchealth.llm.questions import FAIL, PASS, WARN, Question
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.scalars import as_text
@@ -29,7 +27,7 @@ _ITEMS_A_BATCH = 8
 _CHARACTERS_A_BATCH = 60_000
 _BODY_CHARACTERS = 16_000
 _COMPARED_CHARACTERS = 60_000
-_FIELD_CHARACTERS = ENTRY_CHARACTERS
+_FIELD_CHARACTERS = 1536  # Not the client's figure: a request, and so its cached answer, outlasts versions.
 _FIELDS = (
     *("description", "when_to_use", "argument-hint", "arguments", "context"),
     *("tools", "allowed-tools", "disallowedTools", "disable-model-invocation", "user-invocable"),
@@ -156,7 +154,7 @@ def request(model: str, task: Task, items: Sequence[Json]) -> Json:
     answer = _object(id={"type": "integer"}, results={"type": "array", "items": task.row})
     schema = _object(answers={"type": "array", "items": answer})
     output: Json = {"format": {"type": "json_schema", "schema": schema}}
-    if model in PRICES and not OLDER_GENERATION.match(model):
+    if model in PRICES.keys() - WITHOUT_EFFORT:
         output["effort"] = "low"
     data = {"items": [{"id": number, **item} for number, item in enumerate(items, 1)]}
     return {

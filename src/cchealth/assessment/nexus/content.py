@@ -15,7 +15,7 @@ from cchealth.quality.answers import Answer, Credit, Gap
 from cchealth.quality.similarity import terms_of
 from cchealth.quality.topics import procedure
 from cchealth.syntax.source import Place
-from cchealth.syntax.wording import counted, listed
+from cchealth.syntax.wording import counted, named
 
 _LABELS = {"always": "Always", "ask": "Ask First", "never": "Never"}
 _RECIPE = re.compile(r"\n\|([^|\n]{1,80})\| *`([\w-]{1,40})` *\|([^\n]{0,300})")
@@ -84,7 +84,7 @@ def capabilities(member: CollectionMember, collection: Collection) -> Answer:
         summary, rows = " ".join(entries).lower(), _RECIPE.findall(page.under(recipes))
         covered = {row[1] for row in rows if any(term in summary for term in terms_of(" ".join(row)))}
         if unlisted := sorted({row[1] for row in rows} - covered):
-            text = f"`{marker}` has nothing on the recipe {listed(f'`{name}`' for name in unlisted)}."
+            text = f"`{marker}` has nothing on the recipe {named(unlisted)}."
             facts.append(Gap(text, declared.place, 0.2, "recipes", "Add a line for each."))
     return Answer(facts)
 

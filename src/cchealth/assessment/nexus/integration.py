@@ -15,7 +15,7 @@ from cchealth.assessment.results import LinkState
 from cchealth.changes.edit import Edit, Replace
 from cchealth.quality.answers import Answer, Credit, Gap
 from cchealth.syntax.source import Place, Span
-from cchealth.syntax.wording import counted, listed
+from cchealth.syntax.wording import counted, named
 
 _TASK_TYPES = re.compile(r"\n\s{0,8}(?:- )?[Tt]ask_[Tt]ype: *[\"\[]*([\w-]+(?: *\| *[\w-]+)+)")
 
@@ -27,9 +27,9 @@ def partners(member: CollectionMember, collection: Collection) -> Answer:
     if not declared:
         cure = f"Add `{marker}:` in a comment after the frontmatter."
         facts.append(Gap(f"`{marker}` is missing.", place, 0, "partners", cure))
-    everyone = list(collection.graph.partners_of(member))
+    declared_partners = list(collection.graph.partners_of(member))
     for side in (INPUT, OUTPUT):
-        own = [partner for partner in everyone if partner.side == side]
+        own = [partner for partner in declared_partners if partner.side == side]
         if not own and not (side in member.declared.partners and member.declared.partners[side].everyone):
             facts.append(_undeclared(member, collection, side, place))
             continue
@@ -65,17 +65,14 @@ def _one_way(
     side = OPPOSITE[partner.side]
     text = f"It is missing from the {side} partners of `{other.short_name}`."
     back = other.declared.partners.get(side)
-    name = (
-        member.short_name.title()
-        if partner.name.istitle() and member.short_name.islower()
-        else member.short_name
-    )
+    name = member.short_name
+    if partner.name.istitle() and name.islower():
+        name = name.title()
     if back and other.declared.works_with(member.declared, side):
         step = Replace(other.path, Span(back.end, back.end), back.joint + name)
         cure = f"Add `{name}` there: that skill's own flows or handoffs already name it."
-        return Gap(
-            text, partner.place, share, "one-way", cure, Edit("Declare the partner", (step,)), back.place
-        )
+        edit = Edit("Declare the partner", (step,))
+        return Gap(text, partner.place, share, "one-way", cure, edit, back.place)
     cure = f"Where the handoff is real, add `{name}` there. Where it isn't, remove the link from this skill."
     return Gap(text, partner.place, share, "one-way", cure, None, back.place if back else other.page.top)
 
@@ -139,7 +136,7 @@ def autorun(member: CollectionMember, collection: Collection) -> Answer:
         rest = (member.page.text[: types.start()] + member.page.text[types.end() :]).lower()
         names = [name.strip() for name in types[1].split("|")]
         if absent := [n for n in names if not all(word in rest for word in re.split("[_-]", n.lower()))]:
-            text = f"Nothing says how to do the task type {listed(f'`{name}`' for name in absent)}."
+            text = f"Nothing says how to do the task type {named(absent)}."
             cure = "Give each its steps, or take it off the list."
             facts.append(Gap(text, member.page.place(types.start(1)), 1 / 3, "task-types", cure))
     return Answer(facts)

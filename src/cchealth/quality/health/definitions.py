@@ -65,7 +65,7 @@ def unparsed(document: Document, if_repaired: Callable[[str, str], Answer]) -> A
 
 
 def _is_tools_key(finding: Finding) -> bool:
-    return finding.rule == ScoredRule.MISSPELT_KEY and "`allowed-tools`" in finding.cure
+    return finding.rule == ScoredRule.MISSPELT_KEY and finding.arguments.get("meant") == "allowed-tools"
 
 
 def is_kebab(name: str) -> bool:

@@ -103,7 +103,7 @@ def related(reading: ComponentReading, evidence: RuleEvidence) -> Answer:
 
 def handlers(config: HookConfig, evidence: RuleEvidence) -> dict[str, Answer]:
     def python(rule: ScoredRule) -> Answer:
-        found = [item for item in evidence.found(config, rule) if ".py" in item.problem + item.path[-3:]]
+        found = [each for each in evidence.found(config, rule) if ".py" in each.arguments.get("script", "")]
         return unless_found(found, any(".py" in str(hook.handler) for hook in with_scripts))
 
     with_scripts = [hook for hook in config.hooks if scripts_of(hook, evidence.context)]

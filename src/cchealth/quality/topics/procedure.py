@@ -83,11 +83,8 @@ def _risky_action(page: Page) -> tuple[str, Place] | None:
     for action in cues.RISKY_ACTIONS:
         for offset in islice(occurrences(page.text, action, page.document.body_start), 20):
             fence, line = page.document.markdown.fence_at(offset), page.line_at(offset)
-            lead = (
-                page.text[max(0, fence.start - 200) : fence.start].strip().rpartition("\n")[2]
-                if fence
-                else ""
-            )
+            above = page.text[max(0, fence.start - 200) : fence.start] if fence else ""
+            lead = above.strip().rpartition("\n")[2]
             runs = not fence or illustration.is_shell(fence.info)
             if runs and not line.lstrip().startswith(("#", "|")) and not _DISOWNED.search(lead + line):
                 return action, page.place(offset)
@@ -157,23 +154,15 @@ def workflow(reading: ComponentReading) -> Answer:
 def interface(reading: ComponentReading) -> Answer:
     """It states its inputs and its outputs."""
     page = reading.page
-    sides = (
-        ("inputs", _inputs(page), "workflow", ""),
-        (
-            "outputs",
-            heard(page, cues.OUTPUTS),
-            "interface",
-            "Say what the user has at the end, and in what form.",
-        ),
-    )
-    return Answer(
-        [
-            Credit(f"It states its {name}.", found)
-            if found
-            else Gap(f"It doesn't state its {name}.", page.top, 1 / len(sides), remedy, cure)
-            for name, found, remedy, cure in sides
-        ]
-    )
+
+    def side(name: str, found: Place | None, remedy: str, cure: str = "") -> Gap | Credit:
+        if found:
+            return Credit(f"It states its {name}.", found)
+        return Gap(f"It doesn't state its {name}.", page.top, 0.5, remedy, cure)
+
+    cure = "Say what the user has at the end, and in what form."
+    outputs = side("outputs", heard(page, cues.OUTPUTS), "interface", cure)
+    return Answer([side("inputs", _inputs(page), "workflow"), outputs])
 
 
 def _inputs(page: Page) -> Place | None:
