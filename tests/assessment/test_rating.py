@@ -285,3 +285,61 @@ def test_a_judge_replaces_the_heuristics(tmp_path):
     rating = assessed(tmp_path, {BREW: PLAIN}, judge=Strict())
     assert (item(rating, "workflow").earned, item(rating, "workflow").judged_by) == (0, "model")
     assert (item(rating, "depth").judged_by, item(rating, "size").judged_by) == ("heuristic", None)
+
+
+@pytest.mark.parametrize(
+    ("score", "time"),
+    [(90, "none"), (89.9, "next cycle"), (70, "two weeks"), (60, "one week"), (59.9, "24 hours")],
+)
+def test_the_response_time_follows_the_grade(tmp_path, score, time):
+    assert assessed(tmp_path, {BREW: PLAIN})._replace(score=score).response_time == time
+
+
+def test_the_capabilities_must_cover_each_recipe(tmp_path):
+    rows = (
+        "## Recipes\n\n| Brewing | `pot` | One pot of leaves |\n| Ferment | `kombucha` | Sour cultures |\n\n"
+    )
+    brew = assessed(tmp_path, changed(ring(), BREW, "## Output Req", rows + "## Output Req"))
+    assert item(brew, "capabilities").earned == 4
+    gaps = {each.id: each.gap for each in brew.proposals}
+    assert gaps["brew/recipes"] == "`CAPABILITIES_SUMMARY` has nothing on the recipe `kombucha`."
+
+
+@pytest.mark.parametrize(
+    ("files", "name", "earned", "proposal", "priority", "gap"),
+    [
+        (
+            {BREW: skill("Brew", body=KNOWLEDGE + "Never boil water twice.\n")},
+            "well-formed",
+            7,
+            "outcome",
+            "P1",
+            "names no outcome",
+        ),
+        ({BREW: skill(body="# Brew\n")}, "well-formed", 4, "outcome", "P1", "only headings"),
+        ({BREW: PLAIN.replace(", then report the time", "")}, "handoffs", 2.5, "interface", "P3", "outputs"),
+        (
+            {BREW: PLAIN + "Then use tea:pour.\n", "pour/skill.md": skill("Pours cups")},
+            *("contract", 0, "delegation", "P1", "doesn't load"),
+        ),
+    ],
+)
+def test_a_generic_fault_gets_its_proposal(tmp_path, files, name, earned, proposal, priority, gap):
+    files = {f"skills/{path}": text for path, text in files.items()}
+    brew = assessed(tmp_path, {".claude-plugin/plugin.json": {"name": "tea"}, **files}, "tea:brew")
+    proposed = {each.id: each for each in brew.proposals}[f"tea:brew/{proposal}"]
+    assert (item(brew, name).earned, proposed.priority) == (earned, priority)
+    assert gap in proposed.gap
+
+
+@pytest.mark.parametrize(("version", "earned"), [("1.0.0", 3), ("1.1.0", 2)])
+def test_the_marketplace_and_the_manifest_agree_on_the_version(tmp_path, version, earned):
+    entry = {"name": "tea", "source": "./tea", "version": version}
+    files = {
+        ".claude-plugin/marketplace.json": {"name": "shop", "owner": {"name": "Shop"}, "plugins": [entry]},
+        "tea/.claude-plugin/plugin.json": {"name": "tea", "version": "1.0.0"},
+        f"tea/skills/{BREW}": PLAIN,
+    }
+    brew = assessed(tmp_path, files, "tea:brew")
+    assert item(brew, "alignment").earned == earned
+    assert ["different versions" in each.gap for each in brew.proposals] == [True] * (3 - earned)

@@ -219,3 +219,17 @@ def test_the_classic_report(tmp_path):
         *("Issues:", "Recommendations:"),
     ]
     assert [line for line in lines if line in expected] == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "description", "body", "points", "verdict"),
+    [
+        ("helper", WHEN, STEPS, 80, "appropriate"),
+        ("helper", "Helps with anything.", STEPS, 60, "questionable"),
+        ("helper", "Helps with anything.", "", 40, "inappropriate"),
+    ],
+)
+def test_the_suitability_bands(tmp_path, name, description, body, points, verdict):
+    component = health(tmp_path, {f"skills/{name}/SKILL.md": skill(description, body=body)})
+    assert (component.dimensions["suitability"], component.suitability.verdict) == (points, verdict)
+    assert "could be that of anything" in component.suitability.reason
