@@ -312,3 +312,12 @@ def test_the_behavioural_axis(api, plugin, status, holds):
     (change,) = cchealth.assess(plugin, since="HEAD", judge=cchealth.ModelJudge()).comparison.changes
     assert (change.axes[-1].id, change.axes[-1].holds) == ("behavioural", holds)
     assert items_of(api.requests[-1])[0]["earlier"]["body"] == BODY
+
+
+def test_judged_scores_never_enter_the_history(api, plugin):
+    with pytest.raises(cchealth.UsageError, match="only offline scores"):
+        cchealth.assess(plugin, judge=cchealth.ModelJudge(), record=True)
+    run = cli("assess", "--judge", "--record", cwd=plugin)
+    assert (run.code, api.requests) == (2, [])
+    assert "--judge can't be combined with --record" in run.err
+    assert not (plugin / ".cchealth").exists()

@@ -12,6 +12,7 @@ from cchealth.assessment.results import AssessResult, SkillAssessment
 from cchealth.assessment.run import Progress, assessments, compare, ranked, rate_all, summary
 from cchealth.assessment.scope import Selection
 from cchealth.client.versions import NEWEST
+from cchealth.errors import UsageError
 from cchealth.files.disk import Disk
 from cchealth.files.snapshot import Snapshot
 from cchealth.files.system import AnyPath
@@ -35,8 +36,10 @@ def assess(
     `profile` is `nexus`, `generic` or a TOML file; by default each collection's is detected. `since`
     compares with a git revision. `apply` makes the automatic proposals, all or those with the given ids,
     and `record` then appends the scores to the history. A `judge` decides the items that take reading.
-    Raises `UsageError` if there is no skill.
+    Raises `UsageError` if there is no skill, or for a `judge` with `record`.
     """
+    if judge and record:
+        raise UsageError("A judge can't be combined with `record`: the history holds only offline scores.")
     selection = Selection(paths, NEWEST, profile, as_of)
     groups = selection.current(Snapshot if apply else Disk)
     if judge:
