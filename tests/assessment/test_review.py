@@ -167,3 +167,19 @@ def test_since_shows_new_and_removed_skills_and_no_gain_from_a_date(tmp_path):
     }
     assert (changes["sip"].before, changes["pour"].after) == (None, None)
     assert "recent" not in changes["brew"].items
+
+
+@pytest.mark.parametrize(
+    ("now", "note"),
+    [
+        ("PROJECT AFFINITY:\n- CLI (L)\n- E-commerce (M)\n", "Every capability stays."),
+        ("PROJECT_AFFINITY: universal\n", "Every capability stays."),
+        ("PROJECT_AFFINITY: CLI(M)\n", "Kinds of project gone: `e-commerce`."),
+        ("", "Kinds of project gone: `cli` and `e-commerce`."),
+    ],
+)
+def test_routing_keeps_the_kinds_of_project(tmp_path, now, note):
+    before = changed(ring(), BREW, "-->", "PROJECT_AFFINITY: E-commerce(H) CLI(M)\n-->")
+    committed(tmp_path, before, "2026-01-01")
+    result = cchealth.assess(build(tmp_path, changed(ring(), BREW, "-->", now + "-->")), since="HEAD")
+    assert result.comparison.changes[0].axes[2] == ("routing", "stays" in note, note)

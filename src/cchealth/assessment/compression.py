@@ -93,6 +93,9 @@ def _integration(was: CollectionMember, now: CollectionMember, pages: list[Page]
 
 def _routing(was: CollectionMember, now: CollectionMember) -> Axis:
     """A capability stays if most of its words do, or its label does."""
+    gone = was.declared.project_types - now.declared.project_types
+    if gone and "universal" not in now.declared.project_types:
+        return Axis("routing", False, f"Kinds of project gone: {named(sorted(gone))}.")
     old, new = was.declared.block("capabilities"), now.declared.block("capabilities")
     if old and old.entries:
         summary = " ".join(entry.text for entry in new.entries) if new else ""

@@ -17,7 +17,7 @@ from cchealth.syntax.wording import listed
 BUILT_IN = ("nexus", "generic")
 _VERSION = 1
 _MARKERS = (
-    *("capabilities", "collaboration", "partners", "handoff"),
+    *("capabilities", "collaboration", "partners", "affinity", "handoff"),
     *("autorun_input", "autorun_output", "hub", "log", "journal"),
 )
 _FILES = ("template", "roster", "envelope", "operational", "git")

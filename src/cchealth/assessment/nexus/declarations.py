@@ -20,6 +20,7 @@ _RECEIVES_OR_SENDS = {
 _TO_OR_FROM = re.compile(
     r"\n(?:#{2,5} |\*\*)(?:Handoff )?(?:([Ff]rom)|[Tt]o) [A-Z][\w-]{1,40}(?: \(|[:*]|\r?\n)"
 )
+_PROJECT_TYPE = re.compile(r"\([^()]*\)|(\w[\w-]*)")
 _TABLE_FLOW = re.compile(r"\n\|[ `*]*([\w/ -]{1,80}?)[ `*]*(?:→|->)[ `*]*([\w/ -]{1,80}?)[ `*]*\|[^\n]{8}")
 
 
@@ -56,6 +57,13 @@ class Declarations:
     @cached_property
     def partner_keys(self) -> dict[str, set[str]]:
         return {side: set(map(key_of, declared.names)) for side, declared in self.partners.items()}
+
+    @property
+    def project_types(self) -> set[str]:
+        """The kinds of project that the hub routes to it: `SaaS(H) CLI(M)` gives `saas` and `cli`."""
+        declared = self.block("affinity")
+        text = " ".join(line.text for line in declared.entries) if declared else ""
+        return set(_PROJECT_TYPE.findall(text.lower())) - {""}
 
     @cached_property
     def flows(self) -> list[Flow]:
