@@ -92,6 +92,10 @@ FAULTS = {
     "two monitors, one name": ("plugin-part", monitors("log", "log")),
     "two language servers, one ending": ("plugin-part", language_servers(gopls=".go", other=".go")),
     "sensitive option in a prompt": ("user-config", option_in_a_prompt(sensitive=True)),
+    "undeclared option in a prompt": (
+        "user-config",
+        option_in_a_prompt() | {"skills/brew/SKILL.md": skill(body="Serve in ${user_config.hall}.\n")},
+    ),
     "skill names its server's tool bare": (
         "plugin-mcp-prefix",
         own_server({"skills/brew/SKILL.md": skill(more="allowed-tools: mcp__kettle__boil\n")}),
@@ -132,6 +136,14 @@ FINE = {
     "monitors of a skill": monitors("log", "heat", when="on-skill-invoke:brew"),
     "a language server for each ending": language_servers(gopls=".go", other=".mod"),
     "plain option in a prompt": option_in_a_prompt(),
+    "a channel's option in a prompt": {
+        **option_in_a_prompt(),
+        MANIFEST: {
+            "name": "kit",
+            "mcpServers": {"chat": {"command": "date"}},
+            "channels": [{"server": "chat", "userConfig": option_in_a_prompt()[MANIFEST]["userConfig"]}],
+        },
+    },
     "own server's tool in full": own_server(
         {"agents/taster.md": agent(more="tools: Read, mcp__plugin_kit_kettle__boil\n")}
     ),

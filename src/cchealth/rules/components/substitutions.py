@@ -14,10 +14,10 @@ from cchealth.client.constants import PLUGIN_DATA, PLUGIN_ROOT, PROJECT_DIR
 from cchealth.loader.skills import SKILL_FILE
 from cchealth.model.components import Agent, Scope, Skill
 from cchealth.rules.findings import Problem, Severity
+from cchealth.rules.plugins.parts import declared_options
 from cchealth.rules.registry import rule
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.markdown import Fence
-from cchealth.syntax.scalars import as_mapping
 from cchealth.syntax.source import Span
 from cchealth.syntax.wording import counted
 
@@ -296,10 +296,9 @@ def _works_only(name: str, component: Skill | Agent, context: Context) -> str | 
     option = name.removeprefix("user_config.")
     if outside_plugin and (name in (PLUGIN_ROOT, PLUGIN_DATA) or option != name):
         return "in a plugin"
-    if origin.plugin and option != name:
-        plugins = (plugin for plugin in context.inventory.plugins if plugin.root == origin.root)
-        if all(option not in as_mapping(plugin.fields.get("userConfig")) for plugin in plugins):
-            return f"if the plugin's `userConfig` declares `{option}`"
+    # Where the plugin has options, `user-config` checks each name.
+    if origin.plugin and option != name and not declared_options(origin.root, context):
+        return f"if the plugin's `userConfig` declares `{option}`"
     return None
 
 

@@ -36,7 +36,7 @@ def user_config(subject: Skill | Agent | Hook | McpServer, context: Context) -> 
     """
     if not subject.origin.plugin or "${user_config." not in subject.document.source.text:
         return
-    options = _options(next(p for p in context.inventory.plugins if p.root == subject.origin.root))
+    options = declared_options(subject.origin.root, context)
     if isinstance(subject, Hook | McpServer):
         used = str(subject.handler if isinstance(subject, Hook) else subject.config)
         uses = [(name, subject.place()) for name in _OPTION.findall(used)]
@@ -54,7 +54,9 @@ def user_config(subject: Skill | Agent | Hook | McpServer, context: Context) -> 
             yield Problem(place, text, "Pass it to a hook or an MCP server.", option=name)
 
 
-def _options(plugin: Plugin) -> dict[str, object]:
+def declared_options(root: str, context: Context) -> dict[str, object]:
+    """Those of the plugin at `root`, and of its channels."""
+    plugin = next(plugin for plugin in context.inventory.plugins if plugin.root == root)
     owners = [plugin.fields, *map(as_mapping, as_list(plugin.fields.get("channels")))]
     return {name: option for owner in owners for name, option in as_mapping(owner.get("userConfig")).items()}
 
