@@ -110,7 +110,7 @@ FAULTS = {
     ),
     "override of a plugin skill": (
         "setting-without-effect",
-        {SETTINGS: {"skillOverrides": {"kit:brew": "off"}}},
+        {SETTINGS: {"skillOverrides": {"kit:brew": "off"}, "enabledPlugins": {"kit@shop": True}}},
     ),
     "AGENTS.md behind a private file": (
         "agents-md-hidden",
@@ -130,6 +130,7 @@ FINE = {
     "description of 1,300 characters": {BREW: skill("Brews tea. " * 118)},
     "hash inside a word or quotes": {BREW: skill("Brews C# tea", 'when_to_use: "In #kitchen"\n')},
     "unknown keys": {BREW: skill(more="tags: [a]\nauthor: Me\n"), SETTINGS: {"futureSwitch": 1}},
+    "override of what may be a home command": {SETTINGS: {"skillOverrides": {"git:push": "off"}}},
     "unknown models": {TASTER: agent(more="model: claude-nova-9\n"), BREW: skill(more="model: opus[1m]\n")},
     "unknown source kind": shop({"name": "kit", "source": {"source": "oci", "image": "kit"}}),
     "whole commit id": pinned("a1" * 20),

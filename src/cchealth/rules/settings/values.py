@@ -78,17 +78,18 @@ def setting_without_effect(file: SettingsFile, context: Context) -> Iterator[Pro
             yield Problem(place(key), text, "Move it to `~/.claude/settings.json`.", field=key)
     own = {skill.name for skill in context.inventory.skills if not skill.origin.plugin}
     for name, state in as_mapping(values.get("skillOverrides")).items():
-        if ":" in name and state != "on" and name not in own and _is_plugin_skill(name, file, context):
+        if ":" in name and state != "on" and name not in own and _is_plugin_skill(name, context):
             text = f"`skillOverrides` doesn't reach a plugin's skills, so `{name}` stays as it is."
             cure = "Disable the plugin, or deny the skill with `Skill(name)`."
             yield Problem(place("skillOverrides", name), text, cure, name=name)
 
 
-def _is_plugin_skill(name: str, file: SettingsFile, context: Context) -> bool:
+def _is_plugin_skill(name: str, context: Context) -> bool:
     """A colon may also come from a command's subfolder, in a home that `check` can't see."""
-    plugins = {plugin.name for plugin in context.inventory.plugins}
-    plugins |= {identity.partition("@")[0] for identity in as_mapping(file.values.get("enabledPlugins"))}
-    return name.partition(":")[0] in plugins or context.variables is None
+    found = context.inventory
+    enabled = [key for file in found.settings for key in as_mapping(file.values.get("enabledPlugins"))]
+    plugins = {plugin.name for plugin in found.plugins} | {key.partition("@")[0] for key in enabled}
+    return name.partition(":")[0] in plugins
 
 
 @rule(
