@@ -45,7 +45,7 @@ class Rule(NamedTuple):
     name: str
     severity: Severity
     docs: str | None
-    """None where the evidence is a recording of the client."""
+    """None where the evidence is a recording of the client, and for the security scan."""
     subjects: tuple[str, ...]
     fixes: bool
     profile: str | None

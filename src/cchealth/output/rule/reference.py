@@ -8,6 +8,7 @@ from itertools import groupby
 from cchealth.client.versions import NEWEST
 from cchealth.output.terminal import Terminal
 from cchealth.rules.explain import Example, Explanation
+from cchealth.rules.registry import FAMILIES
 
 _SIDES = {"both": "Given", "bad": "Reported", "good": "Fine"}
 _INTRODUCTION = """\
@@ -45,7 +46,7 @@ def page(rule: Explanation, out: Terminal) -> str:
         for line in example.text.rstrip().splitlines():
             out.line("    ", line)
     out.gap()
-    out.line((rule.docs or f"Recorded from Claude Code {NEWEST.version}.", "dim"))
+    out.line((rule.docs or _basis(rule), "dim"))
     return out.text()
 
 
@@ -54,14 +55,17 @@ def markdown(rules: Sequence[Explanation]) -> str:
     for family, members in groupby(rules, lambda rule: rule.family):
         blocks.append(f"## {family}")
         for rule in members:
-            source = (
-                f"[Documentation]({rule.docs})."
-                if rule.docs
-                else f"Recorded from Claude Code {NEWEST.version}."
-            )
+            source = f"[Documentation]({rule.docs})." if rule.docs else _basis(rule)
             blocks += [f"### {rule.name}", f"*{_traits(rule)}.* {rule.summary}", rule.details, source]
             blocks += ["<details><summary>Example</summary>", *map(_example, rule.examples), "</details>"]
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _basis(rule: Explanation) -> str:
+    """For a rule without a page in the documentation."""
+    if rule.family == FAMILIES["security"]:
+        return "From cchealth's own security scan, and not from what Claude Code does."
+    return f"Recorded from Claude Code {NEWEST.version}."
 
 
 def _traits(rule: Explanation) -> str:
