@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from trees import hooks, skill
 
 from cchealth.changes.edit import Edit, Write, applied
@@ -146,3 +147,30 @@ def test_the_clients_own_skills_are_told_apart_among_those_that_lose(world, monk
     monkeypatch.setenv(BUDGET, str(world.report().listing.bundled + 10))
     report = world.add({".claude/skills/a/SKILL.md": skill("x" * 40)}).report()
     assert report.areas["3"].summary.endswith("1 skill loses its description (1 is the client's own)")
+
+
+@pytest.mark.parametrize(
+    ("always", "rows", "schemas"),
+    [
+        ("", None, None),
+        ("a", None, None),
+        ("ab", None, 0),
+        ("", True, 1000),
+        ("a", True, 300),
+        ("ab", True, 0),
+        ("", False, 1000),
+        ("a", False, None),
+        ("ab", False, 0),
+    ],
+)
+def test_deferring_saves_nothing_of_a_server_that_always_loads(world, always, rows, schemas):
+    """`rows` says whether `/context` lists each tool, and is None without it."""
+    world.add({"~/.claude/settings.json": {"env": {"ENABLE_TOOL_SEARCH": "false"}}})
+    built_in = world.report().top_lever.saving.tokens
+    servers = {name: {"command": name, "alwaysLoad": name in always} for name in "ab"}
+    context = "| System prompt | 2k | 1% |\n| MCP tools | 1k | 1% |\n"
+    context += "### MCP Tools\n| mcp__a__x | a | 700 |\n| mcp__b__x | b | 300 |\n" if rows else ""
+    world.add({".mcp.json": {"mcpServers": servers}})
+    lever = world.report(context=None if rows is None else context.encode()).top_lever
+    assert lever.saving.tokens == built_in + (schemas or 0)
+    assert ("unknown size" in lever.effect) is (schemas is None)

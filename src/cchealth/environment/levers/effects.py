@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from cchealth.changes.edit import EditError, applied
 from cchealth.environment.areas.startup import built_in, loads_upfront, text_load
 from cchealth.environment.facts import Facts
 from cchealth.environment.levers import files, listing
 from cchealth.environment.levers.candidate import LeverCandidate
 from cchealth.environment.report import Lever, Report
-from cchealth.environment.tokens import UNKNOWN, Tokens
+from cchealth.environment.scan import ServerRow
+from cchealth.environment.tokens import Tokens
 from cchealth.loader.session import load_session
 from cchealth.model.session import Held, Session, State
 from cchealth.syntax.wording import counted
@@ -22,11 +25,11 @@ PROPOSERS = (
 
 
 def levers(facts: Facts, report: Report) -> tuple[Lever, ...]:
-    tried = filter(None, (_tried(facts, propose(facts, report)) for propose in PROPOSERS))
+    tried = filter(None, (_tried(facts, report, propose(facts, report)) for propose in PROPOSERS))
     return tuple(lever for _, lever in sorted(tried, key=lambda t: (t[1].when != "start-up", -t[0])))
 
 
-def _tried(facts: Facts, candidate: LeverCandidate | None) -> tuple[int, Lever] | None:
+def _tried(facts: Facts, report: Report, candidate: LeverCandidate | None) -> tuple[int, Lever] | None:
     """With its gain: tokens saved, and tokens of descriptions given back. What a budget buys counts half."""
     if not candidate or not candidate.tasks:
         return None
@@ -42,16 +45,17 @@ def _tried(facts: Facts, candidate: LeverCandidate | None) -> tuple[int, Lever] 
         effect = f"Saves ~{saved:,} tokens{' in all' if len(steps) > 1 else ''} on use, none at the start."
         return saved, Lever(kind, area, title, effect, evidence, "on-use", Tokens(saved), (), steps)
 
-    saved = _startup_tokens(facts, before) - _startup_tokens(facts, after)
+    saved, saves_unknown = text_load(before).total() - text_load(after).total(), False
+    if loads_upfront(before) and not loads_upfront(after):
+        schemas = _deferrable_schemas(facts, report.scan.context_metrics.mcp_servers)
+        saved, saves_unknown = saved + built_in(before).deferred_tools + (schemas or 0), schemas is None
     restored, displaced = _given_back(before, after), _given_back(after, before)
     given_back = (sum(restored.values()) - sum(displaced.values())) // before.model.characters_per_token
     gain = given_back // 2 if kind == "raise-budget" else saved + given_back
-    saves_unknown = _hides_server_schemas(before, after) and not facts.measured
-    if gain <= 0 and not saves_unknown:
+    if gain <= 0:
         return None
     effect = _effect(saved, len(restored), _bare(before), _bare(after), saves_unknown)
-    saving = UNKNOWN if saves_unknown and not saved else Tokens(saved)
-    return gain, Lever(kind, area, title, effect, evidence, "start-up", saving, tuple(restored), steps)
+    return gain, Lever(kind, area, title, effect, evidence, "start-up", Tokens(saved), tuple(restored), steps)
 
 
 def _effect(saved: int, restored: int, was_bare: int, still_bare: int, saves_unknown: bool) -> str:
@@ -83,16 +87,12 @@ def _given_back(before: Session, after: Session) -> dict[str, int]:
     }
 
 
-def _hides_server_schemas(before: Session, after: Session) -> bool:
-    has_servers = any(not server.skip for server in before.inventory.servers)
-    return has_servers and loads_upfront(before) and not loads_upfront(after)
-
-
-def _startup_tokens(facts: Facts, session: Session) -> int:
-    """All that a lever can change."""
-    measured = facts.measured.categories.get("mcp_tools", 0) if facts.measured else 0
-    schemas = built_in(session).deferred_tools + measured
-    return text_load(session).total() + (schemas if loads_upfront(session) else 0)
+def _deferrable_schemas(facts: Facts, servers: Sequence[ServerRow]) -> int | None:
+    """The tokens of MCP schemas that tool search would hold back, or None where that is unknown."""
+    staying = [server.tokens.tokens for server in servers if server.always_load]
+    if not facts.measured or None in staying:
+        return None if len(staying) < len(servers) else 0
+    return max(facts.measured.categories.get("mcp_tools", 0) - sum(filter(None, staying)), 0)
 
 
 def _body_tokens(facts: Facts, session: Session) -> int:
