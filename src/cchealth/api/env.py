@@ -53,9 +53,10 @@ def env(
     measured = _measure(launch) if live else _pasted(context)
     log = None if instructions_log is None else read_instructions_log(os.fspath(instructions_log))
     facts = Facts(launch, transcripts=transcripts, context=measured, log=log)
-    report = build_report(facts, _collisions(facts, collisions, semantic, judge))
+    pairs = facts.guarded(lambda: _collisions(facts, collisions, semantic, judge), find_collisions(()), "5")
+    report = build_report(facts, pairs)
     last = previous_snapshot(data_folder(launch.machine.variables), launch.project)
-    return report._replace(changes=changes_since(last, report)) if last else report
+    return report._replace(changes=changes_since(last, report)) if last and not facts.failed else report
 
 
 def _collisions(

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 from cchealth.analysis.context import Context, RuleOptions
 from cchealth.environment.evidence.context import ContextUsage, NoContext
 from cchealth.environment.evidence.instructions_log import InstructionsLog
 from cchealth.environment.evidence.transcripts import Transcripts, read_transcripts
+from cchealth.environment.report import AREA_TITLES
 from cchealth.environment.tokens import Basis, Tokens
 from cchealth.environment.usage import Usage
+from cchealth.errors import UsageError
 from cchealth.files.disk import Disk
 from cchealth.files.display import with_familiar_paths
 from cchealth.loader.memory import project_data_folder
@@ -19,8 +22,11 @@ from cchealth.loader.reader import Reader
 from cchealth.loader.session import load_session
 from cchealth.loader.tokens import estimate_tokens
 from cchealth.model.session import Launch
-from cchealth.model.skips import Cause
-from cchealth.syntax.wording import counted
+from cchealth.model.skips import Cause, failure
+from cchealth.syntax.wording import counted, named
+
+Result = TypeVar("Result")
+Empty = TypeVar("Empty")
 
 
 class Facts:
@@ -45,9 +51,23 @@ class Facts:
             session = session._replace(model=session.model._replace(chosen_by="/context"))
         self.session, self.client = session, session.client
         self.found = session.inventory
+        self.failed: set[str] = set()
         self.usage = Usage(session.state, read)
         self.notes = [*self._state_notes(), *_transcript_notes(read)]
         self.notes += filter(None, (getattr(context, "note", None), log and log.note))
+
+    def guarded(self, work: Callable[[], Result], instead: Empty, *parts: str) -> Result | Empty:
+        """A bug in one part leaves a note, and the rest of the report. `parts` are area ids, or a name."""
+        try:
+            return work()
+        except UsageError:
+            raise
+        except Exception as error:
+            titles = [AREA_TITLES.get(part, part) for part in parts]
+            bug = failure("", f"The report's work on {named(titles)}", error)
+            self.notes.append(f"{bug.reason} {bug.cure}")
+            self.failed.update(parts)
+            return instead
 
     def estimate(self, text: str) -> int:
         return estimate_tokens(text, self.session.model.characters_per_token)

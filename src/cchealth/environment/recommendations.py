@@ -19,7 +19,8 @@ _SEVERITIES = (Status.CRITICAL, Status.ATTENTION, "info")
 def recommendations(report: Report, client: Client) -> tuple[Recommendation, ...]:
     """Errors, then each lever, and advice for a troubled area that no lever helps."""
     items = [_mend(fault) for fault in report.faults if fault.severity == Severity.ERROR]
-    troubled = {name: area.status for name, area in report.areas.items() if area.status in _SEVERITIES}
+    judged = (area for area in report.areas.values() if area.threshold)
+    troubled = {area.id: area.status for area in judged if area.status in _SEVERITIES}
     helped = set()
     for lever in report.levers:
         touched = ["4a", "4b"] if lever.kind == "move-body" else [lever.area]

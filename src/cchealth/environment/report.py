@@ -14,6 +14,20 @@ from cchealth.environment.scan import Fault, Scan
 from cchealth.environment.tokens import Basis, Tokens
 from cchealth.model.session import Model
 
+AREA_TITLES = {
+    "1": "Inventory",
+    "2": "Start-up context",
+    "3": "Descriptions",
+    "4a": "Body size",
+    "4b": "After compaction",
+    "5": "Trigger collisions",
+    "6": "Hooks",
+    "7": "MCP",
+    "8": "Instructions and memory",
+    "9": "Security",
+    "10": "Plugin components",
+}
+
 
 class Status(StrEnum):
     CRITICAL = "critical"
@@ -223,5 +237,5 @@ class Report(NamedTuple):
     changes: Changes | None
     """None when no report was saved for this project."""
     notes: tuple[str, ...]
-    """Input that could not be used."""
+    """Input that could not be used, and any part of cchealth that failed."""
     scan: Scan

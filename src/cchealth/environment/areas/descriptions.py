@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from cchealth.client.constants import DOCS
 from cchealth.environment.facts import Facts
-from cchealth.environment.report import Area, Drift, ListingBill, ListingEntry, Status
+from cchealth.environment.report import AREA_TITLES, Area, Drift, ListingBill, ListingEntry, Status
 from cchealth.environment.scan import Preload
 from cchealth.model.components import Scope
 from cchealth.model.session import Held, Listed, State
@@ -60,7 +60,7 @@ def descriptions_area(facts: Facts, bill: ListingBill, preloads: tuple[Preload, 
     )
     notes = tuple(_notes(bill, preloads, facts.client.version))
     source = DOCS + "skills#skill-descriptions-are-cut-short"
-    return Area("3", "Descriptions", _status(bill), summary, notes, threshold, source)
+    return Area("3", AREA_TITLES["3"], _status(bill), summary, notes, threshold, source)
 
 
 def _crowded_by_bundled(bill: ListingBill) -> bool:

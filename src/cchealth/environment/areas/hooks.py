@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from cchealth.client.constants import MANIFEST_FOLDER
 from cchealth.environment.facts import Facts
 from cchealth.environment.faults import Faults
-from cchealth.environment.report import Area
+from cchealth.environment.report import AREA_TITLES, Area
 from cchealth.environment.scan import HookInventory, HookRow, SharedTrigger
 from cchealth.model.components import Hook
 from cchealth.rules.findings import Finding
@@ -64,7 +64,7 @@ def hooks_area(hooks: HookInventory) -> Area:
             f"{counted(hooks.without_matcher, 'hook on a tool event has', 'hooks on tool events have')} "
             "no matcher, which means every tool."
         )
-    return Area("6", "Hooks", None, summary, tuple(notes))
+    return Area("6", AREA_TITLES["6"], None, summary, tuple(notes))
 
 
 def _row(hook: Hook) -> HookRow:

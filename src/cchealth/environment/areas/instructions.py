@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from cchealth.client.constants import DOCS
 from cchealth.environment.facts import Facts
-from cchealth.environment.report import Area, Status
+from cchealth.environment.report import AREA_TITLES, Area, Status
 from cchealth.environment.scan import ClaudeMd, InstructionFile, Memory, Scan
 from cchealth.files.folder_names import VENDORED
 from cchealth.files.system import Kind
@@ -87,7 +87,7 @@ def instructions_area(facts: Facts, scan: Scan) -> Area:
         f"critical at {limits.memory_lines} lines or {limits.memory_characters:,} characters of memory."
     )
     source = DOCS + "memory#write-effective-instructions"
-    return Area("8", "Instructions and memory", status, "; ".join(parts), tuple(notes), threshold, source)
+    return Area("8", AREA_TITLES["8"], status, "; ".join(parts), tuple(notes), threshold, source)
 
 
 def _notes(scan: Scan) -> Iterator[str]:

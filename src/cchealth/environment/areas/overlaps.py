@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from cchealth.environment.report import Area, Overlaps, Pair
+from cchealth.environment.report import AREA_TITLES, Area, Overlaps, Pair
 from cchealth.llm.collisions import Collision, CollisionEntry, Collisions
 from cchealth.model.session import Session, State
 from cchealth.syntax.secrets import mask
@@ -30,13 +30,13 @@ def collisions_area(found: Overlaps) -> Area:
     pairs = tallied({"duplicate": kinds["DUPLICATE"], "overlap": kinds["OVERLAP"]})
     summary = f"{pairs or 'None'} among {counted(found.total_descriptions_analyzed, 'description')}"
     if not pairs and found.total_descriptions_analyzed < 2:
-        return Area("5", "Trigger collisions", None, "Nothing to compare")
+        return Area("5", AREA_TITLES["5"], None, "Nothing to compare")
     if found.method == "model":
-        return Area("5", "Trigger collisions", None, f"{summary} (model-judged)")
+        return Area("5", AREA_TITLES["5"], None, f"{summary} (model-judged)")
     if not pairs:
-        return Area("5", "Trigger collisions", None, summary)
+        return Area("5", AREA_TITLES["5"], None, summary)
     note = f"Pairs are candidates found by {found.method}, not verdicts: a model judges them better."
-    return Area("5", "Trigger collisions", None, f"{summary} (candidates)", (note,))
+    return Area("5", AREA_TITLES["5"], None, f"{summary} (candidates)", (note,))
 
 
 def _pair(pair: Collision) -> Pair:

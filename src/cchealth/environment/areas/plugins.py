@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from cchealth.environment.facts import Facts
-from cchealth.environment.report import Area
+from cchealth.environment.report import AREA_TITLES, Area
 from cchealth.environment.scan import InstalledPlugins, Orphan, Parts, PluginComponents, PluginRow, Scan
 from cchealth.loader.installed import plugins_folder
 from cchealth.model.inventory import Inventory
@@ -54,7 +54,7 @@ def uses_of(facts: Facts, held: Inventory) -> int:
     )
 
 
-def installed_plugins(facts: Facts, rows: list[PluginRow]) -> InstalledPlugins:
+def installed_plugins(facts: Facts, rows: Iterable[PluginRow]) -> InstalledPlugins:
     orphans = tuple(_orphans(facts))
     return InstalledPlugins(tuple(row for row in rows if row.state != "disabled"), len(orphans), orphans)
 
@@ -95,7 +95,7 @@ def inventory_area(facts: Facts, scan: Scan) -> Area:
     elif rows:
         notes.append("No use is on record, so nothing is called unused.")
     notes.append("Only exported variables and settings are visible, not what is set inside a session.")
-    return Area("1", "Inventory", None, summary, tuple(notes))
+    return Area("1", AREA_TITLES["1"], None, summary, tuple(notes))
 
 
 def components_area(scan: Scan) -> Area:
@@ -108,7 +108,7 @@ def components_area(scan: Scan) -> Area:
         )
     if scan.env_and_settings.agent_teams_enabled:
         notes.append("Agent teams are on: each teammate pays the start-up load in a window of its own.")
-    return Area("10", "Plugin components", None, summary or "None", tuple(notes))
+    return Area("10", AREA_TITLES["10"], None, summary or "None", tuple(notes))
 
 
 def _row(facts: Facts, plugin: Plugin, held: Inventory) -> PluginRow:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from cchealth.environment.areas.hooks import ranked
 from cchealth.environment.facts import Facts
 from cchealth.environment.faults import Faults
-from cchealth.environment.report import Area, Status
+from cchealth.environment.report import AREA_TITLES, Area, Status
 from cchealth.environment.scan import SecurityHit, SkillSecurity
 from cchealth.rules.findings import Finding
 from cchealth.security.hits import CRITICAL, Category, Confidence
@@ -45,7 +45,7 @@ def security_area(security: SkillSecurity) -> Area:
         "Attention at only `obfuscation` or `safety_override`; critical at any other category. "
         "This baseline is cchealth's own."
     )
-    return Area("9", "Security", status, summary, tuple(notes), threshold)
+    return Area("9", AREA_TITLES["9"], status, summary, tuple(notes), threshold)
 
 
 def _hit(finding: Finding, faults: Faults) -> SecurityHit:

@@ -8,7 +8,7 @@ from collections import Counter
 from cchealth.client.constants import DOCS, FIRST_PARTY_HOST
 from cchealth.environment.areas.hooks import ranked
 from cchealth.environment.facts import Facts
-from cchealth.environment.report import Area, Status
+from cchealth.environment.report import AREA_TITLES, Area, Status
 from cchealth.environment.scan import ContextMetrics, ServerRow, ToolSearch
 from cchealth.environment.tokens import UNKNOWN, Basis, Tokens
 from cchealth.model.components import server_key
@@ -84,4 +84,6 @@ def servers_area(metrics: ContextMetrics, search: ToolSearch) -> Area:
     threshold = (
         f"Attention when `{VARIABLE}` is `auto`, unknown, or unset behind a proxy; critical at `false`."
     )
-    return Area("7", "MCP", status, summary, tuple(notes), threshold, DOCS + "mcp#configure-tool-search")
+    return Area(
+        "7", AREA_TITLES["7"], status, summary, tuple(notes), threshold, DOCS + "mcp#configure-tool-search"
+    )

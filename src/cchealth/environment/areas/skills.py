@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from cchealth.client.constants import DOCS
 from cchealth.environment.facts import Facts
-from cchealth.environment.report import Area, Status
+from cchealth.environment.report import AREA_TITLES, Area, Status
 from cchealth.environment.scan import Body, Preload, SkillRow
 from cchealth.environment.tokens import Tokens
 from cchealth.loader.listing import full_text
@@ -44,7 +44,7 @@ def size_area(facts: Facts, rows: tuple[Body, ...]) -> Area:
     if long:
         summary = f"{counted(len(long), 'skill')} {over}; `{long[0].name}` has {long[0].lines:,}"
     threshold = f"Attention at 1 or 2 files {over}; critical at {_MANY_BODIES} or more."
-    return Area("4a", "Body size", status, summary, (), threshold, DOCS + "skills#add-supporting-files")
+    return Area("4a", AREA_TITLES["4a"], status, summary, (), threshold, DOCS + "skills#add-supporting-files")
 
 
 def compaction_area(facts: Facts, rows: tuple[Body, ...]) -> Area:
@@ -63,7 +63,7 @@ def compaction_area(facts: Facts, rows: tuple[Body, ...]) -> Area:
         f"that together pass {in_all:,}."
     )
     source = DOCS + "context-window#what-survives-compaction"
-    return Area("4b", "After compaction", status, summary, (note,), threshold, source)
+    return Area("4b", AREA_TITLES["4b"], status, summary, (note,), threshold, source)
 
 
 def _row(facts: Facts, entry: Listed, skill: Skill) -> SkillRow:

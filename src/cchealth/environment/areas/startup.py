@@ -9,7 +9,7 @@ from cchealth.client.context import BuiltIn
 from cchealth.environment.areas.servers import tool_search
 from cchealth.environment.evidence.context import ContextUsage
 from cchealth.environment.facts import Facts
-from cchealth.environment.report import Area, Cost, Startup
+from cchealth.environment.report import AREA_TITLES, Area, Cost, Startup
 from cchealth.environment.scan import Scan
 from cchealth.environment.tokens import UNKNOWN, Basis, Tokens
 from cchealth.loader.tokens import estimate_tokens
@@ -98,7 +98,7 @@ def startup_area(facts: Facts, bill: Startup) -> Area:
     if measured and measured.model and measured.model != model.id:
         notes.append(f"`/context` was taken on `{measured.model}`, and predictions are for `{model.id}`.")
     summary = f"{total} ({bill.total.basis}), {bill.share:.1%} of the window"
-    return Area("2", "Start-up context", None, summary, tuple(notes))
+    return Area("2", AREA_TITLES["2"], None, summary, tuple(notes))
 
 
 def _estimated(facts: Facts, scan: Scan) -> tuple[_Bill, _Bill]:

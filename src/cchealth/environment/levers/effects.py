@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from cchealth.changes.edit import EditError, applied
 from cchealth.environment.areas.startup import built_in, loads_upfront, text_load
@@ -16,8 +17,9 @@ from cchealth.loader.session import load_session
 from cchealth.model.session import Held, Session, State
 from cchealth.syntax.wording import counted
 
+Proposer = Callable[[Facts, Report], LeverCandidate | None]
 # Each makes one candidate of all that it finds, so the number of reloads is fixed.
-PROPOSERS = (
+PROPOSERS: tuple[Proposer, ...] = (
     *(listing.make_manual, listing.hide_unused, listing.trim_descriptions, listing.disable_plugins),
     *(listing.raise_budget, files.scope_rules, files.drop_imports, files.split_instructions),
     *(files.move_bodies, files.defer_schemas),
@@ -25,13 +27,14 @@ PROPOSERS = (
 
 
 def levers(facts: Facts, report: Report) -> tuple[Lever, ...]:
-    tried = filter(None, (_tried(facts, report, propose(facts, report)) for propose in PROPOSERS))
-    return tuple(lever for _, lever in sorted(tried, key=lambda t: (t[1].when != "start-up", -t[0])))
+    tried = (facts.guarded(partial(_tried, facts, report, each), None, each.__name__) for each in PROPOSERS)
+    ranked = sorted(filter(None, tried), key=lambda each: (each[1].when != "start-up", -each[0]))
+    return tuple(lever for _, lever in ranked)
 
 
-def _tried(facts: Facts, report: Report, candidate: LeverCandidate | None) -> tuple[int, Lever] | None:
+def _tried(facts: Facts, report: Report, propose: Proposer) -> tuple[int, Lever] | None:
     """With its gain: tokens saved, and tokens of descriptions given back. What a budget buys counts half."""
-    if not candidate or not candidate.tasks:
+    if not (candidate := propose(facts, report)) or not candidate.tasks:
         return None
     try:
         overlay = applied(facts.reader.files, candidate.edit)
