@@ -1,5 +1,7 @@
+import io
 import json
 import shlex
+import sys
 from importlib.resources import files as package_files
 from pathlib import Path
 
@@ -352,3 +354,38 @@ def test_any_name_stays_text_in_every_format(world, name):
         assert run.code == 0, run.err
         assert "\x1b" not in run.out
         assert "--local" not in words or "<img" not in run.out
+
+
+def test_context_can_come_from_stdin(world, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(CONTEXT.encode("utf-16"))))
+    run = world.run("env", "--context", "-", "--format", "json")
+    assert run.json["startup"]["total"] == {"tokens": 19_000, "basis": "measured"}
+
+
+def test_open_gives_the_saved_page_to_the_browser(world, monkeypatch):
+    monkeypatch.setenv("PATH", str(world.project / "bin"))
+    monkeypatch.setenv("BROWSER", "browser")
+    assert "No browser could be opened" in world.run("env", "--open").err
+    run = world.add({"bin/browser": Script('#!/bin/sh\necho "$1" > opened\n')}).run("env", "--open")
+    pages = [page.as_uri() for page in world.home.glob("**/reports/*.html")]
+    assert (world.project / "opened").read_text().strip() in pages
+    assert run.out.startswith("Environment health") and "No browser" not in run.err
+
+
+def test_semantic_adds_what_embeddings_find_or_says_why_not(world, monkeypatch):
+    texts = {"a": "Make photos smaller for faster pages", "b": "Reduce image size to speed up websites"}
+    world.add({f".claude/skills/{name}/SKILL.md": skill(text) for name, text in texts.items()})
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    without = world.run("env", "--semantic", "--format", "json").json
+    assert without["collisions"]["method"] == "tf-idf" and "cchealth[semantic]" in without["notes"][0]
+    monkeypatch.setattr("cchealth.quality.semantic.semantic_pairs", lambda *_: [(0, 1, 0.99)])
+    found = world.run("env", "--semantic", "--format", "json").json["collisions"]
+    assert (found["method"], len(found["collisions"])) == ("embeddings", 1)
+    assert world.report().collisions.collisions == ()
+
+
+def test_no_transcripts_leaves_them_unread(world):
+    world.add({".claude/skills/a/SKILL.md": skill()}).session(typed=["a"])
+    for flags, expected in (((), (1, 1)), (("--no-transcripts",), (0, None))):
+        scan = world.run("env", *flags, "--format", "json").json["scan"]
+        assert (scan["env_and_settings"]["transcripts_read"], scan["local_skills"][0]["uses"]) == expected

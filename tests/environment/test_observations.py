@@ -1,5 +1,7 @@
 """The counts and notes that the areas show beside their grades."""
 
+import json
+
 from repositories import INJECTION
 from trees import build, hooks, skill
 
@@ -94,3 +96,49 @@ def test_each_threshold_cites_the_documentation_or_says_that_it_is_ours(world):
     graded = [area for area in world.report().areas.values() if area.status]
     assert [area.id for area in graded if not area.source] == ["9"]
     assert all(area.threshold and (area.source or "own" in area.threshold) for area in graded)
+
+
+def test_deferred_schemas_stay_out_of_the_total(world, monkeypatch):
+    bill = world.add({".mcp.json": {"mcpServers": {"db": {"command": "db"}}}}).report().startup
+    assert [cost[::2] for cost in bill.deferred] == [("tools", 11_100), ("mcp", None)]
+    monkeypatch.setenv("ENABLE_TOOL_SEARCH", "false")
+    upfront = world.report().startup
+    assert (upfront.deferred, upfront.total.tokens) == ((), bill.total.tokens + 11_100)
+
+
+def test_deferred_figures_are_measured_where_context_shows_them(world):
+    table = b"| System prompt | 2k | 1% |\n| System tools (deferred) | 9k | 1% |\n"
+    table += b"| MCP tools (deferred) | 70 | 0% |"
+    bill = world.report(context=table).startup
+    assert [(cost.id, *cost[2:]) for cost in bill.deferred] == [
+        ("tools", 9000, "measured"),
+        ("mcp", 70, "measured"),
+    ]
+    assert bill.total.tokens == 2000
+    screen = world.report(context=b"System prompt: 2k tokens (1%)").startup
+    assert [cost[2:] for cost in screen.deferred] == [(11_100, "estimated")]
+
+
+def test_a_session_of_another_client_version_is_named(world):
+    def notes(version):
+        listing = {"attachment": {"type": "skill_listing", "names": [], "content": ""}}
+        reply = {"type": "assistant", "version": version, "message": {"model": "claude-opus-5-6"}}
+        world.add({f"{world.data}/1.jsonl": f"{json.dumps(listing)}\n{json.dumps(reply)}\n"})
+        return [note for note in world.report().areas["3"].notes if "ran client" in note]
+
+    known = world.report().client_version
+    assert notes(known) == []
+    assert notes("2.0.1") == [f"That session ran client `2.0.1`, and predictions follow {known}."]
+
+
+def test_agent_teams_are_noted_when_on(world, monkeypatch):
+    assert world.report().areas["10"].notes == ()
+    monkeypatch.setenv("CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS", "1")
+    report = world.report()
+    assert report.scan.env_and_settings.agent_teams_enabled
+    assert report.areas["10"].notes[0].startswith("Agent teams are on")
+
+
+def test_no_version_is_called_orphaned_while_the_install_records_are_unreadable(world):
+    world.install({"kit": {}}).add({"~/.claude/plugins/installed_plugins.json": "{,"})
+    assert world.report().scan.installed_plugins.orphans == ()
