@@ -9,7 +9,7 @@ from typing import Any
 
 from cchealth.syntax.markdown import Markdown
 from cchealth.syntax.source import KeyPath, Place, Source, Span
-from cchealth.syntax.yaml_text import Yaml, YamlError
+from cchealth.syntax.yaml_text import Yaml, YamlError, flat_fields
 
 _OPENING = re.compile(r"---\s*\n")
 _SPACE = re.compile(r"\s*")
@@ -36,13 +36,17 @@ class Document:
         self.error: YamlError | None = None
         self.header = Span(0, 0)
         self.body_start = 0
-        self._yaml: Yaml | None = None
         text = source.text
         # The first `---` closes the frontmatter, wherever in a line it stands.
         if (opening := _OPENING.match(text)) and (end := text.find("---", opening.end())) >= 0:
             self.header = Span(opening.end(), end)
             self.body_start = space.end() if (space := _SPACE.match(text, end + 3)) else end + 3
-            self._read(text[opening.end() : end].replace("\r\n", "\n"))
+            if (fields := flat_fields(self._header_text)) is None:
+                self._yaml = self._read(self._header_text)
+                fields = (self._yaml and self._yaml.value) or {}
+            else:
+                self.reading = Reading.VALID
+            self.fields = fields
 
     @property
     def body(self) -> str:
@@ -85,21 +89,30 @@ class Document:
             key = key[:-1]
         return Place(self.path)
 
-    def _read(self, header: str) -> None:
+    @property
+    def _header_text(self) -> str:
+        return self.source.text[self.header.start : self.header.end].replace("\r\n", "\n")
+
+    @cached_property
+    def _yaml(self) -> Yaml | None:
+        """Flat frontmatter goes to the parser only once someone asks for a position in it."""
+        return None if self.reading is Reading.ABSENT else Yaml(self._header_text)
+
+    def _read(self, header: str) -> Yaml | None:
         try:
-            self._yaml, self.reading = _mapping(header), Reading.VALID
+            parsed, self.reading = _mapping(header), Reading.VALID
         except YamlError as error:
             self.error, self.reading = error, Reading.LOST
             if error.over_limit:
-                return
+                return None
             try:
-                self._yaml, self.reading = _mapping(repaired(header)), Reading.REPAIRED
+                parsed, self.reading = _mapping(repaired(header)), Reading.REPAIRED
             except YamlError as remaining:
                 # The first complaint may be one that the client mends: name the one that it can't.
                 if remaining.line > error.line and not _spoils_block(header, remaining.line):
                     self.error = remaining
-                return
-        self.fields = self._yaml.value or {}
+                return None
+        return parsed
 
 
 def repaired(header: str) -> str:

@@ -30,6 +30,7 @@ _MASKED = re.compile("[\U00100000-\U0010ffff]")
 _MOST_MASKS = 8
 _TAB_ONLY_LINE = re.compile(r"^ *\t[ \t]*$", re.M)
 _ESCAPED_PAIR = re.compile(r"\\u(d[89ab][\da-f]{2})\\u(d[c-f][\da-f]{2})", re.I)
+_FLAT_FIELD = re.compile(r'([A-Za-z][A-Za-z_-]{0,99}): (?:(\w.*)|"([^"\\]*)")')
 
 
 class YamlError(Exception):
@@ -117,6 +118,20 @@ class Yaml:
             for number, line in enumerate(lines[1:], first + 1):
                 if line[: margin + 1].strip() and line.lstrip()[0] not in "]}#":
                     raise YamlError("a value that goes on in a line without an indent", number)
+
+
+def flat_fields(text: str) -> dict[str, Any] | None:
+    """Most frontmatter is a few `key: text` lines, which need no parser. None for any other."""
+    lines = text.removesuffix("\n").split("\n")
+    fields = {}
+    for line in lines:
+        if not (field := _FLAT_FIELD.fullmatch(line)) or not line.isprintable():
+            return None
+        key, plain, quoted = field.groups()
+        if plain and (": " in plain or " #" in plain or plain[-1] in ": " or "\\" in plain):
+            return None
+        fields[key] = _plain(plain) if plain else quoted
+    return fields if len(lines) < YAML_NODES else None
 
 
 def _masked(character: str) -> str:
