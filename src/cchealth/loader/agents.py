@@ -29,9 +29,7 @@ def add_agents_folder(found: Inventory, reader: Reader, folder: str, origin: Ori
 @contained
 def add_agent(found: Inventory, reader: Reader, path: str, origin: Origin, prefix: str = "") -> None:
     stem = os.path.splitext(os.path.basename(path))[0]
-    document = reader.markdown(path, "agent", qualified(origin, stem))
-    if isinstance(document, Skip):
-        found.other_skips.append(document)
+    if not (document := found.unless_skip(reader.markdown(path, "agent", qualified(origin, stem)))):
         return
     fields, client = document.fields, reader.client
     name = as_text(fields.get("name")) or stem

@@ -18,16 +18,12 @@ def markdown_files(
 ) -> list[str]:
     """The `.md` files below a folder. Broken or unfollowed links and near-miss endings become skips."""
     files = reader.files
-    if (obstacle := files.obstacle(folder)) and obstacle is not Kind.MISSING:
-        found.other_skips.append(obstructed(folder, kind, obstacle))
+    note_if_closed(found, reader, folder, kind)
 
     def is_followed(path: str) -> bool:
         parent, name = os.path.split(path)
-        if (
-            in_plugin
-            and files.entries(parent).get(name) is Kind.LINK
-            and files.kind(path) in (Kind.FILE, Kind.FOLDER)
-        ):
+        is_link = in_plugin and files.entries(parent).get(name) is Kind.LINK
+        if is_link and files.kind(path) in (Kind.FILE, Kind.FOLDER):
             found.other_skips.append(unfollowed_link(path, kind, name.removesuffix(".md")))
             return False
         return True
@@ -53,6 +49,11 @@ def markdown_files(
                 skip = Skip(Place(path), kind, Cause.WRONG_EXTENSION, reason, cure, name, other=right)
                 found.other_skips.append(skip)
     return paths
+
+
+def note_if_closed(found: Inventory, reader: Reader, folder: str, kind: str) -> None:
+    if (obstacle := reader.files.obstacle(folder)) and obstacle is not Kind.MISSING:
+        found.other_skips.append(obstructed(folder, kind, obstacle))
 
 
 def unfollowed_link(path: str, kind: str, name: str) -> Skip:

@@ -16,7 +16,7 @@ from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_list
 from cchealth.syntax.source import KeyPath, spelled
-from cchealth.syntax.wording import listed
+from cchealth.syntax.wording import named
 
 
 class _Refused(NamedTuple):
@@ -145,23 +145,17 @@ def _read_group(group: Any, key: KeyPath, client: Client) -> Iterator[_Refused |
 
 
 def _handler_flaw(handler: Any, key: KeyPath, client: Client) -> _Refused | None:
+    def refused(problem: str, cure: str, *field: str | int) -> _Refused:
+        return _Refused((*key, *field), Cause.HOOK_HANDLER, problem, cure)
+
     if not isinstance(handler, dict):
-        return _Refused(
-            key,
-            Cause.HOOK_HANDLER,
-            "A handler is not an object",
-            'Write `{"type": "command", "command": "…"}`.',
-        )
+        return refused("A handler is not an object", 'Write `{"type": "command", "command": "…"}`.')
     kind, shapes = handler.get("type"), client.hooks.handlers
     if kind is None:
-        return _Refused(key, Cause.HOOK_HANDLER, "A handler has no `type`", 'Add `"type": "command"`.')
+        return refused("A handler has no `type`", 'Add `"type": "command"`.')
     if not isinstance(kind, str) or kind not in shapes:
-        cure = f"Use {listed((f'`{name}`' for name in shapes), 'or')}."
-        return _Refused(
-            (*key, "type"), Cause.HOOK_HANDLER, "A handler's `type` is not one that the client has", cure
-        )
+        cure = f"Use {named(shapes, 'or')}."
+        return refused("A handler's `type` is not one that the client has", cure, "type")
     for mismatch in mismatches(handler, shapes[kind]):
-        return _Refused(
-            (*key, *mismatch.key), Cause.HOOK_HANDLER, f"A handler's {mismatch.problem}", mismatch.cure
-        )
+        return refused(f"A handler's {mismatch.problem}", mismatch.cure, *mismatch.key)
     return None

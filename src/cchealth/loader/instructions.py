@@ -24,6 +24,7 @@ _IMPORT = re.compile(r"(?:^|(?<=\s))@((?:[^\s\\]|\\ )+)")
 _IMPORT_START = re.compile(r"[A-Za-z0-9._-]|~/|/.")
 _SHARED_NAMES = ("CLAUDE.md", os.path.join(".claude", "CLAUDE.md"))
 _AGENTS_NAMES = ("AGENTS.md", os.path.join(".claude", "AGENTS.md"))
+_IN_EVERY_PROJECT = (Reach.MANAGED, Reach.USER)
 LOCAL_NAME = "CLAUDE.local.md"
 
 
@@ -58,19 +59,9 @@ class Instructions:
 
     def add_agents_files(self, folders: Sequence[tuple[str, Reach]]) -> None:
         """AGENTS.md stands in only where no project folder has a CLAUDE.md."""
-        rival = next(
-            (
-                item
-                for item in self.found.instructions
-                if item.kind == "instructions" and item.reach not in (Reach.MANAGED, Reach.USER)
-            ),
-            None,
-        )
-        known = {
-            item.text
-            for item in self.found.instructions
-            if item.at_start and item.reach not in (Reach.MANAGED, Reach.USER)
-        }
+        own = [item for item in self.found.instructions if item.reach not in _IN_EVERY_PROJECT]
+        rival = next((item for item in own if item.kind == "instructions"), None)
+        known = {item.text for item in own if item.at_start}
         for folder, reach in folders:
             for path in (os.path.join(folder, name) for name in _AGENTS_NAMES):
                 if not rival:
@@ -78,10 +69,7 @@ class Instructions:
                 elif self.files.is_file(path) and self.files.real(path) not in self._seen:
                     reason = f"`{os.path.basename(rival.path)}` exists, so the client doesn't read this file."
                     cure = "If it should, add the line `@AGENTS.md` there."
-                    skip = Skip(
-                        Place(path), "instructions", Cause.AGENTS_MD_HIDDEN, reason, cure, other=rival.path
-                    )
-                    self.found.other_skips.append(skip)
+                    self._skip(Place(path), Cause.AGENTS_MD_HIDDEN, reason, cure, rival.path)
 
     def _add_unless_copy(self, path: str, reach: Reach, known: set[str]) -> None:
         document = self.reader.markdown(path, "instructions") if known and self.files.is_file(path) else None
@@ -94,11 +82,7 @@ class Instructions:
         for path in markdown_files(self.found, self.reader, folder, "rule"):
             # The client knows a linked rule by its target, and treats that like an import.
             linked = self.home and self.files.is_file(path) and self.files.real(path) != path
-            if (
-                linked
-                and reach not in (Reach.USER, Reach.MANAGED)
-                and not self._may_read(self.files.real(path))
-            ):
+            if linked and reach not in _IN_EVERY_PROJECT and not self._may_read(self.files.real(path)):
                 reason = (
                     "This rule is linked from outside the launch folder, "
                     "so it loads only after the user approves it."
@@ -128,9 +112,7 @@ class Instructions:
             self._add_text(path, reach, kind, imported_at, hops)
 
     def _add_text(self, path: str, reach: Reach, kind: str, imported_at: Place | None, hops: int) -> None:
-        document = self.reader.markdown(path, "instructions")
-        if isinstance(document, Skip):
-            self.found.other_skips.append(document)
+        if not (document := self.found.unless_skip(self.reader.markdown(path, "instructions"))):
             return
         text = document.markdown.without_block_comments().strip()
         if not text:
@@ -189,13 +171,8 @@ class Instructions:
         for name in self.files.entries(folder):
             if name.lower() == "claude.md":
                 reason = f"The file is named `{name}`, so it doesn't load on Linux."
-                self._skip(
-                    Place(os.path.join(folder, name)),
-                    Cause.WRONG_EXTENSION,
-                    reason,
-                    "Rename it to `CLAUDE.md`.",
-                    right,
-                )
+                place = Place(os.path.join(folder, name))
+                self._skip(place, Cause.WRONG_EXTENSION, reason, "Rename it to `CLAUDE.md`.", right)
 
     def _skip(self, place: Place, cause: Cause, reason: str, cure: str = "", other: str = "") -> None:
         self.found.other_skips.append(Skip(place, "instructions", cause, reason, cure, other=other))

@@ -22,9 +22,7 @@ def marketplace_file(root: str) -> str:
 
 @contained
 def add_marketplace(found: Inventory, reader: Reader, path: str) -> Marketplace | None:
-    document = reader.json(path, "marketplace")
-    if isinstance(document, Skip):
-        found.other_skips.append(document)
+    if not (document := found.unless_skip(reader.json(path, "marketplace"))):
         return None
     folder = os.path.dirname(path)
     root = os.path.dirname(folder) if os.path.basename(folder) == MANIFEST_FOLDER else folder

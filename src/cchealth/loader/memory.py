@@ -48,10 +48,8 @@ def add_memory(found: Inventory, reader: Reader, machine: Machine, settings: Set
     if not _is_on(settings):
         found.other_skips.append(Skip(Place(path), "memory", Cause.DISABLED, "Auto memory is turned off."))
         return
-    document = reader.markdown(path, "memory")
-    if isinstance(document, Skip):
-        found.other_skips.append(document)
-    elif text := document.markdown.without_block_comments().strip():
+    document = found.unless_skip(reader.markdown(path, "memory"))
+    if document and (text := document.markdown.without_block_comments().strip()):
         kept = _within_caps(text, reader.client)
         found.instructions.append(
             Instruction("memory", Reach.MEMORY, document, kept, True, uncut_text=text if kept != text else "")

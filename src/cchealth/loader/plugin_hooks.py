@@ -26,10 +26,7 @@ def add_plugin_hooks(
     paths = [default, *declared] if reader.files.exists(default) else declared
     read: list[tuple[HookConfig, Skip | None]] = []
     for path in {reader.files.real(path): path for path in paths}.values():
-        document = reader.json(path, "hook")
-        if isinstance(document, Skip):
-            found.other_skips.append(document)
-        else:
+        if document := found.unless_skip(reader.json(path, "hook")):
             read.append(_from_file(document, origin, reader.client))
     inline = (item for item in manifest.declared("hooks") if isinstance(item.value, dict))
     read += [_inline(item, origin, reader.client) for item in inline]

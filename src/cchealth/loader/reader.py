@@ -32,8 +32,7 @@ class Reader:
         """Documents of an `earlier` reader are reused where the bytes are the same."""
         self.files = files
         self.client = client
-        self._markdown: dict[str, Document] = {}
-        self._json: dict[str, JsonDocument] = {}
+        self._documents: dict[tuple[object, str], Any] = {}
         self._results: dict[object, Any] = {}
         self._earlier = earlier
 
@@ -54,35 +53,31 @@ class Reader:
 
     def known_source(self, path: str) -> Source | None:
         """A file that was read already."""
-        document = self._markdown.get(path) or self._json.get(path)
+        document = self._documents.get((Document, path)) or self._documents.get((JsonDocument, path))
         return document.source if document else None
 
     def markdown(self, path: str, kind: str, name: str = "") -> Document | Skip:
-        if path not in self._markdown:
-            try:
-                data = self.files.read(path)
-            except Unreadable as error:
-                return obstructed(path, kind, error.kind, name)
-            known = self._earlier and self._earlier._markdown.get(path)
-            self._markdown[path] = (
-                known if known and known.source.data == data else Document(Source(path, data))
-            )
-        return self._markdown[path]
+        try:
+            return self._parsed(Document, path, FILE_BYTES)
+        except Unreadable as error:
+            return obstructed(path, kind, error.kind, name)
 
     def json(self, path: str, kind: str, limit: int = FILE_BYTES) -> JsonDocument | Skip:
-        if path not in self._json:
-            try:
-                data = self.files.read(path, limit)
-            except Unreadable as error:
-                skip = obstructed(path, kind, error.kind)
-                return skip._replace(
-                    reason=skip.reason.replace(f"{FILE_BYTES // MIB} MiB", f"{limit // MIB} MiB")
-                )
-            known = self._earlier and self._earlier._json.get(path)
-            self._json[path] = (
-                known if known and known.source.data == data else JsonDocument(Source(path, data))
+        try:
+            return self._parsed(JsonDocument, path, limit)
+        except Unreadable as error:
+            skip = obstructed(path, kind, error.kind)
+            return skip._replace(
+                reason=skip.reason.replace(f"{FILE_BYTES // MIB} MiB", f"{limit // MIB} MiB")
             )
-        return self._json[path]
+
+    def _parsed(self, parse: Callable[[Source], _Result], path: str, limit: int) -> _Result:
+        if (key := (parse, path)) not in self._documents:
+            data = self.files.read(path, limit)
+            known = self._earlier and self._earlier._documents.get(key)
+            self._documents[key] = known if known and known.source.data == data else parse(Source(path, data))
+        document: _Result = self._documents[key]
+        return document
 
 
 def obstructed(path: str, kind: str, obstacle: Kind, name: str = "") -> Skip:
@@ -90,9 +85,7 @@ def obstructed(path: str, kind: str, obstacle: Kind, name: str = "") -> Skip:
         obstacle, (Cause.UNREADABLE, "Replace it with a regular file, or remove it.")
     )
     outcome = (
-        "it was not checked"
-        if obstacle in (Kind.OUTSIDE, Kind.OVERSIZED, Kind.TOO_DEEP)
-        else "nothing loads from it"
+        "it was not checked" if cause in (Cause.OUTSIDE_LINK, Cause.OVER_LIMIT) else "nothing loads from it"
     )
     return Skip(Place(path), kind, cause, f"This path is {obstacle}, so {outcome}.", cure, name)
 
@@ -101,16 +94,8 @@ def strict_json(
     found: Inventory, reader: Reader, path: str, kind: str, consequence: str, limit: int = FILE_BYTES
 ) -> JsonDocument | None:
     """A file that may be absent and is of no use unless valid. Any other fault is added as a skip."""
-    if not reader.files.exists(path):
-        return None
-    document = reader.json(path, kind, limit)
-    if isinstance(document, Skip):
-        found.other_skips.append(document)
-    elif skip := invalid_json(document, kind, consequence):
-        found.other_skips.append(skip)
-    else:
-        return document
-    return None
+    document = found.unless_skip(reader.json(path, kind, limit)) if reader.files.exists(path) else None
+    return document and found.unless_skip(invalid_json(document, kind, consequence) or document)
 
 
 def invalid_json(document: JsonDocument, kind: str, consequence: str) -> Skip | None:

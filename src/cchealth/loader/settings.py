@@ -52,11 +52,8 @@ def load_settings(
 def add_settings_file(found: Inventory, reader: Reader, path: str, origin: Origin) -> None:
     if not reader.files.exists(path):
         return
-    document = reader.json(path, "settings")
-    if isinstance(document, Skip):
-        found.other_skips.append(document)
-        return
-    if not document.source.text.strip():
+    document = found.unless_skip(reader.json(path, "settings"))
+    if not document or not document.source.text.strip():
         return
     values, client = as_mapping(document.intended), reader.client
     hooks = read_hooks(values["hooks"], document, ("hooks",), origin, client) if "hooks" in values else None

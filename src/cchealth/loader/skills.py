@@ -7,9 +7,8 @@ import re
 
 from cchealth.client.value import Client
 from cchealth.files.folder_names import is_sample_folder
-from cchealth.files.system import Kind
 from cchealth.loader.containment import contained
-from cchealth.loader.folders import markdown_files, too_large
+from cchealth.loader.folders import markdown_files, note_if_closed, too_large
 from cchealth.loader.manifest import manifest_file
 from cchealth.loader.order import dictionary_order
 from cchealth.loader.reader import Reader, obstructed
@@ -63,10 +62,7 @@ def add_skill(
     origin: Origin,
     skip: Skip | None = None,
 ) -> None:
-    document = reader.markdown(path, kind, qualified(origin, name))
-    if isinstance(document, Skip):
-        found.other_skips.append(document)
-    else:
+    if document := found.unless_skip(reader.markdown(path, kind, qualified(origin, name))):
         skill = skill_from(document, kind, name, origin, reader.client)
         limits = reader.client.limits
         limit = limits.skill_bytes if kind == "skill" and not origin.plugin else limits.component_bytes
@@ -77,27 +73,32 @@ def add_skill(
 @contained
 def add_skills_folder(found: Inventory, reader: Reader, folder: str, origin: Origin) -> list[str]:
     """Add each `<name>/SKILL.md`, and near misses. Returns the folders that are plugins."""
-    files = reader.files
+    note_if_closed(found, reader, folder, "skill")
     plugins = []
-    if (obstacle := files.obstacle(folder)) and obstacle is not Kind.MISSING:
-        found.other_skips.append(obstructed(folder, "skill", obstacle))
-    for name in sorted(files.entries(folder), key=dictionary_order):
+    for name in sorted(reader.files.entries(folder), key=dictionary_order):
         path = os.path.join(folder, name)
-        if files.is_file(path):
-            add_flat_file(found, reader, path, origin)
-        elif obstacle := files.obstacle(path):
-            found.other_skips.append(obstructed(path, "skill", obstacle, qualified(origin, name)))
-        else:
-            is_plugin = files.is_file(manifest_file(path))
-            if is_plugin and not origin.plugin:
-                plugins.append(path)
-            if not add_skill_folder(found, reader, path, origin) and not is_plugin:
-                _add_buried(found, reader, path, origin)
+        is_settled = add_skills_entry(found, reader, path, origin, qualified(origin, name))
+        if is_settled and origin.plugin:
+            continue
+        if reader.files.is_file(manifest_file(path)):
+            plugins.append(path)
+        elif not is_settled:
+            _add_buried(found, reader, path, origin)
     return plugins
 
 
-def add_skill_folder(found: Inventory, reader: Reader, folder: str, origin: Origin) -> bool:
-    """Add the skill that a folder holds directly, if it has one."""
+def add_skills_entry(found: Inventory, reader: Reader, path: str, origin: Origin, name: str = "") -> bool:
+    """Add one name of a skills folder. Returns False for a folder that holds no skill directly."""
+    if reader.files.is_file(path):
+        _add_flat_file(found, reader, path, origin)
+    elif obstacle := reader.files.obstacle(path):
+        found.other_skips.append(obstructed(path, "skill", obstacle, name))
+    else:
+        return _add_skill_folder(found, reader, path, origin)
+    return True
+
+
+def _add_skill_folder(found: Inventory, reader: Reader, folder: str, origin: Origin) -> bool:
     name = os.path.basename(folder)
     path = os.path.join(folder, SKILL_FILE)
     skip = None
@@ -163,7 +164,7 @@ def _first_line(document: Document, kind: str, most: int) -> str:
     return text
 
 
-def add_flat_file(found: Inventory, reader: Reader, path: str, origin: Origin) -> None:
+def _add_flat_file(found: Inventory, reader: Reader, path: str, origin: Origin) -> None:
     """A Markdown file with a description, directly in the skills folder, was meant as a skill."""
     folder, file = os.path.split(path)
     name, ending = os.path.splitext(file)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from cchealth.client.constants import MANIFEST_FOLDER
 from cchealth.files.folder_names import is_sample_folder
 from cchealth.files.gitignore import is_ignored
 from cchealth.files.limits import NESTING
-from cchealth.files.system import FileSystem, Kind, is_within, lineage
+from cchealth.files.system import LEADS_NOWHERE, FileSystem, Kind, is_within, lineage
 from cchealth.loader.containment import containing
 from cchealth.loader.manifest import Manifest, manifest_file
 from cchealth.loader.marketplaces import add_marketplace, marketplace_file
@@ -169,7 +169,7 @@ class _Walk:
         self.targets.append(Target("project", folder, (), servers))
 
     def _note_marketplace(self, folder: str) -> None:
-        if self._concerns(os.path.join(folder, MANIFEST_FOLDER)) or self._concerns(marketplace_file(folder)):
+        if self._concerns(os.path.join(folder, MANIFEST_FOLDER)):
             self.targets.append(Target("marketplace", folder))
         marketplace = add_marketplace(Inventory(), self.reader, marketplace_file(folder))
         for entry in marketplace.entries if marketplace else ():
@@ -178,17 +178,12 @@ class _Walk:
                 self.neighbours.setdefault(entry.name, entry)
 
     def _is_plugin(self, folder: str, entries: Mapping[str, Kind]) -> bool:
-        if folder in self.plugins:
-            return True
-        if MANIFEST_FOLDER in entries and not self.files.exists(marketplace_file(folder)):
-            return True
-        has_hooks = "hooks" in entries and self.files.exists(os.path.join(folder, "hooks", "hooks.json"))
-        has_manifest = MANIFEST_FOLDER in entries and self.files.exists(manifest_file(folder))
-        return (
-            has_hooks
-            or has_manifest
-            or (".mcp.json" in entries and self._has_plugin_servers(folder, entries))
+        has_own_folder = MANIFEST_FOLDER in entries and (
+            self.files.exists(manifest_file(folder)) or not self.files.exists(marketplace_file(folder))
         )
+        has_hooks = "hooks" in entries and self.files.exists(os.path.join(folder, "hooks", "hooks.json"))
+        is_marked = folder in self.plugins or has_own_folder or has_hooks
+        return is_marked or (".mcp.json" in entries and self._has_plugin_servers(folder, entries))
 
     def _has_plugin_servers(self, folder: str, entries: Mapping[str, Kind]) -> bool:
         """Whether its `.mcp.json` makes sense only in a plugin, which needs no manifest."""
@@ -207,23 +202,18 @@ class _Walk:
         self.claimed.update(
             os.path.join(root, name) for name in self.files.entries(root) if name.lower() in COMPONENT_FOLDERS
         )
-        listings: Sequence[Entry | None] = entries
-        for entry in listings or [None]:
+        for entry in entries or (None,):
             manifest = Manifest(self.reader, root, entry)
             for item in (item for kind in COMPONENT_KINDS for item in manifest.declared(kind.manifest_key)):
                 if isinstance(item.value, str) and (path := manifest.path_of(item)):
                     self.claimed.add(path)
                     if path == root:
-                        self.claimed.update(os.path.join(root, name) for name in self._skill_folders(root))
+                        self.claimed.update(self._skill_folders(root))
 
     def _skill_folders(self, root: str) -> list[str]:
-        if SKILL_FILE in self.files.entries(root):
-            return []
-        return [
-            name
-            for name in self.files.entries(root)
-            if SKILL_FILE in self.files.entries(os.path.join(root, name))
-        ]
+        names = self.files.entries(root)
+        folders = () if SKILL_FILE in names else (os.path.join(root, name) for name in names)
+        return [folder for folder in folders if SKILL_FILE in self.files.entries(folder)]
 
     def _has_misspelt_skill(self, folder: str) -> bool:
         """Not a page of documentation that happens to be called skill.md."""
@@ -252,11 +242,7 @@ class _Walk:
         elif parts[-1] == "skills":
             for name, entry in entries.items():
                 path = os.path.join(folder, name)
-                is_broken = entry is Kind.LINK and self.files.kind(path) in (
-                    Kind.DANGLING,
-                    Kind.LOOP,
-                    Kind.OUTSIDE,
-                )
+                is_broken = entry is Kind.LINK and self.files.kind(path) in (*LEADS_NOWHERE, Kind.OUTSIDE)
                 is_flat = name.endswith(".md") and os.path.dirname(folder) == self.scene.focus
                 if is_broken or (is_flat and entry is Kind.FILE):
                     self.loose.setdefault(("skills", folder), []).append(path)

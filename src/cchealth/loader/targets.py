@@ -14,7 +14,7 @@ from cchealth.loader.plugins import load_plugin
 from cchealth.loader.reader import Reader, obstructed
 from cchealth.loader.scopes import load_scopes
 from cchealth.loader.settings import add_settings_file
-from cchealth.loader.skills import add_flat_file, add_skill, add_skill_folder
+from cchealth.loader.skills import add_skill, add_skills_entry
 from cchealth.loader.survey import Target
 from cchealth.model.components import Item, Origin, Scope
 from cchealth.model.instructions import Reach
@@ -85,12 +85,7 @@ def _add_loose(found: Inventory, reader: Reader, target: Target) -> None:
     origin = Origin(Scope.STANDALONE, target.root)
     for path in target.paths:
         if target.kind == "skills":
-            if reader.files.is_file(path):
-                add_flat_file(found, reader, path, origin)
-            elif obstacle := reader.files.obstacle(path):
-                found.other_skips.append(obstructed(path, "skill", obstacle))
-            else:
-                add_skill_folder(found, reader, path, origin)
+            add_skills_entry(found, reader, path, origin)
         elif not _looks_like(reader, path, target.kind):
             continue
         elif target.kind == "agents":

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from cchealth.model.components import Agent, Hook, HookConfig, McpServer, Skill
 from cchealth.model.instructions import Instruction
@@ -12,6 +12,7 @@ from cchealth.model.plugins import Marketplace, Plugin
 from cchealth.model.settings import SettingsFile
 from cchealth.model.skips import Skip
 
+_Read = TypeVar("_Read")
 _LISTS = tuple(dict.fromkeys(kind.held_in for kind in ALL_KINDS))
 _COMPONENT_LISTS = tuple(dict.fromkeys(kind.held_in for kind in COMPONENT_KINDS))
 
@@ -34,6 +35,13 @@ class Inventory:
     def extend(self, other: Inventory) -> None:
         for name, items in vars(other).items():
             getattr(self, name).extend(items)
+
+    def unless_skip(self, read: _Read | Skip) -> _Read | None:
+        """Pass on what was read, or note the skip that came in its place."""
+        if not isinstance(read, Skip):
+            return read
+        self.other_skips.append(read)
+        return None
 
     def of_kind(self, kind: ItemKind) -> list[Any]:
         items: list[Any] = getattr(self, kind.held_in)
