@@ -75,3 +75,29 @@ def test_a_managed_file_loses_only_the_wrong_key(tmp_path):
 def test_a_broken_managed_file_stops_the_client(tmp_path, content):
     (skip,) = load(tmp_path, {MANAGED: content}).skipped
     assert "refuses to start" in skip.reason
+
+
+def test_the_state_file_has_a_higher_limit(tmp_path):
+    servers = {"mcpServers": {"kettle": {"command": "kettle"}}, "history": "x" * 5_000_000}
+    assert [server.name for server in load(tmp_path, {"home/.claude.json": servers}).mcp_servers] == [
+        "kettle"
+    ]
+    os.truncate(tmp_path / "home/.claude.json", 256 * 1024 * 1024 + 1)
+    (skip,) = load(tmp_path, {}).skipped
+    assert skip.cause == "over-limit" and "256 MiB" in skip.reason
+
+
+def test_folders_are_followed_a_hundred_levels_down(tmp_path):
+    files = {f"p/.claude/agents/{'d/' * depth}a.md": agent(f"at-{depth}") for depth in (100, 101)}
+    result = load(tmp_path, files)
+    assert [item.name for item in result.agents] == ["at-100"]
+    assert ["more than 100 folders deep" in skip.reason for skip in result.skipped] == [True]
+
+
+@pytest.mark.parametrize(
+    ("content", "causes"), [('{"go": {},}', ["invalid-json"]), ([], []), ({"go": 5}, [])]
+)
+def test_a_broken_language_server_file_leaves_the_plugin_loading(tmp_path, content, causes):
+    result = load(tmp_path, {"kit/.lsp.json": content})
+    assert [(skip.kind, skip.cause) for skip in result.skipped] == [("lsp", cause) for cause in causes]
+    assert "kit:a" in [item.name for item in result.skills]
