@@ -6,7 +6,7 @@ A bare heading, a lone keyword and a placeholder state nothing.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -96,18 +96,16 @@ class Page:
 
     @cached_property
     def headings(self) -> list[Heading]:
+        return list(self._headings(lambda _: True))
+
+    def _headings(self, is_wanted: Callable[[str], object]) -> Iterator[Heading]:
+        """By lower-case title. `check` wants few, and makes no others."""
         sections = self.document.markdown.sections
-        ends, unclosed = [len(self.text)] * len(sections), list[int]()
-        for index, section in enumerate(sections):
-            while unclosed and sections[unclosed[-1]].level >= section.level:
-                ends[unclosed.pop()] = section.start
-            unclosed.append(index)
-        return [
-            Heading(
-                section.level, section.title[:_LINE_READ].lower(), section.start, section.content.start, end
-            )
-            for section, end in zip(sections, ends, strict=True)
-        ]
+        for index, (level, written, start, content) in enumerate(sections):
+            if is_wanted(title := written[:_LINE_READ].lower()):
+                later = (sections[each] for each in range(index + 1, len(sections)))
+                end = next((other.start for other in later if other.level <= level), len(self.text))
+                yield Heading(level, title, start, content.start, end)
 
     def under(self, heading: Heading) -> str:
         return self.text[heading.content : heading.end]
@@ -120,7 +118,7 @@ class Page:
 
     def filled_sections(self, title: re.Pattern[str], least: int = SENTENCE) -> Iterator[str]:
         """The substantive text under each heading whose lower-case title matches."""
-        matching = (self.under(heading) for heading in self.headings if title.search(heading.title))
+        matching = map(self.under, self._headings(title.search))
         return (text for text in islice(matching, 50) if is_substantive(text, least))
 
     def code_blocks(self) -> Iterator[str]:
@@ -133,7 +131,7 @@ class Page:
         listed = self._count(_NUMBERED, enough)
         if listed >= enough:
             return enough
-        numbered = (heading for heading in self.headings if _NUMBERED_TITLE.match(heading.title))
+        numbered = self._headings(_NUMBERED_TITLE.match)
         texts = {self.under(heading).strip() for heading in islice(numbered, 4 * enough)}
         return min(enough, max(listed, sum(is_substantive(text, SENTENCE // 2) for text in texts)))
 

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from cchealth.analysis.context import Context
 from cchealth.model.components import HookConfig
 from cchealth.model.skips import Skip, failure
-from cchealth.quality.answers import PASSED, Answer
+from cchealth.quality.answers import Answer
 from cchealth.quality.health import hooks, literal
 from cchealth.quality.health.evidence import Component, RuleEvidence
 from cchealth.quality.health.results import Health
 from cchealth.quality.health.rubrics import DECIDERS
-from cchealth.quality.health.siblings import duplicates
+from cchealth.quality.health.siblings import DISTINCT, duplicates
 from cchealth.quality.health.totals import check_of, health_of
 from cchealth.quality.health.weights import CHECKS, INDICATORS
 from cchealth.quality.reading import ComponentReading
+from cchealth.quality.topics.topic import Topic
 from cchealth.rules.findings import Finding
 from cchealth.syntax.secrets import mask
 
@@ -42,26 +43,22 @@ def score_components(
 def _health(
     component: Component, evidence: RuleEvidence, twins: Mapping[str, Answer], is_literal: bool
 ) -> Health:
+    asked: dict[str, Topic] = {}
     if isinstance(component, HookConfig):
         answers = hooks.hook_answers(component, evidence, literal.handlers if is_literal else hooks.handlers)
     else:
-        answers = dict(_answers(ComponentReading(component, evidence.context), evidence, is_literal))
-        answers["siblings"] = twins.get(component.path, PASSED)._replace(judged_by="heuristic")
-    weights = CHECKS[component.kind] | INDICATORS
+        reading = ComponentReading(component, evidence.context)
+        answers = {"siblings": twins.get(component.path, DISTINCT)}
+        for name, (default, to_the_letter, topic) in DECIDERS[component.kind].items():
+            plain = to_the_letter if is_literal else default
+            if plain and (answer := plain(reading, evidence)):
+                answers[name] = answer
+            elif topic:
+                answers[name], asked[name] = topic.read(reading), topic
     checks = [
-        check_of(name, dimension, weight, answers[name]) for name, (dimension, weight) in weights.items()
+        check_of(name, dimension, weight, answers[name], asked.get(name))
+        for name, (dimension, weight) in (CHECKS[component.kind] | INDICATORS).items()
     ]
     identity = (component.kind, component.name, component.path, component.origin.plugin)
     cap = None if is_literal else evidence.cap(component)
     return health_of(identity, checks, answers["kind"].better_kind, cap and mask(cap))
-
-
-def _answers(
-    reading: ComponentReading, evidence: RuleEvidence, is_literal: bool
-) -> Iterator[tuple[str, Answer]]:
-    for name, deciders in DECIDERS[reading.component.kind].items():
-        plain = deciders.literal if is_literal else deciders.default
-        if plain and (answer := plain(reading, evidence)):
-            yield name, answer
-        elif deciders.topic:
-            yield name, deciders.topic.answer(reading)

@@ -8,6 +8,8 @@ from cchealth.quality.answers import Answer, fail
 from cchealth.quality.collisions import find_collisions
 from cchealth.quality.reading import listed_text
 
+DISTINCT = Answer((), judged_by="heuristic")
+
 
 def duplicates(inventory: Inventory) -> dict[str, Answer]:
     """A failed answer by path. Kinds are compared apart, as a command often fronts a skill."""
@@ -22,5 +24,6 @@ def duplicates(inventory: Inventory) -> dict[str, Answer]:
                 first, second = (members[position] for position in pair.positions)
                 for one, other in ((first, second), (second, first)):
                     problem = f"Its description is nearly that of `{other.name}`."
-                    answers.setdefault(one.path, fail(problem, "Keep one, or say how they differ."))
+                    answer = fail(problem, "Keep one, or say how they differ.")
+                    answers.setdefault(one.path, answer._replace(judged_by="heuristic"))
     return answers

@@ -6,25 +6,24 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from cchealth.model.grades import grade_of
-from cchealth.quality.answers import Answer, Gap
+from cchealth.quality.answers import Answer
 from cchealth.quality.health.results import Check, Health, Suitability
 from cchealth.quality.health.weights import CAP, CREDIT, DIMENSIONS, SUITABILITY, SUITABILITY_FLOORS
+from cchealth.quality.topics.topic import Topic
 from cchealth.syntax.secrets import mask
 
 
-def check_of(name: str, dimension: str, weight: int, answer: Answer) -> Check:
-    first = next(iter(answer.gaps or answer.facts), None)
-    evidence, cure = first.text if first else "", first.cure if isinstance(first, Gap) else ""
-    return _shared(name, dimension, weight, answer.status, answer.judged_by, evidence, cure)
-
-
 @lru_cache(maxsize=1024)
-def _shared(
-    name: str, dimension: str, weight: int, status: str, by: str | None, evidence: str, cure: str
-) -> Check:
-    """Most checks come out alike, and shared ones are quicker to make and to send between processes."""
+def check_of(name: str, dimension: str, weight: int, answer: Answer, topic: Topic | None = None) -> Check:
+    """Most checks come out alike, and shared ones are quicker to make and to send between processes.
+
+    So `answer.facts` must be a tuple. `topic` is the one that was asked, if any.
+    """
+    by = answer.judged_by or (topic and "heuristic")
+    cure = next((gap.cure or (topic.cure if topic else "") for gap in answer.gaps), "")
     # The loader's reasons and the names of siblings come from inspected files.
-    return Check(name, dimension, weight, status, by == "heuristic", mask(evidence), cure, by == "model")
+    evidence = mask(" ".join(fact.text for fact in answer.gaps or answer.facts))
+    return Check(name, dimension, weight, answer.status, by == "heuristic", evidence, cure, by == "model")
 
 
 def share(checks: Sequence[Check]) -> float:

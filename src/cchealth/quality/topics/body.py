@@ -46,7 +46,7 @@ def sections(reading: ComponentReading) -> Answer:
         return PASSED
     if not is_substantive(reading.body, _PARAGRAPH // 2):
         return fail("The body has no usage, example or steps.")
-    if not reading.page.is_english and (page.headings or page.list_items(2) == 2):
+    if not reading.page.is_english and (page.document.markdown.sections or page.list_items(2) == 2):
         return PASSED
     return warn("The body gives guidance, but no example or steps.")
 

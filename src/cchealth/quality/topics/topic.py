@@ -20,16 +20,7 @@ class Topic(NamedTuple):
     cure: str
     """Serves where an answer brings none of its own."""
     read: Heuristic
-
-    def answer(self, reading: ComponentReading) -> Answer:
-        """The offline answer."""
-        facts, applies, _, better_kind = self.read(reading)
-        facts = [self._with_cure(fact) if isinstance(fact, Gap) else fact for fact in facts]
-        return Answer(facts, applies, "heuristic", better_kind)
-
-    def _with_cure(self, gap: Gap) -> Gap:
-        """One that names a remedy but no cure echoes another topic's gap, and is cured there."""
-        return gap if gap.cure or gap.remedy else gap._replace(cure=self.cure)
+    """The offline answer."""
 
     def answer_from(self, verdict: Verdict, place: Place, remedy: str | None = None) -> Answer:
         """A model's verdict, in place of the offline answer."""
