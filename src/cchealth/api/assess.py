@@ -10,7 +10,7 @@ from cchealth.assessment.history import mean_trend
 from cchealth.assessment.judgement import consult
 from cchealth.assessment.results import AssessResult, SkillAssessment
 from cchealth.assessment.run import Progress, assessments, compare, ranked, rate_all, summary
-from cchealth.assessment.scope import Selection
+from cchealth.assessment.selection import Selection
 from cchealth.client.versions import NEWEST
 from cchealth.errors import UsageError
 from cchealth.files.disk import Disk

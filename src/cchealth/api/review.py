@@ -6,7 +6,7 @@ from datetime import date
 
 from cchealth.assessment.results import ReviewResult
 from cchealth.assessment.run import Progress, assessments, rate_all
-from cchealth.assessment.scope import Selection
+from cchealth.assessment.selection import Selection
 from cchealth.assessment.triggers import Candidate, candidates, queue, schedule
 from cchealth.client.versions import NEWEST
 from cchealth.files.system import AnyPath

@@ -13,7 +13,7 @@ from cchealth.assessment.proposals import automatic_id
 from cchealth.assessment.rating import Rating
 from cchealth.assessment.results import Application
 from cchealth.assessment.run import automatic
-from cchealth.assessment.scope import Group
+from cchealth.assessment.selection import Group
 from cchealth.changes.commit import READ_ONLY, is_read_only, on_trial
 from cchealth.changes.edit import EditError
 from cchealth.changes.proving import proven

@@ -13,7 +13,7 @@ from cchealth.assessment.nexus.freshness import roster_issues
 from cchealth.assessment.projection import Chosen, automatic_remedies, deltas, projected
 from cchealth.assessment.proposals import proposals_for
 from cchealth.assessment.results import CollectionSummary, SkillAssessment, SkillChange, SkillComparison
-from cchealth.assessment.scope import Group, Selection
+from cchealth.assessment.selection import Group, Selection
 from cchealth.files.disk import Disk
 from cchealth.llm.questions import Judge
 

@@ -11,7 +11,7 @@ from cchealth.assessment.history import History, Record
 from cchealth.assessment.items.integration import links
 from cchealth.assessment.member import CollectionMember
 from cchealth.assessment.results import DueSkill, Priority, Reason, SkillAssessment, SkillProposal, Trigger
-from cchealth.assessment.scope import Group
+from cchealth.assessment.selection import Group
 from cchealth.assessment.timeline import Commit, Timeline
 from cchealth.files.system import joined, relative
 from cchealth.syntax.wording import counted
