@@ -53,22 +53,17 @@ class Faults:
         return Fault(finding.rule, finding.severity, drops, problem, cure, finding.path, finding.line, plugin)
 
     def serious(self, findings: list[Finding]) -> tuple[Fault, ...]:
-        """The widest losses first, and the user's own files before a plugin's."""
         faults = (self.of(f) for f in findings if f.severity is not Severity.INFO and not f.confidence)
-        return tuple(
-            sorted(
-                faults,
-                key=lambda fault: (
-                    not fault.drops,
-                    fault.drops not in _WIDEST_LOSSES,
-                    fault.severity != Severity.ERROR,
-                    fault.plugin is not None,
-                ),
-            )
-        )
+        return tuple(sorted(faults, key=_urgency))
 
     def _skip_behind(self, finding: Finding) -> Skip | None:
         skip = self._skips.get((finding.path, finding.line, finding.column))
         rule = all_rules().get(finding.rule)
         is_about_it = skip and rule and (skip.cause in rule.subjects or skip.kind == "agent")
         return skip if is_about_it else None
+
+
+def _urgency(fault: Fault) -> tuple[bool, ...]:
+    """The widest losses first, and the user's own files before a plugin's."""
+    is_error = fault.severity == Severity.ERROR
+    return not fault.drops, fault.drops not in _WIDEST_LOSSES, not is_error, fault.plugin is not None

@@ -103,15 +103,14 @@ EVENTS = [{"type": "system"}, {"type": "assistant", "context_usage": USAGE}, {"r
 EXPECTED = ContextUsage(
     "json",
     "claude-sonnet-4-5[1m]",
-    1_000_000,
     30_500,
     {"system_prompt": 4100, "mcp_tools_deferred": 900, "skills": 2000},
-    (ContextItem("knead", "user", 10), ContextItem("kit:発酵", "plugin", 150)),
-    (ContextItem("kit:baker", "plugin", 40),),
-    (ContextItem("/my bakery/CLAUDE.md", "project", 1200),),
-    (ContextItem("mcp__oven__heat", "oven", 900),),
+    (ContextItem("knead", 10), ContextItem("kit:発酵", 150)),
+    (ContextItem("kit:baker", 40),),
+    (ContextItem("/my bakery/CLAUDE.md", 1200),),
+    (ContextItem("mcp__oven__heat", 900, "oven"),),
 )
-ON_SCREEN = EXPECTED._replace(form="screen", memory_files=(ContextItem("/my bakery/CLAUDE.md", "", 1200),))
+ON_SCREEN = EXPECTED._replace(form="screen")
 FORMS = {
     "markdown": (MARKDOWN, EXPECTED._replace(form="markdown")),
     "screen": (SCREEN, ON_SCREEN),
@@ -147,7 +146,7 @@ def test_amounts(shown, tokens):
 
 def test_an_on_demand_tool_is_unknown_not_zero():
     usage = parse_context(SCREEN.replace("heat: 900 tokens", "heat"))
-    assert usage.mcp_tools == (ContextItem("mcp__oven__heat", "oven", None),)
+    assert usage.mcp_tools == (ContextItem("mcp__oven__heat", None, "oven"),)
 
 
 def test_the_last_output_counts_and_the_conversation_is_left_out():
@@ -174,7 +173,6 @@ def test_files(tmp_path):
 def assert_sound(result):
     if isinstance(result, ContextUsage):
         assert all(type(tokens) is int and tokens >= 0 for tokens in result.categories.values())
-        assert result.window is None or result.window > 0
         assert all(item.name for item in result.skills + result.agents + result.memory_files)
     else:
         assert result.note

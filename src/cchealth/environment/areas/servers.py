@@ -41,7 +41,7 @@ def tool_search(session: Session) -> ToolSearch:
 def context_metrics(facts: Facts) -> ContextMetrics:
     measured: Counter[str] = Counter()
     for tool in facts.measured.mcp_tools if facts.measured else ():
-        measured[server_key(tool.source)] += tool.tokens or 0
+        measured[server_key(tool.server)] += tool.tokens or 0
     rows = tuple(
         ServerRow(
             name=server.name,

@@ -20,14 +20,13 @@ class ContextItem(NamedTuple):
     """One skill, agent, memory file or MCP tool.
 
     `name` is as the client shows it: a skill goes by its frontmatter `name` when that differs from its
-    folder, and the screen form gives paths relative to the project or `~`. `source` is `user`, `project`,
-    `local`, `managed`, `plugin`, `built-in`, `automem` or the like, for an MCP tool its server, and empty
-    where not shown. `tokens` is None where not shown; `< 20` is taken as 10.
+    folder, and the screen form gives paths relative to the project or `~`. `tokens` is None where not
+    shown; `< 20` is taken as 10. Only an MCP tool has a `server`.
     """
 
     name: str
-    source: str
     tokens: int | None
+    server: str = ""
 
 
 class ContextUsage(NamedTuple):
@@ -36,13 +35,11 @@ class ContextUsage(NamedTuple):
     `categories` holds those shown, of: `system_prompt`, `system_tools`, `system_tools_deferred`,
     `mcp_tools`, `mcp_tools_deferred`, `custom_agents`, `memory_files`, `skills`, `messages`, `free_space`,
     `autocompact_buffer`, and any new one named alike. The screen form leaves out deferred categories, and
-    every item unless it came from `/context all`. `window` can be the auto-compact window (400k), which
-    is smaller than the one that the listing budget follows.
+    every item unless it came from `/context all`.
     """
 
     form: Literal["json", "markdown", "screen"]
     model: str | None
-    window: int | None
     total: int | None
     categories: dict[str, int]
     skills: tuple[ContextItem, ...] = ()
@@ -64,7 +61,7 @@ _UNRECOGNISED = NoContext(
 _MAX_LINE = 1000
 _AMOUNT = r"\d{1,12}(?:[.,]\d{1,3}){0,3} ?[km]?\b"
 _COUNT = re.compile(rf"(< ?)?~?({_AMOUNT})", re.I)
-_TOTAL = re.compile(rf"(?<![\d.,])({_AMOUNT}) ?/ ?({_AMOUNT})(?: tokens)? \(", re.I)
+_TOTAL = re.compile(rf"(?<![\d.,])({_AMOUNT}) ?/ ?{_AMOUNT}(?: tokens)? \(", re.I)
 _MODEL = re.compile(r"^\W*Model:\W*([\w.:/@\[\]-]+)|(?<!\S)((?:[a-z]+\.){0,2}claude-[\w.:@\[\]-]+)")
 _HEADING = re.compile(r"\W*context usage\W*", re.I)
 _SCREEN_CATEGORY = re.compile(
@@ -100,12 +97,6 @@ def _identifier(label: str) -> str:
     return "_".join(re.findall(r"[a-z0-9]+", label.lower()))
 
 
-def _source(label: str) -> str:
-    """`projectSettings` and `Project` are `project`; `Plugin (kit)` is `plugin`."""
-    source = label.partition(" ")[0].lower().removesuffix("settings")
-    return "managed" if source == "policy" else source
-
-
 def _from_json(text: str) -> ContextUsage | None:
     whole = json_object(text[text.find("{") : text.rfind("}") + 1])
     events = objects_at(json_object(f'{{"events":{text}}}') or {}, "events")
@@ -133,10 +124,9 @@ def _from_object(usage: dict[str, object]) -> ContextUsage | None:
     if not _is_context(categories):
         return None
 
-    def items(field: str, name_key: str, source_key: str) -> tuple[ContextItem, ...]:
-        source = str if field == "mcp_tools" else _source
+    def items(field: str, name_key: str) -> tuple[ContextItem, ...]:
         return tuple(
-            ContextItem(name, source(text_at(item, source_key)), _count_at(item, "tokens"))
+            ContextItem(name, _count_at(item, "tokens"), text_at(item, "server_name"))
             for item in objects_at(usage, field)
             if (name := text_at(item, name_key))
         )
@@ -144,13 +134,12 @@ def _from_object(usage: dict[str, object]) -> ContextUsage | None:
     return ContextUsage(
         "json",
         text_at(usage, "model") or None,
-        _count_at(usage, "raw_max_tokens") or None,
         _count_at(usage, "total_tokens"),
         categories,
-        items("skills", "name", "source"),
-        items("agents", "agent_type", "source"),
-        items("memory_files", "path", "type"),
-        items("mcp_tools", "name", "server_name"),
+        items("skills", "name"),
+        items("agents", "agent_type"),
+        items("memory_files", "path"),
+        items("mcp_tools", "name"),
     )
 
 
@@ -180,9 +169,7 @@ def _from_text(text: str) -> ContextUsage | None:
             reader.read(line)
         if _is_context(reader.categories):
             items = {field: tuple(found) for field, found in reader.items.items()}
-            return ContextUsage(
-                reader.form, reader.model, reader.window, reader.total, reader.categories, **items
-            )
+            return ContextUsage(reader.form, reader.model, reader.total, reader.categories, **items)
     return None
 
 
@@ -192,17 +179,15 @@ class _TextReader:
     def __init__(self) -> None:
         self.form: Literal["markdown", "screen"] = "screen"
         self.model: str | None = None
-        self.window: int | None = None
         self.total: int | None = None
         self.categories: dict[str, int] = {}
         self.items: dict[str, list[ContextItem]] = {}
         self._section: str | None = None
-        self._group = ""
 
     def read(self, line: str) -> None:
         if section := _SECTION.fullmatch(line):
             name = _identifier(section[1])
-            self._section, self._group = _SECTION_FIELDS.get(name, name), ""
+            self._section = _SECTION_FIELDS.get(name, name)
         elif self.categories and (line.startswith("#") or " · " in line):
             self._section = "unknown"
         elif line.startswith("|"):
@@ -210,16 +195,14 @@ class _TextReader:
         elif self._section is None:
             self._read_head(line)
         elif item := _SCREEN_ITEM.fullmatch(line):
-            self._add(item[1], self._group, _tokens(item[2] or ""))
-        else:
-            self._group = line if len(line.split()) <= 2 else ""
+            self._add(item[1], _tokens(item[2] or ""))
 
     def _read_head(self, line: str) -> None:
         if category := _SCREEN_CATEGORY.search(line):
             self.categories[_identifier(category[1])] = _tokens(category[2]) or 0
         elif not self.categories:
             if total := _TOTAL.search(line):
-                self.total, self.window = _tokens(total[1]), _tokens(total[2]) or None
+                self.total = _tokens(total[1])
             if model := _MODEL.search(line):
                 self.model = model[1] or model[2]
 
@@ -231,15 +214,9 @@ class _TextReader:
                 self.form = "markdown"
                 self.categories[_identifier(cells[0])] = tokens
         elif (tokens := _tokens(cells[-1])) is not None:
-            if self._section == "memory_files":
-                self._add("|".join(cells[1:-1]), cells[0], tokens)
-            else:
-                self._add(cells[0], cells[1] if len(cells) > 2 else "", tokens)
+            self._add("|".join(cells[1:-1]) if self._section == "memory_files" else cells[0], tokens)
 
-    def _add(self, name: str, source: str, tokens: int | None) -> None:
-        if self._section == "mcp_tools":
-            source = name.removeprefix("mcp__").partition("__")[0]
-        else:
-            source = _source(source)
+    def _add(self, name: str, tokens: int | None) -> None:
+        server = name.removeprefix("mcp__").partition("__")[0] if self._section == "mcp_tools" else ""
         if name and self._section and self._section != "unknown":
-            self.items.setdefault(self._section, []).append(ContextItem(name, source, tokens))
+            self.items.setdefault(self._section, []).append(ContextItem(name, tokens, server))

@@ -20,7 +20,7 @@ MOST_TASKS = 50
 OWN_SCOPES = (Scope.USER, Scope.PROJECT, Scope.ADDED)
 
 
-class Task(NamedTuple):
+class LeverTask(NamedTuple):
     """One thing to do: as told to the user, and as made on the overlay."""
 
     told: LeverStep
@@ -34,7 +34,7 @@ class LeverCandidate(NamedTuple):
     area: str
     title: str
     evidence: str
-    tasks: Sequence[Task]
+    tasks: Sequence[LeverTask]
 
     @property
     def edit(self) -> Edit:
@@ -51,9 +51,9 @@ def one_or_many(names: Sequence[str], noun: str) -> str:
     return f"the {noun} `{names[0]}`" if len(names) == 1 else counted(len(names), noun)
 
 
-def field_task(action: str, document: Document, key: str, written: str) -> Task:
+def field_task(action: str, document: Document, key: str, written: str) -> LeverTask:
     told = LeverStep(action, *document.place(key)[:2], snippet=f"{key}: {written}")
-    return Task(told, [set_field(document, key, written)])
+    return LeverTask(told, [set_field(document, key, written)])
 
 
 def settings_path(facts: Facts, scope: Scope, *key: str) -> str | None:
@@ -72,16 +72,16 @@ def settings_path(facts: Facts, scope: Scope, *key: str) -> str | None:
     return None if path in closed else path
 
 
-def settings_task(path: str, values: dict[str, Any], *inside: str) -> Task:
+def settings_task(path: str, values: dict[str, Any], *inside: str) -> LeverTask:
     """Sets these values at the top of the file, or in the object that `inside` leads to."""
     made = [SetKey(path, (*inside, name), json.dumps(value)) for name, value in values.items()]
     for name in reversed(inside):
         values = {name: values}
     snippet = json.dumps(values, ensure_ascii=False)
-    return Task(LeverStep("Merge this into the settings", path, snippet=snippet), made)
+    return LeverTask(LeverStep("Merge this into the settings", path, snippet=snippet), made)
 
 
-def user_setting(facts: Facts, value: object, *key: str) -> list[Task]:
+def user_setting(facts: Facts, value: object, *key: str) -> list[LeverTask]:
     """The task that gives the user this setting, if there is a file to take it."""
     path = settings_path(facts, Scope.USER, *key)
     return [settings_task(path, {key[-1]: value}, *key[:-1])] if path else []

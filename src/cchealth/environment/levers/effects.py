@@ -72,7 +72,7 @@ def _effect(saved: int, restored: int, was_bare: int, still_bare: int, saves_unk
         parts.append(f"every session starts ~{abs(saved):,} tokens {'lighter' if saved > 0 else 'heavier'}")
     if saves_unknown:
         parts.append("MCP schemas of unknown size leave the start-up load")
-    text = ", and ".join(parts) or "The listing gets shorter"
+    text = ", and ".join(parts)
     return f"{text[0].upper()}{text[1:]}."
 
 

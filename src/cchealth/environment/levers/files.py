@@ -10,7 +10,7 @@ from cchealth.environment.facts import Facts
 from cchealth.environment.levers.candidate import (
     MOST_TASKS,
     LeverCandidate,
-    Task,
+    LeverTask,
     field_task,
     is_own,
     one_or_many,
@@ -68,7 +68,7 @@ def drop_imports(facts: Facts, report: Report) -> LeverCandidate | None:
         line, column = item.imported_at[1:3] if item.imported_at else (1, 1)
         start, name = source.line_span(line).start + column - 1, os.path.basename(item.path)
         action = f"Remove the `@` that imports `{name}` (~{weights[item.path]:,} tokens)"
-        tasks.append(Task(LeverStep(action, path, line), [Replace(path, Span(start, start + 1), "")]))
+        tasks.append(LeverTask(LeverStep(action, path, line), [Replace(path, Span(start, start + 1), "")]))
     names = one_or_many([os.path.basename(item.path) for item in imports], "file")
     evidence = "An import loads whole in every session. A plain path is read when it is needed."
     title = f"Stop importing {names} in `{os.path.basename(path)}`"
@@ -121,7 +121,9 @@ def _own_at_start(facts: Facts) -> list[Instruction]:
     return sorted((item for item in own if item.at_start), key=lambda item: -len(item.text))
 
 
-def _cut(facts: Facts, document: Document, most_lines: int, most_tokens: int, target: str) -> Task | None:
+def _cut(
+    facts: Facts, document: Document, most_lines: int, most_tokens: int, target: str
+) -> LeverTask | None:
     """Takes off the lines from the first that passes either limit."""
     source, last = document.source, line_count(document.source.text)
     tokens = 0
@@ -132,5 +134,5 @@ def _cut(facts: Facts, document: Document, most_lines: int, most_tokens: int, ta
             told = LeverStep(
                 f"Move lines {line:,} to {last:,}, or as much, into {target}", document.path, line
             )
-            return Task(told, [Replace(document.path, span, "")])
+            return LeverTask(told, [Replace(document.path, span, "")])
     return None

@@ -15,7 +15,7 @@ from cchealth.environment.levers.candidate import (
     MOST_TASKS,
     OWN_SCOPES,
     LeverCandidate,
-    Task,
+    LeverTask,
     field_task,
     is_own,
     one_or_many,
@@ -89,7 +89,7 @@ def trim_descriptions(facts: Facts, report: Report) -> LeverCandidate:
         made = [set_field(skill.document, "description", quoted(kept[:_TRIMMED_CHARACTERS]))]
         if skill.when_to_use:
             made.append(set_field(skill.document, "when_to_use", '""'))
-        tasks.append(Task(LeverStep(action, *skill.document.place("description")[:2]), made))
+        tasks.append(LeverTask(LeverStep(action, *skill.document.place("description")[:2]), made))
     title = f"Trim the description of {one_or_many([skill.name for skill in skills], 'skill')}"
     return LeverCandidate("trim", "3", title, "Over the cap, or over twice the mean length.", tasks)
 
@@ -115,7 +115,7 @@ def disable_plugins(facts: Facts, report: Report) -> LeverCandidate:
         if is_unused and not is_new and plugin.name not in needed:
             command = shlex.join(["claude", "plugin", "disable", plugin.id, "--scope", scopes[path]])
             names.append(plugin.name)
-            tasks.append(Task(LeverStep("Run", command=command), [SetKey(path, key, "false")]))
+            tasks.append(LeverTask(LeverStep("Run", command=command), [SetKey(path, key, "false")]))
     title = f"Disable {one_or_many(names, 'unused plugin')}"
     return LeverCandidate("disable-plugin", "1", title, f"No use in {facts.usage.history}.", tasks)
 
