@@ -144,7 +144,9 @@ def test_a_faulty_fix_is_dropped_and_its_neighbour_kept(tmp_path, monkeypatch):
     from cchealth.rules.components import frontmatter
 
     sound = frontmatter.quote_values
-    monkeypatch.setattr(frontmatter, "quote_values", lambda d: faulty(d) if "brew" in d.path else sound(d))
+    monkeypatch.setattr(
+        frontmatter, "quote_values", lambda d, c: faulty(d) if "brew" in d.path else sound(d, c)
+    )
     build(tmp_path, {BREW: skill("a: b"), ".claude/skills/pour/SKILL.md": skill("c: d")})
     assert [os.path.basename(os.path.dirname(f.path)) for f in fix(tmp_path).fixed] == ["pour"]
     assert (tmp_path / BREW).read_text() == skill("a: b")
