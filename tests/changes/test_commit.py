@@ -151,3 +151,18 @@ def test_a_failed_trial_restores_files_links_and_modes_but_not_over_a_later_save
     assert sorted(os.listdir(tmp_path)) == ["mine", "old", "run.sh"]
     assert (os.readlink(f"{old}/link"), (tmp_path / "old/a").read_text()) == ("a", "a")
     assert (os.stat(script).st_mode & 0o111, (tmp_path / "mine").read_text()) == (0, "3")
+
+
+def test_fixes_that_cant_all_be_written_are_all_taken_back(tmp_path, monkeypatch):
+    files = {f".claude/skills/{name}/SKILL.md": skill(more="when-to-use: At five\n") for name in "ab"}
+    replace = os.replace
+
+    def full_at_b(partial, target):
+        if target.endswith("b/SKILL.md"):
+            raise OSError(28, "No space left on device")
+        replace(partial, target)
+
+    monkeypatch.setattr(os, "replace", full_at_b)
+    run = cli("check", "--fix", "--unsafe-fixes", cwd=build(tmp_path, files))
+    assert run.code == 2 and "Fixed 0 findings" in run.err and "No space left" in run.err
+    assert texts(tmp_path) == set(files.values())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from functools import partial
 
-from cchealth.changes.commit import READ_ONLY, commit, is_read_only
+from cchealth.changes.commit import READ_ONLY, is_read_only, on_trial
 from cchealth.changes.diff import unified_diff
 from cchealth.changes.edit import Edit, EditError, applied, together
 from cchealth.changes.proving import proven
@@ -56,8 +56,8 @@ class Fixer:
     def _keep(self, changes: Changes, disk: Snapshot) -> None:
         if self.write:
             shown = unified_diff(disk, changes, os.getcwd())
-            commit(changes, disk)
-            self.diff += shown
+            with on_trial(changes, disk):
+                self.diff += shown
         else:
             self._unwritten = changes
 
