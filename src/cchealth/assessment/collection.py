@@ -130,10 +130,10 @@ class Collection:
         path = role in self.profile.files and self.shared(self.profile.files[role])
         return self.page(path) if path else None
 
-    def shared_reach(self, member: CollectionMember, hops: int = MOST_HOPS) -> set[str]:
+    def shared_reach(self, member: CollectionMember) -> set[str]:
         """The real paths of the shared files that it leads to."""
         reached = level = {path for name in member.shared_paths if (path := self.shared(name, member))}
-        for _ in range(hops - 1):
+        for _ in range(MOST_HOPS - 1):
             level = {path for source in level for path in self._leads_on(source)} - reached
             reached = reached | level
         return reached

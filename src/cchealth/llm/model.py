@@ -16,7 +16,7 @@ from cchealth.llm.cache import Cache, key_of
 from cchealth.llm.client import ApiClient, UnavailableError
 from cchealth.llm.collisions import Collision, CollisionEntry, Collisions
 from cchealth.llm.prices import PRICES, PRICES_DATE, UNKNOWN_PRICE
-from cchealth.llm.prompts import Json, Task
+from cchealth.llm.prompts import Json, Prompt
 from cchealth.llm.questions import PASS, Question, Verdict
 from cchealth.syntax.wording import counted
 
@@ -81,26 +81,26 @@ class ModelJudge:
         )
         return Collisions(len(described), tuple(pairs), "model")
 
-    def _answers(self, task: Task, items: Sequence[Json], clean: Cleaner) -> list[list[Json] | None]:
-        keys = [key_of(prompts.request(self.model, task, [item])) for item in items]
+    def _answers(self, prompt: Prompt, items: Sequence[Json], clean: Cleaner) -> list[list[Json] | None]:
+        keys = [key_of(prompts.request(self.model, prompt, [item])) for item in items]
         known: dict[str, list[Json]] = {}
         for key, item in zip(keys, items, strict=True):
             with contextlib.suppress(BadAnswerError):
                 known[key] = clean(self._cache.read(key), item)
         if wanted := {key: item for key, item in zip(keys, items, strict=True) if key not in known}:
             try:
-                self._fetch(task, wanted, clean, known)
+                self._fetch(prompt, wanted, clean, known)
             except UnavailableError as error:
                 self._fall_back(str(error))
         return [known.get(key) for key in keys]
 
     def _fetch(
-        self, task: Task, items: dict[str, Json], clean: Cleaner, known: dict[str, list[Json]]
+        self, prompt: Prompt, items: dict[str, Json], clean: Cleaner, known: dict[str, list[Json]]
     ) -> None:
         batches = prompts.batches(items)
-        requests = [prompts.request(self.model, task, list(batch.values())) for batch in batches]
+        requests = [prompts.request(self.model, prompt, list(batch.values())) for batch in batches]
         count = sum(len(item.get("entries", [item])) for item in items.values())
-        plan = f"the {task.sends} of {counted(count, 'component')}, with secrets masked, to {self.model}"
+        plan = f"the {prompt.sends} of {counted(count, 'component')}, with secrets masked, to {self.model}"
         if self._dry_run:
             self.requests += requests
             self._say(f"would send {plan}, in {self._terms(requests)}")

@@ -45,7 +45,7 @@ own words, quoting nothing.
 """
 
 
-class Task(NamedTuple):
+class Prompt(NamedTuple):
     """`row` is the schema of one of an item's results. `sends` tells the user what an item holds."""
 
     system: str
@@ -68,7 +68,7 @@ def _one_of(choices: Sequence[str]) -> Json:
 
 _TEXT = {"type": "string"}
 
-VERDICTS = Task(
+VERDICTS = Prompt(
     "You review Claude Code skills, agents and commands. Each item has `criteria` by topic. Give one result "
     "for each topic: `pass` if the criterion is met, `warn` if it is half met, else `fail`. Empty headings "
     "and padding earn nothing. `better_kind` is `none`, unless the topic is `kind` and another kind fits "
@@ -76,7 +76,7 @@ VERDICTS = Task(
     _object(topic=_TEXT, reason=_TEXT, status=_one_of(STATUSES), better_kind=_one_of((*KINDS, "none"))),
     "name, description, declared tools and arguments, and body",
 )
-COLLISIONS = Task(
+COLLISIONS = Prompt(
     "You find trigger collisions among the `entries` of an item: Claude Code skills, commands and agents, "
     "which a model chooses by description. Give one result for each pair that one request could match "
     "equally well: `DUPLICATE` if both do the same job, `OVERLAP` if they share part of it. Leave out "
@@ -149,9 +149,9 @@ def batches(items: dict[str, Json]) -> list[dict[str, Json]]:
     return groups
 
 
-def request(model: str, task: Task, items: Sequence[Json]) -> Json:
+def request(model: str, prompt: Prompt, items: Sequence[Json]) -> Json:
     """The body of one call to the Messages API. Items are numbered from 1."""
-    answer = _object(id={"type": "integer"}, results={"type": "array", "items": task.row})
+    answer = _object(id={"type": "integer"}, results={"type": "array", "items": prompt.row})
     schema = _object(answers={"type": "array", "items": answer})
     output: Json = {"format": {"type": "json_schema", "schema": schema}}
     if model in PRICES.keys() - WITHOUT_EFFORT:
@@ -160,7 +160,7 @@ def request(model: str, task: Task, items: Sequence[Json]) -> Json:
     return {
         "model": model,
         "max_tokens": MAX_TOKENS,
-        "system": task.system,
+        "system": prompt.system,
         "messages": [{"role": "user", "content": as_json(data)}],
         "output_config": output,
     }
