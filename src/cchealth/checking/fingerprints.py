@@ -39,10 +39,10 @@ def _version_1_names() -> dict[str, Any]:
 
 
 def _filled(name: str, finding: Finding) -> list[Sequence[str]]:
-    """The names that this one may stand for. There are none if the finding lacks its argument."""
+    """The names that this one may stand for."""
     if not (slot := re.search(r"\{(\*?)(\w+)\}", name)):
         return [[name]]
-    value = {"ending": os.path.splitext(finding.path)[1], **finding.arguments}.get(slot[2], ())
+    value = {"ending": os.path.splitext(finding.path)[1], **finding.arguments}.get(slot[2], "")
     if slot[1]:
         return [[str(item) for item in (value if len(value) <= 5 else value[:4])]]
     if slot[2] == "path":

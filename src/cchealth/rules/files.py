@@ -26,11 +26,7 @@ def unreadable_file(skip: Skip) -> Iterator[Problem]:
     """A component or configuration file is a pipe, a device or a folder, or may not be read.
 
     Bad `skills/brew/SKILL.md` (pipe):
-    Good `skills/brew/SKILL.md`:
-        ---
-        description: Brews tea
-        ---
-        Boil the water.
+    Good `skills/brew/SKILL.md` (plain skill):
     """
     yield Problem.of(skip)
 
@@ -39,11 +35,7 @@ def unreadable_file(skip: Skip) -> Iterator[Problem]:
 def broken_link(skip: Skip) -> Iterator[Problem]:
     """A link where the client looks for components leads nowhere, or in a circle.
 
-    Both `shared/brew/SKILL.md`:
-        ---
-        description: Brews tea
-        ---
-        Boil the water.
+    Both `shared/brew/SKILL.md` (plain skill):
     Bad `.claude/skills/brew` (link to ../../old/brew):
     Good `.claude/skills/brew` (link to ../../shared/brew):
     """
@@ -57,11 +49,7 @@ def outside_link(skip: Skip) -> Iterator[Problem]:
     The client does follow it, so it may work on this machine and not in a clone.
 
     Bad `.claude/skills/brew` (link to /):
-    Good `.claude/skills/brew/SKILL.md`:
-        ---
-        description: Brews tea
-        ---
-        Boil the water.
+    Good `.claude/skills/brew/SKILL.md` (plain skill):
     """
     yield Problem.of(skip)
 
@@ -75,11 +63,7 @@ def over_limit(subject: Skip | Skill | Agent) -> Iterator[Problem]:
 
     Bad `skills/brew/SKILL.md` (repeated 300000 times):
         Boil the water.
-    Good `skills/brew/SKILL.md`:
-        ---
-        description: Brews tea
-        ---
-        Boil the water.
+    Good `skills/brew/SKILL.md` (plain skill):
     """
     if isinstance(subject, Skip):
         yield Problem.of(subject)
@@ -123,11 +107,7 @@ def wrong_encoding(
         description: Brews tea
         ---
         Boil the water.
-    Good `skills/brew/SKILL.md`:
-        ---
-        description: Brews tea
-        ---
-        Boil the water.
+    Good `skills/brew/SKILL.md` (plain skill):
     """
     if isinstance(subject, Skip):
         yield Problem.of(subject, _as_utf8(Source(subject.path, context.files.read(subject.path))))
@@ -178,16 +158,8 @@ def file_name(skip: Skip) -> Iterator[Problem]:
 
     A disk that ignores case hides the mistake, so it works for its author and not on Linux.
 
-    Bad `.claude/skills/brew/skill.md`:
-        ---
-        description: Brews tea
-        ---
-        Boil the water.
-    Good `.claude/skills/brew/SKILL.md`:
-        ---
-        description: Brews tea
-        ---
-        Boil the water.
+    Bad `.claude/skills/brew/skill.md` (plain skill):
+    Good `.claude/skills/brew/SKILL.md` (plain skill):
     """
     edit = Edit(f"Rename to {os.path.basename(skip.other)}", (Move(skip.path, skip.other),))
     yield Problem.of(skip, edit, Severity.WARNING if skip.path.endswith(".mdc") else None)
@@ -206,16 +178,8 @@ def misplaced_component(skip: Skip) -> Iterator[Problem]:
     In a plugin, `skills/`, `commands/` and `agents/` stand beside `.claude-plugin/`, not inside it.
     A skill in a folder such as `archive/` was put there on purpose, and is advice.
 
-    Bad `.claude/skills/brew.md`:
-        ---
-        description: Brews tea
-        ---
-        Boil the water.
-    Good `.claude/skills/brew/SKILL.md`:
-        ---
-        description: Brews tea
-        ---
-        Boil the water.
+    Bad `.claude/skills/brew.md` (plain skill):
+    Good `.claude/skills/brew/SKILL.md` (plain skill):
     """
     if not skip.other:
         yield Problem.of(skip, severity=Severity.INFO if skip.cause is Cause.SKILL_TOO_DEEP else None)
@@ -232,23 +196,9 @@ def component_inside_skill(skill: Skill, context: Context) -> Iterator[Problem]:
 
     Files that the skill's own text mentions are taken as reference documents, and left alone.
 
-    Both `.claude/skills/brew/SKILL.md`:
-        ---
-        description: Brews tea
-        ---
-        Boil the water.
-    Bad `.claude/skills/brew/agents/taster.md`:
-        ---
-        name: taster
-        description: Tastes tea
-        ---
-        Taste it.
-    Good `.claude/agents/taster.md`:
-        ---
-        name: taster
-        description: Tastes tea
-        ---
-        Taste it.
+    Both `.claude/skills/brew/SKILL.md` (plain skill):
+    Bad `.claude/skills/brew/agents/taster.md` (plain agent):
+    Good `.claude/agents/taster.md` (plain agent):
     """
     folder = os.path.dirname(skill.path)
     entries = context.files.entries(folder)

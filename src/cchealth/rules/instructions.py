@@ -6,12 +6,11 @@ import os
 from collections.abc import Iterator
 
 from cchealth.analysis.context import Context
-from cchealth.changes.edit import Edit
-from cchealth.changes.frontmatter_edits import rename_key
 from cchealth.files.gitignore import is_ignored
 from cchealth.files.system import relative
 from cchealth.model.instructions import Instruction
 from cchealth.model.skips import Cause, Skip
+from cchealth.rules.components.keys import renamed
 from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.registry import rule
 from cchealth.syntax.scalars import as_globs
@@ -71,7 +70,7 @@ def rule_scope_key(file: Instruction) -> Iterator[Problem]:
     for key in _OTHER_HOSTS_KEYS:
         if as_globs(fields.get(key)):
             text = f"The client doesn't read `{key}`, so this rule loads in every session."
-            edit = Edit("Rename to paths", (rename_key(document, (key,), "paths"),))
+            edit = renamed(document, (key,), "paths")
             yield Problem(document.key_place(key), text, "Write `paths`.", edit, field=key)
 
 

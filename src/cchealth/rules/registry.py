@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import import_module
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, get_args
 
 from cchealth.client.constants import DOCS
 from cchealth.model.skips import Cause
@@ -70,12 +70,14 @@ def rule(
 ) -> Callable[[_Check], _Check]:
     """Register a function of `(subject)` or `(subject, context)`.
 
-    The first parameter's annotation picks the subjects, such as `Skill | Agent`. A rule on `Skip`
-    gets the loader's skips with one of its `causes`. `explain.py` gives the form of the docstring.
+    The first parameter's annotation picks the subjects, such as `Skill | Agent` or an alias of that. A rule
+    on `Skip` gets the loader's skips with one of its `causes`. `explain.py` gives the form of the docstring.
     """
 
     def register(check: _Check) -> _Check:
-        kinds = str(check.__annotations__.get(check.__code__.co_varnames[0])).split(" | ")
+        annotation = str(check.__annotations__.get(check.__code__.co_varnames[0]))
+        aliased = get_args(check.__globals__.get(annotation))
+        kinds = [kind.__name__ for kind in aliased] or annotation.split(" | ")
         if unknown := set(kinds) - _SUBJECTS:
             raise TypeError(f"The rule `{name}` would never run: no subject is a {named(unknown, 'or')}.")
         if ("Skip" in kinds) != bool(causes):

@@ -17,7 +17,7 @@ from cchealth.quality.reading import PURPOSE_TERMS
 from cchealth.quality.topics import cues
 from cchealth.quality.topics.cues import heard
 from cchealth.syntax.source import Place
-from cchealth.syntax.wording import counted, listed
+from cchealth.syntax.wording import counted, listed, named
 
 _FRONTMATTER, _FIELD, _OUTCOME, _BOUNDARIES = 0.4, 0.1, 0.3, 0.3
 _LARGEST_SECTIONS = 3
@@ -120,9 +120,9 @@ def sections(member: CollectionMember, collection: Collection) -> Answer:
         facts.append(
             Credit(f"It has {len(found)} of {len(required)} standard sections.", page.place(found[0].start))
         )
-    if missing := [f"`{each.title}`" for each in required if not each.found]:
+    if missing := [each.title for each in required if not each.found]:
         source = f" as in `{member.profile.files['template']}`" if collection.shared_page("template") else ""
-        text = f"Missing or empty: {listed(missing, most=12)}."
+        text = f"Missing or empty: {named(missing, most=12)}."
         cure = f"Add what is missing under `##` headings{source}, starting from what the skill already says."
         facts.append(Gap(text, page.top, len(missing) / len(required), "sections", cure))
     return Answer(facts)

@@ -19,7 +19,7 @@ from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause
 from cchealth.syntax.scalars import code_units
 from cchealth.syntax.source import line_count
-from cchealth.syntax.wording import counted, listed
+from cchealth.syntax.wording import counted, named
 
 _MOST_FOLDERS = 3_000
 _MARKS = frozenset({"CLAUDE.md", LOCAL_NAME, ".claude"})
@@ -108,13 +108,13 @@ def _log_notes(facts: Facts, scan: Scan) -> Iterator[str]:
         return
     rows, real = (*scan.claude_md.files, *scan.rules), facts.reader.files.real
     predicted = {real(row.path) for row in rows}
-    missing = [f"`{row.path}`" for row in rows if row.load_mode == "always" and not row.logged]
-    extra = [f"`{path}`" for path in facts.log.paths if real(os.path.abspath(path)) not in predicted]
+    missing = [row.path for row in rows if row.load_mode == "always" and not row.logged]
+    extra = [path for path in facts.log.paths if real(os.path.abspath(path)) not in predicted]
     yield f"The InstructionsLoaded log confirms {counted(sum(bool(row.logged) for row in rows), 'file')}."
     if missing:
-        yield f"Predicted to load, but not in the log: {listed(missing)}."
+        yield f"Predicted to load, but not in the log: {named(missing)}."
     if extra:
-        yield f"In the log, but not predicted: {listed(extra)}."
+        yield f"In the log, but not predicted: {named(extra)}."
 
 
 def _row(facts: Facts, item: Instruction, logged: set[str] | None) -> InstructionFile:

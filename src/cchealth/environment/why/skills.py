@@ -9,7 +9,7 @@ from cchealth.environment.why.results import Stage, StepOutcome, TraceStep
 from cchealth.model.session import Held, Listed, Listing, State
 from cchealth.syntax.secrets import mask
 from cchealth.syntax.source import Place
-from cchealth.syntax.wording import listed
+from cchealth.syntax.wording import named
 
 _OVERRIDES = {
     "off": "neither you nor the model can call it",
@@ -52,7 +52,7 @@ def skill_steps(facts: Facts, entry: Listed) -> Iterator[TraceStep]:
         yield passed(Stage.INVOCABLE, "Its frontmatter lets both you and the model call it.")
 
     if skill and skill.paths:
-        globs = listed((f"`{mask(glob)}`" for glob in skill.paths), "or")
+        globs = named(map(mask, skill.paths), "or")
         text = f"`paths` keeps it unlisted until the model works on a file that matches {globs}."
         cure = "Open such a file first, or remove `paths`."
         yield stopped(Stage.PATHS, Held.PATHS, text, cure, skill.document.place("paths"))

@@ -20,7 +20,7 @@ from cchealth.rules.engine import run_rules
 from cchealth.rules.findings import Finding, Severity
 from cchealth.syntax.secrets import mask
 from cchealth.syntax.source import Place
-from cchealth.syntax.wording import counted, listed
+from cchealth.syntax.wording import counted, listed, named
 
 _NOT_FOUND = (
     *(Cause.UNREADABLE, Cause.DANGLING_LINK, Cause.SKILL_FILE_CASE, Cause.SKILL_FLAT_FILE),
@@ -126,8 +126,8 @@ class Tracer:
 
     def _rivals(self, name: str) -> Iterator[TraceStep]:
         pairs = (pair[:2] for pair in self._collisions if name in pair[:2])
-        if rivals := [f"`{second if first == name else first}`" for first, second in pairs]:
-            text = f"A request meant for it could also match {listed(rivals)}."
+        if rivals := [second if first == name else first for first, second in pairs]:
+            text = f"A request meant for it could also match {named(rivals)}."
             yield TraceStep(
                 Stage.RIVALS, StepOutcome.CAUTION, text, "collision", "Say in each when to use the other."
             )

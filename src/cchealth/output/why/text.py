@@ -5,7 +5,7 @@ from __future__ import annotations
 from cchealth.environment.why.results import StepOutcome, Trace, Why
 from cchealth.files.display import familiar
 from cchealth.output.terminal import Terminal
-from cchealth.syntax.wording import listed
+from cchealth.syntax.wording import named
 
 _MARKS = {
     StepOutcome.PASSED: ("ok", "green"),
@@ -34,7 +34,7 @@ def render(result: Why, out: Terminal, home: str) -> str:
 
 
 def no_match(result: Why) -> str:
-    names = listed((f"`{name}`" for name in result.suggestions), "or")
+    names = named(result.suggestions, "or")
     hint = f"Did you mean {names}?" if names else "`cchealth loaded` lists what there is."
     return f"nothing here is named `{result.name}`. {hint}"
 

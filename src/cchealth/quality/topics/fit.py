@@ -10,7 +10,7 @@ from cchealth.quality.reading import PURPOSE_TERMS, VAGUE_TERMS, ComponentReadin
 from cchealth.quality.similarity import stem
 from cchealth.quality.topics.topic import topic
 from cchealth.syntax.scalars import as_boolean, as_strings, as_tools
-from cchealth.syntax.wording import listed
+from cchealth.syntax.wording import named
 
 _CATCH_ALL = re.compile(
     r"all-in-one|swiss.army|catch-all|(?:does|do|handles?|helps? with|for) (?:everything|anything)(?:[.,]|$)"
@@ -119,7 +119,7 @@ def _agent_tools(reading: ComponentReading) -> Answer:
         if not _NEGATION.search(reading.body[max(0, use.start() - 20) : use.start()].lower())
     }
     if lacking := sorted(tool for tool in used if tool in denied or (limited and tool not in granted)):
-        names = listed(f"`{tool}`" for tool in lacking)
+        names = named(lacking)
         return fail(f"The body uses {names}, which the agent isn't given.", "Grant it in `tools`.")
     can_edit = not denied & {"Write", "Edit"} and (not limited or granted & {"Write", "Edit"})
     if can_edit and reading.description.startswith(("read-only", "a read-only")):

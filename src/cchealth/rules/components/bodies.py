@@ -34,15 +34,9 @@ def missing_file(component: Skill | Agent, context: Context) -> Iterator[Problem
 
     Both `skills/brew/references/water.md`:
         Use soft water.
-    Bad `skills/brew/SKILL.md`:
-        ---
-        description: Brews tea
-        ---
+    Bad `skills/brew/SKILL.md` (plain skill):
         Read [the notes](references/Water.md) first.
-    Good `skills/brew/SKILL.md`:
-        ---
-        description: Brews tea
-        ---
+    Good `skills/brew/SKILL.md` (plain skill):
         Read [the notes](references/water.md) first.
     """
     by_gap: dict[str, list[FileMention]] = {}
@@ -78,11 +72,7 @@ def missing_component(component: Skill | Agent, context: Context) -> Iterator[Pr
     Any other may be installed elsewhere, which only `cchealth env` can tell. In `agent`, a plugin's
     agent needs its plugin's prefix, even within that plugin.
 
-    Both `.claude/skills/brew/SKILL.md`:
-        ---
-        description: Brews tea
-        ---
-        Boil the water.
+    Both `.claude/skills/brew/SKILL.md` (plain skill):
     Bad `.claude/agents/taster.md`:
         ---
         name: taster

@@ -16,6 +16,7 @@ from cchealth.rules.registry import rule
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_mapping
+from cchealth.syntax.source import KeyPath
 from cchealth.syntax.spelling import near_miss
 
 _SKILL_DOCS = "skills#frontmatter-reference"
@@ -88,7 +89,7 @@ def _misspelt(
         outcome = "this agent does not load" if meant in needed else "it ignores this"
         text = f"The client knows `{meant}`, not `{key}`, so {outcome}."
         severity = Severity.ERROR if meant in needed else Severity.INFO if meant in _INERT else None
-        place, edit = document.key_place(*parent, key), _renamed(document, (*parent, key), meant)
+        place, edit = document.key_place(*parent, key), renamed(document, (*parent, key), meant)
         yield Problem(place, text, f"Write `{meant}`.", edit, severity, field=key, meant=meant)
 
 
@@ -97,7 +98,7 @@ _INERT = frozenset(
 )
 
 
-def _renamed(document: Document | JsonDocument, key: tuple[str, ...], name: str) -> Edit:
+def renamed(document: Document | JsonDocument, key: KeyPath, name: str) -> Edit:
     if isinstance(document, Document):
         return Edit(f"Rename to {name}", (frontmatter_edits.rename_key(document, key, name),))
     return Edit(f"Rename to {name}", (json_edits.rename_key(document, key, name),))
@@ -126,7 +127,7 @@ def agent_tools_key(agent: Agent) -> Iterator[Problem]:
     for key in () if "tools" in document.fields else document.fields:
         if key in _SKILL_TOOL_KEYS or _meant(key, _SKILL_TOOL_KEYS):
             text = f"Agents don't read `{key}`, so this agent gets every tool."
-            edit = _renamed(document, (key,), "tools")
+            edit = renamed(document, (key,), "tools")
             yield Problem(document.key_place(key), text, "Write `tools`.", edit, field=key)
 
 

@@ -19,11 +19,7 @@ def shadowed(skip: Skip) -> Iterator[Problem]:
     A user skill beats a project skill, and a skill beats a command; inside a plugin the command wins.
     A project agent beats a user agent. Overriding a plugin or an MCP server is usually meant, and is advice.
 
-    Both `.claude/skills/brew/SKILL.md`:
-        ---
-        description: Brews tea
-        ---
-        Boil the water.
+    Both `.claude/skills/brew/SKILL.md` (plain skill):
     Bad `.claude/commands/brew.md`:
         Brew some coffee.
     Good `.claude/commands/brew-coffee.md`:

@@ -11,6 +11,7 @@ from cchealth.analysis import illustration
 from cchealth.analysis.context import Context
 from cchealth.changes.edit import Edit, Replace
 from cchealth.client.constants import PLUGIN_DATA, PLUGIN_ROOT, PROJECT_DIR
+from cchealth.client.shapes import one_of
 from cchealth.loader.skills import SKILL_FILE
 from cchealth.model.components import Agent, Scope, Skill
 from cchealth.rules.findings import Problem, Severity
@@ -39,23 +40,9 @@ _PRICE = (
     rf"|\0{_SAME_SENTENCE}{_AMOUNT}|{_AMOUNT}{_SAME_SENTENCE}\0"
 )
 _OWN_ARGUMENTS = r"(?m)^\s*(?:#!/|(?:function )?[\w-]+ ?\(\) ?\{|function [\w-]+ ?\{)"
-_PROGRAM_FENCES = frozenset(
-    {
-        "sql",
-        "js",
-        "javascript",
-        "jsx",
-        "ts",
-        "typescript",
-        "tsx",
-        "python",
-        "py",
-        "go",
-        "rust",
-        "ruby",
-        "perl",
-    }
-    | {"php", "java", "nginx", "html", "awk", "csharp", "kotlin", "swift"}
+_PROGRAM_FENCES = one_of(
+    "sql js javascript jsx ts typescript tsx python py go rust ruby perl php java nginx html awk csharp "
+    "kotlin swift"
 )
 _FEW_ARGUMENTS, _MANY_ARGUMENTS = 3, 5
 _MOST_EXAMINED = 500
@@ -67,6 +54,8 @@ _MARKDOWN_FENCES = ("markdown", "md", "yaml", "mdx")
 _VARIABLE = re.compile(r"\$(?:\{(user_config\.\w+|ARGUMENTS|CLAUDE_[A-Z_]+)\}|(ARGUMENTS|CLAUDE_[A-Z_]+)\b)")
 _SKILL_DIR = "CLAUDE_SKILL_DIR"
 _SESSION_VARIABLES = ("CLAUDE_SESSION_ID", "CLAUDE_EFFORT")
+_FOLDERS = (_SKILL_DIR, PLUGIN_ROOT, PLUGIN_DATA, PROJECT_DIR)
+_KNOWN = ("ARGUMENTS", *_FOLDERS, *_SESSION_VARIABLES)
 
 
 @rule("literal-argument", Severity.WARNING, docs=_DOCS, fixes=True)
@@ -77,15 +66,9 @@ def literal_argument(skill: Skill) -> Iterator[Problem]:
     `\$1`, `$1.50`, `$1,000`, `$1k` and a plain `awk '{print $1}'`. From `$3` up it is only info, or
     from `$5` if the skill takes arguments. The fix escapes each one.
 
-    Bad `skills/brew/SKILL.md`:
-        ---
-        description: Brews tea
-        ---
+    Bad `skills/brew/SKILL.md` (plain skill):
         Add up the cups with `awk '{sum += $1} END {print sum}' cups.txt`.
-    Good `skills/brew/SKILL.md`:
-        ---
-        description: Brews tea
-        ---
+    Good `skills/brew/SKILL.md` (plain skill):
         Add up the cups with `awk '{sum += \$1} END {print sum}' cups.txt`.
     """
     literals = [match for match, is_literal in _positions(skill) if is_literal]
@@ -235,22 +218,16 @@ def unreplaced_variable(component: Skill | Agent, context: Context) -> Iterator[
     Both `skills/brew/scripts/boil.sh` (executable):
         #!/bin/sh
         echo boiling
-    Bad `skills/brew/SKILL.md`:
-        ---
-        description: Brews tea
-        ---
+    Bad `skills/brew/SKILL.md` (plain skill):
         Run `$CLAUDE_SKILL_DIR/scripts/boil.sh`.
-    Good `skills/brew/SKILL.md`:
-        ---
-        description: Brews tea
-        ---
+    Good `skills/brew/SKILL.md` (plain skill):
         Run `${CLAUDE_SKILL_DIR}/scripts/boil.sh`.
     """
     document = component.document
     faults: dict[str, list[re.Match[str]]] = {}
     for match in islice(_VARIABLE.finditer(document.source.text, document.body_start), _MOST_EXAMINED):
         name = match[1] or match[2]
-        is_misspelt = bool(match[1]) == (name == "ARGUMENTS") and _is_known(name)
+        is_misspelt = bool(match[1]) == (name == "ARGUMENTS") and name in _KNOWN
         if (is_misspelt or _works_only(name, component, context)) and _is_relied_on(match, document, context):
             faults.setdefault(match[0], []).append(match)
     for written, matches in faults.items():
@@ -276,10 +253,6 @@ def _is_in_command(match: re.Match[str], document: Document) -> bool:
     if fence:
         return illustration.is_shell(fence.info) or bool(before.strip(' \t"'))
     return illustration.in_inline_code(before) and not before.rstrip('"').endswith("`")
-
-
-def _is_known(name: str) -> bool:
-    return name in ("ARGUMENTS", _SKILL_DIR, PLUGIN_ROOT, PLUGIN_DATA, PROJECT_DIR, *_SESSION_VARIABLES)
 
 
 def _works_only(name: str, component: Skill | Agent, context: Context) -> str | None:
@@ -315,6 +288,6 @@ def _is_relied_on(match: re.Match[str], document: Document, context: Context) ->
         return False
     if name in context.settings_variables:
         return False
-    if name in (_SKILL_DIR, PLUGIN_ROOT, PLUGIN_DATA, PROJECT_DIR):
+    if name in _FOLDERS:
         return after.startswith(("/", '"/')) or before.rstrip('"').endswith("cd ")
     return not (before.endswith("`") and after.startswith("`")) or name == "ARGUMENTS"

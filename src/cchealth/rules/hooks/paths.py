@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from cchealth.analysis.context import Context
 from cchealth.analysis.scripts import Anchor, Runner, Script, calls_of, runners_of, scripts_of
@@ -68,11 +68,8 @@ def _relative(script: Script, runner: Runner, context: Context) -> Iterator[Prob
         return
     name = relative(script.path, root)
     is_plain = script.word.text.removeprefix("./") == name and re.fullmatch(r"[\w./ -]+", name)
-    edit = (
-        _rewritten(runner, "Anchor the path", [(script.word, f'"${{{variable}}}/{name}"')])
-        if is_plain
-        else None
-    )
+    anchored = f'"${{{variable}}}/{name}"' if is_plain else ""
+    edit = _rewritten(runner, "Anchor the path", {script.word: anchored})
     text = f"The path to `{name}` is relative, {outcome}."
     yield Problem(runner.place, text, f"Start it with `${{{variable}}}/`.", edit, severity, script=name)
 
@@ -102,11 +99,7 @@ def _unexpanded(script: Script, runner: Runner) -> Problem:
         cause, cure = "has no braces", "Write it as `${NAME}`."
     text = f"The variable in the script's path {cause}, so it is never replaced and the script isn't found."
     is_plain = re.fullmatch(r"[\w${}./ -]+", script.word.text)
-    edit = (
-        _rewritten(runner, "Use double quotes", [(script.word, f'"{script.word.text}"')])
-        if is_plain
-        else None
-    )
+    edit = _rewritten(runner, "Use double quotes", {script.word: f'"{script.word.text}"' if is_plain else ""})
     return Problem(runner.place, text, cure, edit, Severity.ERROR)
 
 
@@ -125,9 +118,7 @@ def _unquoted(runner: Runner, context: Context) -> Iterator[Problem]:
             f"`{bare[0][1]}` is not quoted, so this {runner.kind} fails wherever that path has a space in it."
         )
         mended = {word: _quoted(word, runner.command) for word, _ in bare}
-        edit = (
-            _rewritten(runner, "Quote the path", mended.items(), safe=True) if all(mended.values()) else None
-        )
+        edit = _rewritten(runner, "Quote the path", mended, safe=True)
         yield Problem(runner.place, text, "Put the path in double quotes.", edit, variable=str(bare[0][1]))
 
 
@@ -143,12 +134,11 @@ def _quoted(word: Word, command: str) -> str:
     )
 
 
-def _rewritten(
-    runner: Runner, title: str, words: Iterable[tuple[Word, str]], *, safe: bool = False
-) -> Edit | None:
+def _rewritten(runner: Runner, title: str, words: dict[Word, str], *, safe: bool = False) -> Edit | None:
+    """None unless every word has a replacement."""
     command = runner.command
-    for word, text in sorted(words, key=lambda pair: pair[0].span or (), reverse=True):
-        if not word.span:
+    for word, text in sorted(words.items(), key=lambda pair: pair[0].span or (), reverse=True):
+        if not word.span or not text:
             return None
         command = command[: word.span.start] + text + command[word.span.end :]
     if isinstance(runner.document, JsonDocument):

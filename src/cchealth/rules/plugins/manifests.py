@@ -14,7 +14,7 @@ from cchealth.loader.shapes import mismatches
 from cchealth.model.plugins import Plugin
 from cchealth.model.skips import Cause, Skip
 from cchealth.rules.findings import Problem, Severity
-from cchealth.rules.hooks.config import value_at
+from cchealth.rules.hooks.config import json_of, value_at
 from cchealth.rules.registry import rule
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_list, as_mapping, as_strings, as_text
@@ -31,25 +31,17 @@ def invalid_manifest(skip: Skip, context: Context) -> Iterator[Problem]:
 
     Paths start with `./`, and `agents` takes files, never a folder.
 
-    Both `agents/taster.md`:
-        ---
-        name: taster
-        description: Tastes tea
-        ---
-        Taste it.
+    Both `agents/taster.md` (plain agent):
     Bad `.claude-plugin/plugin.json`:
         {"name": "kit", "agents": ["./agents"]}
     Good `.claude-plugin/plugin.json`:
         {"name": "kit"}
     """
-    document = context.reader.json(skip.path, skip.kind)
+    document = json_of(skip, context)
     alike = context.once("manifest flaws", lambda: _flaws_by_kind(context)).get(_kind_of(skip), [skip])
     if skip.key != alike[0].key:
         return
-    fixes = (
-        _manifest_fix(document, each.key, context) for each in alike if isinstance(document, JsonDocument)
-    )
-    steps = tuple(filter(None, fixes))
+    steps = tuple(filter(None, (_manifest_fix(document, each.key, context) for each in alike if document)))
     problem = Problem.of(skip, Edit("Correct the manifest", steps) if steps else None)
     if alike[1:]:
         problem.text += f" The same goes for {counted(len(alike) - 1, 'other item')}."
@@ -146,11 +138,7 @@ def misplaced_manifest(plugin: Plugin, context: Context) -> Iterator[Problem]:
 def plugin_path(skip: Skip, context: Context) -> Iterator[Problem]:
     """A path in the manifest is missing, leaves the plugin, or names a file where a folder belongs.
 
-    Both `extra/brew/SKILL.md`:
-        ---
-        description: Brews tea
-        ---
-        Boil the water.
+    Both `extra/brew/SKILL.md` (plain skill):
     Bad `.claude-plugin/plugin.json`:
         {"name": "kit", "skills": ["./extra/brew/SKILL.md"]}
     Good `.claude-plugin/plugin.json`:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from cchealth.analysis.context import Context
 from cchealth.changes.edit import Edit
 from cchealth.changes.json_edits import set_value
+from cchealth.client.shapes import one_of
 from cchealth.files.system import Kind, is_within, joined
 from cchealth.model.plugins import Entry, Marketplace, Plugin
 from cchealth.model.skips import Cause, Skip
@@ -188,11 +189,7 @@ def strict_conflict(skip: Skip) -> Iterator[Problem]:
 
     Both `.claude-plugin/plugin.json`:
         {"name": "kit"}
-    Both `skills/brew/SKILL.md`:
-        ---
-        description: Brews tea
-        ---
-        Boil the water.
+    Both `skills/brew/SKILL.md` (plain skill):
     Bad `.claude-plugin/marketplace.json`:
         {"name": "shop", "owner": {"name": "Shop"},
          "plugins": [{"name": "kit", "source": "./", "strict": false, "skills": ["./skills/brew"]}]}
@@ -208,16 +205,8 @@ def empty_plugin(plugin: Plugin, context: Context) -> Iterator[Problem]:
 
     Both `.claude-plugin/marketplace.json`:
         {"name": "shop", "owner": {"name": "Shop"}, "plugins": [{"name": "kit", "source": "./kit"}]}
-    Bad `kit/brew/SKILL.md`:
-        ---
-        description: Brews tea
-        ---
-        Boil the water.
-    Good `kit/skills/brew/SKILL.md`:
-        ---
-        description: Brews tea
-        ---
-        Boil the water.
+    Bad `kit/brew/SKILL.md` (plain skill):
+    Good `kit/skills/brew/SKILL.md` (plain skill):
     """
     found, entry = context.inventory, plugin.entry
     if not entry or plugin.skip or plugin.parts or plugin.fields.keys() & _OTHER_CONTENT:
@@ -236,13 +225,6 @@ def empty_plugin(plugin: Plugin, context: Context) -> Iterator[Problem]:
         yield Problem(entry.place("source"), text, cure, plugin=plugin.name)
 
 
-_OTHER_CONTENT = {
-    "dependencies",
-    "experimental",
-    "mcpServers",
-    "settings",
-    "settings.json",
-    "themes",
-    "workflows",
-    ".gitmodules",
-}
+_OTHER_CONTENT = one_of(
+    "dependencies experimental mcpServers settings settings.json themes workflows .gitmodules"
+)

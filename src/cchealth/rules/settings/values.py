@@ -12,8 +12,8 @@ from cchealth.model.components import Scope
 from cchealth.model.settings import SettingsFile
 from cchealth.model.skips import Cause, Skip
 from cchealth.rules.findings import Problem, Severity
+from cchealth.rules.hooks.config import json_of
 from cchealth.rules.registry import rule
-from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_mapping
 from cchealth.syntax.source import KeyPath
 
@@ -34,9 +34,8 @@ def invalid_setting(skip: Skip, context: Context) -> Iterator[Problem]:
     Good `.claude/settings.json`:
         {"permissions": {"deny": ["Read(.env)"]}}
     """
-    document = context.reader.json(skip.path, skip.kind)
     edit = None
-    if isinstance(document, JsonDocument) and skip.key in document.members:
+    if (document := json_of(skip, context)) and skip.key in document.members:
         written = document.source.text[slice(*document.members[skip.key].value)]
         if written in ('"true"', '"false"'):
             edit = Edit("Remove the quotes", (set_value(document, skip.key, written == '"true"'),))
