@@ -2,14 +2,13 @@ import json
 
 from scenario import BUNDLED_FILE
 
-from cchealth.client import general as client
-from cchealth.client import listing
+from cchealth.client.versions import NEWEST
 
 
 def test_the_facts_equal_the_recording():
     recorded = json.loads(BUNDLED_FILE.read_bytes())
-    assert recorded["client"] == client.VERSION
-    assert list(recorded["skills"].items()) == list(listing.BUNDLED_WIDTHS.items())
-    assert set(recorded["can_lose_description"]) == listing.BUNDLED_THAT_COMPETE
-    assert set(recorded["kept_by_disableBundledSkills"]) == listing.BUNDLED_THAT_STAY
-    assert set(recorded["agents"]) <= client.BUILT_IN_AGENTS
+    assert recorded["client"] == NEWEST.version
+    assert list(recorded["skills"].items()) == list(NEWEST.listing.bundled_widths.items())
+    assert set(recorded["can_lose_description"]) == NEWEST.listing.bundled_that_compete
+    assert set(recorded["kept_by_disableBundledSkills"]) == NEWEST.listing.bundled_that_stay
+    assert set(recorded["agents"]) <= NEWEST.fields.built_in_agents

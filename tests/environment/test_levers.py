@@ -4,6 +4,7 @@ import pytest
 from trees import hooks, skill
 
 from cchealth.changes.edit import Edit, Write, applied
+from cchealth.client.versions import NEWEST
 from cchealth.files.disk import Disk
 from cchealth.loader.reader import Reader
 from cchealth.loader.session import load_session
@@ -100,14 +101,14 @@ def test_no_lever_writes_to_a_settings_file_that_is_ignored(world):
 
 def test_a_reload_sees_an_edit_inside_a_plugin_and_keeps_the_first_load_intact(world):
     world.install({"kit": {"skills/a/SKILL.md": skill()}, "other": {"skills/a/SKILL.md": skill()}})
-    reader, launch = Reader(Disk()), Launch(Machine.current(), str(world.project))
+    reader, launch = Reader(Disk(), NEWEST), Launch(Machine.current(), str(world.project), NEWEST)
     before = load_session(reader, launch)
     settings = json.dumps({"enabledPlugins": {"kit@shop": True, "other@shop": False}}).encode()
     steps = (
         Write(before.inventory.skills[0].path, skill("New").encode()),
         Write(str(world.home / ".claude/settings.json"), settings),
     )
-    after = load_session(Reader(applied(reader.files, Edit("Both", steps)), earlier=reader), launch)
+    after = load_session(reader.over(applied(reader.files, Edit("Both", steps))), launch)
     assert [(s.description, bool(s.skip)) for s in after.inventory.skills] == [
         ("New", False),
         ("Brews tea", True),

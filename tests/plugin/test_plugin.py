@@ -10,7 +10,7 @@ import yaml
 from trees import build, cli, skill
 
 from cchealth import __version__
-from cchealth.client.models import CHARACTERS_PER_TOKEN
+from cchealth.client.versions import NEWEST
 from cchealth.output.delivery.exchange import FOLDER
 from cchealth.quality.inspector import parse_verdict
 
@@ -51,7 +51,7 @@ def test_it_adds_under_250_tokens_at_the_start(tmp_path):
     assert agent["tools"] == ["Read"]
     lines = [f"- {entry['name']}: {entry['text']}\n" for entry in own]
     lines.append(f"- {agent['name']}: {parts(INSPECTOR)[0]['description']} (Tools: Read)\n")
-    assert len("".join(lines)) / CHARACTERS_PER_TOKEN < 250
+    assert len("".join(lines)) / NEWEST.models.characters_per_token < 250
     assert loaded["hooks"] == loaded["mcp_servers"] == []
 
 

@@ -10,6 +10,7 @@ from cchealth import check
 from cchealth.analysis.context import Context, RuleOptions
 from cchealth.analysis.scripts import scripts_of
 from cchealth.changes.edit import applied
+from cchealth.client.versions import NEWEST
 from cchealth.files.disk import Disk
 from cchealth.loader.plugins import load_plugin
 from cchealth.loader.reader import Reader
@@ -43,7 +44,7 @@ def fixed(tmp_path):
 @pytest.fixture
 def context(tmp_path):
     def make(files, variables=None, **options):
-        reader = Reader(Disk())
+        reader = Reader(Disk(), NEWEST)
         inventory = load_plugin(reader, str(build(tmp_path, PLUGIN | files)))
         return Context(reader, inventory, RuleOptions(**options), variables=variables)
 

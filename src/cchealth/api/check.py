@@ -10,6 +10,7 @@ from cchealth.checking.gate import gated
 from cchealth.checking.job import Job
 from cchealth.checking.results import CheckResult
 from cchealth.checking.run import Executor, Progress
+from cchealth.client.versions import NEWEST
 from cchealth.errors import UsageError
 from cchealth.files.system import AnyPath
 
@@ -41,6 +42,7 @@ def check(
     """
     job = Job.of(
         paths,
+        NEWEST,
         config=config,
         rubric=rubric,
         profile=profile,
@@ -67,7 +69,7 @@ def check(
     if judge:
         from cchealth.checking.judged import judged
 
-        result = gated(judged(result, job.scenes, judge), job.config)
+        result = gated(judged(result, job.scenes, job.client, judge), job.config)
     if write_baseline:
         written = Baseline(os.fspath(write_baseline), job.scenes, must_exist=False)
         notes = (*result.notes, written.write(result.findings))

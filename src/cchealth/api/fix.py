@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cchealth.checking.fixes import Fixer
 from cchealth.checking.job import Job
 from cchealth.checking.results import CheckResult
+from cchealth.client.versions import NEWEST
 from cchealth.files.system import AnyPath
 from cchealth.rules.findings import Finding
 
@@ -35,7 +36,7 @@ def fix(
     `unsafe` adds the fixes that move files or change what the client loads. The other arguments are
     those of `check`.
     """
-    job = Job.of(paths, config=config, baseline=baseline, rubric=rubric, profile=profile)
+    job = Job.of(paths, NEWEST, config=config, baseline=baseline, rubric=rubric, profile=profile)
     fixer = Fixer(job, unsafe=unsafe, write=write)
     before = fixer.run()
     after = job.result(fixer.view) if fixer.fixed or fixer.failures else before

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 
+from cchealth.client.versions import NEWEST
 from cchealth.errors import UsageError
 from cchealth.files.system import AnyPath
 from cchealth.model.session import Launch, Machine
@@ -23,6 +24,7 @@ def launch_of(
     return Launch(
         machine or Machine.current(),
         os.path.realpath(_folder(project or ".")),
+        NEWEST,
         model,
         tuple(map(_folder, plugin_dirs)),
         tuple(map(_folder, add_dirs)),

@@ -15,6 +15,7 @@ from cchealth.checking.gate import gated
 from cchealth.checking.inline import is_security, with_comments
 from cchealth.checking.results import CheckResult
 from cchealth.checking.run import Executor, Plan, Progress, boundary_of, plan, run, scenes_of
+from cchealth.client.value import Client
 from cchealth.files.disk import Disk
 from cchealth.files.system import AnyPath, FileSystem
 from cchealth.loader.survey import Scene
@@ -28,6 +29,7 @@ View = Callable[[str], FileSystem]
 
 class Job(NamedTuple):
     scenes: tuple[Scene, ...]
+    client: Client
     config: Config
     """With the caller's choices in place of the file's."""
     baseline: Baseline | None = None
@@ -37,6 +39,7 @@ class Job(NamedTuple):
     def of(
         cls,
         paths: Sequence[AnyPath],
+        client: Client,
         *,
         config: AnyPath | bool = True,
         rubric: str | None = None,
@@ -66,12 +69,13 @@ class Job(NamedTuple):
             "a plugin or another configuration can't set its own rules. `--config` can name it."
             for path in unused
         ]
-        return cls(
-            tuple(scenes), settings, Baseline(os.fspath(accepted), scenes) if accepted else None, tuple(notes)
-        )
+        known = Baseline(os.fspath(accepted), scenes) if accepted else None
+        return cls(tuple(scenes), client, settings, known, tuple(notes))
 
     def plan(self, view: View = Disk) -> Plan:
-        return plan(self.scenes, self.config.options, self.config.rubric, self.config.excludes, view)
+        return plan(
+            self.scenes, self.client, self.config.options, self.config.rubric, self.config.excludes, view
+        )
 
     def result(
         self,
@@ -82,7 +86,9 @@ class Job(NamedTuple):
     ) -> CheckResult:
         """Grades come from the rules' own findings. Only then are severities changed and findings hidden."""
         view = cache(view)
-        result = run(self.plan(view), executor, progress, footprints)
+        result = run(self.plan(view), executor, progress, footprints)._replace(
+            client_version=self.client.version
+        )
         findings = [
             finding._replace(hidden_by="config") if self.config.suppresses(finding) else finding
             for finding in self._with_severities(result.findings)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from cchealth.checking.results import CheckResult, PluginHealth, weakest_components, weakest_plugins
 from cchealth.checking.run import boundary_of
+from cchealth.client.value import Client
 from cchealth.files.disk import Disk
 from cchealth.files.system import is_within
 from cchealth.llm.questions import Judge, Question
@@ -17,9 +18,9 @@ from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.wording import counted
 
 
-def judged(result: CheckResult, scenes: Sequence[Scene], judge: Judge) -> CheckResult:
+def judged(result: CheckResult, scenes: Sequence[Scene], client: Client, judge: Judge) -> CheckResult:
     """The weakest components are asked about first, in case the budget runs out."""
-    readers = {scene.boundary: Reader(Disk(scene.boundary)) for scene in scenes}
+    readers = {scene.boundary: Reader(Disk(scene.boundary), client) for scene in scenes}
     questions: dict[int, Question] = {}
     for position, health in enumerate(result.components):
         if health.kind != "hook":

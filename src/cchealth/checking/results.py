@@ -86,6 +86,7 @@ class CheckResult(NamedTuple):
     failures: tuple[str, ...] = ()
     """Why the gate failed. Empty on a pass."""
     since: ChangesSince | None = None
+    client_version: str = ""
 
     @property
     def score(self) -> float | None:

@@ -13,7 +13,6 @@ from cchealth.checking.footprint import Footprint
 from cchealth.checking.inspect import Batch, Inspection, inspect_batch
 from cchealth.checking.results import CheckResult, PluginHealth, weakest_components, weakest_plugins
 from cchealth.client.value import Client
-from cchealth.client.versions import NEWEST
 from cchealth.errors import UsageError
 from cchealth.files.disk import Disk
 from cchealth.files.system import AnyPath, FileSystem, is_within
@@ -59,11 +58,11 @@ def boundary_of(path: str, scenes: Sequence[Scene]) -> str:
 
 def plan(
     scenes: Sequence[Scene],
+    client: Client,
     options: RuleOptions,
     rubric: str,
     excluded: Callable[[str], bool] = lambda _: False,
     view: Callable[[str], FileSystem] = Disk,
-    client: Client = NEWEST,
 ) -> Plan:
     """`view` gives the files within a boundary: the disk, or an overlay on it."""
     batches: list[Batch] = []

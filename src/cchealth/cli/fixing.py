@@ -9,6 +9,7 @@ import sys
 from cchealth.checking.fixes import Fixer
 from cchealth.checking.job import Job
 from cchealth.cli.streams import emit, note
+from cchealth.client.versions import NEWEST
 from cchealth.errors import UsageError
 from cchealth.files.system import relative
 from cchealth.output.terminal import printable_lines
@@ -21,6 +22,7 @@ def run_fixes(arguments: argparse.Namespace) -> int | None:
         raise UsageError("--unsafe-fixes goes with --fix or --diff.")
     job = Job.of(
         arguments.paths,
+        NEWEST,
         config=arguments.config,
         baseline=False if arguments.write_baseline else arguments.baseline,
         rubric=arguments.rubric,

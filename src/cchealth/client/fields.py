@@ -44,20 +44,3 @@ class FieldFacts(NamedTuple):
     built_in_agents: frozenset[str] = frozenset(
         {"claude", "claude-code-guide", "Explore", "fork", "general-purpose", "Plan", "statusline-setup"}
     )
-
-
-# Old names, until their users are given a `Client`.
-from cchealth.client.plugins import PluginFacts  # noqa: E402, I001, RUF100
-from cchealth.client.settings import SettingsFacts  # noqa: E402, I001, RUF100
-
-OPEN_SPECIFICATION_FIELDS = FieldFacts().open_specification
-SKILL_FIELDS = FieldFacts().skill
-AGENT_FIELDS = FieldFacts().agent
-IGNORED_IN_PLUGIN_AGENTS = FieldFacts().ignored_in_plugin_agents
-SWITCHES = FieldFacts().switches
-SKILL_CHOICES = FieldFacts().skill_choices
-AGENT_CHOICES = FieldFacts().agent_choices
-BUILT_IN_COMMANDS = FieldFacts().built_in_commands
-RESERVED_MARKETPLACES = PluginFacts().reserved_marketplaces
-SOURCE_FIELDS = PluginFacts().source_fields
-MANAGED_ONLY_SETTINGS = SettingsFacts().managed_only

@@ -99,12 +99,3 @@ class HookFacts(NamedTuple):
         "TOOL_RESPONSE"
     )
     never_set_prefixes: tuple[str, ...] = ("CLAUDE_TOOL_INPUT_", "TOOL_INPUT_")
-
-
-# Old names, until their users are given a `Client`.
-TOOL_EVENTS = HookFacts().tool_events
-GUARD_EVENTS = HookFacts().guard_events
-GUARD_SEARCH_DEPTH = HookFacts().guard_search_depth
-HANDLER_TYPES_BY_EVENT = HookFacts().events
-HANDLERS = HookFacts().handlers
-EVENTS = frozenset(HookFacts().events)

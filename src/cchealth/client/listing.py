@@ -28,14 +28,3 @@ class ListingFacts(NamedTuple):
     }
     bundled_that_compete: frozenset[str] = frozenset({"init", "security-review"})
     bundled_that_stay: frozenset[str] = frozenset({"plugin-authoring"})
-
-
-# Old names, until their users are given a `Client`.
-BUDGET_FRACTION = ListingFacts().budget_fraction
-ENTRY_CHARACTERS = ListingFacts().entry_characters
-FALLBACK_CHARACTERS = ListingFacts().fallback_characters
-USAGE_HALF_LIFE_DAYS = ListingFacts().usage_half_life_days
-USAGE_FLOOR = ListingFacts().usage_floor
-BUNDLED_WIDTHS = ListingFacts().bundled_widths
-BUNDLED_THAT_COMPETE = ListingFacts().bundled_that_compete
-BUNDLED_THAT_STAY = ListingFacts().bundled_that_stay

@@ -25,8 +25,3 @@ class McpFacts(NamedTuple):
     reserved_names: frozenset[str] = frozenset(
         {"workspace", "claude-in-chrome", "computer-use", "Claude Preview", "Claude Browser"}
     )
-
-
-# Old names, until their users are given a `Client`.
-SERVERS = McpFacts().servers
-RESERVED_SERVER_NAMES = McpFacts().reserved_names

@@ -24,16 +24,3 @@ class ModelFacts(NamedTuple):
     older_generation: re.Pattern[str] = re.compile(r"claude-(?:[123]\b|(?:opus|sonnet|haiku)-4(?!-[789]\b))")
     older_characters_per_token: int = 4
     characters_per_token: int = 3
-
-
-# Old names, until their users are given a `Client`.
-from cchealth.client.constants import LONG_SUFFIX as LONG_SUFFIX  # noqa: E402, I001, PLC0414, RUF100
-
-DEFAULT_MODEL = ModelFacts().default
-STANDARD_WINDOW = ModelFacts().standard_window
-LONG_WINDOW = ModelFacts().long_window
-ALIASES = ModelFacts().aliases
-RETIRED = ModelFacts().retired
-OLDER_GENERATION = ModelFacts().older_generation
-OLDER_CHARACTERS_PER_TOKEN = ModelFacts().older_characters_per_token
-CHARACTERS_PER_TOKEN = ModelFacts().characters_per_token

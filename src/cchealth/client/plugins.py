@@ -143,18 +143,3 @@ class PluginFacts(NamedTuple):
         "archive": ("url",),
         "command": ("command",),
     }
-
-
-# Old names, until their users are given a `Client`.
-from cchealth.client.constants import MANIFEST_FOLDER as MANIFEST_FOLDER  # noqa: E402, I001, PLC0414, RUF100
-from cchealth.client.constants import MANIFEST_FILE as MANIFEST_FILE  # noqa: E402, I001, PLC0414, RUF100
-from cchealth.client.constants import MARKETPLACE_FILE as MARKETPLACE_FILE  # noqa: E402, I001, PLC0414, RUF100
-
-LSP_SERVER = PluginFacts().lsp_server
-MONITOR = PluginFacts().monitor
-COMPONENT_KEYS = PluginFacts().component_keys
-MANIFEST = PluginFacts().manifest
-EXPERIMENTAL = PluginFacts().experimental
-DESCRIPTIVE_KEYS = PluginFacts().descriptive_keys
-MARKETPLACE = PluginFacts().marketplace
-MARKETPLACE_ENTRY = PluginFacts().marketplace_entry

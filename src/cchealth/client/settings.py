@@ -108,11 +108,3 @@ class SettingsFacts(NamedTuple):
         "allowManagedHooksOnly allowManagedMcpServersOnly allowManagedPermissionRulesOnly "
         "strictPluginOnlyCustomization"
     )
-
-
-# Old names, until their users are given a `Client`.
-SETTINGS = SettingsFacts().shape
-FREELY_NAMED = SettingsFacts().freely_named
-BARE_MODE_VARIABLES = SettingsFacts().bare_mode_variables
-NOT_FROM_PROJECTS = SettingsFacts().not_from_projects
-REPLACED_LISTS = SettingsFacts().replaced_lists

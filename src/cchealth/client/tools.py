@@ -47,13 +47,3 @@ class ToolFacts(NamedTuple):
     @property
     def names(self) -> frozenset[str]:
         return self.current.union(self.aliases, self.former)
-
-
-# Old names, until their users are given a `Client`.
-TOOLS = ToolFacts().current
-ALIASES = ToolFacts().aliases
-FORMER_TOOLS = ToolFacts().former
-PATH_RULE_OWNERS = ToolFacts().path_rule_owners
-PATH_TOOLS = ToolFacts().path_tools
-MAIN_FIELDS = ToolFacts().main_fields
-TOOL_NAMES = ToolFacts().names

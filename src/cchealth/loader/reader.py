@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from cchealth.client.value import Client
-from cchealth.client.versions import NEWEST
 from cchealth.files.limits import FILE_BYTES, MIB
 from cchealth.files.overlay import Overlay
 from cchealth.files.system import FileSystem, Kind, Unreadable, is_within
@@ -28,7 +27,7 @@ _OBSTACLES = {
 
 
 class Reader:
-    def __init__(self, files: FileSystem, client: Client = NEWEST, *, earlier: Reader | None = None) -> None:
+    def __init__(self, files: FileSystem, client: Client, *, earlier: Reader | None = None) -> None:
         """Documents of an `earlier` reader are reused where the bytes are the same."""
         self.files = files
         self.client = client

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 from cchealth.client.constants import MANAGED_FOLDERS
 from cchealth.client.value import Client
-from cchealth.client.versions import NEWEST
 from cchealth.model.components import Skill
 from cchealth.model.inventory import Inventory
 from cchealth.model.settings import Settings
@@ -44,13 +43,13 @@ class Machine(NamedTuple):
 class Launch(NamedTuple):
     machine: Machine
     project: str
+    client: Client
     model: str | None = None
     plugin_dirs: tuple[str, ...] = ()
     add_dirs: tuple[str, ...] = ()
     window_size: int | None = None
     last_model: str | None = None
     """The model of the newest transcript, used when nothing else names one."""
-    client: Client = NEWEST
 
 
 class Model(NamedTuple):

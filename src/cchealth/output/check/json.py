@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import Any
 
 from cchealth.checking.results import ChangesSince, CheckResult
-from cchealth.client.general import VERSION
 from cchealth.files.display import Shown, shown_from
 from cchealth.output.json_document import json_document, located
 from cchealth.quality.health.results import Check, Health
@@ -19,7 +18,7 @@ def render(result: CheckResult, folder: str) -> str:
 
 def _fields(result: CheckResult, shown: Shown) -> dict[str, Any]:
     return {
-        "client_version": VERSION,
+        "client_version": result.client_version,
         "rubric": result.rubric,
         "summary": {
             "total_components": len(result.components),
