@@ -69,9 +69,9 @@ def check(
     if judge:
         from cchealth.checking.judged import judged
 
-        result = gated(judged(result, job.scenes, job.client, judge), job.config)
+        result = gated(judged(result, job.given_paths, job.client, judge), job.config)
     if write_baseline:
-        written = Baseline(os.fspath(write_baseline), job.scenes, must_exist=False)
+        written = Baseline(os.fspath(write_baseline), job.given_paths, must_exist=False)
         notes = (*result.notes, written.write(result.findings))
         return gated(
             result._replace(findings=tuple(written.applied(result.findings)), notes=notes), job.config

@@ -14,7 +14,7 @@ from cchealth.assessment.profile import load_profile
 from cchealth.assessment.projection import RatedCollection
 from cchealth.assessment.timeline import Timeline
 from cchealth.checking.config_file import found_config
-from cchealth.checking.run import scenes_of
+from cchealth.checking.run import locate_all
 from cchealth.client.value import Client
 from cchealth.errors import UsageError
 from cchealth.files.disk import Disk
@@ -23,7 +23,7 @@ from cchealth.files.system import AnyPath, FileSystem, Kind, is_within
 from cchealth.llm.questions import Verdict
 from cchealth.loader.reader import Reader
 from cchealth.loader.skills import SKILL_FILE
-from cchealth.loader.survey import Scene, Target, survey
+from cchealth.loader.survey import GivenPath, Target, survey
 
 
 class Group(NamedTuple):
@@ -50,9 +50,9 @@ class Selection:
         self.client, self.profile = client, load_profile(os.fspath(profile)) if profile else None
         self.as_of = _day_of(as_of)
         self.named = [os.fspath(path) for path in paths] or ["."]
-        self.scenes = [_widened(scene) for scene in scenes_of(self.named)]
-        self.config = found_config(self.scenes)[0]
-        boundaries = dict.fromkeys(scene.boundary for scene in self.scenes)
+        self.given_paths = [_widened(given) for given in locate_all(self.named)]
+        self.config = found_config(self.given_paths)[0]
+        boundaries = dict.fromkeys(given.boundary for given in self.given_paths)
         self.timelines = {boundary: Timeline(boundary, self.as_of) for boundary in boundaries}
         self.histories = {boundary: History(boundary, self.as_of) for boundary in boundaries}
         self.verdicts: dict[str, dict[str, Verdict]] = {}
@@ -77,28 +77,30 @@ class Selection:
         views = {boundary: view(boundary) for boundary in self.timelines}
         groups: dict[object, Group] = {}
         seen: set[str] = set()
-        for scene in self.scenes:
-            files = views[scene.boundary]
-            found = survey(Reader(files, self.client), scene, self.config.excludes)
-            for target in self._with_skills(found.targets, scene, files):
+        for given in self.given_paths:
+            files = views[given.boundary]
+            found = survey(Reader(files, self.client), given, self.config.excludes)
+            for target in self._with_skills(found.targets, given, files):
                 if (key := target[:2]) not in groups:
-                    timeline, profile = self.timelines[scene.boundary], profiles.get(key, self.profile)
+                    timeline, profile = self.timelines[given.boundary], profiles.get(key, self.profile)
                     setup = CollectionSetup(
                         target, found.neighbours, self.config.options, timeline, self.verdicts
                     )
                     groups[key] = Group(
                         RatedCollection(Collection(setup, Reader(files, self.client), profile)),
                         [],
-                        scene.boundary,
+                        given.boundary,
                     )
-                groups[key].homes.extend(self._wanted(groups[key].collection, scene, seen))
+                groups[key].homes.extend(self._wanted(groups[key].collection, given, seen))
         return [group for group in groups.values() if group.homes]
 
-    def _with_skills(self, targets: Iterable[Target], scene: Scene, files: FileSystem) -> Iterator[Target]:
+    def _with_skills(
+        self, targets: Iterable[Target], given: GivenPath, files: FileSystem
+    ) -> Iterator[Target]:
         for target in targets:
             if target.failure:
                 self._unread[target.root] = target.failure.reason
-            elif target.kind == "skills" and not is_within(target.root, scene.focus):
+            elif target.kind == "skills" and not is_within(target.root, given.focus):
                 siblings = filter(
                     lambda path: not self.config.excludes(path), _skill_folders(files, target.root)
                 )
@@ -106,25 +108,25 @@ class Selection:
             elif target.kind in ("skills", "plugin", "project"):
                 yield target
 
-    def _wanted(self, collection: Collection, scene: Scene, seen: set[str]) -> Iterator[str]:
+    def _wanted(self, collection: Collection, given: GivenPath, seen: set[str]) -> Iterator[str]:
         for skip in collection.inventory.other_skips:
-            if skip.kind == "skill" and is_within(skip.path, scene.focus):
+            if skip.kind == "skill" and is_within(skip.path, given.focus):
                 self._unread[skip.path] = skip.reason
         for home, member in collection.members.items():
             real = collection.files.real(member.path)
-            is_named = is_within(member.path, scene.focus) or is_within(scene.focus, home)
+            is_named = is_within(member.path, given.focus) or is_within(given.focus, home)
             if is_named and real not in seen and not self.config.excludes(member.path):
                 seen.add(real)
                 yield home
 
 
-def _widened(scene: Scene) -> Scene:
+def _widened(given: GivenPath) -> GivenPath:
     """Outside a repository, a lone skill folder is still seen among the skills beside it."""
-    disk, parent = Disk(), os.path.dirname(scene.boundary)
-    entries = disk.entries(scene.boundary)
+    disk, parent = Disk(), os.path.dirname(given.boundary)
+    entries = disk.entries(given.boundary)
     is_lone = SKILL_FILE in entries and not entries.keys() & {".git", ".claude-plugin"}
     has_company = is_lone and (len(_skill_folders(disk, parent)) > 1 or "_common" in disk.entries(parent))
-    return scene._replace(boundary=parent) if has_company else scene
+    return given._replace(boundary=parent) if has_company else given
 
 
 def _skill_folders(files: FileSystem, parent: str) -> list[str]:

@@ -15,7 +15,7 @@ from cchealth.errors import UsageError
 from cchealth.files.atomic import write_atomically
 from cchealth.files.saved_text import json_object, read_saved_text
 from cchealth.files.system import is_within, joined, relative
-from cchealth.loader.survey import Scene
+from cchealth.loader.survey import GivenPath
 from cchealth.rules.findings import Finding, Severity
 from cchealth.syntax.wording import counted
 
@@ -36,9 +36,9 @@ class Baseline:
     Their accents are composed, because a Mac may spell them apart where the same name in CI does not.
     """
 
-    def __init__(self, path: str, scenes: Sequence[Scene], *, must_exist: bool = True) -> None:
-        self.path, self.scenes = path, scenes
-        top, *others = {scene.boundary for scene in scenes}
+    def __init__(self, path: str, given_paths: Sequence[GivenPath], *, must_exist: bool = True) -> None:
+        self.path, self.given_paths = path, given_paths
+        top, *others = {given.boundary for given in given_paths}
         in_repository = not others and os.path.lexists(os.path.join(top, ".git"))
         self.root = top if in_repository else os.path.realpath(os.path.dirname(os.path.abspath(path)))
         if must_exist and not os.path.lexists(path):
@@ -57,7 +57,7 @@ class Baseline:
             if not (known := left.get((path, rule))):
                 return False
             if known[hashed] < 1:
-                older = version_1_fingerprints(finding, boundary_of(finding.path, self.scenes))
+                older = version_1_fingerprints(finding, boundary_of(finding.path, self.given_paths))
                 hashed = max(sorted(older), key=known.__getitem__, default=hashed)
             known[hashed] -= 1
             return known[hashed] >= 0
@@ -73,8 +73,8 @@ class Baseline:
             for entry in self.accepted
             if entry.path not in rewritten
             and not any(
-                is_within(normalize("NFC", joined(self.root, entry.path)), normalize("NFC", scene.focus))
-                for scene in self.scenes
+                is_within(normalize("NFC", joined(self.root, entry.path)), normalize("NFC", given.focus))
+                for given in self.given_paths
             )
         ]
         self.accepted = sorted(kept + fresh)
@@ -89,7 +89,9 @@ class Baseline:
     def _entry(self, finding: Finding) -> Accepted:
         path = relative(finding.path, self.root)
         return Accepted(
-            normalize("NFC", path), finding.rule, fingerprint(finding, boundary_of(finding.path, self.scenes))
+            normalize("NFC", path),
+            finding.rule,
+            fingerprint(finding, boundary_of(finding.path, self.given_paths)),
         )
 
 

@@ -9,33 +9,33 @@ from cchealth.checking.config import Config, parse_config
 from cchealth.errors import UsageError
 from cchealth.files.saved_text import read_saved_text
 from cchealth.files.system import is_within, lineage
-from cchealth.loader.survey import Scene
+from cchealth.loader.survey import GivenPath
 
 OWN_FILE = ".cchealth.toml"
 PYPROJECT = "pyproject.toml"
 
 
-def named_config(path: str, scenes: Sequence[Scene]) -> Config:
+def named_config(path: str, given_paths: Sequence[GivenPath]) -> Config:
     """Its paths start at its own folder where it could have been found there, or else at the working one."""
     table = _table(path, read_saved_text(path))
     if table is None:
         raise UsageError(f"{path} has no `[tool.cchealth]` table.")
     folder = os.path.realpath(os.path.dirname(os.path.abspath(path)))
-    root = folder if all(folder in _folders(scene) for scene in scenes) else os.getcwd()
+    root = folder if all(folder in _folders(given) for given in given_paths) else os.getcwd()
     return parse_config(table, os.path.abspath(path), root)
 
 
-def found_config(scenes: Sequence[Scene]) -> tuple[Config, list[str]]:
+def found_config(given_paths: Sequence[GivenPath]) -> tuple[Config, list[str]]:
     """The outermost file wins, so that a plugin can't overrule its marketplace. Also returns the others."""
     tables: dict[str, object] = {}
     winners = set()
-    for scene in scenes:
-        folders = _folders(scene)
+    for given in given_paths:
+        folders = _folders(given)
         paths = [os.path.join(folder, name) for folder in folders for name in (OWN_FILE, PYPROJECT)]
         for path in paths:
             if path not in tables:
                 tables[path] = _table_within(path, folders[0])
-        outer = [path for path in paths if is_within(scene.anchor, os.path.dirname(path))]
+        outer = [path for path in paths if is_within(given.anchor, os.path.dirname(path))]
         winners.add(next((path for path in outer if tables[path] is not None), ""))
     if len(winners) > 1:
         raise UsageError(
@@ -47,12 +47,12 @@ def found_config(scenes: Sequence[Scene]) -> tuple[Config, list[str]]:
     return parse_config(tables[winner], winner, os.path.dirname(winner)) if winner else Config(), unused
 
 
-def _folders(scene: Scene) -> list[str]:
+def _folders(given: GivenPath) -> list[str]:
     """From the top down to the checked path. Outside a repository, the working folder can be the top."""
-    top = scene.boundary
+    top = given.boundary
     if not os.path.lexists(os.path.join(top, ".git")) and is_within(top, here := os.getcwd()):
         top = here
-    return [folder for folder in lineage(scene.focus) if is_within(folder, top)][::-1]
+    return [folder for folder in lineage(given.focus) if is_within(folder, top)][::-1]
 
 
 def _table_within(path: str, top: str) -> object:

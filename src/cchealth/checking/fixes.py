@@ -16,7 +16,7 @@ from cchealth.files.disk import Disk
 from cchealth.files.overlay import Changes, Overlay
 from cchealth.files.snapshot import Snapshot
 from cchealth.files.system import is_within
-from cchealth.loader.survey import Scene
+from cchealth.loader.survey import GivenPath
 from cchealth.rules.findings import Finding
 
 _MOST_ROUNDS = 25
@@ -37,9 +37,11 @@ class Fixer:
         """Gives the check from before. One place at a time, so that a proof checks only what it must."""
         result = self.job.result()
         roots = {target.root for batch in self.job.plan().batches for target in batch.targets}
-        for scene in dict.fromkeys(self._scene_of(finding, roots) for finding in self._candidates(result)):
-            disk = Snapshot(scene.boundary)
-            fixed, changes = self._converge(self.job._replace(scenes=(scene,)), disk)
+        for given in dict.fromkeys(
+            self._given_path_of(finding, roots) for finding in self._candidates(result)
+        ):
+            disk = Snapshot(given.boundary)
+            fixed, changes = self._converge(self.job._replace(given_paths=(given,)), disk)
             try:
                 self._keep(changes, disk)
                 self.fixed += fixed
@@ -71,12 +73,14 @@ class Fixer:
         self._read_only |= locked
         return not locked
 
-    def _scene_of(self, finding: Finding, roots: set[str]) -> Scene:
-        scenes = self.job.scenes
-        scene = next((s for s in scenes if is_within(finding.subject, s.focus)), None)
-        scene = scene or next(s for s in scenes if is_within(finding.subject, s.boundary) or s is scenes[-1])
+    def _given_path_of(self, finding: Finding, roots: set[str]) -> GivenPath:
+        given_paths = self.job.given_paths
+        given = next((s for s in given_paths if is_within(finding.subject, s.focus)), None)
+        given = given or next(
+            s for s in given_paths if is_within(finding.subject, s.boundary) or s is given_paths[-1]
+        )
         around = [r for r in roots if is_within(finding.subject, r) and is_within(finding.path, r)]
-        return scene._replace(focus=max([scene.focus, *around], key=len))
+        return given._replace(focus=max([given.focus, *around], key=len))
 
     def _converge(self, job: Job, disk: Snapshot) -> tuple[list[Finding], Changes]:
         """A fix may uncover another, so go on until a round changes nothing."""

@@ -14,21 +14,21 @@ from cchealth.checking.footprint import Footprint
 from cchealth.checking.gate import gated
 from cchealth.checking.inline import is_security, with_comments
 from cchealth.checking.results import CheckResult
-from cchealth.checking.run import Executor, Plan, Progress, boundary_of, plan, run, scenes_of
+from cchealth.checking.run import Executor, Plan, Progress, boundary_of, locate_all, plan, run
 from cchealth.client.value import Client
 from cchealth.files.disk import Disk
 from cchealth.files.system import AnyPath, FileSystem
-from cchealth.loader.survey import Scene
+from cchealth.loader.survey import GivenPath
 from cchealth.rules.findings import Finding, Severity
 from cchealth.rules.registry import all_rules
 from cchealth.syntax.wording import counted
 
 View = Callable[[str], FileSystem]
-"""Gives the files within a scene's boundary: the disk, or an overlay on it."""
+"""Gives the files within a given path's boundary: the disk, or an overlay on it."""
 
 
 class Job(NamedTuple):
-    scenes: tuple[Scene, ...]
+    given_paths: tuple[GivenPath, ...]
     client: Client
     config: Config
     """With the caller's choices in place of the file's."""
@@ -49,10 +49,10 @@ class Job(NamedTuple):
         min_score: float | None = None,
     ) -> Job:
         """`config` and `baseline` are each a file, True for the usual one, or False for none."""
-        scenes = scenes_of(paths or ["."])
-        settings, unused = found_config(scenes) if config is True else (Config(), [])
+        given_paths = locate_all(paths or ["."])
+        settings, unused = found_config(given_paths) if config is True else (Config(), [])
         if not isinstance(config, bool):
-            settings = named_config(os.fspath(config), scenes)
+            settings = named_config(os.fspath(config), given_paths)
         if rubric:
             settings = settings._replace(rubric=choice("rubric", rubric))
         if profile:
@@ -64,17 +64,17 @@ class Job(NamedTuple):
             settings = settings._replace(min_score=score_limit(min_score))
         accepted = settings.baseline if baseline is True else baseline
         notes = [
-            f"{os.path.relpath(path, boundary_of(path, scenes))} is not used: "
+            f"{os.path.relpath(path, boundary_of(path, given_paths))} is not used: "
             "what lies inside a marketplace, "
             "a plugin or another configuration can't set its own rules. `--config` can name it."
             for path in unused
         ]
-        known = Baseline(os.fspath(accepted), scenes) if accepted else None
-        return cls(tuple(scenes), client, settings, known, tuple(notes))
+        known = Baseline(os.fspath(accepted), given_paths) if accepted else None
+        return cls(tuple(given_paths), client, settings, known, tuple(notes))
 
     def plan(self, view: View = Disk) -> Plan:
         return plan(
-            self.scenes, self.client, self.config.options, self.config.rubric, self.config.excludes, view
+            self.given_paths, self.client, self.config.options, self.config.rubric, self.config.excludes, view
         )
 
     def result(
@@ -94,12 +94,12 @@ class Job(NamedTuple):
             for finding in self._with_severities(result.findings)
         ]
         findings, remarks = with_comments(
-            findings, lambda path: view(boundary_of(path, self.scenes)), self.config.inline_suppressions
+            findings, lambda path: view(boundary_of(path, self.given_paths)), self.config.inline_suppressions
         )
         if self.baseline:
             findings = self.baseline.applied(findings)
         notes = [
-            f"{os.path.relpath(at.path, boundary_of(at.path, self.scenes))}:{at.line}: {text}"
+            f"{os.path.relpath(at.path, boundary_of(at.path, self.given_paths))}:{at.line}: {text}"
             for at, text in remarks
         ]
         if (excused := _alarms(result.findings) - _alarms(findings)) > 0:

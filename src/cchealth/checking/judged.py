@@ -11,20 +11,22 @@ from cchealth.files.disk import Disk
 from cchealth.files.system import is_within
 from cchealth.llm.questions import Judge, Question
 from cchealth.loader.reader import Reader
-from cchealth.loader.survey import Scene
+from cchealth.loader.survey import GivenPath
 from cchealth.quality.health.judged import question_on, rescored
 from cchealth.quality.health.results import Health
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.wording import counted
 
 
-def judged(result: CheckResult, scenes: Sequence[Scene], client: Client, judge: Judge) -> CheckResult:
+def judged(
+    result: CheckResult, given_paths: Sequence[GivenPath], client: Client, judge: Judge
+) -> CheckResult:
     """The weakest components are asked about first, in case the budget runs out."""
-    readers = {scene.boundary: Reader(Disk(scene.boundary), client) for scene in scenes}
+    readers = {given.boundary: Reader(Disk(given.boundary), client) for given in given_paths}
     questions: dict[int, Question] = {}
     for position, health in enumerate(result.components):
         if health.kind != "hook":
-            document = readers[boundary_of(health.path, scenes)].markdown(health.path, health.kind)
+            document = readers[boundary_of(health.path, given_paths)].markdown(health.path, health.kind)
             if isinstance(document, Document):
                 questions[position] = question_on(health, document)
     answers = dict(zip(questions, judge.decide(list(questions.values())), strict=True))

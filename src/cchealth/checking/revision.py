@@ -8,7 +8,7 @@ from cchealth.files.disk import Disk
 from cchealth.files.git import at_revision, ignored_paths
 from cchealth.files.overlay import File, Overlay
 from cchealth.files.system import FileSystem, Kind, Unreadable, lineage
-from cchealth.loader.survey import Scene
+from cchealth.loader.survey import GivenPath
 
 _LFS_POINTER = b"version https://git-lfs"
 
@@ -16,12 +16,12 @@ _LFS_POINTER = b"version https://git-lfs"
 class Revision:
     """What git ignores and doesn't track, such as build output, is the same on both sides."""
 
-    def __init__(self, scenes: Sequence[Scene], ref: str) -> None:
+    def __init__(self, given_paths: Sequence[GivenPath], ref: str) -> None:
         self.views: dict[str, Overlay] = {}
         self.changed: list[str] = []
         self.executables: dict[str, bool] = {}
         """Changed files that have a run bit, and whether they had one before."""
-        for boundary in sorted({scene.boundary for scene in scenes}):
+        for boundary in sorted({given.boundary for given in given_paths}):
             now = Disk(boundary)
             changes = at_revision(now, boundary, ref).changes
             ignored = ignored_paths(boundary)

@@ -17,7 +17,7 @@ from cchealth.errors import UsageError
 from cchealth.files.disk import Disk
 from cchealth.files.system import AnyPath, FileSystem, is_within
 from cchealth.loader.reader import Reader
-from cchealth.loader.survey import Scene, scene_of, survey
+from cchealth.loader.survey import GivenPath, locate, survey
 from cchealth.quality.health.results import Health
 from cchealth.rules.findings import Finding
 
@@ -40,24 +40,24 @@ class Plan(NamedTuple):
     excluded: Callable[[str], bool]
 
 
-def scenes_of(paths: Iterable[AnyPath]) -> list[Scene]:
-    """One scene a path, leaving out repeats."""
+def locate_all(paths: Iterable[AnyPath]) -> list[GivenPath]:
+    """Each path in its surroundings, leaving out repeats."""
     disk = Disk()
-    scenes: dict[str, Scene] = {}
+    given_paths: dict[str, GivenPath] = {}
     for path in paths:
         if not disk.exists(absolute := os.path.abspath(path)):
             raise UsageError(f"{os.fspath(path)} doesn't exist.")
-        scene = scene_of(disk, disk.as_stored(absolute))
-        scenes.setdefault(scene.focus, scene)
-    return list(scenes.values())
+        given = locate(disk, disk.as_stored(absolute))
+        given_paths.setdefault(given.focus, given)
+    return list(given_paths.values())
 
 
-def boundary_of(path: str, scenes: Sequence[Scene]) -> str:
-    return next((scene for scene in scenes if is_within(path, scene.boundary)), scenes[0]).boundary
+def boundary_of(path: str, given_paths: Sequence[GivenPath]) -> str:
+    return next((given for given in given_paths if is_within(path, given.boundary)), given_paths[0]).boundary
 
 
 def plan(
-    scenes: Sequence[Scene],
+    given_paths: Sequence[GivenPath],
     client: Client,
     options: RuleOptions,
     rubric: str,
@@ -67,14 +67,14 @@ def plan(
     """`view` gives the files within a boundary: the disk, or an overlay on it."""
     batches: list[Batch] = []
     passed_over: list[str] = []
-    views = {boundary: view(boundary) for boundary in {scene.boundary for scene in scenes}}
-    for scene in scenes:
-        files = views[scene.boundary]
-        found = survey(Reader(files, client), scene, excluded)
+    views = {boundary: view(boundary) for boundary in {given.boundary for given in given_paths}}
+    for given in given_paths:
+        files = views[given.boundary]
+        found = survey(Reader(files, client), given, excluded)
         passed_over += found.passed_over
         for start in range(0, len(found.targets), _TARGETS_A_BATCH):
             targets = found.targets[start : start + _TARGETS_A_BATCH]
-            batches.append(Batch(files, targets, scene.focus, found.neighbours, options, rubric, client))
+            batches.append(Batch(files, targets, given.focus, found.neighbours, options, rubric, client))
     return Plan(tuple(batches), tuple(sorted(set(passed_over))), rubric, excluded)
 
 

@@ -27,12 +27,14 @@ def result_since(job: Job, ref: str, executor: Executor | None, progress: Progre
 
     Both sides are judged by today's configuration.
     """
-    revision = Revision(job.scenes, ref)
+    revision = Revision(job.given_paths, ref)
     before: list[Footprint] = []
     after: list[Footprint] = []
     now = job.result(executor=executor, progress=progress, footprints=after)
-    scenes = tuple(scene for scene in job.scenes if revision.view(scene.boundary).exists(scene.focus))
-    earlier = job._replace(scenes=scenes)
+    given_paths = tuple(
+        given for given in job.given_paths if revision.view(given.boundary).exists(given.focus)
+    )
+    earlier = job._replace(given_paths=given_paths)
     then = earlier.result(revision.view, executor, footprints=before)
     new, fixed = _new_and_fixed(job, then.findings, now.findings, revision)
     is_new = {id(finding) for finding in new}
@@ -58,14 +60,14 @@ def _new_and_fixed(
     job: Job, then: Sequence[Finding], now: Sequence[Finding], revision: Revision
 ) -> tuple[list[Finding], list[Finding]]:
     def likeness(finding: Finding) -> Hashable:
-        return finding.severity, fingerprint(finding, boundary_of(finding.path, job.scenes))
+        return finding.severity, fingerprint(finding, boundary_of(finding.path, job.given_paths))
 
     def in_place(finding: Finding) -> Hashable:
         return finding.path, likeness(finding)
 
     def moved(finding: Finding) -> Hashable:
         """A finding in a file that has gone may be the one in a file that has come."""
-        was_there = revision.view(boundary_of(finding.path, job.scenes)).exists(finding.path)
+        was_there = revision.view(boundary_of(finding.path, job.given_paths)).exists(finding.path)
         stayed = was_there and os.path.lexists(finding.path)
         return id(finding) if stayed else (os.path.basename(finding.path), likeness(finding))
 
@@ -124,9 +126,9 @@ def _executables(job: Job, revision: Revision, after: _Side) -> Iterator[Capabil
     homes = {root for root, _ in _plugins(after)} | {own.home[1] for own in after if own.home}
     for path, ran_before in revision.executables.items():
         is_shipped = any(folder in homes or os.path.basename(folder) == ".claude" for folder in lineage(path))
-        is_checked = any(is_within(path, scene.focus) for scene in job.scenes) and not job.config.excludes(
-            path
-        )
+        is_checked = any(
+            is_within(path, given.focus) for given in job.given_paths
+        ) and not job.config.excludes(path)
         if is_shipped and is_checked:
             yield Capability(
                 "executable", os.path.basename(path), path, 1, "changed" if ran_before else "new"

@@ -39,7 +39,7 @@ class Target(NamedTuple):
     """Set, with the kind `failed`, for a folder that brought out a bug in the survey."""
 
 
-class Scene(NamedTuple):
+class GivenPath(NamedTuple):
     """A path that the user named, in its surroundings."""
 
     focus: str
@@ -56,7 +56,7 @@ class Survey(NamedTuple):
     """Folders of fixtures, templates, other hosts' files and what git or the configuration ignores."""
 
 
-def scene_of(files: FileSystem, path: str) -> Scene:
+def locate(files: FileSystem, path: str) -> GivenPath:
     """`files` has no boundary yet, and is asked only whether a few marker names exist."""
     focus = files.real(path) if files.kind(path) not in (Kind.DANGLING, Kind.LOOP) else path
     folder = anchor = focus if files.is_folder(focus) else os.path.dirname(focus)
@@ -69,19 +69,19 @@ def scene_of(files: FileSystem, path: str) -> Scene:
         elif not in_skill and focus != folder and files.is_file(os.path.join(parent, SKILL_FILE)):
             anchor, in_skill = parent, True
         if files.exists(os.path.join(parent, ".git")):
-            return Scene(focus, anchor, min(parent, anchor, key=len))
-    return Scene(focus, anchor, anchor)
+            return GivenPath(focus, anchor, min(parent, anchor, key=len))
+    return GivenPath(focus, anchor, anchor)
 
 
-def survey(reader: Reader, scene: Scene, excluded: Callable[[str], bool] = lambda _: False) -> Survey:
-    walk = _Walk(reader, scene, excluded)
-    walk.visit(scene.anchor, None, 0)
+def survey(reader: Reader, given: GivenPath, excluded: Callable[[str], bool] = lambda _: False) -> Survey:
+    walk = _Walk(reader, given, excluded)
+    walk.visit(given.anchor, None, 0)
     return walk.result()
 
 
 class _Walk:
-    def __init__(self, reader: Reader, scene: Scene, excluded: Callable[[str], bool]) -> None:
-        self.reader, self.files, self.scene, self.excluded = reader, reader.files, scene, excluded
+    def __init__(self, reader: Reader, given: GivenPath, excluded: Callable[[str], bool]) -> None:
+        self.reader, self.files, self.given, self.excluded = reader, reader.files, given, excluded
         self.targets: list[Target] = []
         self.plugins: dict[str, list[Entry]] = {}
         self.loose: dict[tuple[str, str], list[str]] = {}
@@ -102,7 +102,7 @@ class _Walk:
 
     def visit(self, folder: str, ignore_root: str | None, depth: int) -> None:
         entries = self.files.entries(folder)
-        if ignore_root is None and ".gitignore" in entries and is_within(folder, self.scene.focus):
+        if ignore_root is None and ".gitignore" in entries and is_within(folder, self.given.focus):
             ignore_root = folder
         is_skill = False
         with containing(self.failures, folder):
@@ -114,7 +114,7 @@ class _Walk:
             if name in (".git", ".claude", MANIFEST_FOLDER):
                 continue
             with containing(self.failures, path):
-                if not is_within(self.scene.focus, path):
+                if not is_within(self.given.focus, path):
                     if is_skill and (depth or name in _DOCUMENT_FOLDERS or name in ("examples", "agents")):
                         continue
                     if depth >= NESTING or self._is_foreign(path, name, ignore_root):
@@ -123,7 +123,7 @@ class _Walk:
                 self.visit(path, ignore_root, depth + 1)
 
     def _concerns(self, path: str) -> bool:
-        return is_within(path, self.scene.focus) or is_within(self.scene.focus, path)
+        return is_within(path, self.given.focus) or is_within(self.given.focus, path)
 
     def _is_foreign(self, path: str, name: str, ignore_root: str | None) -> bool:
         if path in self.plugins:
@@ -154,7 +154,7 @@ class _Walk:
             return True
         else:
             self._note_loose_files(folder, entries)
-        is_top = folder == self.scene.anchor
+        is_top = folder == self.given.anchor
         named = (
             _PROJECT_FILES | {".mcp.json", "AGENTS.md", "claude.md", "Claude.md"}
             if is_top
@@ -227,14 +227,14 @@ class _Walk:
         parts = folder.split(os.sep)
         kind = next((part for part in reversed(parts[-3:]) if part in ("agents", "commands")), None)
         if (
-            os.path.dirname(self.scene.focus) == folder
-            and self.scene.focus.endswith(".md")
-            and not self.files.is_folder(self.scene.focus)
+            os.path.dirname(self.given.focus) == folder
+            and self.given.focus.endswith(".md")
+            and not self.files.is_folder(self.given.focus)
         ):
-            if os.path.basename(self.scene.focus) not in (*_PROJECT_FILES, "AGENTS.md"):
-                fields = getattr(self.reader.markdown(self.scene.focus, ""), "fields", ())
+            if os.path.basename(self.given.focus) not in (*_PROJECT_FILES, "AGENTS.md"):
+                fields = getattr(self.reader.markdown(self.given.focus, ""), "fields", ())
                 kind = kind or ("agents" if "name" in fields else "commands")
-                self.loose.setdefault((kind, folder), []).append(self.scene.focus)
+                self.loose.setdefault((kind, folder), []).append(self.given.focus)
         elif kind and not self._in_documents(folder):
             paths = [os.path.join(folder, name) for name in entries if name.endswith(".md")]
             if paths := [path for path in paths if path not in self.claimed]:
@@ -243,7 +243,7 @@ class _Walk:
             for name, entry in entries.items():
                 path = os.path.join(folder, name)
                 is_broken = entry is Kind.LINK and self.files.kind(path) in (*LEADS_NOWHERE, Kind.OUTSIDE)
-                is_flat = name.endswith(".md") and os.path.dirname(folder) == self.scene.focus
+                is_flat = name.endswith(".md") and os.path.dirname(folder) == self.given.focus
                 if is_broken or (is_flat and entry is Kind.FILE):
                     self.loose.setdefault(("skills", folder), []).append(path)
 
@@ -251,9 +251,9 @@ class _Walk:
         manuals = (path for path in lineage(folder) if os.path.basename(path) in ("doc", "docs"))
         owners = (os.path.dirname(path) for path in manuals)
         return any(
-            is_within(owner, self.scene.focus) and MANIFEST_FOLDER in self.files.entries(owner)
+            is_within(owner, self.given.focus) and MANIFEST_FOLDER in self.files.entries(owner)
             for owner in owners
         )
 
     def _in_documents(self, folder: str) -> bool:
-        return not _DOCUMENT_FOLDERS.isdisjoint(folder[len(self.scene.focus) :].split(os.sep))
+        return not _DOCUMENT_FOLDERS.isdisjoint(folder[len(self.given.focus) :].split(os.sep))
