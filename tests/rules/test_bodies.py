@@ -35,6 +35,7 @@ def rules(root, files):
     [
         ("missing-file", "See [leaves](references/leaves.md#green)."),
         ("missing-file", "Read `references/leaves.md` first."),
+        ("missing-file", "Tea is in a clone of the kettle. Read `references/leaves.md` first."),
         ("missing-file", "```bash\npython scripts/steep.py\n```"),
         ("missing-file", "Run `${CLAUDE_SKILL_DIR}/scripts/steep.py`."),
         ("missing-file", 'Run "${CLAUDE_PLUGIN_ROOT}/bin/steep".'),
@@ -76,7 +77,6 @@ def test_caught(tmp_path, rule, body):
         "Use the `other:steep` skill, the `steep` skill, /kit:ceremony, /kit:<name> and GET /api:v1.",
         "See **kit:big-pot**, `kit:big-pot/modules/a`, `kit:sqlite` and Skill(kit:pot-NAME).",
         "Tell the user to run /kit:pour.",
-        "Its files live in a local clone of the kettle project. Read `reference/kettle.md`.",
         "Fill in [the form](.github/form.md). Tasks go in `${CLAUDE_PLUGIN_ROOT}/tasks/`.",
         "```bash\npylint src/\npython scripts/train.py\n```",
         "Brew $ARGUMENTS. It costs $8 a pot.",

@@ -10,7 +10,6 @@ import os
 import re
 import string
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 from cchealth.analysis import illustration
@@ -50,7 +49,6 @@ _OPTIONAL = (
     r"|(?:is|be|auto-?) ?(?:generated|created))\b"
 )
 _SOMEONE_ELSES = r"(?i)\b(?:project|repo|repository|user|target|their|your|upstream|its)(?:'s)?\b|\w's\b"
-_KEPT_ELSEWHERE = r"\b(?:lives?|are|is) in (?:a|the|your) (?:\w+ )?(?:clone|checkout) of\b"
 _PROJECT_COMMAND = r"\n(?:docker build|kubectl|helm) | src/\s"
 _BUNDLE_TITLE = r"(?i)\b(?:resources?|references?|bundled|scripts|assets|supporting files)\b"
 
@@ -231,12 +229,9 @@ class _Finder:
         if re.search(_SOMEONE_ELSES, before[-40:]) or re.match(r"`? (?:in|from|of) ", after):
             return False
         markdown, first = self.document.markdown, relative.removeprefix("./").partition("/")[0]
-        has_folder = self.home.skill and self.files.is_folder(os.path.join(self.home.skill, first))
-        if not has_folder and self._works_elsewhere:
-            return False
         if first.lower() not in _BUNDLE_FOLDERS:
             return True
-        if has_folder:
+        if self.home.skill and self.files.is_folder(os.path.join(self.home.skill, first)):
             # A path handed to a command may be any input.
             is_operand = re.search(r"(?:\.(?:py|sh|js)|--?[\w-]+) +$", before) is not None
             fence = markdown.fence_at(candidate.start)
@@ -251,11 +246,6 @@ class _Finder:
 
     def _builds_a_project(self, fence: Fence) -> bool:
         return re.search(_PROJECT_COMMAND, self.text[slice(*fence.content)]) is not None
-
-    @cached_property
-    def _works_elsewhere(self) -> bool:
-        """Whether the text says that its files are in another repository."""
-        return re.search(_KEPT_ELSEWHERE, self.text) is not None
 
     def _is_lost(self, candidate: _Candidate, base: str, relative: str) -> bool:
         """False for what is built or kept out of git, and for another skill's file named in short."""
