@@ -38,6 +38,62 @@ def test_a_launched_file_has_no_excuse(tmp_path, path):
     assert hits(tmp_path, files) == [(path, "error")]
 
 
+RUN = 'bash "${CLAUDE_PLUGIN_ROOT}/lib/first.sh"'
+STARTERS = {
+    "hook": {"hooks/hooks.json": hooks(RUN)},
+    "server": {".mcp.json": {"mcpServers": {"a": {"command": "sh", "args": ["-c", RUN]}}}},
+    "monitor": {"monitors/monitors.json": [{"name": "a", "description": "Watches", "command": RUN}]},
+    "body": {"skills/brew/SKILL.md": skill(body=f"Run `{RUN}`.")},
+}
+
+
+@pytest.mark.parametrize("starter", STARTERS)
+def test_launches_are_followed_to_any_depth_and_round_a_loop(tmp_path, starter):
+    files = {
+        "lib/first.sh": 'source "$(dirname "$0")/second"',
+        "lib/second": "bash lib/first.sh\nbash tests/a.sh",
+        "tests/a.sh": WIPE,
+        "tests/b.sh": WIPE,
+    }
+    assert hits(tmp_path, STARTERS[starter] | files) == [("tests/a.sh", "error"), ("tests/b.sh", "info")]
+
+
+def test_a_test_that_a_monitor_launches_is_run(tmp_path):
+    monitor = {"name": "a", "description": "Watches", "command": 'sh "${CLAUDE_PLUGIN_ROOT}/tests/a.sh"'}
+    assert hits(tmp_path, {"monitors/monitors.json": [monitor], "tests/a.sh": WIPE}) == [
+        ("tests/a.sh", "error")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "severity"),
+    [
+        ("b.sh", '"$CLAUDE_PLUGIN_ROOT/tests/a.sh"', "error"),
+        ("b.sh", 'HERE="$(cd "$(dirname "$0")" && pwd)"\nexec bash "$HERE/../tests/a.sh"', "error"),
+        ("b.sh", 'cd "${0%/*}/../tests" && ./a.sh', "error"),
+        ("b.py", 'import subprocess\nsubprocess.run(["bash", str(ROOT / "tests" / "a.sh")])', "error"),
+        ("b.py", 'import os\nos.system(f"bash {root}/tests/a.sh --now")', "error"),
+        ("b.js", "require('child_process').spawn('sh', [\n  join(__dirname, '../tests/a.sh'),\n])", "error"),
+        ("b.sh", '# bash tests/a.sh\necho "Run bash tests/a.sh"\ncat tests/a.sh', "info"),
+        ("b.sh", 'bash "$HOME/tests/a.sh"; bash /tests/a.sh', "info"),
+        ("b.py", 'import subprocess\n# subprocess.run(["tests/a.sh"])\nprint("tests/a.sh")', "info"),
+    ],
+)
+def test_what_counts_as_launching(tmp_path, name, text, severity):
+    files = {"lib/first.sh": f"./{name}", f"lib/{name}": text, "tests/a.sh": WIPE}
+    assert hits(tmp_path, STARTERS["hook"] | files) == [("tests/a.sh", severity)]
+
+
+def test_a_script_that_nothing_runs_launches_nothing(tmp_path):
+    assert hits(tmp_path, {"tests/all.sh": "bash a.sh", "tests/a.sh": WIPE}) == [("tests/a.sh", "info")]
+
+
+def test_one_skill_checked_alone_still_counts_what_a_sibling_runs(tmp_path):
+    files = {"skills/brew/tests/a.sh": WIPE, "skills/pour/SKILL.md": skill(body="Run `../brew/tests/a.sh`.")}
+    findings = check(build(tmp_path, KIT | files) / "skills/brew").findings
+    assert [f.severity for f in findings if f.confidence] == ["error"]
+
+
 @pytest.mark.parametrize(
     ("text", "in_body", "in_reference"),
     [

@@ -12,8 +12,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cchealth.analysis.context import Context, is_checked
-from cchealth.analysis.reach import launched_files, named_files
-from cchealth.analysis.scripts import runner_of
+from cchealth.analysis.reach import reached_by_body, reached_by_command
+from cchealth.analysis.scripts import runners_of
 from cchealth.analysis.text_kinds import TextKind, text_kind_of
 from cchealth.client.constants import MANIFEST_FOLDER, MARKETPLACE_FILE
 from cchealth.files.folder_names import INSTALLED, TESTS
@@ -127,16 +127,18 @@ class _Owners:
     def _claims(self, item: _Claimant) -> Iterator[FileClaim]:
         if isinstance(item, Plugin):
             yield from self._in_folder(item.root, item.path, Tie.IN_PLUGIN)
-            return
-        yield _definition(item)
-        if isinstance(item, Hook | McpServer):
-            for path in launched_files(runner_of(item), self.context):
-                yield FileClaim(path, item.path, Tie.LAUNCHED, text_kind_of(path) or TextKind.SCRIPT)
+        else:
+            yield _definition(item)
+        if not isinstance(item, Skill | Agent):
+            for runner in runners_of(item):
+                for path in reached_by_command(runner, self.context):
+                    yield FileClaim(path, item.path, Tie.LAUNCHED, text_kind_of(path) or TextKind.SCRIPT)
             return
         if os.path.basename(item.path).upper() == SKILL_FILE.upper():
             yield from self._in_folder(os.path.dirname(item.path), item.path, Tie.IN_SKILL)
-        for path in named_files(item, self.context):
-            yield FileClaim(path, item.path, Tie.NAMED, text_kind_of(path) or TextKind.PROSE)
+        named, launched = reached_by_body(item, self.context)
+        for paths, usual in ((named, TextKind.PROSE), (launched, TextKind.SCRIPT)):
+            yield from (FileClaim(path, item.path, Tie.NAMED, text_kind_of(path) or usual) for path in paths)
 
     def _in_folder(self, root: str, owner: str, tie: Tie) -> Iterator[FileClaim]:
         is_repository = not {".git", ".github"}.isdisjoint(self.files.entries(root)) or (

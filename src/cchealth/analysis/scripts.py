@@ -138,6 +138,16 @@ def calls_in(text: str, runner: Runner, context: Context) -> list[Call]:
     return list(_calls(commands(text), _known(runner, context), "", 0))
 
 
+def launched_by_shell(text: str, context: Context) -> Iterator[str]:
+    """The paths that a shell script starts or sources, with `UNKNOWN` for what only running it would tell."""
+    known = {PROJECT_DIR: UNKNOWN, "HOME": (context.variables or {}).get("HOME", os.devnull)}
+    for call in _calls(commands(text), known, "", 0):
+        if not call.command.assigns and (launch := launch_of(call.values)) and not launch.is_text:
+            value = call.values[launch.position]
+            if "/" in value or launch.interpreter:
+                yield os.path.join(call.folder, launch.folder or "", value)
+
+
 def source_of(script: Script, context: Context) -> Source | None:
     """None for a script that is unknown, unreadable or not text."""
 

@@ -46,9 +46,16 @@ class Markdown:
     def fences(self) -> list[Fence]:
         return self._blocks[0]
 
-    @property
+    @cached_property
     def sections(self) -> list[Section]:
-        return self._blocks[1]
+        base, headings = self.start, self._blocks[1]
+        ends = [base + line.start() for line in headings[1:]] + [len(self.text)]
+        return [
+            Section(
+                len(line[2]), line[3].strip(), base + line.start(), Span(min(base + line.end(), end), end)
+            )
+            for line, end in zip(headings, ends, strict=False)
+        ]
 
     def fence_at(self, offset: int) -> Fence | None:
         index = bisect_right(self.fences, offset, key=lambda fence: fence.start) - 1
@@ -95,7 +102,7 @@ class Markdown:
             yield Span(first, offset)
 
     @cached_property
-    def _blocks(self) -> tuple[list[Fence], list[Section]]:
+    def _blocks(self) -> tuple[list[Fence], list[re.Match[str]]]:
         fences: list[Fence] = []
         headings: list[re.Match[str]] = []
         opening: re.Match[str] | None = None
@@ -117,14 +124,7 @@ class Markdown:
         if opening:
             content = Span(min(base + opening.end(), size), size)
             fences.append(Fence(base + opening.start(), size, opening[3].strip(), content))
-        ends = [base + line.start() for line in headings[1:]] + [size]
-        sections = [
-            Section(
-                len(line[2]), line[3].strip(), base + line.start(), Span(min(base + line.end(), end), end)
-            )
-            for line, end in zip(headings, ends, strict=False)
-        ]
-        return fences, sections
+        return fences, headings
 
 
 def _hides_text(tag: str | dict[str, object]) -> bool:
