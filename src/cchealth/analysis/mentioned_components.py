@@ -48,9 +48,9 @@ class ComponentMention(NamedTuple):
     """Who names it."""
     at: int | tuple[str]
     """An offset into the text, or a frontmatter key."""
-    target: Skill | Agent | None
+    target: Skill | Agent | None = None
     """None for a built-in too. It may have a `skip`."""
-    missing: bool
+    missing: bool = False
     """It surely doesn't exist. Without a target and without this, it may be installed elsewhere."""
     meant: str | None = None
     """The name that would resolve."""
@@ -63,58 +63,51 @@ class ComponentMention(NamedTuple):
         return document.place(*self.at)
 
 
-class _Named(NamedTuple):
-    written: str
-    kind: str
-    use: MentionedAs
-    at: int | tuple[str]
-
-
 def find_components(component: Skill | Agent, context: Context) -> list[ComponentMention]:
     found: dict[tuple[str, MentionedAs], ComponentMention] = {}
     for named in (*_in_frontmatter(component), *_in_body(component, context)):
         if (named.written, named.use) not in found:
-            mention = _resolved(named, component, context)
+            mention = _resolved(named, context)
             if mention.target is not component and not (mention.missing and _is_example(mention)):
                 found[named.written, named.use] = mention
     return list(found.values())
 
 
-def _in_frontmatter(component: Skill | Agent) -> Iterator[_Named]:
+def _in_frontmatter(component: Skill | Agent) -> Iterator[ComponentMention]:
     fields = component.document.fields
     if isinstance(component, Agent):
         for name in as_tools(fields.get("skills")):
-            yield _Named(name, "skill", MentionedAs.PRELOAD, ("skills",))
+            yield ComponentMention(name, "skill", MentionedAs.PRELOAD, component, ("skills",))
     elif fields.get("context") == "fork" and (name := as_text(fields.get("agent"))):
-        yield _Named(name, "agent", MentionedAs.FORK, ("agent",))
+        yield ComponentMention(name, "agent", MentionedAs.FORK, component, ("agent",))
 
 
-def _in_body(component: Skill | Agent, context: Context) -> Iterator[_Named]:
+def _in_body(component: Skill | Agent, context: Context) -> Iterator[ComponentMention]:
     text, body = component.document.source.text, component.document.body_start
     taken = set()
     for pattern, kind in ((_AGENT_CALL, "agent"), (_SKILL_CALL, "skill")):
         for match in pattern.finditer(text, body):
             taken.add(match.start(1))
-            yield _Named(match[1], kind, MentionedAs.CALL, match.start(1))
+            yield ComponentMention(match[1], kind, MentionedAs.CALL, component, match.start(1))
     for match in _SLASH.finditer(text, body):
         # Any other word after a slash may be a route or a folder.
         if ":" in match[1] or match[1] in _index(context.inventory, context)["skill"]:
             taken.add(match.start(1))
-            yield _Named(match[1], "skill", MentionedAs.NAME, match.start(1))
+            yield ComponentMention(match[1], "skill", MentionedAs.NAME, component, match.start(1))
     for match in _NOUN.finditer(text, body):
         start = text.rfind("`", max(body, match.start() - 100), match.start()) + 1
         if start and start not in taken and re.fullmatch(_NAME, name := text[start : match.start()]):
             taken.add(start)
             kind = "agent" if match[1].endswith("agent") else "skill"
             if match[1] != "command" or name in _index(context.inventory, context)[kind]:
-                yield _Named(name, kind, _use_at(text, start), start)
+                yield ComponentMention(name, kind, _use_at(text, start), component, start)
     for match in _AFTER_COLON.finditer(text, body):
         lead = text[max(0, match.start() - 80) : match.start()]
         plugin = lead[len(lead.rstrip(_NAME_CHARACTERS)) :]
         start = match.start() - len(plugin)
         is_plugin = plugin == component.origin.plugin or plugin in context.neighbours
         if is_plugin and start not in taken and text[start - 1] in " \n`*(\"'":
-            yield _Named(plugin + match[0], "component", _use_at(text, start), start)
+            yield ComponentMention(plugin + match[0], "component", _use_at(text, start), component, start)
 
 
 def _use_at(text: str, start: int) -> MentionedAs:
@@ -126,8 +119,8 @@ def _use_at(text: str, start: int) -> MentionedAs:
     )
 
 
-def _resolved(named: _Named, component: Skill | Agent, context: Context) -> ComponentMention:
-    name, own = named.written, component.origin.plugin
+def _resolved(named: ComponentMention, context: Context) -> ComponentMention:
+    name, own = named.written, named.component.origin.plugin
     prefix, _, rest = name.partition(":")
     theirs = context.plugin_contents(prefix) if rest else None
     index = _index(theirs or context.inventory, context)
@@ -145,7 +138,7 @@ def _resolved(named: _Named, component: Skill | Agent, context: Context) -> Comp
             # No name holds a slash, and only a whole session shows all that is installed.
             meant = _near(name, known)
             missing = "/" in name or context.variables is not None or meant is not None
-    return ComponentMention(name, named.kind, named.use, component, named.at, target, missing, meant)
+    return named._replace(target=target, missing=missing, meant=meant)
 
 
 def _is_other_part(name: str, plugin: str, contents: Inventory, context: Context) -> bool:

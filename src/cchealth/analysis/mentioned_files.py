@@ -17,6 +17,7 @@ from cchealth.analysis.context import Context
 from cchealth.files.folder_names import BUILT, INSTALLED, REFERENCES
 from cchealth.files.limits import MENTIONS
 from cchealth.files.system import LEADS_NOWHERE, Kind, is_within, joined, lineage
+from cchealth.model.components import Agent, Scope, Skill
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.markdown import Fence
 from cchealth.syntax.source import Place, Source, Span
@@ -53,15 +54,6 @@ _PROJECT_COMMAND = r"\n(?:docker build|kubectl|helm) | src/\s"
 _BUNDLE_TITLE = r"(?i)\b(?:resources?|references?|bundled|scripts|assets|supporting files)\b"
 
 
-class ComponentFolders(NamedTuple):
-    """The folders of the component that a document serves. None where it has no such folder."""
-
-    skill: str | None
-    plugin: str | None
-    project: str | None
-    root: str
-
-
 class FileMention(NamedTuple):
     written: str
     path: str
@@ -87,9 +79,9 @@ class _Candidate(NamedTuple):
 
 
 def find_files(
-    document: Document, home: ComponentFolders, context: Context, *, only_pages: bool = False
+    document: Document, component: Skill | Agent, context: Context, *, only_pages: bool = False
 ) -> list[FileMention]:
-    finder = _Finder(document, home, context)
+    finder = _Finder(document, component, context)
     found: dict[str, FileMention] = {}
     candidates = filter(finder.is_page, finder.candidates()) if only_pages else finder.candidates()
     for candidate in sorted(candidates, key=lambda candidate: candidate.start)[:MENTIONS]:
@@ -100,23 +92,28 @@ def find_files(
 
 
 class _Finder:
-    def __init__(self, document: Document, home: ComponentFolders, context: Context) -> None:
-        self.document, self.home, self.context, self.files = document, home, context, context.files
+    def __init__(self, document: Document, component: Skill | Agent, context: Context) -> None:
+        self.document, self.context, self.files = document, context, context.files
+        # The component's folders, or None where it has no such folder.
+        self.root, origin = component.origin.root, component.origin
+        self.skill = os.path.dirname(component.path) if component.kind == "skill" else None
+        self.plugin = self.root if origin.plugin else None
+        self.project = self.root if origin.scope in (Scope.PROJECT, Scope.LOCAL) else None
         self.text = document.source.text
         self.folder = os.path.dirname(document.path)
-        self.near = list(dict.fromkeys(filter(None, (self.folder, home.skill, home.plugin, home.project))))
+        self.near = list(dict.fromkeys(filter(None, (self.folder, self.skill, self.plugin, self.project))))
         self.settled: set[tuple[str | None, str]] = set()
 
     def candidates(self) -> Iterator[_Candidate]:
-        text, body, home = self.text, self.document.body_start, self.home
+        text, body = self.text, self.document.body_start
         for link in _LINK.finditer(text, body):
             target, start = link[link.lastindex or 0], link.start(link.lastindex or 0)
             path = target.partition("#")[0].partition("?")[0]
-            if path.startswith(_BASE_DIR + "/") and home.skill:
-                yield _Candidate(start, Span(start + len(_BASE_DIR) + 1, start + len(path)), home.skill)
+            if path.startswith(_BASE_DIR + "/") and self.skill:
+                yield _Candidate(start, Span(start + len(_BASE_DIR) + 1, start + len(path)), self.skill)
             elif path and ":" not in path and path[0] not in "/~$":
                 yield _Candidate(start, Span(start, start + len(path)), None, is_link=True)
-        anchors = {"SKILL_DIR": home.skill, "PLUGIN_ROOT": home.plugin, "PROJECT_DIR": home.project}
+        anchors = {"SKILL_DIR": self.skill, "PLUGIN_ROOT": self.plugin, "PROJECT_DIR": self.project}
         for match in _VARIABLE.finditer(text, body):
             if (folder := anchors[match[1]]) and not text.startswith(tuple("<{$*["), match.end()):
                 end = match.start(2) + len(match[2].rstrip("."))
@@ -126,8 +123,8 @@ class _Finder:
             lead = text[max(body, dot - _LONGEST_PATH) : dot].rstrip(_PATH_CHARACTERS)
             start = max(body, dot - _LONGEST_PATH) + len(lead)
             if text[start] == "/":
-                if home.skill and lead.endswith(_BASE_DIR):
-                    yield _Candidate(start - len(_BASE_DIR), Span(start + 1, end), home.skill)
+                if self.skill and lead.endswith(_BASE_DIR):
+                    yield _Candidate(start - len(_BASE_DIR), Span(start + 1, end), self.skill)
             elif (start == body or lead[-1:] in _OPENERS) and not lead.endswith("]("):
                 yield _Candidate(start, Span(start, end), None)
 
@@ -162,7 +159,7 @@ class _Finder:
             self.settled.add(key)
             is_file = "/" in relative and self.files.is_file(path)
             return FileMention(written, path, True, self.document.source, span) if is_file else None
-        base = candidate.folder or (self.folder if candidate.is_link else self.home.skill or self.folder)
+        base = candidate.folder or (self.folder if candidate.is_link else self.skill or self.folder)
         if not self._could_ship(candidate, relative) or not self._is_meant(candidate, relative):
             return None
         self.settled.add(key)
@@ -185,7 +182,7 @@ class _Finder:
 
     def _further(self) -> list[str]:
         """Authors also write paths from the top of their repository, or from a folder on the way there."""
-        top = self.files.boundary or self.home.root
+        top = self.files.boundary or self.root
         return self.context.once(
             ("folders above", self.folder),
             lambda: [folder for folder in lineage(self.folder) if is_within(folder, top)][1:],
@@ -196,13 +193,13 @@ class _Finder:
             if relative.endswith("/"):
                 return False  # A folder by itself is talked about, not read.
             # A project's own files come and go, but for those that configure the client.
-            return candidate.folder != self.home.project or relative.startswith(_PROJECT_PARTS)
+            return candidate.folder != self.project or relative.startswith(_PROJECT_PARTS)
         if candidate.is_link and not relative.startswith(".github/"):
             return relative.endswith((".md", "/")) or ("/" in relative and "." in relative.rpartition("/")[2])
         first = relative.removeprefix("./").partition("/")[0].lower()
         if first == "..":
             return relative.endswith(".md") and ("/references/" in relative or relative.endswith("/SKILL.md"))
-        return bool(self.home.skill) and (first in REFERENCES or first in _BUNDLE_FOLDERS)
+        return bool(self.skill) and (first in REFERENCES or first in _BUNDLE_FOLDERS)
 
     def _is_meant(self, candidate: _Candidate, relative: str) -> bool:
         markdown = self.document.markdown
@@ -231,7 +228,7 @@ class _Finder:
         markdown, first = self.document.markdown, relative.removeprefix("./").partition("/")[0]
         if first.lower() not in _BUNDLE_FOLDERS:
             return True
-        if self.home.skill and self.files.is_folder(os.path.join(self.home.skill, first)):
+        if self.skill and self.files.is_folder(os.path.join(self.skill, first)):
             # A path handed to a command may be any input.
             is_operand = re.search(r"(?:\.(?:py|sh|js)|--?[\w-]+) +$", before) is not None
             fence = markdown.fence_at(candidate.start)
@@ -255,9 +252,9 @@ class _Finder:
         parts = relative.split("/")
         if not {*INSTALLED, *BUILT, ".env"}.isdisjoint(parts):
             return False
-        if candidate.folder or candidate.is_link or not self.home.skill:
+        if candidate.folder or candidate.is_link or not self.skill:
             return ".local." not in parts[-1]
-        skills = os.path.dirname(self.home.skill)
+        skills = os.path.dirname(self.skill)
         near = self.text[max(0, candidate.start - _PARAGRAPH) : candidate.span.end + _PARAGRAPH]
         # Going by the words, not by the folders, keeps a large collection linear.
         siblings = self.files.entries(skills)

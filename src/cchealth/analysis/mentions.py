@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import os
-
 from cchealth.analysis.context import Context
 from cchealth.analysis.mentioned_components import ComponentMention, find_components
-from cchealth.analysis.mentioned_files import ComponentFolders, FileMention, find_files
-from cchealth.model.components import Agent, Scope, Skill
+from cchealth.analysis.mentioned_files import FileMention, find_files
+from cchealth.model.components import Agent, Skill
 from cchealth.syntax.frontmatter import Document
 
 __all__ = ["FileMention", "component_mentions", "file_mentions", "may_name", "missing_pages"]
@@ -16,13 +14,13 @@ __all__ = ["FileMention", "component_mentions", "file_mentions", "may_name", "mi
 def file_mentions(component: Skill | Agent, context: Context) -> list[FileMention]:
     """Each file that the body refers to and that can be judged from here, once, in order."""
     return context.once(
-        ("file mentions", component.path), lambda: find_files(component.document, _home(component), context)
+        ("file mentions", component.path), lambda: find_files(component.document, component, context)
     )
 
 
 def missing_pages(reference: Document, skill: Skill, context: Context) -> list[FileMention]:
     """The pages that one of a skill's references points to, and that aren't there."""
-    mentions = find_files(reference, _home(skill), context, only_pages=True)
+    mentions = find_files(reference, skill, context, only_pages=True)
     return [mention for mention in mentions if not mention.exists]
 
 
@@ -38,13 +36,3 @@ def may_name(text: str, relative: str) -> bool:
 def component_mentions(component: Skill | Agent, context: Context) -> list[ComponentMention]:
     """Each skill, command and agent that the frontmatter or the body names, resolved or not."""
     return context.once(("component mentions", component.path), lambda: find_components(component, context))
-
-
-def _home(component: Skill | Agent) -> ComponentFolders:
-    origin = component.origin
-    return ComponentFolders(
-        skill=os.path.dirname(component.path) if component.kind == "skill" else None,
-        plugin=origin.root if origin.plugin else None,
-        project=origin.root if origin.scope in (Scope.PROJECT, Scope.LOCAL) else None,
-        root=origin.root,
-    )

@@ -115,8 +115,9 @@ def runners_of(subject: Hook | McpServer | Plugin) -> list[Runner]:
 def scripts_of(subject: Hook | McpServer | Runner, context: Context) -> tuple[Script, ...]:
     """The scripts that it launches, in order. Programs found on the `PATH` are not among them."""
     runner = runner_of(subject)
-    key = ("scripts", runner.document.path, runner.key)
-    return context.once(key, lambda: tuple(_scripts(runner, context)))
+    return context.once(
+        ("scripts", runner.document.path, runner.key), lambda: tuple(_scripts(runner, context))
+    )
 
 
 def calls_of(runner: Runner, context: Context) -> list[Call]:
