@@ -115,7 +115,7 @@ class Markdown:
                     headings.append(line)
                 elif marks[0] == "~" or "`" not in line[3]:
                     opening = line
-            elif marks and marks.startswith(opening[1]) and not line[3].strip():
+            elif marks and line[0].lstrip("\n \t>").startswith(opening[1]) and not line[3].strip():
                 content = Span(base + opening.end(), base + line.start())
                 fences.append(
                     Fence(base + opening.start(), base + line.end() - 1, opening[3].strip(), content)
