@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from cchealth.analysis.context import Context
 from cchealth.analysis.launchers import SCRIPT_ENDINGS
@@ -12,6 +13,7 @@ from cchealth.analysis.mentions import file_mentions
 from cchealth.analysis.references import text_of
 from cchealth.analysis.scripts import UNKNOWN, Runner, launched_by_shell, scripts_of
 from cchealth.analysis.text_kinds import TextKind, text_kind_of
+from cchealth.files.limits import MENTIONS
 from cchealth.files.system import Kind, is_within, joined, lineage
 from cchealth.model.components import Agent, Skill
 
@@ -82,7 +84,7 @@ def _written_launches(script: str, context: Context) -> Iterator[str]:
     is_shell = name.endswith((".sh", ".bash", ".zsh")) or "." not in name or not text_kind_of(name)
     if is_shell and re.search(_MAY_LAUNCH, text.replace(f" {name}", " ")):
         yield from launched_by_shell(text, context)
-    for ending in re.finditer(_SCRIPT_ENDING, text):
+    for ending in islice(re.finditer(_SCRIPT_ENDING, text), MENTIONS):
         *others, arguments = re.split(
             _STARTS_PROGRAM, text[max(0, ending.start() - _CALL_CHARACTERS) : ending.end()]
         )
