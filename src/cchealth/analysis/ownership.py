@@ -117,7 +117,7 @@ class _Owners:
         claims = (claim for item in items for claim in self._remembered_claims(item))
         for claim in sorted(claims, key=lambda claim: claim.tie):
             first = found.setdefault(real := self.files.real(claim.path), claim)
-            if claim.role is FileRole.USED and first.tie is not Tie.DEFINITION:
+            if claim.role is FileRole.USED and first.role not in (FileRole.USED, FileRole.PRIVATE):
                 found[real] = first._replace(role=FileRole.USED)
         return found
 

@@ -79,10 +79,11 @@ def _followed(scripts: Iterable[str], home: str, context: Context) -> list[str]:
 
 
 def _written_launches(script: str, context: Context) -> Iterator[str]:
-    text = text_of(context.files, script)
     name = os.path.basename(script)
+    # Its own name, in a usage line, launches nothing new.
+    text = text_of(context.files, script).replace(f" {name} ", " ")
     is_shell = name.endswith((".sh", ".bash", ".zsh")) or "." not in name or not text_kind_of(name)
-    if is_shell and re.search(_MAY_LAUNCH, text.replace(f" {name}", " ")):
+    if is_shell and re.search(_MAY_LAUNCH, text):
         yield from launched_by_shell(text, context)
     for ending in islice(re.finditer(_SCRIPT_ENDING, text), MENTIONS):
         *others, arguments = re.split(

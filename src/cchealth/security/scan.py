@@ -46,7 +46,7 @@ class Scan:
     def __init__(self, data: bytes, kind: TextKind) -> None:
         self.source = ScannedText(data, kind)
         self.found: dict[tuple[int, Category], tuple[RawHit, Detector]] = {}
-        for index in _anchors().found_in(data):
+        for index in _anchors().found_in(data) if data else ():
             detector = _DETECTORS[index]
             for hit in detector.find(self.source):
                 self.found.setdefault((hit.start, detector.category), (hit, detector))
