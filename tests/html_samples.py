@@ -84,7 +84,10 @@ def report(name=plain, size=14):
             "start-up",
             Tokens(40),
             bare,
-            (env.LeverStep("Add to", path(n), 2, f"a: {n}\nb: 2"), env.Step("Run", command=f"claude {n}")),
+            (
+                env.LeverStep("Add to", path(n), 2, f"a: {n}\nb: 2"),
+                env.LeverStep("Run", command=f"claude {n}"),
+            ),
         )
         for n in names[4:] + names[:4]
     )
