@@ -17,7 +17,7 @@ from cchealth.files.system import Kind, Unreadable
 from cchealth.model.components import Agent, Hook, McpServer
 from cchealth.model.plugins import Plugin
 from cchealth.security.hits import Category, Confidence, Hit, Purpose
-from cchealth.security.scan import Scan, scan
+from cchealth.security.scan import TextScan, scan
 from cchealth.syntax.scalars import as_strings
 from cchealth.syntax.source import Source
 
@@ -56,7 +56,7 @@ def _review(owner: Owner, context: Context) -> Review:
     return found
 
 
-def _scanned(file: FileClaim, context: Context) -> Scan | Kind | None:
+def _scanned(file: FileClaim, context: Context) -> TextScan | Kind | None:
     """Its scan, or why it can't be read. None if it is clean, or private so that only its commands count."""
     if file.role is FileRole.PRIVATE:
         return None
@@ -65,7 +65,7 @@ def _scanned(file: FileClaim, context: Context) -> Scan | Kind | None:
         data = known.data if known else context.files.read(file.path)
     except Unreadable as error:
         return context.files.why_closed(file.path) if error.kind is Kind.FOLDER else error.kind
-    result = Scan(_text_of(file, data), file.kind)
+    result = TextScan(_text_of(file, data), file.kind)
     return result if result.found else None
 
 

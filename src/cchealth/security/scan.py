@@ -40,7 +40,7 @@ _UNPROVEN = Suspicion(Confidence.UNCERTAIN, "it isn't seen to be run or ordered"
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 
 
-class Scan:
+class TextScan:
     """What the detectors find in a text. It can be weighed later, once the text's purpose is known."""
 
     def __init__(self, data: bytes, kind: TextKind) -> None:
@@ -70,7 +70,7 @@ class Scan:
 
 def scan(data: bytes, kind: TextKind, purpose: Purpose = Purpose.ACTIVE) -> list[Hit]:
     """Every hit in a text, in order."""
-    return list(Scan(data, kind).hits(purpose))
+    return list(TextScan(data, kind).hits(purpose))
 
 
 def _weigh(source: ScannedText, hit: RawHit, detector: Detector, purpose: Purpose) -> Suspicion:
