@@ -1,7 +1,5 @@
 """What a rule can see besides its subject."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from types import MappingProxyType

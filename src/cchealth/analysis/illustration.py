@@ -1,7 +1,5 @@
 """Tells a passage that shows something from one that means it."""
 
-from __future__ import annotations
-
 import re
 
 from cchealth.syntax.markdown import Markdown

@@ -1,7 +1,5 @@
 """Which word of a command line names the script, behind wrappers and interpreters."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Finds the skills, commands and agents that a component names, and resolves them as the client does."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

@@ -4,8 +4,6 @@ A path that exists is a mention wherever it stands. One that doesn't is a mentio
 as a file that ships with the document: not an example, not the user's own, and not one to be created.
 """
 
-from __future__ import annotations
-
 import os
 import re
 import string

@@ -1,7 +1,5 @@
 """What a body refers to: files, and other skills, commands and agents. Each is worked out once a run."""
 
-from __future__ import annotations
-
 from cchealth.analysis.context import Context
 from cchealth.analysis.mentioned_components import ComponentMention, find_components
 from cchealth.analysis.mentioned_files import FileMention, find_files

@@ -1,7 +1,5 @@
 """The files that a component leads the client or the model to, and the scripts that those launch in turn."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Iterator

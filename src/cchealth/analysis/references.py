@@ -1,7 +1,5 @@
 """Which of a skill's files the model can get to from SKILL.md."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from typing import NamedTuple

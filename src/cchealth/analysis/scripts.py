@@ -1,7 +1,5 @@
 """What a hook, a server or a monitor runs: its commands, and the scripts that they launch."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from enum import StrEnum

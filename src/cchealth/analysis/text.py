@@ -1,7 +1,5 @@
 """Measures of a piece of text that hold in any language. Padding and empty headings count for nothing."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import islice

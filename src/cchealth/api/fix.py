@@ -1,7 +1,5 @@
 """`fix`: makes the fixes that are proven on the overlay."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from cchealth.checking.fixes import Fixer

@@ -1,7 +1,5 @@
 """The arguments that `loaded`, `env` and `why` share."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """`loaded`: what the client loads here, and what it skips."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """`review`: which skills are due for review."""
 
-from __future__ import annotations
-
 from datetime import date
 
 from cchealth.assessment.results import ReviewResult

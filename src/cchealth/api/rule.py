@@ -1,7 +1,5 @@
 """`rule`: what each rule checks."""
 
-from __future__ import annotations
-
 from cchealth.errors import UsageError
 from cchealth.rules.explain import Explanation, explain
 from cchealth.rules.registry import all_rules

@@ -1,7 +1,5 @@
 """`why`: why a skill, command, agent, hook or server does or doesn't work."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from cchealth.api.launch import launch_of

@@ -1,7 +1,5 @@
 """Makes automatic proposals on disk, checks and rescores, and takes back what made things worse."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from collections.abc import Collection as Many

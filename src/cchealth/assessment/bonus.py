@@ -1,7 +1,5 @@
 """The bonus for economy with context. It orders equal scores, and never changes a score or a grade."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 
 from cchealth.analysis.page import says_something

@@ -1,7 +1,5 @@
 """A skill against its earlier self: what the score did, and whether anything was lost on the way."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 from collections.abc import Collection as Many

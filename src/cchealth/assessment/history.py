@@ -1,7 +1,5 @@
 """The history of scores, `.cchealth/history.jsonl`: one line a skill a run, only ever appended to."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os

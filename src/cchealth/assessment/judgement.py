@@ -1,7 +1,5 @@
 """The items that take reading. A model's verdict, where there is one, stands in for the offline answer."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from cchealth.assessment.collection import Collection

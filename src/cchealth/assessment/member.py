@@ -1,7 +1,5 @@
 """The reading of one skill, under its collection's profile."""
 
-from __future__ import annotations
-
 import os
 import re
 from functools import cached_property

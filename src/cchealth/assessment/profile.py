@@ -1,7 +1,5 @@
 """A collection's conventions, as data: the markers, sections and shared files that it uses."""
 
-from __future__ import annotations
-
 import os
 import tomllib
 from collections.abc import Collection, Sequence

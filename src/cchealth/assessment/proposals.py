@@ -1,7 +1,5 @@
 """From a skill's gaps to proposals, in the order to carry them out."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 

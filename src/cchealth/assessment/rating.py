@@ -1,7 +1,5 @@
 """From the items' answers to a score. Points are added once; what doesn't apply weighs nothing."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple

@@ -3,8 +3,6 @@
 Paths are absolute, dates are ISO days, and points have one decimal.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from enum import StrEnum
 from typing import NamedTuple

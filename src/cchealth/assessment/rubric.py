@@ -1,7 +1,5 @@
 """The points of each item, and the kinds of proposal."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """One pass of `assess`: from collections to assessments."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 

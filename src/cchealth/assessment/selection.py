@@ -1,7 +1,5 @@
 """From the named paths to collections, and the members of each that were asked about."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date

@@ -1,7 +1,5 @@
 """The sections that a collection's template asks for."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from typing import NamedTuple

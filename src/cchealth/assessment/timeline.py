@@ -1,7 +1,5 @@
 """When files changed: from one `git log` for a whole repository, or else from modification times."""
 
-from __future__ import annotations
-
 import os
 from datetime import date
 from typing import NamedTuple

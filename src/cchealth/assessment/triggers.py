@@ -1,7 +1,5 @@
 """The four triggers that put a skill in the review queue."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta

@@ -1,7 +1,5 @@
 """Changes from the overlay to the disk, and back."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 from collections.abc import Container, Iterator

@@ -1,7 +1,5 @@
 """Changes as a unified diff, with secrets masked."""
 
-from __future__ import annotations
-
 import difflib
 from collections.abc import Iterator
 

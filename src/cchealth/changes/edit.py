@@ -1,7 +1,5 @@
 """An edit as a value, and what it changes."""
 
-from __future__ import annotations
-
 import codecs
 import os
 from collections.abc import Collection, Iterable, Iterator

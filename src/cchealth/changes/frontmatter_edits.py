@@ -1,7 +1,5 @@
 """Minimal changes to frontmatter that keep its comments and layout."""
 
-from __future__ import annotations
-
 from cchealth.changes.edit import Replace
 from cchealth.syntax.frontmatter import Document, Reading
 from cchealth.syntax.source import KeyPath, Span

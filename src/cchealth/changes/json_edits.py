@@ -1,7 +1,5 @@
 """Minimal changes to a JSON file that keep its layout."""
 
-from __future__ import annotations
-
 import json
 
 from cchealth.changes.edit import Replace

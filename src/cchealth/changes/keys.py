@@ -1,7 +1,5 @@
 """Sets and removes keys in a JSON file. All other text stays, and what is new follows the file's layout."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterable

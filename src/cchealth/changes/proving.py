@@ -1,7 +1,5 @@
 """The one loop that keeps, of many edits, those that pass a proof."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 

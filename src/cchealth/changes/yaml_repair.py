@@ -1,7 +1,5 @@
 """Makes frontmatter valid YAML by quoting the values that aren't, with every word kept."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Container, Iterator
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """The baseline file: accepted findings, as paths, rule names and hashes."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections import Counter

@@ -1,7 +1,5 @@
 """`.cchealth.toml` or `[tool.cchealth]`: what it may say. It is data; no code loads from it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection, Mapping, Sequence
 from types import MappingProxyType

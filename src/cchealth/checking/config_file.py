@@ -1,7 +1,5 @@
 """Finds and reads the configuration that governs the checked paths."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Recognises a finding again after its line has moved or its message has been reworded."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,5 @@
 """Finds the fixes that hold up on the overlay, and makes them."""
 
-from __future__ import annotations
-
 import os
 from functools import partial
 

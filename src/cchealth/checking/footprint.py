@@ -1,7 +1,5 @@
 """What the checked files bring to a session: start-up text, permissions and things that run."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterator
 from typing import NamedTuple

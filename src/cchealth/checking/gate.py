@@ -1,7 +1,5 @@
 """Whether a result passes."""
 
-from __future__ import annotations
-
 from cchealth.checking.config import Config
 from cchealth.checking.results import CheckResult
 from cchealth.rules.findings import Severity

@@ -1,7 +1,5 @@
 """Suppression comments: `cchealth: ignore RULE` for the next line, `cchealth: ignore-file RULE` for all."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache

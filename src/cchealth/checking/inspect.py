@@ -1,7 +1,5 @@
 """Loads, checks and scores targets. A batch and its result can cross to another process."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """`check --judge`. Workers score offline; the questions are gathered and asked here, in one process."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from cchealth.checking.results import CheckResult, PluginHealth, weakest_components, weakest_plugins

@@ -1,7 +1,5 @@
 """Whether a set of fixes did only good."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Sequence
 

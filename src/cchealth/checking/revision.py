@@ -1,7 +1,5 @@
 """The checked repositories at an earlier commit, and the files that differ from it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from cchealth.files.disk import Disk

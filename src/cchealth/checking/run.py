@@ -1,7 +1,5 @@
 """One pass of `check`: from the named paths to one result."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """`--since REF`: the same job on an earlier commit, and what differs."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """`cchealth assess`."""
 
-from __future__ import annotations
-
 import argparse
 import gc
 import os

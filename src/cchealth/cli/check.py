@@ -1,7 +1,5 @@
 """`cchealth check`."""
 
-from __future__ import annotations
-
 import argparse
 import os
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """`cchealth config`: stored preferences."""
 
-from __future__ import annotations
-
 import argparse
 import json
 

@@ -1,7 +1,5 @@
 """Gets the environment report to its reader: rendered, checked, saved, and shown or handed to a model."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from datetime import datetime

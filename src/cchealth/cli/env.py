@@ -1,7 +1,5 @@
 """`cchealth env`."""
 
-from __future__ import annotations
-
 import argparse
 import os
 import shlex

@@ -1,7 +1,5 @@
 """`cchealth check --fix` and `--diff`."""
 
-from __future__ import annotations
-
 import argparse
 import os
 import sys

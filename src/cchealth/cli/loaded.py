@@ -1,7 +1,5 @@
 """`cchealth loaded`."""
 
-from __future__ import annotations
-
 import argparse
 
 from cchealth.api.loaded import loaded

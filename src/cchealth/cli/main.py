@@ -1,7 +1,5 @@
 """Picks the command, imports only its module, and turns failures into exit codes."""
 
-from __future__ import annotations
-
 import argparse
 import gc
 import io

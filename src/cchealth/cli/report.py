@@ -1,7 +1,5 @@
 """`cchealth report`: list saved reports, check a page, record where one was published, or clean up."""
 
-from __future__ import annotations
-
 import argparse
 from datetime import UTC, datetime
 

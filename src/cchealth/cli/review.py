@@ -1,7 +1,5 @@
 """`cchealth review`."""
 
-from __future__ import annotations
-
 import argparse
 import os
 

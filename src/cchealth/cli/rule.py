@@ -1,7 +1,5 @@
 """`cchealth rule`."""
 
-from __future__ import annotations
-
 import argparse
 
 from cchealth.api.rule import rule

@@ -1,7 +1,5 @@
 """Results go to stdout or a file, and all else to stderr."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import sys

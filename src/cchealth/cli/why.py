@@ -1,7 +1,5 @@
 """`cchealth why`."""
 
-from __future__ import annotations
-
 import argparse
 
 from cchealth.api.why import why

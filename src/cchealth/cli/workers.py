@@ -1,7 +1,5 @@
 """Worker processes, started only once the work has shown that they will pay."""
 
-from __future__ import annotations
-
 import os
 import signal
 import sys

@@ -1,7 +1,5 @@
 """Puts the report together from its areas."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable
 from datetime import datetime

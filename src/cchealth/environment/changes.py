@@ -1,7 +1,5 @@
 """A saved report's snapshot, and what has changed since the last one."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

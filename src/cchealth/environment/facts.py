@@ -1,7 +1,5 @@
 """Everything that the report is judged from, gathered once."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterator
 from typing import TypeVar

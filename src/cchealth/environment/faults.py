@@ -1,7 +1,5 @@
 """What silently isn't working: the rules' findings, without what they quote of a command or an import."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from cchealth.checking.inline import with_comments

@@ -1,7 +1,5 @@
 """What to do next, most severe first."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 

@@ -1,7 +1,5 @@
 """The report's raw inventory. As in `report.py`, no field can hold a file's content."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from cchealth.environment.tokens import Tokens

@@ -1,7 +1,5 @@
 """A number of tokens, with how it is known."""
 
-from __future__ import annotations
-
 from enum import StrEnum
 from typing import NamedTuple
 

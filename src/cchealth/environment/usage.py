@@ -1,7 +1,5 @@
 """What was used, by the transcripts and the client's own counter."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Mapping
 from datetime import UTC, datetime

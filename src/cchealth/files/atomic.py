@@ -1,7 +1,5 @@
 """Writes that leave a file whole, whatever stops them."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import stat

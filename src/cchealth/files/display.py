@@ -1,7 +1,5 @@
 """Paths as people read them."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from functools import cache

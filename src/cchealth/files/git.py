@@ -3,8 +3,6 @@
 Work-tree commands (`status`, `diff`) would run its filters, so files are compared here, by their hashes.
 """
 
-from __future__ import annotations
-
 import hashlib
 import os
 import subprocess

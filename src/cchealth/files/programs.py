@@ -1,7 +1,5 @@
 """Running one of the user's own programs (Chrome, the client) so that it can never hang cchealth."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import shutil

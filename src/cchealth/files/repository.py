@@ -1,7 +1,5 @@
 """Where a checkout keeps its history, worked out from the files alone."""
 
-from __future__ import annotations
-
 import os
 from typing import NamedTuple
 

@@ -3,8 +3,6 @@
 The client never reads these files, so any common encoding is welcome here.
 """
 
-from __future__ import annotations
-
 import codecs
 import json
 import os

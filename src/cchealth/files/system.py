@@ -1,7 +1,5 @@
 """The interface through which everything is read. Paths are absolute strings."""
 
-from __future__ import annotations
-
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping

@@ -1,7 +1,5 @@
 """Checks a model's answer against what was asked, and keeps inspected text out of its reasons."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections import Counter

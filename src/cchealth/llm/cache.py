@@ -1,7 +1,5 @@
 """A model's answers, kept by content and model: one private file each, without the text that was sent."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 from collections.abc import Mapping

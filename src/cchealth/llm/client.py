@@ -1,7 +1,5 @@
 """One call through the `anthropic` SDK, with every failure put into words. Nothing else imports the SDK."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Mapping
 from typing import Any, NamedTuple

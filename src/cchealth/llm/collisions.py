@@ -1,7 +1,5 @@
 """The question of trigger collisions and its answer, whoever gives it."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 Classification = Literal["DUPLICATE", "OVERLAP"]

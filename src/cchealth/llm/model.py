@@ -1,7 +1,5 @@
 """A Claude model as the judge: batched, cached, and held to a budget."""
 
-from __future__ import annotations
-
 import contextlib
 import math
 import os

@@ -1,7 +1,5 @@
 """Exactly what is sent to a model: the instructions, the form of the answer, and the masked data."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -1,7 +1,5 @@
 """Questions that take reading to answer, and the interface of a model that answers them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 

@@ -1,7 +1,5 @@
 """Agents: from a folder to values."""
 
-from __future__ import annotations
-
 import os
 import unicodedata
 

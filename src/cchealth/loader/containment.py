@@ -1,7 +1,5 @@
 """Keeps a bug in the loader to the one file or plugin that brought it out."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps

@@ -1,7 +1,5 @@
 """Plugins that don't load because another one is missing."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from cchealth.loader.plugins import losses

@@ -1,7 +1,5 @@
 """Which Markdown files the client picks up from a folder of commands, agents or rules."""
 
-from __future__ import annotations
-
 import os
 
 from cchealth.client.constants import UNSEARCHED_FOLDER

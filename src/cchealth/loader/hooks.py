@@ -1,7 +1,5 @@
 """Hook configuration: the handlers that the client keeps, and those that it drops."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cache, reduce
 from operator import getitem

@@ -1,7 +1,5 @@
 """Which plugins a session has: local folders, installed ones and those in a skills folder."""
 
-from __future__ import annotations
-
 import os
 from typing import Any
 

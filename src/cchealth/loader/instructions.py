@@ -1,7 +1,5 @@
 """CLAUDE.md files, rules and their imports."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """The skill listing: each entry's text, and who keeps it when the budget runs out."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A plugin's manifest and marketplace entry: what they declare, and what stops the plugin."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from typing import Any, NamedTuple

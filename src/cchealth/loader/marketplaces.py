@@ -1,7 +1,5 @@
 """A marketplace file and its entries."""
 
-from __future__ import annotations
-
 import os
 from typing import Any
 

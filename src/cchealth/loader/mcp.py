@@ -1,7 +1,5 @@
 """MCP servers: reading their files, and which of them start."""
 
-from __future__ import annotations
-
 import os
 from fnmatch import fnmatchcase
 from typing import Any

@@ -1,7 +1,5 @@
 """Auto memory: where MEMORY.md is, and how much of it loads."""
 
-from __future__ import annotations
-
 import os
 import re
 

@@ -1,7 +1,5 @@
 """Which model a session uses, and its window."""
 
-from __future__ import annotations
-
 from cchealth.client.constants import LONG_SUFFIX
 from cchealth.model.session import Launch, Model
 from cchealth.model.settings import Settings

@@ -1,7 +1,5 @@
 """The order in which the client sorts names: by a dictionary's rules, not by code point."""
 
-from __future__ import annotations
-
 import unicodedata
 
 _PUNCTUATION = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"

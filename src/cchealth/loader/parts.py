@@ -1,7 +1,5 @@
 """A plugin's lesser components: executables, language servers, monitors, output styles and channels."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """A plugin's hooks, from its files and its manifest."""
 
-from __future__ import annotations
-
 import os
 
 from cchealth.client.value import Client

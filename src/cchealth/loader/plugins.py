@@ -1,7 +1,5 @@
 """One plugin folder to its components."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterator
 

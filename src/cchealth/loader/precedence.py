@@ -1,7 +1,5 @@
 """Which of two components with one name, or one file, the client keeps."""
 
-from __future__ import annotations
-
 import os
 from typing import TypeVar
 

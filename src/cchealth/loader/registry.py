@@ -1,7 +1,5 @@
 """The client's records of marketplaces and installed plugins."""
 
-from __future__ import annotations
-
 import os
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The skills, commands and agents of the `.claude` folders that a session sees."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping, Sequence
 

@@ -1,7 +1,5 @@
 """Everything that the client loads when it starts in a folder."""
 
-from __future__ import annotations
-
 import os
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Settings files: which the client reads, which it voids, and how they merge."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from typing import Any

@@ -1,7 +1,5 @@
 """Holds a JSON value against one of the client's shapes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple

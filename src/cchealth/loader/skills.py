@@ -1,7 +1,5 @@
 """Skills and commands: from a folder to values."""
 
-from __future__ import annotations
-
 import os
 import re
 

@@ -1,7 +1,5 @@
 """Files that were meant to load, in places where the client never looks."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """Finds the plugins, marketplaces, projects and loose components in a tree, without loading them."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Mapping
 from typing import NamedTuple

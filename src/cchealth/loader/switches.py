@@ -1,7 +1,5 @@
 """Settings and variables that turn whole kinds of component off."""
 
-from __future__ import annotations
-
 from cchealth.client.value import Client
 from cchealth.model.components import Item, Scope
 from cchealth.model.inventory import Inventory

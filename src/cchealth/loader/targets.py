@@ -1,7 +1,5 @@
 """Loads one surveyed target as the client would, with no home folder and no machine."""
 
-from __future__ import annotations
-
 import os
 
 from cchealth.loader.agents import add_agent

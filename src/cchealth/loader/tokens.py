@@ -1,7 +1,5 @@
 """Token estimates. Only the client can measure them, with `/context`."""
 
-from __future__ import annotations
-
 import re
 
 # Hangul, kana, Han and full-width forms. Each of these takes about a token of its own.

@@ -1,7 +1,5 @@
 """Whether a plugin's version lies in a dependency's range, as npm spells ranges."""
 
-from __future__ import annotations
-
 import re
 
 _VERSION = re.compile(r"v?(\d{1,9})\.(\d{1,9})\.(\d{1,9})")

@@ -1,7 +1,5 @@
 """What a finding or a skip is about, apart from how it is worded."""
 
-from __future__ import annotations
-
 from cchealth.syntax.source import KeyPath
 
 Argument = str | KeyPath

@@ -1,7 +1,5 @@
 """Skills, commands, agents, hooks and servers. Each has a `skip` when the client doesn't load it."""
 
-from __future__ import annotations
-
 import re
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeVar

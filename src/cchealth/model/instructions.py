@@ -1,7 +1,5 @@
 """Instruction files, rules and memory."""
 
-from __future__ import annotations
-
 from enum import StrEnum
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The kinds of thing that the client loads. Code that treats them alike goes through these tables."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 

@@ -1,7 +1,5 @@
 """Plugins and marketplaces."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 

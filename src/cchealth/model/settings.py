@@ -1,7 +1,5 @@
 """Settings files, and the settings in effect."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 

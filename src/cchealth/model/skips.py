@@ -1,7 +1,5 @@
 """What the client passes over, and why."""
 
-from __future__ import annotations
-
 from enum import StrEnum
 from typing import NamedTuple
 

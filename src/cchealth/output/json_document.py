@@ -1,7 +1,5 @@
 """JSON documents. Their schemas are in `cchealth/schemas`."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from typing import Any

@@ -1,7 +1,5 @@
 """Pieces of GitHub-flavoured Markdown. Inspected text can't become a link, a tag, an image or a mention."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 

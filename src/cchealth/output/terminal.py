@@ -1,7 +1,5 @@
 """Lines of styled text for a terminal. Inspected text can't move the cursor or set a colour."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

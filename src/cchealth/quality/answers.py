@@ -1,7 +1,5 @@
 """What every check and item gives: the facts that cost or earn its points, each with its place."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What a model that judges collisions is given (the inventory), and what it hands back (the verdict)."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterable

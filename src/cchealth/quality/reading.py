@@ -1,7 +1,5 @@
 """The one reading of a skill, agent or command. The health score and the assessment both ask it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from functools import cached_property

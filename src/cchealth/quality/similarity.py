@@ -1,7 +1,5 @@
 """TF-IDF similarity between short texts, without comparing all pairs."""
 
-from __future__ import annotations
-
 import math
 import re
 import unicodedata

@@ -1,7 +1,5 @@
 """Runs the rules over an inventory."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache, partial
 from typing import Any

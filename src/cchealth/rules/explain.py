@@ -7,8 +7,6 @@ before the colon describes a file that text can't: `(executable)`, `(link to PAT
 frontmatter, so that only the body needs writing, and only where it matters.
 """
 
-from __future__ import annotations
-
 import inspect
 import re
 import textwrap

@@ -1,7 +1,5 @@
 """Files that the client can't read, or looks for elsewhere."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """CLAUDE.md files, their imports, and rules."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """MCP servers that don't start, and tool names that miss them."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The `@rule` decorator and the list of all rules."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import import_module
@@ -75,9 +73,8 @@ def rule(
     """
 
     def register(check: _Check) -> _Check:
-        annotation = str(check.__annotations__.get(check.__code__.co_varnames[0]))
-        aliased = get_args(check.__globals__.get(annotation))
-        kinds = [kind.__name__ for kind in aliased] or annotation.split(" | ")
+        annotation = check.__annotations__.get(check.__code__.co_varnames[0])
+        kinds = [getattr(kind, "__name__", repr(kind)) for kind in get_args(annotation) or (annotation,)]
         if unknown := set(kinds) - _SUBJECTS:
             raise TypeError(f"The rule `{name}` would never run: no subject is a {named(unknown, 'or')}.")
         if ("Skip" in kinds) != bool(causes):

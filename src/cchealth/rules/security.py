@@ -1,7 +1,5 @@
 """The security scan as rules: one a category, and one for what it couldn't read."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from cchealth.analysis.context import Context

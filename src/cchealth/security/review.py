@@ -1,7 +1,5 @@
 """Scans the files of one owner, and weighs each hit by the part that its file plays."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex

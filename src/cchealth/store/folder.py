@@ -1,7 +1,5 @@
 """Where cchealth keeps its own files, and the versioned JSON that they are written in."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """Stored preferences: what `cchealth config` keeps."""
 
-from __future__ import annotations
-
 import os
 from typing import NamedTuple
 

@@ -4,8 +4,6 @@ A day's reports for one project share a stem, `<date>-context-health-visual`; a 
 day gets `-2`, and so on. `<stem>.json` is the snapshot, which also says whose the stem is.
 """
 
-from __future__ import annotations
-
 import contextlib
 import itertools
 import os

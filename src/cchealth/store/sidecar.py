@@ -1,7 +1,5 @@
 """The record, kept beside a report, of where it was published as an Artifact."""
 
-from __future__ import annotations
-
 import os
 import re
 from datetime import UTC, datetime

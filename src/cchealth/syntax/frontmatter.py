@@ -1,7 +1,5 @@
 """Markdown with frontmatter, read as leniently as the client reads it."""
 
-from __future__ import annotations
-
 import re
 from enum import StrEnum
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Path patterns with `*`, `**`, `?`, classes, braces and `@(a|b)`."""
 
-from __future__ import annotations
-
 import os
 import re
 from functools import lru_cache

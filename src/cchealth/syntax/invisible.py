@@ -1,7 +1,5 @@
 """Characters that show nothing, which the client keeps away from the model."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from itertools import groupby

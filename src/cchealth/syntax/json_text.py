@@ -1,7 +1,5 @@
 """Strict JSON, with positions on demand and an account of what is wrong with a file that isn't."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The structure of Markdown text. Each view is worked out on first use; offsets count characters."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Syntax errors in Python source, whichever version of Python runs it."""
 
-from __future__ import annotations
-
 import re
 
 # A line that a later Python may accept: nested f-strings, t-strings, type parameters, bare exception lists,

@@ -1,7 +1,5 @@
 """How the client, a JavaScript program, reads loosely typed values."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

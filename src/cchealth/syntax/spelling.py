@@ -1,7 +1,5 @@
 """Near misses: names that were surely meant as a known one."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 

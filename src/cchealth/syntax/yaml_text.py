@@ -1,7 +1,5 @@
 """YAML 1.2 to plain values, within limits, with the line of every key."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Freshness: whether the skill has kept up with its collection."""
 
-from __future__ import annotations
-
 import re
 from itertools import islice
 

@@ -1,7 +1,5 @@
 """Integration: whether the skill fits with the others."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from cchealth.assessment.collection import Collection

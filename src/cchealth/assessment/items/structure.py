@@ -1,7 +1,5 @@
 """Structure: whether the skill and all that it needs can be found and read."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """Activity: whether the skill is told to leave a record of its work."""
 
-from __future__ import annotations
-
 from cchealth.assessment.collection import Collection
 from cchealth.assessment.member import CollectionMember
 from cchealth.changes.edit import Edit, Replace

@@ -1,7 +1,5 @@
 """Structure and content: whether it has the summary, the labels and the shared files that the hub expects."""
 
-from __future__ import annotations
-
 import re
 
 from cchealth.analysis.page import says_something

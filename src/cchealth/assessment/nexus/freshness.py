@@ -1,7 +1,5 @@
 """Freshness: whether the skill agrees with the roster, and its partners still exist."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import islice

@@ -1,7 +1,5 @@
 """The partner graph: who declares whom, and whether the other end agrees."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 

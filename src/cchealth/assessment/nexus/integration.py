@@ -1,7 +1,5 @@
 """Integration: whether its declared partners, flows and handoffs hold."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Reads the declarations of a Nexus skill, in the older spelling and the newer."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cache

@@ -1,7 +1,5 @@
 """§3 Descriptions: the skill listing against its budget."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from cchealth.client.constants import DOCS

@@ -1,7 +1,5 @@
 """§6 Hooks."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from collections.abc import Iterable

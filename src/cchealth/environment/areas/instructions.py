@@ -1,7 +1,5 @@
 """§8 Instructions and memory."""
 
-from __future__ import annotations
-
 import os
 from collections import deque
 from collections.abc import Iterator

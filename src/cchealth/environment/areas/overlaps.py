@@ -1,7 +1,5 @@
 """§5 Trigger collisions."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 

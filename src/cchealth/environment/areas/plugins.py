@@ -1,7 +1,5 @@
 """§1 Inventory and §10 Plugin components."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,5 @@
 """§9 Security."""
 
-from __future__ import annotations
-
 from cchealth.environment.areas.hooks import ranked
 from cchealth.environment.facts import Facts
 from cchealth.environment.faults import Faults

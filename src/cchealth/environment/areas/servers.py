@@ -1,7 +1,5 @@
 """§7 MCP: the servers, and when tool schemas load."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 

@@ -1,7 +1,5 @@
 """The skills one by one, §4a Body size and §4b After compaction."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from cchealth.client.constants import DOCS

@@ -1,7 +1,5 @@
 """§2 Start-up context: the bill."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator
 

@@ -1,7 +1,5 @@
 """The client's `/context` output, in any of its forms, as one value."""
 
-from __future__ import annotations
-
 import re
 from typing import Literal, NamedTuple
 

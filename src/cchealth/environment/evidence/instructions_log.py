@@ -1,7 +1,5 @@
 """The InstructionsLoaded hook: a command line that logs it, and reading the log back."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

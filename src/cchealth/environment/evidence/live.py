@@ -1,7 +1,5 @@
 """`--live`: ask the user's own client for `/context`."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from cchealth.environment.evidence.context import ContextUsage, NoContext, parse_context

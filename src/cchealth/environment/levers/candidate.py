@@ -1,7 +1,5 @@
 """A lever before its effect is known, and the tasks that several of them share."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Sequence

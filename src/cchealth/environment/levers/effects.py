@@ -1,7 +1,5 @@
 """Loads the environment again with each lever's edit made, and ranks what that gains."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import partial
 

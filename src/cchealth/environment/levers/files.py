@@ -1,7 +1,5 @@
 """Levers on instructions, rules, skill bodies and tool schemas."""
 
-from __future__ import annotations
-
 import os
 
 from cchealth.changes.edit import Replace

@@ -1,7 +1,5 @@
 """Levers on the skill listing."""
 
-from __future__ import annotations
-
 import math
 import shlex
 from datetime import datetime

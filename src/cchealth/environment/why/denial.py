@@ -1,7 +1,5 @@
 """The deny rule, if any, that keeps the model from a skill, an agent or a server."""
 
-from __future__ import annotations
-
 from fnmatch import fnmatchcase
 
 from cchealth.model.components import server_key

@@ -1,7 +1,5 @@
 """Finds what a name could mean, among what loads and what doesn't."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The steps that only a skill or a command has."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from cchealth.environment.facts import Facts

@@ -1,7 +1,5 @@
 """The steps of one thing's way to the model, up to the one that drops it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """`assess` as JSON."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from cchealth.assessment.results import AssessResult, Evidence, ScoredItem, SkillAssessment, SkillProposal

@@ -1,7 +1,5 @@
 """`assess` as Markdown, for a pull request or an issue."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from cchealth.assessment.results import PART_MAXIMA, AssessResult, SkillAssessment

@@ -1,7 +1,5 @@
 """`assess` as a page: the ranking, and one chosen skill at a time in full."""
 
-from __future__ import annotations
-
 import os
 from collections import defaultdict
 from typing import NamedTuple

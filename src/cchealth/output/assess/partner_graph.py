@@ -1,7 +1,5 @@
 """One skill in the middle of a three by three grid, with its partners around it."""
 
-from __future__ import annotations
-
 import math
 import textwrap
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """`assess` for a terminal: which skill to improve next, and how."""
 
-from __future__ import annotations
-
 import os
 import shlex
 

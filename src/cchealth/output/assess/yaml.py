@@ -1,7 +1,5 @@
 """`assess` as YAML: a HEALTH_SCORE_REPORT and an ENHANCEMENT_PROPOSAL for each skill."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import yaml

@@ -1,7 +1,5 @@
 """The grade as an SVG badge. It holds no inspected text."""
 
-from __future__ import annotations
-
 from cchealth.checking.results import CheckResult
 
 _LABEL = "cchealth"

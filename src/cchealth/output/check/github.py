@@ -1,7 +1,5 @@
 """`check` as GitHub workflow commands, which annotate a pull request's lines."""
 
-from __future__ import annotations
-
 from cchealth.checking.results import CheckResult
 from cchealth.files.system import relative
 from cchealth.output.check.wording import headline, shown, unbumped

@@ -1,7 +1,5 @@
 """`check` as JSON."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from typing import Any
 

@@ -1,7 +1,5 @@
 """`check` as Markdown that fits a pull-request comment, however much was found."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from cchealth.checking.results import ChangesSince, CheckResult

@@ -1,7 +1,5 @@
 """`check` as a page. It quotes no source line."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 

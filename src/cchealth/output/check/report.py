@@ -1,7 +1,5 @@
 """`check` as the classic health analysis report."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from cchealth.checking.results import CheckResult

@@ -1,7 +1,5 @@
 """`check` as SARIF 2.1.0, for code scanning."""
 
-from __future__ import annotations
-
 import json
 import os
 from typing import Any

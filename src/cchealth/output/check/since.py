@@ -1,7 +1,5 @@
 """`check --since` for the terminal: only what changed."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from cchealth.checking.results import CheckResult

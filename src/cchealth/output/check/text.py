@@ -1,7 +1,5 @@
 """`check` for the terminal: what is broken, then grades, then how much was checked."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise

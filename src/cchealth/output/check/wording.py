@@ -1,7 +1,5 @@
 """Sentences that several formats of `check` share. Names stand in backticks."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from cchealth.checking.results import Capability, ChangesSince, CheckResult, ScoreChange, Unbumped

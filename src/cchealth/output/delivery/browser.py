@@ -1,7 +1,5 @@
 """`--open`: show a saved page in the user's browser."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 import sys

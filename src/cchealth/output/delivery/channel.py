@@ -1,7 +1,5 @@
 """Which form a report takes, and where it goes. A flag beats the config, which beats the default."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from cchealth.store.preferences import Preferences

@@ -4,8 +4,6 @@ It has one place on every system, because a skill's `allowed-tools` must name it
 won't do: the client asks before each write there, as it does for a here-document that holds JSON.
 """
 
-from __future__ import annotations
-
 import contextlib
 import os
 import re

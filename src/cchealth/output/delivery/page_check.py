@@ -1,7 +1,5 @@
 """Checks that a report page is self-contained and finished."""
 
-from __future__ import annotations
-
 import os
 import re
 from html.parser import HTMLParser

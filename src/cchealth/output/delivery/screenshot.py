@@ -1,7 +1,5 @@
 """`--screenshot`: a PNG of a saved page, by the user's Chrome."""
 
-from __future__ import annotations
-
 import os
 import tempfile
 from collections.abc import Mapping

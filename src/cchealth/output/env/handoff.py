@@ -1,7 +1,5 @@
 """`env --handoff`: what was saved and what is left to do, for the model that drives the command."""
 
-from __future__ import annotations
-
 import shlex
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The strongest collisions as a small matrix."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

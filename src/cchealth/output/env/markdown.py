@@ -1,7 +1,5 @@
 """The environment report as Markdown, under 200 lines at any size."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from cchealth.environment.report import Area, Lever, Recommendation, Report

@@ -1,7 +1,5 @@
 """The environment report as a dashboard, or as the fragment for an Artifact."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 

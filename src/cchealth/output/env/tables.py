@@ -1,7 +1,5 @@
 """Each area's details as rows of plain text, the most telling first."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The environment report on one screen."""
 
-from __future__ import annotations
-
 from cchealth.environment.report import Lever, Recommendation, Report
 from cchealth.environment.scan import Fault
 from cchealth.output.env.tables import tables_of

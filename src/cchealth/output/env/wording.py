@@ -1,7 +1,5 @@
 """Phrases that the environment report's formats share."""
 
-from __future__ import annotations
-
 from cchealth.environment.report import Cost, Report
 from cchealth.environment.tokens import Basis, Tokens
 from cchealth.files.display import familiar

@@ -1,7 +1,5 @@
 """Fills a template. Inspected text stays text, and the page may run no script but its own."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """`loaded` for the terminal."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from cchealth.api.loaded import Loaded, LoadedAgent, LoadedSkill, Skipped

@@ -1,7 +1,5 @@
 """`review` as JSON."""
 
-from __future__ import annotations
-
 from cchealth.assessment.results import ReviewResult
 from cchealth.files.display import shown_from
 from cchealth.output.assess.json import proposal_fields

@@ -1,7 +1,5 @@
 """`review` as Markdown, for a weekly issue."""
 
-from __future__ import annotations
-
 from cchealth.assessment.results import ReviewResult
 from cchealth.output.markdown import code, document, prose, table
 from cchealth.syntax.wording import counted

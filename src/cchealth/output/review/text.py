@@ -1,7 +1,5 @@
 """`review` for a terminal."""
 
-from __future__ import annotations
-
 from cchealth.assessment.results import ReviewResult, Trigger
 from cchealth.files.display import shown_from
 from cchealth.output.assess.text import graded, proposal_lines, short_names

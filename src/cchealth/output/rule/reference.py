@@ -1,7 +1,5 @@
 """Rule explanations for the terminal and as the Markdown reference."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import groupby
 

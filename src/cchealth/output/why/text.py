@@ -1,7 +1,5 @@
 """`why` for a terminal: a line a step."""
 
-from __future__ import annotations
-
 from cchealth.environment.why.results import StepOutcome, Trace, Why
 from cchealth.files.display import familiar
 from cchealth.output.terminal import Terminal

@@ -1,7 +1,5 @@
 """The default checks of skills, agents and commands. One that gives None leaves the answer to its topic."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """What the rules have found, looked up by component. Scores don't work it out a second time."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum

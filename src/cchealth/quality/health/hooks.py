@@ -1,7 +1,5 @@
 """The checklist and the suitability of a hook configuration. Nothing here takes reading."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from cchealth.analysis.scripts import scripts_of

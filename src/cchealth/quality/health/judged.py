@@ -1,7 +1,5 @@
 """Lets a model decide the checks that take reading. Facts and the cap stay as they are."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from cchealth.llm.questions import Question, Verdict

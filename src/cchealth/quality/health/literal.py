@@ -1,7 +1,5 @@
 """`--rubric literal`: the checks that it takes to the letter, where the default goes by their purpose."""
 
-from __future__ import annotations
-
 import os
 import re
 

@@ -1,7 +1,5 @@
 """A component's health, as plain values."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 

@@ -1,7 +1,5 @@
 """Who decides each check of a skill, agent or command, under either rubric."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Scores each component of an inventory."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Whether a component fits beside the others of its kind."""
 
-from __future__ import annotations
-
 from cchealth.llm.collisions import CollisionEntry
 from cchealth.model.inventory import Inventory
 from cchealth.quality.answers import Answer, fail

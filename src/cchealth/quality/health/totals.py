@@ -1,7 +1,5 @@
 """From answers to checks, and from those to a score, a grade and a suitability verdict."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import lru_cache
 

@@ -1,7 +1,5 @@
 """Whether the body has what its kind needs: by its structure and, where it is English, by its wording."""
 
-from __future__ import annotations
-
 import re
 from itertools import islice
 

@@ -1,7 +1,5 @@
 """The wording that the heuristics listen for: lower-case phrases, each matched at the start of a word."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from cchealth.analysis.page import Page

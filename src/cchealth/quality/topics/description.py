@@ -1,7 +1,5 @@
 """Whether the description lets the model choose well."""
 
-from __future__ import annotations
-
 import re
 
 from cchealth.analysis.text import clauses, is_english

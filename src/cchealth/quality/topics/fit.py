@@ -1,7 +1,5 @@
 """Suitability: focus, name, kind, and whether the declarations match the body."""
 
-from __future__ import annotations
-
 import re
 
 from cchealth.analysis.text import is_english, is_substantive, words

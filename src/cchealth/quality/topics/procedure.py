@@ -1,7 +1,5 @@
 """Whether the body can be acted on: its limits, knowledge, steps, inputs and outputs."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from itertools import islice

@@ -1,7 +1,5 @@
 """One question about a component, for the heuristics and for a model."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The files, skills and agents that a body refers to."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 

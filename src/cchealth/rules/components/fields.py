@@ -1,7 +1,5 @@
 """Frontmatter values that keep a component from being found, chosen or run as meant."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Frontmatter that the client loses, cuts short or has to repair."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

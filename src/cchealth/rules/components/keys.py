@@ -1,7 +1,5 @@
 """Keys that the client ignores although their author meant something by them."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 

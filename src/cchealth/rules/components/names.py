@@ -1,7 +1,5 @@
 """Two things with one name."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from cchealth.analysis.context import Context

@@ -1,7 +1,5 @@
 """The limits of the open Agent Skills specification, under `--profile agentskills`."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """What the client replaces or runs in a body before the model sees it, and what it doesn't."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

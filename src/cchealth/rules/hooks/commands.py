@@ -1,7 +1,5 @@
 """Commands that start, and then don't do what their author expects."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Hooks that the client drops as it reads them."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Iterator

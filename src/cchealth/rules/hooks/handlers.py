@@ -1,7 +1,5 @@
 """Handlers that load, and then don't do what they say."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Matchers that match nothing, or that nothing reads."""
 
-from __future__ import annotations
-
 import re
 import warnings
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Paths in commands that work on one machine, or from one folder."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Scripts that a hook or a server names, and that can't run."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Plugin manifests, their paths and their dependencies."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Marketplaces and their entries."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """A plugin's options, language servers, monitors, channels and executables."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable, Iterator

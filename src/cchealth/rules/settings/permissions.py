@@ -1,7 +1,5 @@
 """Permission rules that the client drops, or that can never apply."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

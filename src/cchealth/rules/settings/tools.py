@@ -1,7 +1,5 @@
 """Tool names in agents, skills and settings."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Settings that void their file or have no effect."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from cchealth.analysis.context import Context
