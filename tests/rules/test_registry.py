@@ -6,7 +6,8 @@ import pytest
 from trees import cli
 
 import cchealth.rules
-from cchealth.model.skips import Cause
+from cchealth.model.components import Skill
+from cchealth.model.skips import Cause, Skip
 from cchealth.rules.findings import Severity
 from cchealth.rules.registry import FAMILIES, rule
 
@@ -14,10 +15,10 @@ from cchealth.rules.registry import FAMILIES, rule
 @pytest.mark.parametrize(
     ("annotation", "causes", "complaint"),
     [
-        ("Skill | Command", (), "no subject is a `Command`"),
+        (Skill | Path, (), "no subject is a `Path`"),
         (None, (), "no subject is a `None`"),
-        ("Skip", (), "needs both"),
-        ("Skill", (Cause.SHADOWED,), "needs both"),
+        (Skip, (), "needs both"),
+        (Skill, (Cause.SHADOWED,), "needs both"),
     ],
 )
 def test_a_rule_that_would_never_run_is_refused(annotation, causes, complaint):
