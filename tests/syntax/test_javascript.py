@@ -61,5 +61,5 @@ def test_what_only_running_would_tell(expression):
 def test_an_error_is_placed_by_characters():
     text = "const tea = '抹茶'\nconst cups: number = 2\n"
     start = javascript.span_of(javascript.first_error(javascript.parse(text)), text).start
-    assert text[start:].startswith(": number")
+    assert text[start:].startswith("cups: number")
     assert javascript.first_error(javascript.parse("await brew()\nreturn 1")) is None
