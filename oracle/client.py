@@ -63,6 +63,7 @@ class Client:
         _StubApi.model = model
         self._server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), _StubApi)
         threading.Thread(target=self._server.serve_forever, daemon=True).start()
+        self.port = self._server.server_port
 
     def run(self, case: Case, root: Path) -> dict[str, Any]:
         """The client's events, its requests to the API and its debug log."""
@@ -95,7 +96,8 @@ class Client:
             encoding="utf-8",
             timeout=120,
         )
-        if done.returncode:
+        # In auto mode it ends with an error once the stub has failed it as a classifier.
+        if done.returncode and "auto_mode_unchecked" not in done.stdout:
             raise RuntimeError(f"the client failed: {done.stderr or done.stdout[-500:]}")
         return done.stdout
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from cchealth.api.review import review
     from cchealth.api.rule import rule
     from cchealth.api.why import why
+    from cchealth.api.would import would
     from cchealth.errors import UsageError
     from cchealth.llm.model import ModelJudge
     from cchealth.model.session import Machine
@@ -33,6 +34,7 @@ __all__ = [
     "review",
     "rule",
     "why",
+    "would",
 ]
 
 # Imported on first use, so that one command never pays for another's start-up.
@@ -48,6 +50,7 @@ _HOMES = {
     "review": "api.review",
     "rule": "api.rule",
     "why": "api.why",
+    "would": "api.would",
 }
 
 

@@ -132,6 +132,7 @@ def test_the_public_api_is_small_and_documented():
             "review",
             "rule",
             "why",
+            "would",
         )
     ]
     assert all(getattr(cchealth, name).__doc__ for name in cchealth.__all__)

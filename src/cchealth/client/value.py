@@ -9,7 +9,9 @@ from cchealth.client.limits import Limits
 from cchealth.client.listing import ListingFacts
 from cchealth.client.mcp import McpFacts
 from cchealth.client.models import ModelFacts
+from cchealth.client.permissions import PermissionFacts
 from cchealth.client.plugins import PluginFacts
+from cchealth.client.programs import ProgramFacts
 from cchealth.client.settings import SettingsFacts
 from cchealth.client.tools import ToolFacts
 
@@ -25,6 +27,8 @@ class Client(NamedTuple):
     listing: ListingFacts = ListingFacts()
     mcp: McpFacts = McpFacts()
     models: ModelFacts = ModelFacts()
+    permissions: PermissionFacts = PermissionFacts()
     plugins: PluginFacts = PluginFacts()
+    programs: ProgramFacts = ProgramFacts()
     settings: SettingsFacts = SettingsFacts()
     tools: ToolFacts = ToolFacts()

@@ -90,7 +90,7 @@ def commands(text: str) -> list[Command]:
     return _simple_commands(text) if _is_simple(text) else _parsed_commands(text)
 
 
-def _is_too_much(text: str) -> bool:
+def is_too_much(text: str) -> bool:
     if len(text) > _LONGEST_TEXT or text.count("|") > _MOST_PIPES:
         return True
     rescanned = sum(len(run) * sum(map(run.count, "()[]<>|")) for run in text.split() if len(run) > 100)
@@ -117,7 +117,7 @@ def _simple_commands(text: str) -> list[Command]:
 
 def _parsed_commands(text: str) -> list[Command]:
     data = text.encode("utf-8", "replace")
-    if _is_too_much(text) or (root := _parsed(data)).has_error:
+    if is_too_much(text) or (root := parsed(data)).has_error:
         return []
     found = []
     for node, around in _walk(root):
@@ -126,12 +126,12 @@ def _parsed_commands(text: str) -> list[Command]:
             found.append(around._replace(words=tuple(_word(part, data) for part in parts)))
         elif node.type == "test_command":
             found.append(
-                around._replace(words=(Word((Piece("["),)), Word((Piece(_text(node), computed=True),))))
+                around._replace(words=(Word((Piece("["),)), Word((Piece(node_text(node), computed=True),))))
             )
         elif node.type == "variable_assignment":
             value = node.child_by_field_name("value")
             word = Word(tuple(_pieces(value, quoted=True)) if value else ())
-            found.append(around._replace(words=(word,), assigns=_text(node.children[0])))
+            found.append(around._replace(words=(word,), assigns=node_text(node.children[0])))
     return found
 
 
@@ -141,15 +141,15 @@ def syntax_flaw(text: str) -> SyntaxFlaw | None:
     So an error counts only where closing one open construct makes the whole text parse.
     """
     data = text.encode("utf-8", "replace")
-    if not text or _is_too_much(text) or _is_simple(text):
+    if not text or is_too_much(text) or _is_simple(text):
         return None
-    root = _parsed(data)
+    root = parsed(data)
     if not root.has_error:
         return _stray_keyword(root, text)
     for closer, opener in _CLOSERS.items():
         if closer in _OPENED_BY and _surplus(closer, text) >= 0:
             continue
-        closed = _parsed(data + f"\n{closer}\n".encode())
+        closed = parsed(data + f"\n{closer}\n".encode())
         if not closed.has_error and (last := closed.descendant_for_byte_range(len(data) + 1, len(data) + 2)):
             start = (last if last.is_named else last.parent or last).start_byte
             return SyntaxFlaw(f"an unclosed {opener}", data.count(b"\n", 0, start) + 1)
@@ -174,11 +174,11 @@ def _parser() -> Parser:
     return Parser(Language(tree_sitter_bash.language()))
 
 
-def _parsed(data: bytes) -> Node:
+def parsed(data: bytes) -> Node:
     return _parser().parse(data).root_node
 
 
-def _text(node: Node) -> str:
+def node_text(node: Node) -> str:
     return (node.text or b"").decode("utf-8", "replace")
 
 
@@ -195,7 +195,7 @@ def _walk(root: Node) -> Iterator[tuple[Node, Command]]:
 def _children(node: Node, around: Command) -> Iterator[tuple[Node, Command]]:
     kind, children = node.type, [child for child in node.named_children if child.type != "comment"]
     if kind == "list" and any(child.type == "||" for child in node.children):
-        first_word = "".join(_text(children[-1]).lstrip("{( \n")[:20].split()[:1]).rstrip(";)")
+        first_word = "".join(node_text(children[-1]).lstrip("{( \n")[:20].split()[:1]).rstrip(";)")
         yield children[0], around._replace(fallback=first_word)
         yield children[-1], around._replace(conditional=True)
         return
@@ -214,9 +214,9 @@ def _redirected(node: Node, around: Command) -> Command:
     for redirect in node.children_by_field_name("redirect"):
         for part in (redirect, *redirect.named_children):
             if part.type == "heredoc_body":
-                around = around._replace(here_document=_text(part))
+                around = around._replace(here_document=node_text(part))
             elif part.type == "pipeline" or (
-                part.type == "file_redirect" and _text(part).startswith((">", "1>", "&>"))
+                part.type == "file_redirect" and node_text(part).startswith((">", "1>", "&>"))
             ):
                 around = around._replace(captured=True)
     return around
@@ -224,11 +224,11 @@ def _redirected(node: Node, around: Command) -> Command:
 
 def _word(node: Node, data: bytes) -> Word:
     start = node.start_byte if data.isascii() else len(data[: node.start_byte].decode("utf-8", "replace"))
-    return Word(tuple(_pieces(node, quoted=False)), Span(start, start + len(_text(node))))
+    return Word(tuple(_pieces(node, quoted=False)), Span(start, start + len(node_text(node))))
 
 
 def _pieces(node: Node, *, quoted: bool, depth: int = 0) -> Iterator[Piece]:
-    kind, text = node.type, _text(node)
+    kind, text = node.type, node_text(node)
     if kind in ("command_name", "concatenation", "string") and depth < _DEEPEST_WORD:
         for child in node.children:
             if child.type != '"':
@@ -246,20 +246,20 @@ def _pieces(node: Node, *, quoted: bool, depth: int = 0) -> Iterator[Piece]:
 
 
 def _expansion(node: Node, quoted: bool, depth: int) -> Piece:
-    text = _text(node)
+    text = node_text(node)
     name, *rest = (node.children[1:-1] if node.type == "expansion" else node.children[1:]) or [node]
     if name.type != "variable_name" or (rest and rest[0].type not in (":-", "-", ":=", ":?")):
         return Piece(text, quoted, computed=True)
     if not rest or rest[0].type == ":?":
-        return Piece(text, quoted, _text(name))
+        return Piece(text, quoted, node_text(name))
     default = tuple(piece for part in rest[1:] for piece in _pieces(part, quoted=quoted, depth=depth + 1))
-    return Piece(text, quoted, _text(name), default)
+    return Piece(text, quoted, node_text(name), default)
 
 
 def _stray_keyword(root: Node, text: str) -> SyntaxFlaw | None:
     """The parser takes a keyword that closes nothing for a program's name, and at times one that does."""
     for node in root.named_children:
-        word = _text(node.children[0]) if node.type == "command" else ""
+        word = node_text(node.children[0]) if node.type == "command" else ""
         if word in _OPENED_BY and _surplus(word, text) > 0:
             return SyntaxFlaw(
                 f"a stray `{word}`", text.encode("utf-8", "replace").count(b"\n", 0, node.start_byte) + 1

@@ -1,0 +1,111 @@
+"""`would` for a terminal: a call in full, or a file of calls as a line each."""
+
+from collections import Counter
+
+from cchealth.files.display import familiar
+from cchealth.output.terminal import Piece, Terminal, shortened
+from cchealth.runtime.answers import CallAnswer, CallHook, CallReason, Would
+from cchealth.runtime.rulings import Decision
+from cchealth.syntax.wording import counted, listed
+
+_STYLES = {Decision.ALLOW: "green", Decision.ASK: "yellow", Decision.DENY: "red", Decision.UNKNOWN: "blue"}
+_HANG = 9
+_MOST_SKIPPED = 5
+
+
+def render(result: Would, out: Terminal, home: str, *, verbose: bool = False) -> str:
+    page = _Page(result, out, home, verbose)
+    is_file = any(call.line for call in result.calls)
+    for call in result.calls:
+        if verbose or not is_file or not call.as_expected:
+            page.in_full(call)
+        elif not call.expect:
+            page.title(call)
+    out.gap()
+    for note in result.notes:
+        page.reason(note, 0)
+    page.summary()
+    return out.text()
+
+
+class _Page:
+    def __init__(self, result: Would, out: Terminal, home: str, verbose: bool) -> None:
+        self.result, self.out, self.home, self.verbose = result, out, home, verbose
+
+    def title(self, call: CallAnswer) -> None:
+        text = f"{call.tool}({call.subject})" if call.subject else call.tool
+        self.out.line(_mark(call.decision), (shortened(text, self.out.width - _HANG), "bold"))
+
+    def in_full(self, call: CallAnswer) -> None:
+        self.out.gap()
+        self.title(call)
+        if not call.as_expected:
+            who = f"Line {call.line} expects" if call.line else "You expected"
+            self.out.paragraph(f"{who} {listed(call.expect, 'or')}.", _HANG, "red")
+        for reason in call.reasons:
+            if all(part.reason != reason for part in call.parts):
+                self.reason(reason, _HANG)
+        self._section("Its commands", call.parts)
+        for part in call.parts:
+            self.out.line("  ", _mark(part.decision), shortened(part.command, self.out.width - _HANG - 2))
+            self.reason(part.reason, _HANG + 2)
+        self._section("Rules that came close", call.near_rules)
+        for near in call.near_rules:
+            self.out.line(f"  {near.effect:<{_HANG}}", shortened(near.rule or "", self.out.width - _HANG - 2))
+            self.reason(near, _HANG + 2)
+        self._hooks(call)
+        self._section("This file brings in", call.brings_in)
+        self.out.table([(item.kind, self._path(item.path)) for item in call.brings_in])
+        self.out.gap()
+
+    def reason(self, reason: CallReason, indent: int) -> None:
+        self.out.paragraph(reason.text, indent)
+        if reason.path:
+            self.out.line(" " * indent, (f"{self._path(reason.path)}:{reason.line}", "cyan"))
+
+    def summary(self) -> None:
+        result, calls = self.result, self.result.calls
+        if tested := [call for call in calls if call.expect]:
+            failed = sum(not call.as_expected for call in tested)
+            text = f"{len(tested) - failed:,} of {counted(len(tested), 'call')} as expected."
+            self.out.line((text, "bold red" if failed else "bold green"))
+        elif len(calls) > 1:
+            tally = Counter(call.decision for call in calls)
+            self.out.line(
+                f"{counted(len(calls), 'call')}: {listed(f'{n:,} {name}' for name, n in tally.items())}."
+            )
+        trust = "trusted" if result.trusted else "not trusted (see --trust)"
+        text = f"Mode: {result.mode}. The project is {trust}."
+        if not result.ran_hooks and any(hook.event != "PostToolUse" for call in calls for hook in call.hooks):
+            text += " No hook was run (see --run-hooks)."
+        self.out.paragraph(text, style="dim")
+
+    def _hooks(self, call: CallAnswer) -> None:
+        self._section("Hooks", call.hooks + call.skipped_hooks)
+        skipped = sorted(call.skipped_hooks, key=lambda hook: "Its matcher" in (hook.skipped_because or ""))
+        shown = skipped if self.verbose else skipped[:_MOST_SKIPPED]
+        for hook in (*call.hooks, *shown):
+            self._hook(hook)
+        if rest := len(skipped) - len(shown):
+            self.out.line((f"  {rest:,} more are skipped (see --verbose).", "dim"))
+
+    def _hook(self, hook: CallHook) -> None:
+        mark = ("skipped", "dim") if hook.skipped_because else ("ran" if hook.result else "runs", "green")
+        what = shortened(f"{hook.event}: {hook.command or hook.type}", self.out.width - _HANG - 2)
+        self.out.line("  ", (f"{mark[0]:<{_HANG}}", mark[1]), what)
+        if text := hook.skipped_because or (hook.result and hook.result.meaning):
+            self.out.paragraph(text, _HANG + 2)
+        if hook.result and hook.result.message:
+            self.out.paragraph(hook.result.message, _HANG + 2, "dim", lead="It says: ")
+        self.out.line(" " * (_HANG + 2), (f"{self._path(hook.path)}:{hook.line}", "cyan"))
+
+    def _section(self, title: str, items: tuple[object, ...]) -> None:
+        if items:
+            self.out.heading(title)
+
+    def _path(self, path: str) -> str:
+        return familiar(path, self.result.project, self.home)
+
+
+def _mark(decision: Decision) -> Piece:
+    return f"{decision:<{_HANG}}", f"bold {_STYLES[decision]}"

@@ -1,0 +1,1 @@
+"""A tool call against permission rules and hook matchers."""

@@ -1,0 +1,122 @@
+"""Which hooks a tool call reaches: the matcher sees the tool's name, and `if` its input."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from cchealth.client.value import Client
+from cchealth.model.components import Hook
+from cchealth.runtime.decide import Decider
+from cchealth.runtime.programs import restricted_spellings
+from cchealth.runtime.rulings import ToolCall
+from cchealth.syntax.path_rules import AnchorFolders, path_pattern
+from cchealth.syntax.permission_rules import command_pattern, split_rule, wildcard_matches
+from cchealth.syntax.shell_call import Doubt, ShellCall
+
+
+class HookFit(NamedTuple):
+    hook: Hook
+    why_not: str | None
+    """None where it runs."""
+
+
+def matcher_accepts(matcher: str | None, tool: str, client: Client) -> bool | None:
+    """None for a regular expression that can't be tried safely here."""
+    if not matcher or matcher == "*":
+        return True
+    names = [tool, *(former for former, present in client.tools.aliases.items() if present == tool)]
+    if re.fullmatch(client.hooks.name_list, matcher):
+        return any(name.strip() in names for name in re.split("[|,]", matcher))
+    return _found_in(matcher, tuple(names))
+
+
+def condition_can_hold(condition: str, tool: str, client: Client) -> bool:
+    """Whether an `if` can match any call of this tool. It names one tool exactly: `Edit(…)` isn't `Write`."""
+    if not condition:
+        return True
+    rule, facts = split_rule(condition), client.permissions
+    if client.tools.aliases.get(rule.tool, rule.tool) != tool:
+        return False
+    return rule.is_whole_tool or tool in {
+        *facts.shell_tools,
+        *facts.reading_tools,
+        *facts.editing_tools,
+        "PowerShell",
+    }
+
+
+def hook_fits(decider: Decider, call: ToolCall, event: str) -> Iterator[HookFit]:
+    seen = set()
+    for hook in decider.policy.session.inventory.active_hooks:
+        if hook.event != event:
+            continue
+        condition = hook.handler.get("if", "")
+        identity = (hook.origin.plugin, *(str(hook.handler.get(key)) for key in _IDENTITY))
+        if matcher_accepts(hook.matcher, call.tool, decider.policy.client) is False:
+            yield HookFit(hook, f"Its matcher `{hook.matcher}` doesn't match `{call.tool}`.")
+        elif not _holds(condition, call, decider):
+            yield HookFit(hook, f"Its `if` is `{condition}`, which doesn't match this call.")
+        elif identity in seen:
+            yield HookFit(hook, "The same hook already runs, and the client runs it once.")
+        else:
+            seen.add(identity)
+            yield HookFit(hook, None)
+
+
+_IDENTITY = ("type", "command", "args", "url", "prompt", "server", "tool", "if")
+
+
+def _holds(condition: str, call: ToolCall, decider: Decider) -> bool:
+    policy, rule = decider.policy, split_rule(condition)
+    if not condition_can_hold(condition, call.tool, policy.client):
+        return False
+    if rule.specifier is None or rule.is_whole_tool:
+        return True
+    if shell := decider.shell(call):
+        return _holds_for_command(rule.specifier, shell, policy.client)
+    if not (path := decider.path(call)):
+        return True
+    pattern = path_pattern(rule.specifier, restricts=False)
+    folders = AnchorFolders(policy.home, policy.project, policy.working)
+    return any(
+        pattern.matches(one, folders) or wildcard_matches(rule.specifier, one)
+        for one in decider.paths.spellings(path)
+    )
+
+
+def _holds_for_command(specifier: str, shell: ShellCall, client: Client) -> bool:
+    """Where the client can't rule a match out, it runs the hook."""
+    pattern = command_pattern(specifier)
+    names_only_program = pattern.bare is not None and " " not in pattern.bare
+    if shell.is_unread or shell.doubt > (Doubt.ARGUMENTS if names_only_program else Doubt.EFFECT):
+        return True
+    if pattern.is_exact:
+        pattern = command_pattern(" ".join(specifier.split()))
+    return any(
+        pattern.matches(text)
+        for command in shell.commands
+        for text in restricted_spellings(command, client.programs, any_folder=False)
+    )
+
+
+@lru_cache(maxsize=1024)
+def _found_in(pattern: str, names: tuple[str, ...]) -> bool | None:
+    # RE2, because a pattern such as `(a*)*b` would stall a backtracking engine.
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    if re.match(r"\(\?[a-z]+\)", pattern):
+        return False
+    try:
+        return any(re2.search(pattern, name, options) for name in names)
+    except (re2.error, UnicodeError):
+        pass
+    # RE2 has no look-ahead. With no repeated group and few repeats, Python's engine is safe on a short name.
+    if re.search(r"\)[*+{]", pattern) or sum(map(pattern.count, "*+{")) > 3:
+        return None
+    try:
+        return any(re.search(pattern, name) for name in names)
+    except (re.error, OverflowError, RecursionError):
+        return False
