@@ -48,6 +48,23 @@ class LastSession(NamedTuple):
     listing: dict[str, bool] | None
 
 
+class Visit:
+    """One transcript: where and when it began, and the last use that it shows of each name.
+
+    `folder` is its project's folder under `projects/`. A subagent's transcript is not a session.
+    """
+
+    def __init__(self, path: str, modified: float, folder: str, is_session: bool) -> None:
+        self.path, self.modified, self.folder, self.is_session = path, modified, folder, is_session
+        self.cwd = ""
+        self.began: datetime | None = None
+        self.used: dict[tuple[str, str], datetime | None] = {}
+        """By kind (`skill`, `agent` or `server`) and name."""
+
+    def last_session(self) -> LastSession | None:
+        return _read_session(self.path)
+
+
 def read_transcripts(config_dir: str, own_folder: str) -> Transcripts:
     """Stream `<config_dir>/projects/**/*.jsonl`; `own_folder` is the one with this project's.
 
@@ -56,13 +73,13 @@ def read_transcripts(config_dir: str, own_folder: str) -> Transcripts:
     """
     found = Transcripts()
     sessions: list[tuple[float, str]] = []
-    for folder, _, names in os.walk(
-        os.path.join(config_dir, "projects"), onerror=found.note_unreadable_folder
-    ):
+    root = os.path.join(config_dir, "projects")
+    for folder, _, names in os.walk(root, onerror=found.note_unreadable_folder):
+        top, _, below = os.path.relpath(folder, root).partition(os.sep)
         for name in names:
             if name.endswith(".jsonl"):
                 path = os.path.join(folder, name)
-                modified = found.read(path)
+                modified = found.read(path, top, is_session=not (below or name.startswith("agent-")))
                 if folder == own_folder and modified is not None:
                     sessions.append((modified, path))
     newest_first = (path for _, path in sorted(sessions, reverse=True)[:_SESSIONS_TRIED])
@@ -96,18 +113,20 @@ class Transcripts:
         self.mcp_servers: dict[str, Uses] = {}
         self.files_read = self.unreadable_files = self.unreadable_lines = 0
         self.newest: LastSession | None = None
+        self.visits: list[Visit] = []
         self._counted: set[int] = set()
 
     def note_unreadable_folder(self, error: OSError) -> None:
         if not isinstance(error, FileNotFoundError):
             self.unreadable_files += 1
 
-    def read(self, path: str) -> float | None:
+    def read(self, path: str, folder: str, *, is_session: bool) -> float | None:
         """Count one file's uses. Gives its modification time, or None when it can't be read."""
         try:
             status = os.stat(path)
             if stat.S_ISREG(status.st_mode):
-                self._scan(path)
+                self.visits.append(Visit(path, status.st_mtime, folder, is_session))
+                self._scan(self.visits[-1])
                 self.files_read += 1
                 return status.st_mtime
         except OSError:
@@ -115,8 +134,12 @@ class Transcripts:
         self.unreadable_files += 1
         return None
 
-    def _scan(self, path: str) -> None:
-        for line in _lines(path):
+    def _scan(self, visit: Visit) -> None:
+        for line in _lines(visit.path):
+            if (not visit.cwd and b'"cwd"' in line) or (not visit.began and b'"timestamp"' in line):
+                opening = json_object(line) or {}
+                visit.cwd = visit.cwd or text_at(opening, "cwd")
+                visit.began = visit.began or _time_of(opening)
             if not line.endswith(b"}\n") and not line.rstrip().endswith(b"}"):
                 self.unreadable_lines += not line.isspace()
             elif (b'"tool_use"' in line and _COUNTED_TOOL.search(line)) or b"<command-name>" in line:
@@ -157,6 +180,9 @@ class Transcripts:
     ) -> None:
         if not _NAME.fullmatch(name):
             return
+        # A resumed session may repeat a use in another project, so this comes before repeats are dropped.
+        kind = "skill" if table is self.skills else "agent" if table is self.agents else "server"
+        self.visits[-1].used[kind, name] = _time_of(record)
         if identity := call_id or text_at(record, "uuid"):
             key = hash((identity, name))  # A third of the memory that the strings would take.
             if key in self._counted:
