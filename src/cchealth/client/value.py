@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from cchealth.client.context import ContextFacts
+from cchealth.client.contract import ContractFacts
 from cchealth.client.fields import FieldFacts
 from cchealth.client.hooks import HookFacts
 from cchealth.client.limits import Limits
@@ -21,6 +22,7 @@ class Client(NamedTuple):
 
     version: str
     context: ContextFacts = ContextFacts()
+    contract: ContractFacts = ContractFacts()
     fields: FieldFacts = FieldFacts()
     hooks: HookFacts = HookFacts()
     limits: Limits = Limits()
