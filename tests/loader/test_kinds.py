@@ -18,6 +18,8 @@ def test_a_plugin_can_hold_every_kind_and_loses_them_all_together(tmp_path):
         "skills/brew/SKILL.md": skill(),
         "commands/pour.md": skill(),
         "agents/taster.md": agent(),
+        "workflows/brew-all.js": "export const meta = {name: 'brew-all', description: 'Brews'}",
+        "output-styles/terse.md": "Be brief.",
         "hooks/hooks.json": hooks(),
         ".mcp.json": {"kettle": {"command": "kettle"}},
     }

@@ -15,7 +15,10 @@ def test_loaded_equals_the_client(case, tmp_path_factory, monkeypatch):
     for name, value in environment(case, root).items():
         monkeypatch.setenv(name, value)
     report = cli("loaded", "--format", "json", *arguments(case, root), cwd=cwd).json
-    assert differences(case["expected"], observation(report, case, root)) == []
+    assert (
+        differences(case["expected"], observation(report, case, root), any_order=case.get("any_order", False))
+        == []
+    )
 
 
 def test_ids_are_unique():

@@ -206,6 +206,8 @@ def test_every_cause_of_a_skip_has_a_rule_or_is_harmless():
         Cause.EMPTY,
         Cause.SAME_FILE,
         Cause.FAILED,
+        Cause.NEXT_START,
+        Cause.SYNCED,
     }
 
 

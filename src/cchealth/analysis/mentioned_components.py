@@ -1,16 +1,13 @@
 """Finds the skills, commands and agents that a component names, and resolves them as the client does."""
 
-import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from enum import StrEnum
 from typing import NamedTuple
 
 from cchealth.analysis import illustration
 from cchealth.analysis.context import Context
-from cchealth.files.system import Unreadable
-from cchealth.model.components import Agent, Skill
+from cchealth.model.components import Agent, HookConfig, Skill
 from cchealth.model.inventory import Inventory
 from cchealth.syntax.scalars import as_text, as_tools
 from cchealth.syntax.source import Place
@@ -126,7 +123,7 @@ def _resolved(named: ComponentMention, context: Context) -> ComponentMention:
     built_in = client.fields.built_in_agents if named.kind == "agent" else client.listing.bundled_widths
     target, missing, meant = known.get(name), False, None
     if not target and theirs:
-        missing, meant = not _is_other_part(rest, prefix, theirs, context), _near(name, known)
+        missing, meant = not _is_other_part(rest, prefix, theirs), _near(name, known)
     elif not target and name not in built_in:
         target = known.get(f"{own}:{name}") or _by_ending(known, context).get(name)
         if target and named.use is MentionedAs.FORK:
@@ -139,18 +136,12 @@ def _resolved(named: ComponentMention, context: Context) -> ComponentMention:
     return named._replace(target=target, missing=missing, meant=meant)
 
 
-def _is_other_part(name: str, plugin: str, contents: Inventory, context: Context) -> bool:
+def _is_other_part(name: str, plugin: str, contents: Inventory) -> bool:
     """Workflows, servers and output styles take a plugin's prefix too."""
-    if any(server.name.endswith(name) for server in contents.servers):
-        return True
-    for found in (found for found in contents.plugins if found.name == plugin and found.root):
-        if "workflows" in found.fields or any(part.name.endswith(name) for part in found.parts):
-            return True
-        for path in context.files.walk(os.path.join(found.root, "workflows")):
-            with suppress(Unreadable):
-                if name in os.path.basename(path) or name.encode() in context.files.read(path):
-                    return True
-    return False
+    names = [item.name for item in contents.contents if not isinstance(item, Skill | Agent | HookConfig)]
+    names += (part.name for found in contents.plugins if found.name == plugin for part in found.parts)
+    names += (skip.name for skip in contents.other_skips if skip.kind == "workflow")
+    return any(other.endswith(name) for other in names)
 
 
 def _by_ending(known: dict[str, Skill | Agent], context: Context) -> dict[str, Skill | Agent]:

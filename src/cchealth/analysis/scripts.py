@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 from cchealth.analysis.context import Context
 from cchealth.analysis.launchers import SCRIPT_ENDINGS, SHELLS, SOURCING, ScriptWord, launch_of, program_name
-from cchealth.client.constants import PLUGIN_ROOT, PROJECT_DIR
+from cchealth.client.constants import COMMAND_SETTINGS, PLUGIN_ROOT, PROJECT_DIR
 from cchealth.files.system import Unreadable, joined
 from cchealth.model.components import Hook, McpServer, Origin, Scope
 from cchealth.model.plugins import Part, Plugin
+from cchealth.model.settings import SettingsFile
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_mapping, as_strings
@@ -27,26 +28,27 @@ _IGNORES_FAILURE = (None, "true", ":", "exit", "echo", "printf")
 
 
 class Runner(NamedTuple):
-    """Anything with a `command`. `kind` is hook, server, monitor or language server."""
+    """Anything with a command. `kind` is hook, server, monitor, language server or a setting's noun."""
 
     kind: str
     fields: dict[str, Any]
     origin: Origin
     document: JsonDocument | Document
     key: KeyPath
+    field: str = "command"
 
     @property
     def command(self) -> str:
-        command = self.fields.get("command")
+        command = self.fields.get(self.field)
         return command if isinstance(command, str) else ""
 
     @property
     def uses_shell(self) -> bool:
-        return self.kind == "monitor" or (self.kind == "hook" and "args" not in self.fields)
+        return "args" not in self.fields if self.kind == "hook" else not self.kind.endswith("server")
 
     @property
     def place(self) -> Place:
-        return self.document.place(*self.key, "command")
+        return self.document.place(*self.key, self.field)
 
     @property
     def plugin_root(self) -> str | None:
@@ -103,8 +105,22 @@ def runner_of(subject: Hook | McpServer | Runner) -> Runner:
     return subject
 
 
-def runners_of(subject: Hook | McpServer | Plugin) -> list[Runner]:
-    """A plugin's are its monitors and language servers."""
+def runners_of(subject: Hook | McpServer | Plugin | SettingsFile) -> list[Runner]:
+    """A plugin's are its monitors and language servers. A settings file's are its status line and helpers."""
+    if isinstance(subject, SettingsFile):
+        runners = (
+            Runner(
+                kind,
+                as_mapping(subject.values[key[0]]) if key[1:] else subject.values,
+                subject.origin,
+                subject.document,
+                key[:-1],
+                key[-1],
+            )
+            for key, kind in COMMAND_SETTINGS.items()
+            if key[0] in subject.values
+        )
+        return [runner for runner in runners if runner.command]
     if not isinstance(subject, Plugin):
         return [runner_of(subject)]
     return [runner for part in subject.parts if (runner := _part_runner(part, subject))]
@@ -114,7 +130,7 @@ def scripts_of(subject: Hook | McpServer | Runner, context: Context) -> tuple[Sc
     """The scripts that it launches, in order. Programs found on the `PATH` are not among them."""
     runner = runner_of(subject)
     return context.once(
-        ("scripts", runner.document.path, runner.key), lambda: tuple(_scripts(runner, context))
+        ("scripts", runner.document.path, runner.key, runner.field), lambda: tuple(_scripts(runner, context))
     )
 
 
@@ -129,7 +145,7 @@ def calls_of(runner: Runner, context: Context) -> list[Call]:
         words = tuple(map(placeholders, [runner.command, *as_strings(runner.fields.get("args"))]))
         return list(_calls([Command(words)], _known(runner, context), "", 0))
 
-    return context.once(("calls", runner.document.path, runner.key), read)
+    return context.once(("calls", runner.document.path, runner.key, runner.field), read)
 
 
 def calls_in(text: str, runner: Runner, context: Context) -> list[Call]:

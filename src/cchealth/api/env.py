@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
-from cchealth.api.launch import launch_of
+from cchealth.api.launch import ClientFlags, launch_of
 from cchealth.environment.areas.overlaps import collision_entries
 from cchealth.environment.build import build_report
 from cchealth.environment.changes import changes_since
@@ -42,6 +43,7 @@ def env(
     semantic: bool = False,
     judge: ModelJudge | None = None,
     machine: Machine | None = None,
+    **flags: Unpack[ClientFlags],
 ) -> Report:
     """The ten-area report for a session that starts in `project`. It writes nothing.
 
@@ -49,7 +51,7 @@ def env(
     user's `claude`, which starts their hooks and servers. `collisions` is a file with a model's verdict.
     `semantic` may download a model. A `judge` decides the collisions, and keeps its answer in its cache.
     """
-    launch = launch_of(project, model, plugin_dirs, add_dirs, window_size, machine)
+    launch = launch_of(project, model, plugin_dirs, add_dirs, window_size, machine, **flags)
     measured = _measure(launch) if live else _pasted(context)
     log = None if instructions_log is None else read_instructions_log(os.fspath(instructions_log))
     facts = Facts(launch, transcripts=transcripts, context=measured, log=log)
@@ -85,4 +87,8 @@ def _measure(launch: Launch) -> ContextUsage | NoContext:
     flags = [f"--model={launch.model}"] if launch.model else []
     flags += [f"--plugin-dir={folder}" for folder in launch.plugin_dirs]
     flags += [f"--add-dir={folder}" for folder in launch.add_dirs]
+    flags += [f"--agent={launch.agent}"] if launch.agent else []
+    flags += [f"--agents={json.dumps(launch.agents)}"] if launch.agents else []
+    if given := launch.settings:
+        flags.append(f"--settings={given if isinstance(given, str) else given.text}")
     return measure_context(launch.project, launch.machine.variables, client_flags=flags)

@@ -1,9 +1,9 @@
 """`loaded`: what the client loads here, and what it skips."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, Unpack
 
-from cchealth.api.launch import launch_of
+from cchealth.api.launch import ClientFlags, launch_of
 from cchealth.files.disk import Disk
 from cchealth.files.system import AnyPath
 from cchealth.loader.reader import Reader
@@ -40,6 +40,20 @@ class LoadedInstructions(NamedTuple):
     scope: str
     lines: int
     cut: bool
+
+
+class LoadedStyle(NamedTuple):
+    """A built-in style is listed only while it is active, and has no `path`."""
+
+    name: str
+    active: bool
+    source: str
+    path: str | None
+
+
+class LoadedMainAgent(NamedTuple):
+    name: str
+    path: str | None
 
 
 class LoadedPlugin(NamedTuple):
@@ -100,6 +114,10 @@ class Loaded(NamedTuple):
     mcp_servers: tuple[LoadedServer, ...]
     hooks: tuple[LoadedHook, ...]
     skipped: tuple[Skipped, ...]
+    output_styles: tuple[LoadedStyle, ...] = ()
+    main_agent: LoadedMainAgent | None = None
+    managed_instructions: LoadedInstructions | None = None
+    """The text under `claudeMd` in managed settings."""
 
 
 def loaded(
@@ -110,9 +128,10 @@ def loaded(
     add_dirs: Iterable[AnyPath] = (),
     window_size: int | None = None,
     machine: Machine | None = None,
+    **flags: Unpack[ClientFlags],
 ) -> Loaded:
     """What Claude Code loads when it starts in `project`, by default the working folder."""
-    launch = launch_of(project, model, plugin_dirs, add_dirs, window_size, machine)
+    launch = launch_of(project, model, plugin_dirs, add_dirs, window_size, machine, **flags)
     return _summary(load_session(Reader(Disk(), launch.client), launch))
 
 
@@ -136,6 +155,28 @@ def _summary(session: Session) -> Loaded:
         ),
         hooks=tuple(map(_hook, found.active_hooks)),
         skipped=tuple(sorted(map(_skipped, found.skips))),
+        output_styles=tuple(_styles(session)),
+        main_agent=session.main_agent and LoadedMainAgent(session.main_agent.name, session.main_agent.path),
+        managed_instructions=_managed_instructions(session),
+    )
+
+
+def _styles(session: Session) -> Iterator[LoadedStyle]:
+    chosen = session.style
+    if chosen and not chosen.own:
+        yield LoadedStyle(chosen.name, True, Scope.BUNDLED, None)
+    for style in session.inventory.output_styles:
+        if not style.skip:
+            yield LoadedStyle(
+                style.name, bool(chosen and chosen.own is style), style.origin.scope, style.path
+            )
+
+
+def _managed_instructions(session: Session) -> LoadedInstructions | None:
+    if not session.managed_text or not (place := session.settings.place("claudeMd")):
+        return None
+    return LoadedInstructions(
+        place.path, "instructions", Scope.MANAGED, line_count(session.managed_text), False
     )
 
 

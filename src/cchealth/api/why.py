@@ -1,8 +1,9 @@
 """`why`: why a skill, command, agent, hook or server does or doesn't work."""
 
 from collections.abc import Iterable
+from typing import Unpack
 
-from cchealth.api.launch import launch_of
+from cchealth.api.launch import ClientFlags, launch_of
 from cchealth.environment.facts import Facts
 from cchealth.environment.why.lookup import near_names, subjects_named
 from cchealth.environment.why.results import Why
@@ -22,12 +23,14 @@ def why(
     window_size: int | None = None,
     transcripts: bool = True,
     machine: Machine | None = None,
+    **flags: Unpack[ClientFlags],
 ) -> Why:
     """Follow everything of this name from the disk to the model. A hook goes by its event or its script."""
     if not name.strip("/@ "):
         raise UsageError("Name a skill, command, agent, hook or server.")
     facts = Facts(
-        launch_of(project, model, plugin_dirs, add_dirs, window_size, machine), transcripts=transcripts
+        launch_of(project, model, plugin_dirs, add_dirs, window_size, machine, **flags),
+        transcripts=transcripts,
     )
     matches = tuple(map(Tracer(facts).match, subjects_named(facts, name)))
     return Why(name, facts.session.launch.project, matches, () if matches else near_names(facts, name))

@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Unpack
 
-from cchealth.api.launch import launch_of
+from cchealth.api.launch import ClientFlags, launch_of
 from cchealth.errors import UsageError
 from cchealth.files.disk import Disk
 from cchealth.files.limits import CALLS_FILE_BYTES, MIB
@@ -33,13 +33,14 @@ def would(
     add_dirs: Iterable[AnyPath] = (),
     window_size: int | None = None,
     machine: Machine | None = None,
+    **flags: Unpack[ClientFlags],
 ) -> Would:
     """Decide each call as the client would. One is `"Bash(git push)"`, or has `tool`, `input` and `expect`.
 
     `calls_file` holds more as JSON lines, and `expect` stands for each call that has none. `trust` overrides
     whether the user has trusted the project. Only `run_hooks` runs anything.
     """
-    launch = launch_of(project, model, plugin_dirs, add_dirs, window_size, machine)
+    launch = launch_of(project, model, plugin_dirs, add_dirs, window_size, machine, **flags)
     client, facts = launch.client, launch.client.permissions
     if permission_mode is not None and permission_mode not in (*facts.modes, *facts.mode_aliases):
         raise UsageError(f"The permission mode must be {named(facts.modes, 'or', 9)}.")

@@ -9,7 +9,7 @@ from cchealth.client.value import Client
 from cchealth.files.system import is_within
 from cchealth.loader.listing import full_text, held_by_itself
 from cchealth.loader.tokens import estimate_tokens
-from cchealth.model.components import Agent, HookConfig, McpServer, Skill
+from cchealth.model.components import Agent, HookConfig, McpServer, OutputStyle, Skill, Workflow
 from cchealth.model.instructions import Instruction
 from cchealth.model.inventory import Inventory
 from cchealth.model.plugins import Plugin
@@ -20,7 +20,7 @@ from cchealth.syntax.source import Place
 
 EVERY_TOOL = "every tool"
 _NAME_CHARACTERS = 120
-_Thing = Skill | Agent | HookConfig | McpServer | Plugin | SettingsFile | Instruction
+_Thing = Skill | Workflow | OutputStyle | Agent | HookConfig | McpServer | Plugin | SettingsFile | Instruction
 
 
 class Power(NamedTuple):
@@ -73,10 +73,12 @@ def _footprint(thing: _Thing, client: Client) -> Footprint:
 
 
 def _startup_text(thing: _Thing, client: Client) -> str:
-    if isinstance(thing, Skill) and not held_by_itself(thing):
+    if isinstance(thing, Skill | Workflow) and not held_by_itself(thing):
         return f"- {thing.name}: {full_text(thing)[: client.listing.entry_characters]}"
     if isinstance(thing, Agent):
         return f"- {thing.name}: {thing.description} (Tools: {', '.join(thing.tools or ['*'])})"
+    if isinstance(thing, OutputStyle) and thing.forced:
+        return thing.document.body
     return thing.text.replace("\r\n", "\n") if isinstance(thing, Instruction) and thing.at_start else ""
 
 
@@ -91,7 +93,7 @@ def _powers(thing: _Thing) -> Iterator[tuple[str, str, Place, object]]:
         for part in thing.parts:
             if part.kind in ("lsp", "monitor") and part.document:
                 yield "server", f"{part.name} ({part.kind})", part.document.place(*part.key), part.config
-    elif not isinstance(thing, Instruction):
+    elif not isinstance(thing, Instruction | Workflow | OutputStyle):
         yield from (("tool", name, place, name) for name, place in _grants(thing))
         if isinstance(thing, Agent):
             for name, config in _agent_servers(thing):

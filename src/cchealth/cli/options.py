@@ -4,6 +4,8 @@ import argparse
 from collections.abc import Sequence
 from typing import Any
 
+_CLIENT_FLAGS = ("settings", "agents", "agent", "bare", "safe_mode")
+
 
 def add_output(parser: argparse.ArgumentParser, formats: Sequence[str], default: str | None = "text") -> None:
     parser.add_argument("--format", choices=formats, default=default, help="the form of the result")
@@ -20,6 +22,11 @@ def add_launch(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--model", help="as for claude: an alias or a model id")
     group.add_argument("--plugin-dir", action="append", default=[], metavar="DIR", help="as for claude")
     group.add_argument("--add-dir", action="append", default=[], metavar="DIR", help="as for claude")
+    group.add_argument("--settings", metavar="JSON|FILE", help="as for claude: more settings")
+    group.add_argument("--agents", metavar="JSON|FILE", help="as for claude: more agents")
+    group.add_argument("--agent", metavar="NAME", help="as for claude: the agent that the session runs as")
+    group.add_argument("--bare", action="store_true", help="as for claude")
+    group.add_argument("--safe-mode", action="store_true", help="as for claude")
     group.add_argument("--window-size", type=int, metavar="N", help="the context window in tokens")
 
 
@@ -30,6 +37,7 @@ def launch_arguments(arguments: argparse.Namespace) -> dict[str, Any]:
         "plugin_dirs": arguments.plugin_dir,
         "add_dirs": arguments.add_dir,
         "window_size": arguments.window_size,
+        **{name: value for name in _CLIENT_FLAGS if (value := getattr(arguments, name))},
     }
 
 

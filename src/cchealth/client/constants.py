@@ -21,3 +21,21 @@ PLUGIN_ROOT = "CLAUDE_PLUGIN_ROOT"
 PLUGIN_DATA = "CLAUDE_PLUGIN_DATA"
 PROJECT_DIR = "CLAUDE_PROJECT_DIR"
 FOLDER_VARIABLES = frozenset({PLUGIN_ROOT, PLUGIN_DATA, PROJECT_DIR})
+
+# The settings that hold a shell command, each with what a sentence calls it.
+_HELPERS = (
+    "apiKeyHelper",
+    "awsAuthRefresh",
+    "awsCredentialExport",
+    "customHeadersHelper",
+    "gcpAuthRefresh",
+    "otelHeadersHelper",
+    "processWrapper",
+    "proxyAuthHelper",
+)
+COMMAND_SETTINGS: dict[tuple[str, ...], str] = {
+    ("statusLine", "command"): "status line",
+    ("subagentStatusLine", "command"): "status line",
+    ("fileSuggestion", "command"): "file suggestion command",
+    **{(name,): f"`{name}` command" for name in _HELPERS},
+}

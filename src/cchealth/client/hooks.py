@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from cchealth.client.shapes import POSITIVE, STRINGS, URL, Fields, MapOf, Shape, one_of
+from cchealth.client.shapes import POSITIVE, STRINGS, URL, Fields, ListOf, MapOf, Shape, one_of
 
 _ALL = one_of("command http mcp_tool prompt agent")
 _WITHOUT_MODEL = one_of("command http mcp_tool")
 _AT_START = one_of("command mcp_tool")
 _SHARED: dict[str, Shape] = {"if": str, "timeout": POSITIVE, "statusMessage": str, "once": bool}
+_ON_FAILURE = one_of("continue block")
 _ASKS_MODEL = Fields({**_SHARED, "prompt": str, "model": str}, required=("prompt",))
 
 
@@ -51,12 +52,22 @@ class HookFacts(NamedTuple):
                 "args": STRINGS,
                 "async": bool,
                 "asyncRewake": bool,
+                "rewakeMessage": str,
+                "rewakeSummary": str,
+                "onFailure": _ON_FAILURE,
                 "shell": one_of("bash powershell"),
             },
             required=("command",),
         ),
         "http": Fields(
-            {**_SHARED, "url": URL, "headers": MapOf(str), "allowedEnvVars": STRINGS}, required=("url",)
+            {
+                **_SHARED,
+                "url": URL,
+                "headers": MapOf(str),
+                "allowedEnvVars": STRINGS,
+                "onFailure": _ON_FAILURE,
+            },
+            required=("url",),
         ),
         "mcp_tool": Fields(
             {**_SHARED, "server": str, "tool": str, "input": dict}, required=("server", "tool")
@@ -64,6 +75,8 @@ class HookFacts(NamedTuple):
         "prompt": _ASKS_MODEL._replace(known={**_ASKS_MODEL.known, "continueOnBlock": bool}),
         "agent": _ASKS_MODEL,
     }
+    # What a plugin's hooks file may hold beside `hooks`.
+    plugin_file: Fields = Fields({"description": str, "modules": ListOf(str, most=1)})
 
     # A matcher of only these characters is a list of exact names. Any other is a JavaScript regex.
     name_list: str = r"[A-Za-z0-9_ ,|-]+"

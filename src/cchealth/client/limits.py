@@ -15,6 +15,7 @@ class Limits(NamedTuple):
     # The client skips a larger file. The first holds for a SKILL.md outside plugins.
     skill_bytes: int = 1_000_000
     component_bytes: int = 1024 * 1024
+    workflow_bytes: int = 512 * 1024
     # An import loads only with one of these endings, or with none.
     text_endings: frozenset[str] = one_of(
         "adoc asciidoc astro bash bat c cc cfg clj cljc cljs cjs cmake cmd conf config cpp cs css csv cts "

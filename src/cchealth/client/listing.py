@@ -28,3 +28,7 @@ class ListingFacts(NamedTuple):
     }
     bundled_that_compete: frozenset[str] = frozenset({"init", "security-review"})
     bundled_that_stay: frozenset[str] = frozenset({"plugin-authoring"})
+    bundled_off_by_variable: Mapping[str, str] = {
+        "loop": "CLAUDE_CODE_DISABLE_CRON",
+        "claude-api": "CLAUDE_CODE_DISABLE_CLAUDE_API_SKILL",
+    }

@@ -7,6 +7,13 @@ from typing import NamedTuple
 
 class ModelFacts(NamedTuple):
     default: str = "opus"
+    # What the default becomes where a policy rules it out, in this order.
+    default_steps: tuple[str, ...] = (
+        "claude-opus-5-6",
+        "claude-opus-5-5",
+        "claude-sonnet-5-6",
+        "claude-haiku-5-5",
+    )
     standard_window: int = 200_000
     long_window: int = 1_000_000
     aliases: Mapping[str, str] = {

@@ -78,6 +78,7 @@ _MANIFEST_KEYS: dict[str, Shape] = {
     "userConfig": _OPTIONS,
     "channels": ListOf(_CHANNEL),
     "settings": dict,
+    "types": _PATH,
     "skills": _one_or_many(_SKILLS_PATH),
     "commands": either(_PATH, ListOf(_PATH), MapOf(_NAMED_COMMAND)),
     "agents": _one_or_many(_AGENT_PATH),
@@ -93,7 +94,19 @@ class PluginFacts(NamedTuple):
     component_keys: tuple[str, ...] = ("commands", "agents", "skills", "hooks", "outputStyles")
     manifest: Fields = Fields(_MANIFEST_KEYS, required=("name",))
     # Holds where `experimental` is an object. The client ignores any other value.
-    experimental: Fields = Fields({"monitors": _MONITORS, "themes": _one_or_many(_PATH)})
+    experimental: Fields = Fields(
+        {
+            **dict.fromkeys(("themes", "outputStyles"), _one_or_many(_PATH)),
+            "monitors": _MONITORS,
+            "evals": either(str, STRINGS),
+            "syntaxHighlighting": Fields({}, required=("hljsLanguages",)),
+        }
+    )
+    # Any of these, even empty, makes a folder given with `--plugin-dir` a plugin.
+    marks: frozenset[str] = one_of(
+        ".claude-plugin .lsp.json .mcp.json SKILL.md agents commands hooks monitors output-styles skills "
+        "themes workflows"
+    )
     # The client drops a wrongly typed value of these and loads the plugin all the same.
     # In a marketplace entry it doesn't.
     descriptive_keys: Mapping[str, Shape] = {

@@ -1,6 +1,6 @@
 """A small vocabulary for the JSON shapes that the client insists on.
 
-Besides these classes, a shape can be `str`, `bool`, `dict`, `list`, `object` (anything) or a
+Besides these classes, a shape can be `str`, `bool`, `dict`, `list`, `object` (anything), `NULL` or a
 frozenset of allowed strings.
 """
 
@@ -25,6 +25,8 @@ class Text(NamedTuple):
 class ListOf(NamedTuple):
     item: Shape
     unique_by: str = ""
+    most: int | None = None
+    filled: bool = False
 
 
 class MapOf(NamedTuple):
@@ -46,6 +48,7 @@ class Either(NamedTuple):
 
 Shape = type | frozenset[str] | Number | Text | ListOf | MapOf | Fields | Either
 
+NULL = type(None)
 STRINGS = ListOf(str)
 FILLED = Text("a non-empty string", r"[\s\S]")
 URL = Text("a whole URL, with its scheme", r"^\s*[A-Za-z][A-Za-z0-9+.-]*:")

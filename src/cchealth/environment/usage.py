@@ -1,6 +1,8 @@
 """What was used, by the transcripts and the client's own counter."""
 
 import contextlib
+import re
+from collections import Counter
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -27,6 +29,9 @@ class Usage:
         self.transcripts = transcripts
         self._counter = as_mapping(state.get("skillUsage"))
         self._counted = sum(_count(record) for record in self._counter.values())
+        self._agent_calls: Counter[str] = Counter()
+        for name, uses in transcripts.agents.items():
+            self._agent_calls[_loosely(name)] += uses.by_model
         self.is_recorded = bool(self.transcripts.files_read or self._counter)
         self.covers_tools = self.transcripts.files_read >= _ENOUGH_TRANSCRIPTS
         """Whether an agent or a server with no use can be called unused."""
@@ -48,10 +53,15 @@ class Usage:
         return SkillUse(total, manual > 0 and not by_model, last.date().isoformat() if last else None)
 
     def of_agent(self, name: str) -> int:
-        return self.transcripts.agents.get(name, Uses()).by_model
+        """The client takes `Code Reviewer` in a call for `code-reviewer`."""
+        return self._agent_calls[_loosely(name)]
 
     def of_server(self, name: str) -> int:
         return self.transcripts.mcp_servers.get(server_key(name), Uses()).by_model
+
+
+def _loosely(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name.lower())
 
 
 def _count(record: object) -> int:

@@ -7,8 +7,8 @@ from cchealth.client.value import Client
 from cchealth.loader.containment import contained
 from cchealth.loader.folders import markdown_files, too_large
 from cchealth.loader.hooks import frontmatter_hooks
+from cchealth.loader.names import name_refusal, qualified
 from cchealth.loader.reader import Reader
-from cchealth.loader.skills import qualified
 from cchealth.model.components import Agent, Origin
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip
@@ -37,17 +37,22 @@ def add_agent(found: Inventory, reader: Reader, path: str, origin: Origin, prefi
     if skip and skip.cause is Cause.NOT_A_COMPONENT:
         found.other_skips.append(skip)
         return
+    agent = agent_from(document, qualified(origin, prefix + name) if origin.plugin else name, origin)
+    if origin.plugin:
+        skip = skip or name_refusal(agent, document.place("name"), client)
+    found.agents.append(agent._replace(skip=skip))
+
+
+def agent_from(document: Document, name: str, origin: Origin) -> Agent:
+    fields = document.fields
     tools, denied = as_tools(fields.get("tools")), as_tools(fields.get("disallowedTools"))
-    found.agents.append(
-        Agent(
-            name=qualified(origin, prefix + name) if origin.plugin else name,
-            origin=origin,
-            document=document,
-            description=as_text(fields.get("description")).strip(),
-            tools=tuple(tools) if tools and "*" not in tools else None,
-            disallowed_tools=() if "*" in denied else tuple(denied),
-            skip=skip,
-        )
+    return Agent(
+        name=name,
+        origin=origin,
+        document=document,
+        description=as_text(fields.get("description")).strip(),
+        tools=tuple(tools) if tools and "*" not in tools else None,
+        disallowed_tools=() if "*" in denied else tuple(denied),
     )
 
 

@@ -3,16 +3,20 @@
 import os
 from typing import Any
 
+from cchealth.client.constants import MANIFEST_FOLDER
+from cchealth.files.repository import Repository
 from cchealth.files.system import joined
 from cchealth.loader.containment import containing
 from cchealth.loader.dependencies import drop_unmet
 from cchealth.loader.manifest import manifest_file
+from cchealth.loader.marketplace_policy import refusing_key
+from cchealth.loader.marketplace_sources import folders_in, marketplace_sources
+from cchealth.loader.marketplaces import marketplace_file
 from cchealth.loader.plugins import load_plugin
 from cchealth.loader.reader import Reader
 from cchealth.loader.registry import Registry
 from cchealth.loader.skills import SKILL_FILE
 from cchealth.model.inventory import Inventory
-from cchealth.model.kinds import MARKDOWN_FOLDERS
 from cchealth.model.plugins import Marketplace, Plugin
 from cchealth.model.session import Launch
 from cchealth.model.settings import Settings
@@ -30,12 +34,20 @@ class Plugins:
     """Collects one inventory a plugin, in the client's order."""
 
     def __init__(
-        self, found: Inventory, reader: Reader, launch: Launch, settings: Settings, roots: set[str]
+        self,
+        found: Inventory,
+        reader: Reader,
+        launch: Launch,
+        settings: Settings,
+        repository: Repository | None,
+        *,
+        trusted: bool,
     ) -> None:
-        """`roots` are the folders that count as this project."""
         self.found, self.reader, self.launch = found, reader, launch
-        self.settings, self.roots = settings, roots
-        self.registry = Registry(found, reader, plugins_folder(launch, settings), settings)
+        self.settings, self.roots = settings, {launch.project, *(repository or ())}
+        root = repository.main if repository else launch.project
+        sources = marketplace_sources(reader, launch, settings, root, trusted=trusted)
+        self.registry = Registry(found, reader, plugins_folder(launch, settings), sources)
         written = self._added_switches() | settings.values.get("enabledPlugins", {})
         self.switches: dict[str, Any] = {}
         for identity, state in written.items():
@@ -46,15 +58,13 @@ class Plugins:
     def add_local(self) -> None:
         """A folder that is no plugin itself stands for its subfolders that have a manifest."""
         files = self.reader.files
-        for folder in dict.fromkeys(self.launch.plugin_dirs):
+        named = folders_in("CLAUDE_CODE_PLUGIN_DIRS", self.settings, self.launch.machine.home)
+        for folder in dict.fromkeys([*self.launch.plugin_dirs, *filter(files.is_folder, named)]):
             plugin = load_plugin(self.reader, folder)
-            has_layout = files.entries(folder).keys() & MARKDOWN_FOLDERS
-            if (
-                plugin.contents
-                or has_layout
-                or plugin.plugins[0].parts
-                or files.exists(manifest_file(folder))
-            ):
+            marks = files.entries(folder).keys() & self.reader.client.plugins.marks
+            if files.exists(marketplace_file(folder)) and not files.exists(manifest_file(folder)):
+                marks.discard(MANIFEST_FOLDER)
+            if plugin.contents or marks:
                 self._keep(plugin)
                 continue
             inside = [os.path.join(folder, name) for name in files.entries(folder)]
@@ -69,7 +79,7 @@ class Plugins:
 
     def add_installed(self) -> None:
         for identity in dict.fromkeys([*self.switches, *self.registry.records]):
-            if identity.rpartition("@")[2] not in ("builtin", "inline", "skills-dir"):
+            if identity.rpartition("@")[2] not in ("builtin", "inline", "skills-dir", "synced"):
                 with containing(self.found, self.registry.path):
                     self._add_installed(identity)
 
@@ -78,7 +88,9 @@ class Plugins:
         plugin = load_plugin(self.reader, folder, via="skills-dir")
         own, path = plugin.plugins[0], os.path.join(folder, SKILL_FILE)
         plugin.skills = [skill for skill in plugin.skills if skill.path != path]
-        if not trusted:
+        if refusal := self._refusal({"source": "skills-dir"}, own.name):
+            _disable(plugin, refusal)
+        elif not trusted:
             reason = "A plugin in a project's skills folder loads only once the project is trusted."
             cure = "Start Claude Code in the project's root and accept the trust dialog."
             plugin.drop(Skip(Place(manifest_file(folder)), "plugin", Cause.UNTRUSTED, reason, cure, own.name))
@@ -126,8 +138,19 @@ class Plugins:
             _disable(plugin, Skip(place, "plugin", Cause.DISABLED, reason, cure, name))
         elif not marketplace:
             drop(f"its marketplace `{market}` is not on this machine", "marketplace add")
+        elif refusal := self._refusal(self.registry.source(market), name):
+            _disable(plugin, refusal)
         elif fault := marketplace if isinstance(marketplace, Skip) else marketplace.skip:
             plugin.drop(fault)
+        elif (
+            market in self.registry.unregistered
+            and isinstance(marketplace, Marketplace)
+            and marketplace.name != market
+        ):
+            drop(
+                f"the marketplace at that path is named `{marketplace.name}`",
+                f"enable {name}@{marketplace.name}",
+            )
         elif not entry:
             drop(f"the marketplace `{market}` no longer lists it", f"uninstall {identity}")
         elif not root and self.registry.records_fault:
@@ -137,9 +160,32 @@ class Plugins:
                 "its folder is gone" if here else "it is not installed for this project",
                 f"install {identity}",
             )
+        elif market in self.registry.awaited:
+            reason = f"The client registers `{market}` while it starts, so its plugins load a session later."
+            skip = Skip(place, "plugin", Cause.NEXT_START, reason, "Start Claude Code twice.", name)
+            plugin.change_contents(lambda items: [item._replace(skip=item.skip or skip) for item in items])
         self._keep(plugin)
 
+    def _refusal(self, source: dict[str, Any], name: str) -> Skip | None:
+        if not (key := refusing_key(source, self.settings, self.launch.machine.home)):
+            return None
+        place = self.settings.place(key) or Place(self.launch.machine.managed)
+        reason = f"`{key}` in managed settings doesn't allow plugins from where `{name}` comes."
+        return Skip(place, "plugin", Cause.DISABLED, reason, "Ask your administrator.", name)
+
+    def _locked_name(self, own: Plugin) -> Skip | None:
+        """Whether true or false, a managed switch keeps a local plugin from taking its name."""
+        for identity, state in as_mapping(self.settings.managed.get("enabledPlugins")).items():
+            is_named = identity.rpartition("@")[0].lower() == own.name.lower() and isinstance(state, bool)
+            if is_named and not own.entry and own.root and identity != f"{own.name}@skills-dir":
+                place = self.settings.place("enabledPlugins", identity) or Place(own.path)
+                reason = f"Managed settings name `{identity}`, so a local plugin of that name doesn't load."
+                return Skip(place, "plugin", Cause.DISABLED, reason, "Rename the local one.", own.name)
+        return None
+
     def _keep(self, plugin: Inventory) -> None:
+        if locked := self._locked_name(plugin.plugins[0]):
+            _disable(plugin, locked)
         own = plugin.plugins[0]
         if not own.skip and self.switches.get(own.id, own.fields.get("defaultEnabled")) is False:
             place = self.settings.place("enabledPlugins", own.id) or Place(own.path)

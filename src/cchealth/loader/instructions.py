@@ -3,10 +3,13 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from cchealth.files.limits import IMPORTS
 from cchealth.files.system import Kind, is_within, joined
+from cchealth.loader.built_in_plugins import InstructionFiles
 from cchealth.loader.containment import containing
+from cchealth.loader.denials import Denials
 from cchealth.loader.folders import markdown_files
 from cchealth.loader.reader import Reader
 from cchealth.model.arguments import Arguments
@@ -23,7 +26,17 @@ _IMPORT_START = re.compile(r"[A-Za-z0-9._-]|~/|/.")
 _SHARED_NAMES = ("CLAUDE.md", os.path.join(".claude", "CLAUDE.md"))
 _AGENTS_NAMES = ("AGENTS.md", os.path.join(".claude", "AGENTS.md"))
 _IN_EVERY_PROJECT = (Reach.MANAGED, Reach.USER)
+_BUILT_IN = "the built-in plugin `agents-md`"
 LOCAL_NAME = "CLAUDE.local.md"
+
+
+class InstructionLimits(NamedTuple):
+    """What the settings and the user's answers leave out."""
+
+    denials: Denials
+    excludes: Sequence[str] = ()
+    chosen: InstructionFiles = InstructionFiles.EITHER
+    external_approved: bool = False
 
 
 class Instructions:
@@ -34,15 +47,12 @@ class Instructions:
         found: Inventory,
         reader: Reader,
         project: str,
+        limits: InstructionLimits,
         home: str | None = None,
-        excludes: Sequence[str] = (),
-        *,
-        external_approved: bool = False,
     ) -> None:
         """Without a `home`, imports that start with `~` are unknowable and passed over."""
         self.found, self.reader, self.files = found, reader, reader.files
-        self.project, self.home, self.excludes = project, home, excludes
-        self.external_approved = external_approved
+        self.project, self.home, self.limits = project, home, limits
         self._seen: set[str] = set()
 
     def add_folder(self, folder: str, reach: Reach, local_reach: Reach, *, shared: bool = True) -> None:
@@ -56,13 +66,16 @@ class Instructions:
         self.add_file(os.path.join(folder, LOCAL_NAME), local_reach)
 
     def add_agents_files(self, folders: Sequence[tuple[str, Reach]]) -> None:
-        """AGENTS.md stands in only where no project folder has a CLAUDE.md."""
+        """By default, AGENTS.md stands in only where no project folder has a CLAUDE.md."""
         own = [item for item in self.found.instructions if item.reach not in _IN_EVERY_PROJECT]
         rival = next((item for item in own if item.kind == "instructions"), None)
         known = {item.text for item in own if item.at_start}
         for folder, reach in folders:
             for path in (os.path.join(folder, name) for name in _AGENTS_NAMES):
-                if not rival:
+                if self.limits.chosen is InstructionFiles.CLAUDE_MD:
+                    if self.files.is_file(path) and self.files.real(path) not in self._seen:
+                        self._skip(Place(path), Cause.DISABLED, f"Left out by the settings of {_BUILT_IN}.")
+                elif not rival or self.limits.chosen is InstructionFiles.BOTH:
                     self._add_unless_copy(path, reach, known)
                 elif self.files.is_file(path) and self.files.real(path) not in self._seen:
                     reason = f"`{os.path.basename(rival.path)}` exists, so the client doesn't read this file."
@@ -72,7 +85,7 @@ class Instructions:
     def _add_unless_copy(self, path: str, reach: Reach, known: set[str]) -> None:
         document = self.reader.markdown(path, "instructions") if known and self.files.is_file(path) else None
         if isinstance(document, Document) and document.markdown.without_block_comments().strip() in known:
-            self._skip(Place(path), Cause.SAME_FILE, "A rule with the same text is already loaded.")
+            self._skip(Place(path), Cause.SAME_FILE, "A file with the same text is already loaded.")
         else:
             self.add_file(path, reach)
 
@@ -86,11 +99,11 @@ class Instructions:
                     "so it loads only after the user approves it."
                 )
                 self._skip(Place(path), Cause.IMPORT_EXTERNAL, reason, "Approve it when Claude Code asks.")
-            else:
+            elif not (linked and self._is_left_out(path, reach)):
                 self.add_file(self.files.real(path) if linked else path, reach, "rule")
 
     def _may_read(self, path: str) -> bool:
-        return self.external_approved or is_within(path, self.project)
+        return self.limits.external_approved or is_within(path, self.project)
 
     def add_file(
         self,
@@ -102,12 +115,35 @@ class Instructions:
     ) -> None:
         if not self.files.exists(path) or self.files.real(path) in self._seen:
             return
-        if reach is not Reach.MANAGED and any(globs.matches(path, pattern) for pattern in self.excludes):
-            self._skip(Place(path), Cause.DISABLED, "Left out by `claudeMdExcludes`.")
+        if self._is_left_out(path, reach):
             return
         self._seen.add(self.files.real(path))
         with containing(self.found, path):
             self._add_text(path, reach, kind, imported_at, hops)
+
+    def _is_left_out(self, path: str, reach: Reach) -> bool:
+        """Adds the skip that says why."""
+        if reach is Reach.MANAGED:
+            return False
+        denials = self.limits.denials
+        if self.limits.chosen is InstructionFiles.MANAGED_ONLY:
+            self._skip(Place(path), Cause.DISABLED, f"Left out by `managed-only` in {_BUILT_IN}.")
+        elif any(
+            globs.matches(path, glob.removeprefix("!")) != glob.startswith("!")
+            for glob in self.limits.excludes
+        ):
+            self._skip(Place(path), Cause.DISABLED, "Left out by `claudeMdExcludes`.")
+        elif reach is not Reach.USER and (
+            rule := denials.of_reading(path) or denials.of_reading(self.files.real(path))
+        ):
+            where = f"line {rule.line} of {os.path.basename(rule.path)}"
+            reason = f"The `Read` deny rule on {where} covers this file, so it doesn't load."
+            self._skip(
+                Place(path), Cause.READ_DENIED, reason, "Narrow that rule, unless this is meant.", rule.path
+            )
+        else:
+            return False
+        return True
 
     def _add_text(self, path: str, reach: Reach, kind: str, imported_at: Place | None, hops: int) -> None:
         if not (document := self.found.unless_skip(self.reader.markdown(path, "instructions"))):

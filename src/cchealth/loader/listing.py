@@ -4,8 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from cchealth.client.value import Client
+from cchealth.loader.built_in_plugins import is_disabled
 from cchealth.loader.models import positive_number
-from cchealth.model.components import Skill
+from cchealth.loader.switches import workflows_switch
+from cchealth.model.components import Skill, Workflow
 from cchealth.model.session import Held, Listed, Listing, Model, State
 from cchealth.model.settings import Settings
 from cchealth.syntax.invisible import display_width, visible
@@ -14,14 +16,18 @@ from cchealth.syntax.scalars import as_mapping, code_units, first_units
 _DAY = 86_400
 
 
-def full_text(skill: Skill) -> str:
+def full_text(skill: Skill | Workflow) -> str:
     """A skill's entry before the cap."""
     text = f"{skill.description} - {skill.when_to_use}" if skill.when_to_use else skill.description
+    if isinstance(skill, Workflow) and not skill.origin.plugin:
+        return text
     return visible(text).replace("<", "&lt;").replace(">", "&gt;")
 
 
-def held_by_itself(skill: Skill) -> Held | None:
+def held_by_itself(skill: Skill | Workflow) -> Held | None:
     """What keeps a skill out of the listing whatever the settings."""
+    if isinstance(skill, Workflow):
+        return None
     if skill.manual_only:
         return Held.MANUAL_ONLY
     if skill.origin.plugin and not (skill.described or skill.when_to_use):
@@ -30,12 +36,14 @@ def held_by_itself(skill: Skill) -> Held | None:
 
 
 def build_listing(
-    skills: Sequence[Skill],
+    skills: Sequence[Skill | Workflow],
     settings: Settings,
     model: Model,
     usage: Mapping[str, Any],
     now: float,
     client: Client,
+    *,
+    is_sent: bool = True,
 ) -> Listing:
     cap = int(settings.values.get("skillListingMaxDescChars", client.listing.entry_characters))
     fraction = settings.values.get("skillListingBudgetFraction", client.listing.budget_fraction)
@@ -43,7 +51,8 @@ def build_listing(
     budget = budget or int(model.window * model.characters_per_token * fraction)
     overrides = settings.values.get("skillOverrides", {})
     entries = [_entry(skill, cap) for skill in skills if not skill.skip]
-    entries += _bundled(settings, {entry.name for entry in entries if not entry.held}, cap, client)
+    if is_sent:
+        entries += _bundled(settings, {entry.name for entry in entries if not entry.held}, cap, client)
     entries = [_overridden(entry, overrides) for entry in entries]
     wanted = _width(entries)
     if wanted > budget:
@@ -63,7 +72,7 @@ def usage_score(record: object, now: float, client: Client) -> float:
         return float("inf")
 
 
-def _entry(skill: Skill, cap: int) -> Listed:
+def _entry(skill: Skill | Workflow, cap: int) -> Listed:
     text = full_text(skill)
     if cut := code_units(text) > cap:
         text = first_units(text, cap - 1) + "…"
@@ -76,10 +85,14 @@ def _entry(skill: Skill, cap: int) -> Listed:
 
 def _bundled(settings: Settings, taken: set[str], cap: int, client: Client) -> Iterator[Listed]:
     off = settings.values.get("disableBundledSkills") or settings.switch("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS")
-    if "Skill" in as_mapping(settings.values.get("permissions")).get("deny", ()):
-        return
+    variables = client.listing.bundled_off_by_variable
+    gone = taken | {name for name, variable in variables.items() if settings.switch(variable)}
+    if workflows_switch(settings):
+        gone.add("workflow-authoring")
+    if is_disabled("plugin-authoring", settings):
+        gone.add("plugin-authoring")
     for name, width in client.listing.bundled_widths.items():
-        if name not in taken and (not off or name in client.listing.bundled_that_stay):
+        if name not in gone and (not off or name in client.listing.bundled_that_stay):
             capped = min(width, len(f"- {name}: ") + cap)
             yield Listed(name, None, State.LISTED, None, None, capped < width, capped, len(f"- {name}"))
 

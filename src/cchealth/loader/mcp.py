@@ -1,27 +1,35 @@
 """MCP servers: reading their files, and which of them start."""
 
 import os
-from fnmatch import fnmatchcase
+import re
 from typing import Any
 
 from cchealth.client.value import Client
 from cchealth.files.system import lineage
 from cchealth.loader.containment import contained
+from cchealth.loader.mcp_policy import refusing_key
 from cchealth.loader.reader import Reader, strict_json
 from cchealth.loader.shapes import mismatches
+from cchealth.loader.switches import forced_plugins
 from cchealth.model.arguments import Arguments
 from cchealth.model.components import McpServer, Origin, Scope
 from cchealth.model.inventory import Inventory
 from cchealth.model.session import Launch
 from cchealth.model.settings import Settings
 from cchealth.model.skips import Cause, Skip
+from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_list, as_mapping
 from cchealth.syntax.source import KeyPath, Place
 
 
 def add_servers(
-    found: Inventory, reader: Reader, servers: Any, document: JsonDocument, key: KeyPath, origin: Origin
+    found: Inventory,
+    reader: Reader,
+    servers: Any,
+    document: JsonDocument | Document,
+    key: KeyPath,
+    origin: Origin,
 ) -> None:
     for name, config in as_mapping(servers).items():
         full_name = f"plugin:{origin.plugin}:{name}" if origin.plugin else name
@@ -48,11 +56,17 @@ def add_server_file(found: Inventory, reader: Reader, path: str, origin: Origin)
 
 
 def add_session_servers(
-    found: Inventory, reader: Reader, launch: Launch, state: JsonDocument | None, project_key: str
+    found: Inventory,
+    reader: Reader,
+    launch: Launch,
+    settings: Settings,
+    state: JsonDocument | None,
+    project_key: str,
 ) -> None:
     """Strongest first, ahead of any plugin's."""
     project = launch.project
     add_server_file(found, reader, _managed_file(launch), Origin(Scope.MANAGED, project))
+    _add_provided(found, reader, settings)
     values = as_mapping(state and state.value)
     if state:
         local = as_mapping(as_mapping(values.get("projects")).get(project_key)).get("mcpServers")
@@ -70,13 +84,15 @@ def settle_servers(
 ) -> None:
     """Apply the switches, then let the strongest of each name or address win."""
     exclusive = reader.files.is_file(_managed_file(launch))
+    forced = forced_plugins(found, settings)
     winners: dict[object, McpServer] = {}
     for index, server in enumerate(found.servers):
         if server.skip:
             continue
         address = _address(server)
         skip = None
-        if switch := _switched_off(server, settings, project_state, exclusive):
+        switch = _switched_off(server, settings, project_state, exclusive)
+        if switch := switch or refusing_key(server, settings, in_forced_plugin=server.origin in forced):
             reason = f"Turned off by `{switch}`."
             skip = Skip(server.place(), "mcp", Cause.DISABLED, reason, "", server.name, server.key)
         elif rival := winners.get(address if server.origin.plugin else server.name):
@@ -87,6 +103,27 @@ def settle_servers(
         else:
             winners[server.name] = winners[address] = server
         found.servers[index] = server._replace(skip=skip)
+
+
+def _add_provided(found: Inventory, reader: Reader, settings: Settings) -> None:
+    """`managedMcpServers` takes only plain remote servers."""
+    provided, key = Inventory(), ("managedMcpServers",)
+    for file in reversed(settings.files):
+        if file.origin.scope is Scope.MANAGED:
+            add_servers(provided, reader, file.values.get(key[0]), file.document, key, file.origin)
+    for server in provided.servers:
+        config = server.config
+        is_remote = server.transport in ("http", "streamable-http", "sse") and "headersHelper" not in config
+        is_plain = str(config.get("url")).startswith("https://") and "${" not in str(config)
+        if not server.skip and not (
+            is_remote and is_plain and re.fullmatch(r"[\w-]+", server.name, re.ASCII)
+        ):
+            reason = f"`managedMcpServers` refuses this entry, so the server `{server.name}` doesn't start."
+            cure = "Use a plain name and an `https` address, with no program and no `${…}`."
+            server = server._replace(
+                skip=Skip(server.place(), "mcp", Cause.MCP_SERVER, reason, cure, server.name, server.key)
+            )
+        found.servers.append(server)
 
 
 def _managed_file(launch: Launch) -> str:
@@ -111,12 +148,8 @@ def _refusal(server: McpServer, client: Client) -> Skip | None:
     return None
 
 
-def _command_line(server: McpServer) -> list[str]:
-    return [server.config["command"], *server.config.get("args", [])] if server.transport == "stdio" else []
-
-
 def _address(server: McpServer) -> tuple[str, ...]:
-    words = _command_line(server) or [server.config["url"].rstrip("/") or server.name]
+    words = server.command_line or [server.config["url"].rstrip("/") or server.name]
     return tuple(word.replace("${CLAUDE_PLUGIN_ROOT}", server.origin.root) for word in words)
 
 
@@ -125,27 +158,9 @@ def _switched_off(
 ) -> str | None:
     values = settings.values
     rejected = values.get("disabledMcpjsonServers", []) + as_list(project_state.get("disabledMcpjsonServers"))
-    allowed = values.get("allowedMcpServers")
     switches = {
         "managed-mcp.json": exclusive and server.origin.scope is not Scope.MANAGED,
         "disabledMcpjsonServers": server.origin.scope is Scope.PROJECT and server.name in rejected,
         "disabledMcpServers": server.name in as_list(project_state.get("disabledMcpServers")),
-        "deniedMcpServers": _is_named(server, values.get("deniedMcpServers")),
-        "allowedMcpServers": isinstance(allowed, list) and not _is_allowed(server, allowed),
     }
     return next((name for name, off in switches.items() if off), None)
-
-
-def _is_allowed(server: McpServer, policy: list[Any]) -> bool:
-    """Once the list pins any command or URL, a name is not enough for a server of that sort."""
-    pin = "serverCommand" if server.transport == "stdio" else "serverUrl"
-    return _is_named(server, [entry for entry in policy if pin in as_mapping(entry)] or policy)
-
-
-def _is_named(server: McpServer, policy: object) -> bool:
-    return any(
-        entry.get("serverName") == server.name
-        or entry.get("serverCommand") == (_command_line(server) or False)
-        or ("url" in server.config and fnmatchcase(str(server.config["url"]), str(entry.get("serverUrl"))))
-        for entry in map(as_mapping, as_list(policy))
-    )

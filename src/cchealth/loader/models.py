@@ -1,21 +1,24 @@
 """Which model a session uses, and its window."""
 
 from cchealth.client.constants import LONG_SUFFIX
-from cchealth.model.session import Launch, Model
+from cchealth.loader.model_policy import ModelPolicy
+from cchealth.model.session import Launch, MainAgent, Model
 from cchealth.model.settings import Settings
 
+_BY_DEFAULT = "the client's default"
 BY_TRANSCRIPT = "the newest transcript"
 
 
-def choose_model(launch: Launch, settings: Settings) -> Model:
-    models = launch.client.models
+def choose_model(launch: Launch, settings: Settings, main: MainAgent | None = None) -> Model:
+    models, policy = launch.client.models, ModelPolicy(settings, launch.client.models)
     choices = {
         "--model": launch.model,
+        "the main agent": main.model if main and main.model != "inherit" else None,
         "ANTHROPIC_MODEL": settings.variables.get("ANTHROPIC_MODEL"),
         "the model setting": settings.values.get("model"),
         "ANTHROPIC_DEFAULT_MODEL": settings.variables.get("ANTHROPIC_DEFAULT_MODEL"),
         BY_TRANSCRIPT: launch.last_model,
-        "the client's default": models.default,
+        _BY_DEFAULT: models.default,
     }
     chosen_by, asked = next((source, name) for source, name in choices.items() if name)
     suffix = LONG_SUFFIX if asked.lower().endswith(LONG_SUFFIX) else ""
@@ -24,6 +27,9 @@ def choose_model(launch: Launch, settings: Settings) -> Model:
         name = settings.variables.get(f"ANTHROPIC_DEFAULT_{family.split('-')[1].upper()}_MODEL") or family
     if models.retired.fullmatch(name):
         name = models.aliases["opus"]
+    is_default = chosen_by == _BY_DEFAULT or asked.lower() == "default"
+    if not policy.allows(name) and (not is_default or policy.default() != models.default_steps[0]):
+        name, suffix, chosen_by = policy.default(), "", "the models that settings allow"
     older = bool(models.older_generation.search(name.lower()))
     long = (suffix or not older) and not settings.switch("CLAUDE_CODE_DISABLE_1M_CONTEXT")
     window = models.long_window if long else models.standard_window

@@ -1,4 +1,4 @@
-"""A plugin's lesser components: executables, language servers, monitors, output styles and channels."""
+"""A plugin's lesser components: executables, language servers, monitors, channels and settings."""
 
 import os
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from cchealth.loader.reader import Reader, strict_json
 from cchealth.model.inventory import Inventory
 from cchealth.model.plugins import Part
 from cchealth.syntax.scalars import as_list, as_mapping, as_text
+from cchealth.syntax.source import Place
 
 
 def plugin_parts(found: Inventory, reader: Reader, manifest: Manifest) -> Iterator[Part]:
@@ -15,14 +16,6 @@ def plugin_parts(found: Inventory, reader: Reader, manifest: Manifest) -> Iterat
     for name in files.entries(os.path.join(root, "bin")):
         if files.is_file(path := os.path.join(root, "bin", name)) and not name.startswith("."):
             yield Part("bin", name, path)
-
-    styles = [
-        manifest.path_of(item) for item in manifest.declared("outputStyles") if isinstance(item.value, str)
-    ]
-    for source in filter(None, styles or [os.path.join(root, "output-styles")]):
-        for path in [source] if files.is_file(source) else files.walk(source):
-            if path.endswith(".md"):
-                yield Part("output-style", os.path.basename(path)[:-3], path)
 
     for item in _resolved(found, reader, manifest, [".lsp.json", *manifest.declared("lspServers")], "lsp"):
         for name, config in as_mapping(item.value).items():
@@ -42,6 +35,17 @@ def plugin_parts(found: Inventory, reader: Reader, manifest: Manifest) -> Iterat
     for item in manifest.declared("channels"):
         name = as_text(as_mapping(item.value).get("server"))
         yield Part("channel", name, item.document.path, item.value, item.document, item.key)
+
+
+def main_agent_of(found: Inventory, reader: Reader, manifest: Manifest) -> tuple[str, Place] | None:
+    """The plugin's settings.json beats the `settings` in its manifest."""
+    path = os.path.join(manifest.root, "settings.json")
+    file = strict_json(found, reader, path, "settings", "the plugin's own settings are ignored")
+    if file and isinstance(name := as_mapping(file.value).get("agent"), str):
+        return name, file.place("agent")
+    if manifest.document and isinstance(name := as_mapping(manifest.own.get("settings")).get("agent"), str):
+        return name, manifest.document.place("settings", "agent")
+    return None
 
 
 def _resolved(

@@ -1,16 +1,19 @@
 """A plugin's hooks, from its files and its manifest."""
 
 import os
+from collections.abc import Iterator
 
 from cchealth.client.value import Client
+from cchealth.files.system import joined
 from cchealth.loader.hooks import read_hooks, stray_guard
 from cchealth.loader.manifest import LOST, Declared, Manifest
 from cchealth.loader.reader import Reader, invalid_json
+from cchealth.loader.shapes import mismatches
 from cchealth.model.components import HookConfig, Origin
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip
 from cchealth.syntax.json_text import JsonDocument
-from cchealth.syntax.scalars import as_mapping
+from cchealth.syntax.scalars import as_list, as_mapping
 from cchealth.syntax.source import spelled
 
 
@@ -26,6 +29,7 @@ def add_plugin_hooks(
     for path in {reader.files.real(path): path for path in paths}.values():
         if document := found.unless_skip(reader.json(path, "hook")):
             read.append(_from_file(document, origin, reader.client))
+            found.other_skips += _missing_modules(reader, document)
     inline = (item for item in manifest.declared("hooks") if isinstance(item.value, dict))
     read += [_inline(item, origin, reader.client) for item in inline]
     found.hook_configs += [config for config, _ in read]
@@ -50,11 +54,23 @@ def _from_file(document: JsonDocument, origin: Origin, client: Client) -> tuple[
         if stray:
             return config._replace(skip=None), skip
         return config._replace(skip=skip._replace(reason=f"{skip.reason}, so none of its hooks run.")), None
-    if not isinstance(content.get("description", ""), str):
-        reason = "`description` is not a string, so none of the plugin's hooks in this file run."
-        key = ("description",)
-        skip = Skip(document.place(*key), "hook", Cause.HOOK_SHAPE, reason, "Make it a string.", key=key)
+    for flaw in mismatches(content, client.hooks.plugin_file):
+        skip = Skip(
+            document.place(*flaw.key), "hook", Cause.HOOK_SHAPE, flaw.problem, flaw.cure, key=flaw.key
+        )
+        if any(hook.event in client.hooks.guard_events for hook in config.hooks):
+            return config._replace(skip=None), skip
+        skip = skip._replace(reason=f"{skip.reason}, so none of the plugin's hooks in this file run.")
+        break
     return config._replace(skip=skip), config.skip or stray
+
+
+def _missing_modules(reader: Reader, document: JsonDocument) -> Iterator[Skip]:
+    for index, name in enumerate(as_list(as_mapping(document.value).get("modules"))):
+        if isinstance(name, str) and not reader.files.exists(joined(os.path.dirname(document.path), name)):
+            reason = "`modules` names a file that doesn't exist, so the module doesn't load."
+            cure, key = "Correct the path, which starts from this file's folder.", ("modules", index)
+            yield Skip(document.place(*key), "hook", Cause.PLUGIN_PATH, reason, cure, key=key)
 
 
 def _inline(item: Declared, origin: Origin, client: Client) -> tuple[HookConfig, Skip | None]:

@@ -10,7 +10,8 @@ from cchealth.loader.folders import unfollowed_link
 from cchealth.loader.hooks import add_frontmatter_hooks
 from cchealth.loader.manifest import LOST, Declared, Manifest
 from cchealth.loader.mcp import add_server_file, add_servers
-from cchealth.loader.parts import plugin_parts
+from cchealth.loader.output_styles import add_style, add_styles_folder
+from cchealth.loader.parts import main_agent_of, plugin_parts
 from cchealth.loader.plugin_hooks import add_plugin_hooks
 from cchealth.loader.precedence import settle_plugin
 from cchealth.loader.reader import Reader, obstructed
@@ -23,6 +24,7 @@ from cchealth.loader.skills import (
     skill_from,
 )
 from cchealth.loader.strays import add_plugin_strays
+from cchealth.loader.workflows import add_workflow, add_workflows_folder
 from cchealth.model.arguments import Arguments
 from cchealth.model.components import Origin, Scope
 from cchealth.model.inventory import Inventory
@@ -62,16 +64,20 @@ class _PluginLoader:
     def load(self, via: str) -> Inventory:
         found, manifest = self.found, self.manifest
         parts: tuple[Part, ...] = ()
+        main_agent = None
         with containing(found, self.root):
             self._add_commands()
             self._add_skills()
             self._add_agents()
+            self._add_workflows()
+            self._add_styles()
             self._add_hooks()
             self._add_servers()
             add_plugin_strays(found, self.reader, self.origin)
             settle_plugin(found, self.files)
             add_frontmatter_hooks(found, self.reader.client)
             parts = tuple(plugin_parts(found, self.reader, manifest))
+            main_agent = main_agent_of(found, self.reader, manifest)
         version = manifest.own.get("version") or (self.entry and self.entry.fields.get("version"))
         plugin = Plugin(
             name=manifest.name,
@@ -82,6 +88,7 @@ class _PluginLoader:
             fields=manifest.fields,
             entry=self.entry,
             parts=parts,
+            main_agent=main_agent,
         )
         found.plugins.append(plugin)
         if self.fatal:
@@ -123,19 +130,18 @@ class _PluginLoader:
             self.found.other_skips.append(skip)
 
     def _add_default(self, key: str, add: Callable[[Inventory, Reader, str, Origin], object]) -> None:
-        """The folder named like `key`, which the manifest's own list replaces."""
-        default = Inventory()
-        add(default, self.reader, os.path.join(self.root, key), self.origin)
+        """The default folder for `key`, which the manifest's own list replaces."""
+        default, kind = Inventory(), next(kind for kind in COMPONENT_KINDS if kind.manifest_key == key)
+        add(default, self.reader, os.path.join(self.root, kind.folder), self.origin)
         if self.manifest.document and key in self.manifest.own and not self.manifest.flaws:
-            declared = {item.path for item in self.found.definitions}
+            declared = {item.path for item in self.found.contents}
             reason = (
-                f"`{key}` replaces the default `{key}/` folder, "
+                f"`{key}` replaces the default `{kind.folder}/` folder, "
                 "so files there that it doesn't list don't load."
             )
             place, cure = self.manifest.document.place(key), f"List them too, or remove `{key}`."
-            default.skills = [skill for skill in default.skills if skill.path not in declared]
-            default.agents = [agent for agent in default.agents if agent.path not in declared]
-            default.drop(Skip(place, key[:-1], Cause.HIDDEN_BY_MANIFEST, reason, cure, key=(key,)))
+            default.change_contents(lambda items: [item for item in items if item.path not in declared])
+            default.drop(Skip(place, kind.name, Cause.HIDDEN_BY_MANIFEST, reason, cure, key=(key,)))
         default.skills, self.found.skills = self.found.skills, default.skills
         self.found.extend(default)
 
@@ -199,6 +205,22 @@ class _PluginLoader:
             if self.files.is_file(path):
                 add_agent(self.found, self.reader, path, self.origin)
         self._add_default("agents", add_agents_folder)
+
+    def _add_workflows(self) -> None:
+        """A marketplace entry can't name any."""
+        for item, path in self._paths("workflows"):
+            if not item.by_entry:
+                add = add_workflows_folder if self.files.is_folder(path) else add_workflow
+                add(self.found, self.reader, path, self.origin)
+        self._add_default("workflows", add_workflows_folder)
+
+    def _add_styles(self) -> None:
+        for _, path in self._paths("outputStyles"):
+            if self.files.is_folder(path):
+                add_styles_folder(self.found, self.reader, path, self.origin)
+            elif path.endswith(".md"):
+                add_style(self.found, self.reader, path, self.origin)
+        self._add_default("outputStyles", add_styles_folder)
 
     def _add_hooks(self) -> None:
         paths = [path for _, path in self._paths("hooks")]

@@ -7,12 +7,13 @@ from cchealth.client.value import Client
 from cchealth.files.system import FileSystem, relative
 from cchealth.loader.listing import held_by_itself
 from cchealth.model.arguments import Arguments
-from cchealth.model.components import Agent, Scope, Skill
+from cchealth.model.components import Agent, OutputStyle, Scope, Skill, Workflow
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip
 from cchealth.syntax.source import Place
 
-_Named = TypeVar("_Named", Skill, Agent)
+_Named = TypeVar("_Named", Skill, Agent, Workflow, OutputStyle)
+_AnyNamed = Skill | Agent | Workflow | OutputStyle
 
 
 def settle_skills(skills: list[Skill], files: FileSystem) -> list[Skill]:
@@ -37,12 +38,14 @@ def settle_skills(skills: list[Skill], files: FileSystem) -> list[Skill]:
 
 
 def settle_plugin(found: Inventory, files: FileSystem) -> None:
-    """A plugin may reach one file by several routes; its later agent of a name beats the earlier."""
+    """A plugin may reach one file by several routes; of other kinds than skills, the later of a name wins."""
     commands = [skill for skill in found.skills if skill.kind == "command"]
     skills = _once([skill for skill in found.skills if skill.kind == "skill"], files)
     commands = list({(command.path, command.name): command for command in commands}.values())
     found.skills = first_of_each_name(commands + skills)
     found.agents = first_of_each_name(_once(found.agents, files)[::-1])[::-1]
+    found.workflows = first_of_each_name(_once(found.workflows, files)[::-1])[::-1]
+    found.output_styles = first_of_each_name(_once(found.output_styles, files)[::-1])[::-1]
 
 
 def first_of_each_name(items: list[_Named]) -> list[_Named]:
@@ -54,7 +57,7 @@ def first_of_each_name(items: list[_Named]) -> list[_Named]:
         if winner is not item and _is_hidden(winner) and not _is_hidden(item):
             winners[item.name] = item
         elif winner is not item:
-            item = item._replace(skip=_shadowed(item, winner))
+            item = item._replace(skip=shadowed(item, winner))
         settled.append(item)
     return settled
 
@@ -69,12 +72,21 @@ def in_listing_order(skills: list[Skill], client: Client) -> list[Skill]:
     return others[:at] + renamed + others[at:]
 
 
+def with_workflows(skills: list[Skill], workflows: list[Workflow]) -> list[Skill | Workflow]:
+    """Workflows stand between the user's own skills and those of plugins."""
+    own = (
+        index for index, skill in enumerate(skills) if not skill.origin.plugin and not _has_folder_name(skill)
+    )
+    at = max(own, default=-1) + 1
+    return [*skills[:at], *workflows, *skills[at:]]
+
+
 def _has_folder_name(skill: Skill) -> bool:
     prefix = os.path.basename(skill.origin.root) + ":"
     return skill.origin.scope is Scope.ADDED and skill.kind == "skill" and skill.name.startswith(prefix)
 
 
-def _is_hidden(item: Skill | Agent) -> bool:
+def _is_hidden(item: _AnyNamed) -> bool:
     return isinstance(item, Skill) and held_by_itself(item) is not None
 
 
@@ -97,7 +109,7 @@ def _once(items: list[_Named], files: FileSystem) -> list[_Named]:
     return list(kept.values())
 
 
-def _shadowed(loser: Skill | Agent, winner: Skill | Agent) -> Skip:
+def shadowed(loser: _AnyNamed, winner: _AnyNamed) -> Skip:
     if winner.origin == loser.origin or winner.origin.scope is Scope.PLUGIN:
         kind, rival = winner.kind, relative(winner.path, winner.origin.root)
     else:

@@ -4,21 +4,18 @@ import os
 from typing import Any
 
 from cchealth.files.system import is_within, joined
+from cchealth.loader.marketplace_sources import LOCAL_SOURCES, MarketplaceSources
 from cchealth.loader.marketplaces import add_marketplace, marketplace_file
 from cchealth.loader.reader import Reader, strict_json
-from cchealth.model.components import Scope
 from cchealth.model.inventory import Inventory
 from cchealth.model.plugins import Entry, Marketplace
-from cchealth.model.settings import Settings
 from cchealth.model.skips import Skip
 from cchealth.syntax.scalars import as_list, as_mapping, as_text
 
-_LOCAL_SOURCES = ("directory", "file")
-
 
 class Registry:
-    def __init__(self, found: Inventory, reader: Reader, folder: str, settings: Settings) -> None:
-        self.found, self.reader, self.folder = found, reader, folder
+    def __init__(self, found: Inventory, reader: Reader, folder: str, sources: MarketplaceSources) -> None:
+        self.found, self.reader, self.folder, self.sources = found, reader, folder, sources
         self.path = os.path.join(folder, "installed_plugins.json")
         installed, self.records_fault = self._read(self.path)
         self.records = {
@@ -26,7 +23,10 @@ class Registry:
             for identity, given in as_mapping(installed.get("plugins")).items()
         }
         known, self._known_fault = self._read(os.path.join(folder, "known_marketplaces.json"))
-        self.known = _declared(settings) | known
+        self.known = sources.known | known
+        self.unregistered = sources.known.keys() - known.keys()
+        self.awaited = sources.awaited & self.unregistered
+        """The marketplaces that the client registers while it starts, too late for that session."""
         self._marketplaces: dict[str, Marketplace | Skip | None] = {}
 
     def installs(self, identity: str, roots: set[str]) -> list[dict[str, Any]]:
@@ -51,23 +51,42 @@ class Registry:
         return self._marketplaces[name]
 
     def current_identity(self, identity: str) -> str:
-        """Follows the marketplace's `renames`."""
+        """Follows the marketplace's `renames`, and an administrator's `pluginRedirects`."""
         name, _, market = identity.rpartition("@")
         if not isinstance(marketplace := self.marketplace(market), Marketplace):
             return identity
         renames = dict(as_mapping(as_mapping(marketplace.document.value).get("renames")))
         while isinstance(renames.get(name), str) and all(e.name != name for e in marketplace.entries):
             name = renames.pop(name)
-        return f"{name}@{market}"
+        return self._redirected(f"{name}@{market}")
+
+    def source(self, market: str) -> dict[str, Any]:
+        return as_mapping(as_mapping(self.known.get(market)).get("source"))
 
     def root(self, entry: Entry | None, market: str, installs: list[dict[str, Any]]) -> str | None:
         """A marketplace that is a local folder serves its plugins in place."""
-        source = as_mapping(as_mapping(self.known.get(market)).get("source")).get("source")
-        in_place = [entry.folder] if entry and entry.folder and source in _LOCAL_SOURCES else []
+        is_local = self.source(market).get("source") in LOCAL_SOURCES
+        in_place = [entry.folder] if entry and entry.folder and is_local else []
         cached = [joined(self.folder, as_text(r["installPath"])) for r in installs if r.get("installPath")]
         # A damaged record that names a folder above would have the whole home or disk scanned.
         cached = [path for path in cached if not is_within(self.folder, path)]
+        cached += self._seeded(entry, market) if entry else []
         return next((path for path in in_place + cached if self.reader.files.is_folder(path)), None)
+
+    def _seeded(self, entry: Entry, market: str) -> list[str]:
+        folders = (os.path.join(seed, "cache", market, entry.name) for seed in self.sources.seeds)
+        return [
+            os.path.join(folder, version)
+            for folder in folders
+            for version in self.reader.files.entries(folder)
+        ]
+
+    def _redirected(self, identity: str) -> str:
+        target = self.sources.redirects.get(identity, "")
+        name, _, market = target.rpartition("@")
+        marketplace = self.marketplace(market) if target else None
+        is_listed = isinstance(marketplace, Marketplace) and any(e.name == name for e in marketplace.entries)
+        return target if is_listed else identity
 
     def _read(self, path: str) -> tuple[dict[str, Any], Skip | None]:
         """The content, and the fault that left it empty."""
@@ -81,14 +100,3 @@ def _read_marketplace(reader: Reader, path: str) -> Marketplace | Skip | None:
         return None
     found = Inventory()
     return add_marketplace(found, reader, path) or found.other_skips[-1]
-
-
-def _declared(settings: Settings) -> dict[str, Any]:
-    """A local marketplace in the user's own settings works before the client has registered it."""
-    known = {}
-    for file in settings.files:
-        for name, declared in as_mapping(file.values.get("extraKnownMarketplaces")).items():
-            source = as_mapping(as_mapping(declared).get("source"))
-            if file.origin.scope in (Scope.USER, Scope.MANAGED) and source.get("source") in _LOCAL_SOURCES:
-                known[name] = {"source": source, "installLocation": source.get("path")}
-    return known

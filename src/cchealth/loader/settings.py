@@ -1,13 +1,15 @@
 """Settings files: which the client reads, which it voids, and how they merge."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from cchealth.client.settings import SettingsFacts
 from cchealth.client.value import Client
 from cchealth.files.repository import Repository
 from cchealth.loader.containment import contained
 from cchealth.loader.hooks import read_hooks, stray_guard
+from cchealth.loader.managed_settings import salvaged
 from cchealth.loader.reader import Reader, invalid_json, obstructed
 from cchealth.loader.shapes import mismatches
 from cchealth.model.components import HookConfig, Origin, Scope
@@ -16,7 +18,8 @@ from cchealth.model.session import Launch
 from cchealth.model.settings import Settings, SettingsFile
 from cchealth.model.skips import Cause, Skip
 from cchealth.syntax.json_text import JsonDocument
-from cchealth.syntax.scalars import as_list, as_mapping, as_text
+from cchealth.syntax.scalars import as_list, as_mapping, as_strings, as_text
+from cchealth.syntax.source import Source
 from cchealth.syntax.wording import tallied
 
 _MANAGED_ADDITIONS = "managed-settings.d"
@@ -29,31 +32,53 @@ def load_settings(
     additions = os.path.join(launch.machine.managed, _MANAGED_ADDITIONS)
     if reader.files.is_folder(additions) and (obstacle := reader.files.obstacle(additions)):
         found.other_skips.append(obstructed(additions, "settings", obstacle))
-    for path, origin in _locations(reader, launch, repository):
-        if (real := reader.files.real(path)) not in seen:
+    for location, origin in _locations(reader, launch, repository):
+        if isinstance(location, Source):
+            _add_document(found, JsonDocument(location), origin, reader.client)
+        elif (real := reader.files.real(location)) not in seen or origin.scope is Scope.FLAG:
             seen.add(real)
-            add_settings_file(found, reader, path, origin)
+            add_settings_file(found, reader, location, origin)
     files = tuple(file for file in found.settings if not file.skip)
-    values: dict[str, Any] = {}
-    for file in files:
-        values = _merged(values, file.values, facts.replaced_lists)
     exported = {
         name: as_text(value)
         for file in files
         for name, value in file.values.get("env", {}).items()
-        if name not in facts.not_from_projects or file.origin.scope in (Scope.USER, Scope.MANAGED)
+        if name not in facts.not_from_projects or not file.is_projects
     }
-    return Settings(files, values, {**launch.machine.variables, **exported})
+    return Settings(
+        files,
+        values=_together(files, facts),
+        variables={**launch.machine.variables, **exported},
+        managed=_together((file for file in files if file.origin.scope is Scope.MANAGED), facts),
+        personal=_together((file for file in files if not file.is_projects), facts),
+    )
+
+
+def as_read(file: SettingsFile, facts: SettingsFacts) -> dict[str, Any]:
+    """Each key under its usual name and in its usual form. A null is as good as no key."""
+    values = {name: value for name, value in file.values.items() if value is not None}
+    for alias in facts.aliases.keys() & values.keys():
+        values.setdefault(facts.aliases[alias], values.pop(alias))
+    return values | {name: as_strings(values[name]) for name in facts.lists_or_names & values.keys()}
+
+
+def _together(files: Iterable[SettingsFile], facts: SettingsFacts) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for file in files:
+        values = _merged(values, as_read(file, facts), facts.replaced_lists)
+    return values
 
 
 @contained
 def add_settings_file(found: Inventory, reader: Reader, path: str, origin: Origin) -> None:
-    if not reader.files.exists(path):
+    if reader.files.exists(path) and (document := found.unless_skip(reader.json(path, "settings"))):
+        _add_document(found, document, origin, reader.client)
+
+
+def _add_document(found: Inventory, document: JsonDocument, origin: Origin, client: Client) -> None:
+    if not document.source.text.strip():
         return
-    document = found.unless_skip(reader.json(path, "settings"))
-    if not document or not document.source.text.strip():
-        return
-    values, client = as_mapping(document.intended), reader.client
+    values = as_mapping(document.intended)
     hooks = read_hooks(values["hooks"], document, ("hooks",), origin, client) if "hooks" in values else None
     is_managed = origin.scope is Scope.MANAGED
     lost = (
@@ -61,11 +86,9 @@ def add_settings_file(found: Inventory, reader: Reader, path: str, origin: Origi
     )
     skip = invalid_json(document, "settings", lost)
     flaws = [] if skip else list(_flaws(document, hooks, client))
-    if flaws and is_managed and not (hooks and hooks.skip):
-        # An administrator's file loses only the offending keys.
-        found.other_skips += [flaw._replace(reason=f"{flaw.reason}, so it is ignored.") for flaw in flaws]
-        broken = {flaw.key[0] for flaw in flaws if flaw.key}
-        values = {name: value for name, value in values.items() if name not in broken}
+    if is_managed and not skip and not (hooks and hooks.skip):
+        values, flaws = salvaged(document, values, flaws, client)
+        found.other_skips += flaws
     elif flaws:
         skip, *others = (
             flaw._replace(kind="settings", reason=f"{flaw.reason}, so {lost}.") for flaw in flaws
@@ -76,7 +99,9 @@ def add_settings_file(found: Inventory, reader: Reader, path: str, origin: Origi
         found.hook_configs.append(hooks._replace(skip=skip))
 
 
-def _locations(reader: Reader, launch: Launch, repository: Repository | None) -> Iterator[tuple[str, Origin]]:
+def _locations(
+    reader: Reader, launch: Launch, repository: Repository | None
+) -> Iterator[tuple[str | Source, Origin]]:
     """Weakest first."""
     machine, project = launch.machine, launch.project
     yield os.path.join(machine.config, "settings.json"), Origin(Scope.USER, project)
@@ -84,6 +109,8 @@ def _locations(reader: Reader, launch: Launch, repository: Repository | None) ->
     shares_local = repository and repository.main != machine.home and os.name != "nt"
     for folder in [project, repository.main] if repository and shares_local else [project]:
         yield os.path.join(folder, ".claude", "settings.local.json"), Origin(Scope.LOCAL, project)
+    if launch.settings:
+        yield launch.settings, Origin(Scope.FLAG, project)
     managed = Origin(Scope.MANAGED, project)
     yield os.path.join(machine.managed, "managed-settings.json"), managed
     additions = os.path.join(machine.managed, _MANAGED_ADDITIONS)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from cchealth.client.shapes import Either, Fields, ListOf, MapOf, Number, Shape, Text
+from cchealth.client.shapes import NULL, Either, Fields, ListOf, MapOf, Number, Shape, Text
 from cchealth.syntax.scalars import as_mapping
 from cchealth.syntax.source import KeyPath, spelled
 from cchealth.syntax.wording import listed
@@ -41,6 +41,10 @@ def mismatches(value: Any, shape: Shape, key: KeyPath = ()) -> Iterator[Mismatch
     elif not _fits(value, shape) or not _in_range(value, shape):
         yield Mismatch(key, _wording(shape))
     elif isinstance(shape, ListOf):
+        if shape.filled and not value:
+            yield Mismatch(key, "a list with at least one entry")
+        if shape.most is not None and len(value) > shape.most:
+            yield Mismatch(key, f"a list of at most {shape.most}")
         for index, item in enumerate(value):
             yield from mismatches(item, shape.item, (*key, index))
         yield from _repeats(value, shape.unique_by, key)
@@ -97,7 +101,7 @@ def _wording(shape: Shape) -> str:
     if isinstance(shape, type):
         return _TYPE_NAMES[shape]
     if isinstance(shape, Either):
-        return listed(dict.fromkeys(map(_wording, shape.options)), "or")
+        return listed(dict.fromkeys(_wording(option) for option in shape.options if option is not NULL), "or")
     if isinstance(shape, Number | Text):
         return shape.wording
     if isinstance(shape, frozenset):

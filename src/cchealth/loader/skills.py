@@ -8,6 +8,7 @@ from cchealth.files.folder_names import is_sample_folder
 from cchealth.loader.containment import contained
 from cchealth.loader.folders import markdown_files, note_if_closed, too_large
 from cchealth.loader.manifest import manifest_file
+from cchealth.loader.names import name_refusal, qualified
 from cchealth.loader.order import dictionary_order
 from cchealth.loader.reader import Reader, obstructed
 from cchealth.model.components import Origin, Skill
@@ -18,13 +19,10 @@ from cchealth.syntax.scalars import as_boolean, as_globs, as_text, code_units, f
 from cchealth.syntax.source import Place
 
 SKILL_FILE = "SKILL.md"
+_SYNCED = "synced"
 _FIRST_LINE = re.compile(r"\S[^\n]*")
 _HEADING_MARKS = re.compile(r"^#+\s+")
 _NOT_IN_PLUGIN_NAMES = re.compile(r"[^A-Za-z0-9_-]")
-
-
-def qualified(origin: Origin, name: str) -> str:
-    return f"{origin.plugin}:{name}" if origin.plugin else name
 
 
 def skill_from(document: Document, kind: str, name: str, origin: Origin, client: Client) -> Skill:
@@ -64,7 +62,9 @@ def add_skill(
         skill = skill_from(document, kind, name, origin, reader.client)
         limits = reader.client.limits
         limit = limits.skill_bytes if kind == "skill" and not origin.plugin else limits.component_bytes
-        skip = skip or too_large(document, kind, name, limit)
+        skip = (
+            skip or too_large(document, kind, name, limit) or name_refusal(skill, Place(path), reader.client)
+        )
         found.skills.append(skill._replace(skip=skip._replace(name=skill.name)) if skip else skill)
 
 
@@ -78,7 +78,13 @@ def add_skills_folder(found: Inventory, reader: Reader, folder: str, origin: Ori
         is_settled = add_skills_entry(found, reader, path, origin, qualified(origin, name))
         if is_settled and origin.plugin:
             continue
-        if reader.files.is_file(manifest_file(path)):
+        if name == _SYNCED and not (is_settled or origin.plugin):
+            reason = (
+                "The client keeps the skills of your claude.ai account here, and loads them while you are "
+                "signed in. They are not counted or checked."
+            )
+            found.other_skips.append(Skip(Place(path), "skill", Cause.SYNCED, reason, "", name))
+        elif reader.files.is_file(manifest_file(path)):
             plugins.append(path)
         elif not is_settled:
             _add_buried(found, reader, path, origin)
@@ -113,7 +119,7 @@ def _add_skill_folder(found: Inventory, reader: Reader, folder: str, origin: Ori
             place, "skill", Cause.SKILL_FILE_CASE, reason, f"Rename it to `{SKILL_FILE}`.", other=path
         )
         path = place.path
-    elif name.lower() == "synced" and not origin.plugin:
+    elif name.lower() == _SYNCED and not origin.plugin:
         reason = "The folder name `synced` is reserved for claude.ai downloads, so this skill doesn't load."
         skip = Skip(Place(path), "skill", Cause.RESERVED_NAME, reason, "Rename the folder.")
     add_skill(found, reader, path, "skill", plugin_safe(name) if origin.plugin else name, origin, skip)

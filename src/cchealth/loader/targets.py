@@ -4,20 +4,21 @@ import os
 
 from cchealth.loader.agents import add_agent
 from cchealth.loader.containment import containing
+from cchealth.loader.denials import Denials
 from cchealth.loader.hooks import add_frontmatter_hooks
-from cchealth.loader.instructions import Instructions
+from cchealth.loader.instructions import InstructionLimits, Instructions
 from cchealth.loader.marketplaces import add_marketplace, marketplace_file
 from cchealth.loader.mcp import add_server_file
 from cchealth.loader.plugins import load_plugin
 from cchealth.loader.reader import Reader, obstructed
-from cchealth.loader.scopes import load_scopes
+from cchealth.loader.scopes import SCOPE_FOLDERS, load_scopes
 from cchealth.loader.settings import add_settings_file
 from cchealth.loader.skills import add_skill, add_skills_entry
 from cchealth.loader.survey import Target
+from cchealth.loader.workflows import settle_workflows
 from cchealth.model.components import Item, Origin, Scope
 from cchealth.model.instructions import Reach
 from cchealth.model.inventory import Inventory
-from cchealth.model.kinds import MARKDOWN_FOLDERS
 from cchealth.model.skips import Skip
 from cchealth.syntax.frontmatter import Document, Reading
 from cchealth.syntax.source import Source
@@ -42,7 +43,9 @@ def load_target(reader: Reader, target: Target) -> Inventory:
 def _add_plugin(found: Inventory, reader: Reader, target: Target) -> None:
     """Several marketplace entries may share a folder. A file counts once, as loaded if any entry loads it."""
     for entry in target.entries or [None]:
-        found.extend(load_plugin(reader, target.root, entry))
+        plugin = load_plugin(reader, target.root, entry)
+        settle_workflows(plugin, reader)
+        found.extend(plugin)
     if len(target.entries) > 1:
         found.change_contents(_each_once)
 
@@ -63,8 +66,9 @@ def _add_project(found: Inventory, reader: Reader, target: Target) -> None:
         add_settings_file(
             found, reader, os.path.join(folder, "settings.local.json"), Origin(Scope.LOCAL, root)
         )
-        scopes, plugins = load_scopes(reader, {name: [(folder, origin)] for name in MARKDOWN_FOLDERS})
+        scopes, plugins = load_scopes(reader, {name: [(folder, origin)] for name in SCOPE_FOLDERS})
         found.extend(scopes)
+        settle_workflows(found, reader)
         for path, _ in plugins:
             plugin = load_plugin(reader, path, via="skills-dir")
             known = {skill.path for skill in found.skills}
@@ -74,7 +78,8 @@ def _add_project(found: Inventory, reader: Reader, target: Target) -> None:
         found.other_skips.append(obstructed(folder, "settings", reader.files.kind(folder)))
     for path in target.paths:
         add_server_file(found, reader, path, origin)
-    instructions = Instructions(found, reader, root, external_approved=True)
+    denials = Denials([file for file in found.settings if not file.skip], reader.client, "", (root,))
+    instructions = Instructions(found, reader, root, InstructionLimits(denials, external_approved=True))
     instructions.add_folder(root, Reach.PROJECT_ROOT, Reach.LOCAL_ROOT)
     instructions.add_agents_files([(root, Reach.PROJECT_ROOT)])
 

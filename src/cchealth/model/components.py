@@ -1,4 +1,4 @@
-"""Skills, commands, agents, hooks and servers. Each has a `skip` when the client doesn't load it."""
+"""The components. Each has a `skip` when the client doesn't load it."""
 
 import re
 from enum import StrEnum
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 from cchealth.model.skips import Skip
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.json_text import JsonDocument
-from cchealth.syntax.source import KeyPath, Place
+from cchealth.syntax.source import KeyPath, Place, Source
 
 
 class Scope(StrEnum):
@@ -16,6 +16,8 @@ class Scope(StrEnum):
     PROJECT = "project"
     LOCAL = "local"
     ADDED = "added"
+    FLAG = "flag"
+    """Given with `--settings` or `--agents`."""
     PLUGIN = "plugin"
     BUNDLED = "bundled"
     STANDALONE = "standalone"
@@ -51,6 +53,66 @@ class Skill(NamedTuple):
     @property
     def path(self) -> str:
         return self.document.path
+
+
+class Workflow(NamedTuple):
+    """A script that is listed and called like a skill. `fields` is its `meta`: empty if that is lost."""
+
+    name: str
+    origin: Origin
+    source: Source
+    fields: dict[str, Any]
+    places: dict[str, Place]
+    skip: Skip | None = None
+
+    @property
+    def path(self) -> str:
+        return self.source.path
+
+    @property
+    def kind(self) -> str:
+        return "workflow"
+
+    @property
+    def description(self) -> str:
+        return str(self.fields.get("description", ""))
+
+    @property
+    def when_to_use(self) -> str:
+        text = self.fields.get("whenToUse")
+        return text if isinstance(text, str) else ""
+
+    @property
+    def label(self) -> str:
+        return ""
+
+    @property
+    def manual_only(self) -> bool:
+        return False
+
+    @property
+    def user_invocable(self) -> bool:
+        return True
+
+    def place(self, field: str) -> Place:
+        return self.places.get(field) or Place(self.path)
+
+
+class OutputStyle(NamedTuple):
+    name: str
+    origin: Origin
+    document: Document
+    forced: bool
+    """Its plugin applies it, whatever the settings choose."""
+    skip: Skip | None = None
+
+    @property
+    def path(self) -> str:
+        return self.document.path
+
+    @property
+    def kind(self) -> str:
+        return "output-style"
 
 
 class Agent(NamedTuple):
@@ -108,6 +170,7 @@ class HookConfig(NamedTuple):
     dropped: tuple[Skip, ...]
     """Entries that the client leaves out."""
     skip: Skip | None = None
+    of_main_agent: bool = False
 
     @property
     def path(self) -> str:
@@ -130,7 +193,7 @@ class McpServer(NamedTuple):
     name: str
     config: dict[str, Any]
     origin: Origin
-    document: JsonDocument
+    document: JsonDocument | Document
     key: KeyPath
     skip: Skip | None = None
 
@@ -142,11 +205,16 @@ class McpServer(NamedTuple):
     def transport(self) -> str:
         return str(self.config.get("type", "stdio"))
 
+    @property
+    def command_line(self) -> list[str]:
+        """Empty for a remote server. Ask only a server without a `skip`."""
+        return [self.config["command"], *self.config.get("args", [])] if self.transport == "stdio" else []
+
     def place(self, *field: str | int) -> Place:
         return self.document.place(*self.key, *field)
 
 
-Item = TypeVar("Item", Skill, Agent, HookConfig, McpServer)
+Item = TypeVar("Item", Skill, Workflow, OutputStyle, Agent, HookConfig, McpServer)
 
 
 def server_key(name: str) -> str:

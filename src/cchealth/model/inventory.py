@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from cchealth.model.components import Agent, Hook, HookConfig, McpServer, Skill
+from cchealth.model.components import Agent, Hook, HookConfig, McpServer, OutputStyle, Skill, Workflow
 from cchealth.model.instructions import Instruction
 from cchealth.model.kinds import ALL_KINDS, COMPONENT_KINDS, ItemKind
 from cchealth.model.plugins import Marketplace, Plugin
@@ -23,6 +23,8 @@ class Inventory:
     def __init__(self) -> None:
         self.skills: list[Skill] = []
         self.agents: list[Agent] = []
+        self.workflows: list[Workflow] = []
+        self.output_styles: list[OutputStyle] = []
         self.hook_configs: list[HookConfig] = []
         self.servers: list[McpServer] = []
         self.plugins: list[Plugin] = []
@@ -90,5 +92,5 @@ class Inventory:
     @property
     def active_hooks(self) -> list[Hook]:
         """The hooks registered when a session starts."""
-        configs = (config for config in self.hook_configs if not config.skip and not config.in_frontmatter)
+        configs = (c for c in self.hook_configs if not c.skip and (c.of_main_agent or not c.in_frontmatter))
         return [hook for config in configs for hook in config.hooks]

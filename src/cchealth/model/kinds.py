@@ -21,6 +21,8 @@ COMPONENT_KINDS = (
     ItemKind("skill", "skill", "skills", "skills", "skills", is_markdown=True),
     ItemKind("command", "command", "skills", "commands", "commands", is_markdown=True),
     ItemKind("agent", "agent", "agents", "agents", "agents", is_markdown=True),
+    ItemKind("workflow", "workflow", "workflows", "workflows", "workflows"),
+    ItemKind("output-style", "output style", "output_styles", "output-styles", "outputStyles"),
     ItemKind("hook", "hook", "hook_configs", "hooks", "hooks"),
     ItemKind("mcp", "MCP server", "servers", manifest_key="mcpServers"),
 )

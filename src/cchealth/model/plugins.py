@@ -37,7 +37,7 @@ class Marketplace(NamedTuple):
 
 
 class Part(NamedTuple):
-    """A lesser plugin component: `kind` is bin, lsp, monitor, output-style or channel."""
+    """A lesser plugin component: `kind` is bin, lsp, monitor or channel."""
 
     kind: str
     name: str
@@ -61,6 +61,8 @@ class Plugin(NamedTuple):
     entry: Entry | None = None
     parts: tuple[Part, ...] = ()
     skip: Skip | None = None
+    main_agent: tuple[str, Place] | None = None
+    """The agent that its own settings have the session run as, and where they say so."""
 
     @property
     def path(self) -> str:

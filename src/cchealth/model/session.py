@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 
 from cchealth.client.constants import MANAGED_FOLDERS
 from cchealth.client.value import Client
-from cchealth.model.components import Skill
+from cchealth.model.components import OutputStyle, Skill, Workflow
 from cchealth.model.inventory import Inventory
 from cchealth.model.settings import Settings
+from cchealth.syntax.source import Place, Source
 
 
 class Machine(NamedTuple):
@@ -50,6 +51,11 @@ class Launch(NamedTuple):
     window_size: int | None = None
     last_model: str | None = None
     """The model of the newest transcript, used when nothing else names one."""
+    settings: str | Source | None = None
+    """`--settings`: a file's path, or the JSON itself."""
+    agents: Mapping[str, Mapping[str, Any]] = {}
+    """`--agents`: each definition by its name."""
+    agent: str | None = None
 
 
 class Model(NamedTuple):
@@ -79,7 +85,7 @@ class Listed(NamedTuple):
     """One skill's lot in the listing. `skill` is None for a bundled one, whose text isn't on disk."""
 
     name: str
-    skill: Skill | None
+    skill: Skill | Workflow | None
     state: State
     held: Held | None
     text: str | None
@@ -103,6 +109,24 @@ class Listing(NamedTuple):
     sent: int
 
 
+class ChosenStyle(NamedTuple):
+    """`own` is None for a built-in style, whose text isn't on disk."""
+
+    name: str
+    own: OutputStyle | None
+
+
+class MainAgent(NamedTuple):
+    """The agent that the session runs as. A built-in one has no `path`. `place` is what chose it."""
+
+    name: str
+    path: str | None
+    place: Place
+    tools: tuple[str, ...] | None
+    disallowed_tools: tuple[str, ...]
+    model: str
+
+
 class Session(NamedTuple):
     launch: Launch
     settings: Settings
@@ -113,6 +137,10 @@ class Session(NamedTuple):
     listing: Listing
     installations: dict[str, list[dict[str, Any]]] | None
     """The client's records of installed plugins, by id. None where it can't read them."""
+    style: ChosenStyle | None = None
+    main_agent: MainAgent | None = None
+    managed_text: str = ""
+    """The instructions under `claudeMd` in managed settings, where they are sent."""
 
     @property
     def client(self) -> Client:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from cchealth.model.components import Origin
+from cchealth.model.components import Origin, Scope
 from cchealth.model.skips import Skip
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_boolean, as_mapping
@@ -21,6 +21,11 @@ class SettingsFile(NamedTuple):
     def path(self) -> str:
         return self.document.path
 
+    @property
+    def is_projects(self) -> bool:
+        """The client takes some keys from every file but these, which a repository can bring along."""
+        return self.origin.scope in (Scope.PROJECT, Scope.LOCAL)
+
 
 class Settings(NamedTuple):
     files: tuple[SettingsFile, ...]
@@ -28,6 +33,21 @@ class Settings(NamedTuple):
     values: dict[str, Any]
     variables: Mapping[str, str]
     """The shell's variables, overridden by the settings' `env`."""
+    managed: Mapping[str, Any] = {}
+    """The values of the administrator's files alone."""
+    personal: Mapping[str, Any] = {}
+    """The values of every file but the project's."""
+
+    @property
+    def permission_files(self) -> tuple[SettingsFile, ...]:
+        """Those whose permission rules count."""
+        if self.managed.get("allowManagedPermissionRulesOnly"):
+            return tuple(file for file in self.files if file.origin.scope is Scope.MANAGED)
+        return self.files
+
+    def forces(self, plugin_id: str) -> bool:
+        """Whether the administrator enables this plugin."""
+        return as_mapping(self.managed.get("enabledPlugins")).get(plugin_id) is True
 
     def switch(self, variable: str) -> bool | None:
         return as_boolean(self.variables.get(variable))

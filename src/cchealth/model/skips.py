@@ -28,6 +28,9 @@ class Cause(StrEnum):
     FRONTMATTER_LOST = "frontmatter-lost"
     AGENT_INCOMPLETE = "agent-incomplete"
     AGENT_NAME = "agent-name"
+    REFUSED_NAME = "refused-name"
+    WORKFLOW_META = "workflow-meta"
+    WORKFLOW_ENDING = "workflow-ending"
     NOT_A_COMPONENT = "not-a-component"
 
     SETTINGS_TYPE = "settings-type"
@@ -53,10 +56,13 @@ class Cause(StrEnum):
     IMPORT_TOO_DEEP = "import-too-deep"
     IMPORT_EXTERNAL = "import-external"
     AGENTS_MD_HIDDEN = "agents-md-hidden"
+    READ_DENIED = "read-denied"
     EMPTY = "empty"
 
     DISABLED = "disabled"
     UNTRUSTED = "untrusted"
+    NEXT_START = "next-start"
+    SYNCED = "synced"
 
 
 class Skip(NamedTuple):

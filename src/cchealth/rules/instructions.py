@@ -72,6 +72,20 @@ def rule_scope_key(file: Instruction) -> Iterator[Problem]:
             yield Problem(document.key_place(key), text, "Write `paths`.", edit, field=key)
 
 
+@rule("instructions-denied", Severity.WARNING, causes=(Cause.READ_DENIED,))
+def instructions_denied(skip: Skip) -> Iterator[Problem]:
+    """A `Read` deny rule also keeps a project's CLAUDE.md, rules and imports from loading.
+
+    Both `.claude/rules/tea.md`:
+        Never boil green tea.
+    Bad `.claude/settings.json`:
+        {"permissions": {"deny": ["Read(./.claude/**)"]}}
+    Good `.claude/settings.json`:
+        {"permissions": {"deny": ["Read(./.claude/settings.json)"]}}
+    """
+    yield Problem.of(skip)
+
+
 @rule("agents-md-hidden", Severity.INFO, causes=(Cause.AGENTS_MD_HIDDEN,), docs="memory#agentsmd")
 def agents_md_hidden(skip: Skip, context: Context) -> Iterator[Problem]:
     """`AGENTS.md` loads only where there is no `CLAUDE.md`.

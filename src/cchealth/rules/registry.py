@@ -20,11 +20,12 @@ FAMILIES = {
     "components.bodies": "Bodies",
     "components.substitutions": "Arguments and variables",
     "components.open_specification": "The open Agent Skills specification",
+    **dict.fromkeys(("components.workflows", "components.output_styles"), "Workflows and output styles"),
     "plugins.manifests": "Plugins",
     "plugins.parts": "Plugin options and lesser parts",
     "plugins.marketplaces": "Marketplaces",
     "instructions": "Instructions",
-    "settings.values": "Settings",
+    **dict.fromkeys(("settings.values", "settings.choices"), "Settings"),
     **dict.fromkeys(("settings.tools", "settings.permissions"), "Tools and permissions"),
     **dict.fromkeys(("hooks.config", "hooks.matchers", "hooks.handlers"), "Hook config"),
     **dict.fromkeys(("hooks.scripts", "hooks.paths", "hooks.commands"), "Hook commands"),
@@ -32,7 +33,7 @@ FAMILIES = {
     "security": "Security",
 }
 _SUBJECTS = frozenset(
-    {"Skip", "Skill", "Agent", "Hook", "HookConfig", "McpServer"}
+    {"Skip", "Skill", "Workflow", "OutputStyle", "Agent", "Hook", "HookConfig", "McpServer"}
     | {"Instruction", "SettingsFile", "Plugin", "Marketplace"}
 )
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cchealth.files.system import is_within, lineage, relative
 from cchealth.loader.instructions import Instructions
 from cchealth.loader.reader import Reader
+from cchealth.loader.session_instructions import instruction_limits
 from cchealth.loader.skills import add_skills_folder
 from cchealth.model.components import Origin, Scope
 from cchealth.model.instructions import Reach
@@ -39,8 +40,8 @@ class Surroundings:
 
     def _load(self, folder: str) -> Inventory:
         found, session = Inventory(), self.session
-        excludes = session.settings.values.get("claudeMdExcludes", [])
-        instructions = Instructions(found, self.reader, self.project, session.launch.machine.home, excludes)
+        limits = instruction_limits(session.launch, session.settings)
+        instructions = Instructions(found, self.reader, self.project, limits, session.launch.machine.home)
         instructions.add_folder(folder, Reach.NESTED, Reach.NESTED)
         skills = os.path.join(folder, ".claude", "skills")
         add_skills_folder(found, self.reader, skills, Origin(Scope.PROJECT, folder))

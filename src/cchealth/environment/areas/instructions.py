@@ -11,6 +11,7 @@ from cchealth.environment.scan import ClaudeMd, InstructionFile, Memory, Scan
 from cchealth.files.folder_names import VENDORED
 from cchealth.files.system import Kind
 from cchealth.loader.instructions import LOCAL_NAME, Instructions
+from cchealth.loader.session_instructions import instruction_limits
 from cchealth.loader.switches import bare_mode
 from cchealth.model.instructions import Instruction, Reach
 from cchealth.model.inventory import Inventory
@@ -135,8 +136,8 @@ def _nested(facts: Facts) -> Inventory:
     found, launch, settings = Inventory(), facts.session.launch, facts.session.settings
     if settings.switch("CLAUDE_CODE_DISABLE_CLAUDE_MDS") or bare_mode(settings, facts.session.client):
         return found
-    excludes = settings.values.get("claudeMdExcludes", [])
-    instructions = Instructions(found, facts.reader, launch.project, launch.machine.home, excludes)
+    limits = instruction_limits(launch, settings)
+    instructions = Instructions(found, facts.reader, launch.project, limits, launch.machine.home)
     waiting = deque([launch.project])
     for _ in range(_MOST_FOLDERS):
         entries = facts.reader.files.entries(folder := waiting.popleft())

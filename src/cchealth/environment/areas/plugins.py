@@ -47,6 +47,7 @@ def uses_of(facts: Facts, held: Inventory) -> int:
     usage = facts.usage
     return (
         sum(usage.of_skill(skill.name, skill.label).total for skill in held.skills)
+        + sum(usage.of_skill(workflow.name).total for workflow in held.workflows)
         + sum(usage.of_agent(agent.name) for agent in held.agents)
         + sum(usage.of_server(server.name) for server in held.servers)
     )
@@ -64,11 +65,14 @@ def plugin_options(facts: Facts) -> dict[str, tuple[str, ...]]:
 
 
 def plugin_components(facts: Facts) -> PluginComponents:
+    contents = contents_by_plugin(facts.found)
+
     def parts(plugins: list[Plugin]) -> Parts:
         counts = Counter(part.kind for plugin in plugins for part in plugin.parts)
+        counts["output-style"] = sum(len(contents[p.name, p.root].output_styles) for p in plugins)
         return Parts(*(counts[kind] for kind in _PARTS))
 
-    active = sorted((p for p in facts.found.plugins if p.parts and not p.skip), key=lambda p: p.id)
+    active = sorted((p for p in facts.found.plugins if not p.skip and any(parts([p]))), key=lambda p: p.id)
     return PluginComponents({plugin.id: parts([plugin]) for plugin in active}, parts(active))
 
 

@@ -8,7 +8,7 @@ from cchealth.environment.report import AREA_TITLES, Area, Status
 from cchealth.environment.scan import Body, Preload, SkillRow
 from cchealth.environment.tokens import Tokens
 from cchealth.loader.listing import full_text
-from cchealth.model.components import Skill
+from cchealth.model.components import Skill, Workflow
 from cchealth.model.session import Listed
 from cchealth.syntax.scalars import as_tools, code_units
 from cchealth.syntax.source import line_count
@@ -64,7 +64,7 @@ def compaction_area(facts: Facts, rows: tuple[Body, ...]) -> Area:
     return Area("4b", AREA_TITLES["4b"], status, summary, (note,), threshold, source)
 
 
-def _row(facts: Facts, entry: Listed, skill: Skill) -> SkillRow:
+def _row(facts: Facts, entry: Listed, skill: Skill | Workflow) -> SkillRow:
     use = facts.usage.of_skill(skill.name, skill.label)
     return SkillRow(
         name=skill.name,

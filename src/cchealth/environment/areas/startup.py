@@ -12,7 +12,7 @@ from cchealth.environment.scan import Scan
 from cchealth.environment.tokens import UNKNOWN, Basis, Tokens
 from cchealth.loader.tokens import estimate_tokens
 from cchealth.model.components import Agent
-from cchealth.model.session import Listed, Model, Session, State
+from cchealth.model.session import ChosenStyle, Listed, Model, Session, State
 from cchealth.syntax.wording import listed
 
 _LABELS = {
@@ -23,6 +23,7 @@ _LABELS = {
     "instructions": "Instructions and imports",
     "rules": "Unscoped rules",
     "memory": "Memory",
+    "output_style": "Output style",
     "memory_files": "Instructions, rules and memory",
     "mcp": "MCP tools",
     "bodies": "Skill bodies",
@@ -54,7 +55,7 @@ def loads_upfront(session: Session) -> bool:
 
 
 def text_load(session: Session) -> Counter[str]:
-    """By source: `listing`, `agents`, `instructions`, `rules` and `memory`."""
+    """By source: `listing`, `agents`, `instructions`, `rules`, `memory` and `output_style`."""
     found, model = session.inventory, session.model
     load = Counter(
         listing=sum(_entry_tokens(entry, model) for entry in session.listing.entries),
@@ -64,7 +65,18 @@ def text_load(session: Session) -> Counter[str]:
         if item.at_start:
             source = _SOURCES_OF_FILES.get(item.kind, "instructions")
             load[source] += estimate_tokens(item.text, model.characters_per_token)
+    if session.managed_text:
+        load["instructions"] += estimate_tokens(session.managed_text, model.characters_per_token)
+    if session.style:
+        load["output_style"] = _style_tokens(session.style, session)
     return load
+
+
+def _style_tokens(style: ChosenStyle, session: Session) -> int:
+    per_token = session.model.characters_per_token
+    if style.own:
+        return estimate_tokens(style.own.document.body, per_token)
+    return session.client.fields.built_in_styles[style.name] // per_token
 
 
 def startup(facts: Facts, scan: Scan) -> Startup:
@@ -148,6 +160,8 @@ def _plugin_costs(facts: Facts) -> Iterator[Cost]:
         if not agent.skip:
             size = agents.get(agent.name), _agent_tokens(agent, model)
             sizes.setdefault(agent.origin.plugin, []).append(size)
+    if (style := facts.session.style) and style.own:
+        sizes.setdefault(style.own.origin.plugin, []).append((None, _style_tokens(style, facts.session)))
     for plugin in facts.found.plugins:
         if not plugin.skip and (own := sizes.get(plugin.name)):
             total = sum(estimate if shown is None else shown for shown, estimate in own)

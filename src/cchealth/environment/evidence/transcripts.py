@@ -22,7 +22,7 @@ MAX_LINE_BYTES = 4 * MIB
 _SESSIONS_TRIED = 20
 _REPLIES_KEPT = 4
 
-_COUNTED_TOOL = re.compile(rb'"name": ?"(?:Skill"|Agent"|Task"|mcp__)')
+_COUNTED_TOOL = re.compile(rb'"name": ?"(?:Skill"|Workflow"|Agent"|Task"|mcp__)')
 _COMMAND = re.compile(r"<command-name>/?([^<>\n]{1,200})</command-name>")
 _NAME = re.compile(r"[^\x00-\x1f]{1,200}")
 
@@ -102,7 +102,8 @@ def _lines(path: str) -> Iterator[bytes]:
 class Transcripts:
     """Uses across all projects, and how much was read.
 
-    `skills` is keyed as the listing names them (`kit:a`), and also holds built-in commands (`clear`).
+    `skills` is keyed as the listing names them (`kit:a`), and also holds workflows and built-in
+    commands (`clear`).
     `mcp_servers` is keyed as tool names spell them: look one up with `server_key`. `unreadable_lines`
     were cut off or broken.
     """
@@ -158,6 +159,8 @@ class Transcripts:
             tool, arguments = text_at(block, "name"), object_at(block, "input")
             if tool == "Skill":
                 table, name = self.skills, text_at(arguments, "skill").strip().removeprefix("/")
+            elif tool == "Workflow":
+                table, name = self.skills, text_at(arguments, "name")
             elif tool in ("Agent", "Task"):
                 table, name = self.agents, text_at(arguments, "subagent_type") or "general-purpose"
             elif tool.startswith("mcp__"):

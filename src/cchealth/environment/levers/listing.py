@@ -22,7 +22,7 @@ from cchealth.environment.levers.candidate import (
     user_setting,
 )
 from cchealth.environment.report import LeverStep, Report
-from cchealth.model.components import Scope
+from cchealth.model.components import Scope, Skill
 from cchealth.model.inventory import Inventory
 from cchealth.model.plugins import Plugin
 from cchealth.model.session import Held, Listed
@@ -39,7 +39,11 @@ _NEW_SECONDS = 7 * 86_400
 
 
 def make_manual(facts: Facts, report: Report) -> LeverCandidate:
-    own = (entry.skill for entry in _hideable(facts, report) if entry.skill and is_own(entry.skill))
+    own = (
+        entry.skill
+        for entry in _hideable(facts, report)
+        if isinstance(entry.skill, Skill) and is_own(entry.skill)
+    )
     typed = [skill for skill in own if facts.usage.of_skill(skill.name, skill.label).only_typed][:MOST_TASKS]
     action = "Put this in the frontmatter"
     tasks = [field_task(action, skill.document, "disable-model-invocation", "true") for skill in typed]
@@ -75,7 +79,7 @@ def trim_descriptions(facts: Facts, report: Report) -> LeverCandidate:
     skills = [
         entry.skill
         for entry in _competing(facts)
-        if entry.skill and is_own(entry.skill) and entry.name in outsized
+        if isinstance(entry.skill, Skill) and is_own(entry.skill) and entry.name in outsized
         if len(entry.text or "") > 2 * _TRIMMED_CHARACTERS
     ][:MOST_TASKS]
     tasks = []
@@ -152,11 +156,16 @@ def _hideable(facts: Facts, report: Report) -> list[Listed]:
 
 
 def _is_unused(facts: Facts, plugin: Plugin, held: Inventory) -> bool:
-    """Hooks and lesser parts work without leaving a trace, so a plugin with any is never called unused."""
-    if plugin.parts or any(not config.in_frontmatter for config in held.hook_configs):
+    """Hooks, styles and lesser parts leave no trace, so a plugin with any is never called unused."""
+    if (
+        plugin.parts
+        or plugin.main_agent
+        or held.output_styles
+        or any(not config.in_frontmatter for config in held.hook_configs)
+    ):
         return False
     is_covered = facts.usage.covers_tools if held.agents or held.servers else facts.usage.covers_skills
-    return is_covered and bool(held.definitions) and not uses_of(facts, held)
+    return is_covered and bool(held.definitions or held.workflows) and not uses_of(facts, held)
 
 
 def _is_new(record: dict[str, Any], facts: Facts) -> bool:

@@ -7,11 +7,16 @@ from cchealth.model.settings import Settings
 from cchealth.syntax.scalars import as_list, as_mapping, as_text
 from cchealth.syntax.source import Place
 
-_TOOLS = {"skill": ("Skill",), "command": ("Skill",), "agent": ("Agent", "Task")}
+_TOOLS = {
+    "skill": ("Skill",),
+    "command": ("Skill",),
+    "workflow": ("Skill", "Workflow"),
+    "agent": ("Agent", "Task"),
+}
 
 
 def denial(settings: Settings, kind: str, name: str) -> tuple[str, Place] | None:
-    for file in reversed(settings.files):
+    for file in reversed(settings.permission_files):
         for index, rule in enumerate(as_list(as_mapping(file.values.get("permissions")).get("deny"))):
             if _denies(as_text(rule), kind, name):
                 return rule, file.document.place("permissions", "deny", index)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cchealth.environment.facts import Facts
 from cchealth.files.system import Unreadable
-from cchealth.model.components import Agent, Hook, McpServer, Skill, server_key
+from cchealth.model.components import Agent, Hook, McpServer, OutputStyle, Skill, Workflow, server_key
 from cchealth.model.kinds import COMPONENT_KINDS
 from cchealth.model.plugins import Plugin
 from cchealth.model.session import Listed
@@ -25,7 +25,7 @@ class Subject(NamedTuple):
     name: str
     kind: str
     path: str | None
-    item: Skill | Agent | Hook | McpServer | Plugin | Listed | None
+    item: Skill | Workflow | OutputStyle | Agent | Hook | McpServer | Plugin | Listed | None
     skip: Skip | None
 
 
@@ -55,8 +55,13 @@ def _is_at(own: str, path: str) -> bool:
 
 def _subjects(facts: Facts) -> Iterator[tuple[Subject, list[str]]]:
     found = facts.found
-    for item in found.definitions:
-        other = item.label if isinstance(item, Skill) else os.path.basename(item.path).removesuffix(".md")
+    named: list[Skill | Agent | Workflow | OutputStyle] = [
+        *found.definitions,
+        *found.workflows,
+        *found.output_styles,
+    ]
+    for item in named:
+        other = item.label if isinstance(item, Skill) else os.path.splitext(os.path.basename(item.path))[0]
         yield Subject(item.name, item.kind, item.path, item, item.skip), _spellings(item.name, other)
     for entry in facts.session.listing.entries:
         if not entry.skill:

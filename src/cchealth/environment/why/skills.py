@@ -1,9 +1,10 @@
-"""The steps that only a skill or a command has."""
+"""The steps that only a skill, a command or a workflow has."""
 
 from collections.abc import Iterator
 
 from cchealth.environment.facts import Facts
 from cchealth.environment.why.results import Stage, StepOutcome, TraceStep
+from cchealth.model.components import Workflow
 from cchealth.model.session import Held, Listed, Listing, State
 from cchealth.syntax.secrets import mask
 from cchealth.syntax.source import Place
@@ -37,6 +38,10 @@ def skill_steps(facts: Facts, entry: Listed) -> Iterator[TraceStep]:
             step = step._replace(outcome=StepOutcome.CAUTION, text=text, cure="Remove that override.")
         yield step
 
+    if isinstance(skill, Workflow):
+        yield from _listed(facts.session.listing, entry, skill.place("description"))
+        return
+
     if skill and skill.manual_only:
         by_hand = (
             f"Type `/{skill.name}`" if skill.user_invocable else "`user-invocable` keeps it from you too"
@@ -54,11 +59,10 @@ def skill_steps(facts: Facts, entry: Listed) -> Iterator[TraceStep]:
         text = f"`paths` keeps it unlisted until the model works on a file that matches {globs}."
         cure = "Open such a file first, or remove `paths`."
         yield stopped(Stage.PATHS, Held.PATHS, text, cure, skill.document.place("paths"))
-    yield from _listed(facts.session.listing, entry)
+    yield from _listed(facts.session.listing, entry, skill.document.place("description") if skill else None)
 
 
-def _listed(listing: Listing, entry: Listed) -> Iterator[TraceStep]:
-    place = entry.skill.document.place("description") if entry.skill else None
+def _listed(listing: Listing, entry: Listed, place: Place | None) -> Iterator[TraceStep]:
     if entry.held is Held.NO_DESCRIPTION:
         text = "A plugin's skill with no description is not listed at all."
         yield stopped(Stage.LISTED, entry.held, text, "Give it a `description`.", place)

@@ -9,8 +9,9 @@ from cchealth.environment.why.denial import denial
 from cchealth.environment.why.lookup import Subject
 from cchealth.environment.why.results import Stage, StepOutcome, Trace, TraceStep
 from cchealth.environment.why.skills import passed, skill_steps, stopped
+from cchealth.environment.why.styles import style_step
 from cchealth.llm.collisions import Collision
-from cchealth.model.components import Agent, Hook, McpServer, Scope, Skill
+from cchealth.model.components import Agent, Hook, McpServer, OutputStyle, Scope, Skill, Workflow
 from cchealth.model.session import Listed, State
 from cchealth.model.skips import Cause, Skip
 from cchealth.quality.collisions import find_collisions
@@ -24,6 +25,7 @@ _NOT_FOUND = (
     *(Cause.UNREADABLE, Cause.DANGLING_LINK, Cause.SKILL_FILE_CASE, Cause.SKILL_FLAT_FILE),
     *(Cause.WRONG_FOLDER, Cause.WRONG_EXTENSION, Cause.RESERVED_NAME, Cause.HIDDEN_BY_MANIFEST),
     *(Cause.SKILL_TOO_DEEP, Cause.NOT_PICKED, Cause.HOOKS_UNREAD, Cause.MCP_UNREAD),
+    *(Cause.WORKFLOW_ENDING, Cause.SYNCED),
 )
 _STAGES = {
     **dict.fromkeys(_NOT_FOUND, Stage.FOUND),
@@ -42,6 +44,8 @@ class Tracer:
         self._context = facts.rule_context()
 
     def match(self, subject: Subject) -> Trace:
+        if self._is_main(subject):
+            subject = subject._replace(skip=None)
         steps = sorted(self._steps(subject), key=lambda step: _ORDER.index(step.stage))
         if subject.skip:
             steps = steps[
@@ -55,6 +59,11 @@ class Tracer:
         works = all(step.outcome is not StepOutcome.STOPPED for step in steps)
         name = mask(subject.name)
         return Trace(name, subject.kind, subject.path, works, reasons, self._text(subject), tuple(steps))
+
+    def _is_main(self, subject: Subject) -> bool:
+        """The main agent works even where it is not on offer to itself."""
+        main = self.facts.session.main_agent
+        return bool(main and subject.kind == "agent" and subject.path == main.path)
 
     def _steps(self, subject: Subject) -> list[TraceStep]:
         """What was found against it, and a pass for each early stage with nothing against it."""
@@ -79,6 +88,10 @@ class Tracer:
         if entry := self._entry(subject):
             yield from skill_steps(self.facts, entry)
             yield from self._rivals(entry.name)
+        elif isinstance(item, OutputStyle):
+            yield style_step(self.facts.session, item)
+        elif isinstance(item, Agent) and self._is_main(subject):
+            yield passed(Stage.LISTED, "The session runs as this agent.")
         elif isinstance(item, Agent):
             tools = listed(map(mask, item.tools)) if item.tools else "every tool"
             yield passed(Stage.LISTED, f"The model can hand work to it. It gets {tools}.")
@@ -91,7 +104,7 @@ class Tracer:
             yield passed(
                 Stage.LISTED, f"The client connects to it{approval}. `/mcp` shows whether it answers."
             )
-        if isinstance(item, Skill | Agent | Hook | McpServer):
+        if isinstance(item, Skill | Workflow | OutputStyle | Agent | Hook | McpServer):
             findings = run_rules(self._context, lambda other: other is item)
             yield from (
                 _checked(f)
@@ -109,7 +122,7 @@ class Tracer:
     def _entry(self, subject: Subject) -> Listed | None:
         if isinstance(subject.item, Listed):
             return subject.item
-        entries = self.facts.session.listing.entries if isinstance(subject.item, Skill) else ()
+        entries = self.facts.session.listing.entries if isinstance(subject.item, Skill | Workflow) else ()
         return next((entry for entry in entries if entry.skill is subject.item), None)
 
     def _text(self, subject: Subject) -> str | None:
@@ -132,7 +145,7 @@ class Tracer:
 
     def _uses(self, subject: Subject) -> str | None:
         usage, last = self.facts.usage, None
-        if subject.kind in ("skill", "command") and usage.is_recorded:
+        if subject.kind in ("skill", "command", "workflow") and usage.is_recorded:
             total, _, last = usage.of_skill(subject.name, getattr(subject.item, "label", ""))
         elif subject.kind in ("agent", "mcp") and usage.transcripts.files_read:
             total = (usage.of_agent if subject.kind == "agent" else usage.of_server)(subject.name)

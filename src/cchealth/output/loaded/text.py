@@ -15,7 +15,14 @@ _HELD = {
     "no-description": "it has no description",
     "budget": "no room for its description",
 }
-_HARMLESS = (Cause.DISABLED, Cause.EMPTY, Cause.SAME_FILE, Cause.NOT_A_COMPONENT, Cause.NOT_PICKED)
+_HARMLESS = (
+    Cause.DISABLED,
+    Cause.EMPTY,
+    Cause.SAME_FILE,
+    Cause.NOT_A_COMPONENT,
+    Cause.NOT_PICKED,
+    Cause.SYNCED,
+)
 
 
 def render(result: Loaded, out: Terminal, home: str) -> str:
@@ -25,11 +32,17 @@ def render(result: Loaded, out: Terminal, home: str) -> str:
     model, listing = result.model, result.listing
     out.line((f"What Claude Code {result.client_version} loads in {result.project}", "bold"))
     out.line((f"{model.id} (from {model.chosen_by}), {model.window:,} tokens", "dim"))
+    if result.main_agent:
+        out.line((f"The session runs as the agent {result.main_agent.name}", "dim"))
     _skips(out, "Dropped", [skip for skip in result.skipped if skip.cause not in _HARMLESS], shown, "red")
 
     own = [skill for skill in result.skills if skill.path]
     bundled = counted(len(result.skills) - len(own), "bundled skill")
-    out.heading(f"Skills and commands ({len(own)})", f"and {bundled}")
+    has_workflows = any(skill.kind == "workflow" for skill in own)
+    out.heading(
+        f"{'Skills, commands and workflows' if has_workflows else 'Skills and commands'} ({len(own)})",
+        f"and {bundled}",
+    )
     over = f"; whole, it would take {listing.wanted:,}" if listing.wanted > listing.budget else ""
     out.paragraph(f"The listing takes {listing.sent:,} of {listing.budget:,} characters{over}.", 2, "dim")
     out.table([(skill.name, (skill.source, "dim"), _skill_text(skill)) for skill in own], cut=True)
@@ -44,9 +57,13 @@ def render(result: Loaded, out: Terminal, home: str) -> str:
                 (file.scope, "dim"),
                 counted(file.lines, "line") + (", cut at the cap" if file.cut else ""),
             )
-            for file in result.instructions
+            for file in (result.managed_instructions, *result.instructions)
+            if file
         ],
     )
+    if result.output_styles:
+        rows = [(s.name, (s.source, "dim"), "in use" if s.active else "") for s in result.output_styles]
+        _section(out, "Output styles", rows)
     _section(
         out,
         "Plugins",

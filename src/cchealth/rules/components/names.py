@@ -26,6 +26,18 @@ def shadowed(skip: Skip) -> Iterator[Problem]:
     yield Problem.of(skip, severity=Severity.INFO if skip.kind in ("mcp", "plugin") else None)
 
 
+@rule("refused-name", Severity.ERROR, causes=(Cause.REFUSED_NAME,))
+def refused_name(skip: Skip) -> Iterator[Problem]:
+    """The client refuses a name with `<`, `>` or a hidden character, and keeps `anthropic-skills` for itself.
+
+    Bad `.claude/commands/anthropic-skills/brew.md`:
+        Brew some tea.
+    Good `.claude/commands/tea/brew.md`:
+        Brew some tea.
+    """
+    yield Problem.of(skip)
+
+
 @rule("shadows-built-in", Severity.WARNING)
 def shadows_built_in(subject: Skill | Agent, context: Context) -> Iterator[Problem]:
     """A user or project skill takes over the built-in command of its name.

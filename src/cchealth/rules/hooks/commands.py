@@ -22,6 +22,7 @@ from cchealth.client.constants import PLUGIN_DATA, PLUGIN_ROOT
 from cchealth.files.system import Unreadable
 from cchealth.model.components import Hook
 from cchealth.model.plugins import Plugin
+from cchealth.model.settings import SettingsFile
 from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.registry import rule
 from cchealth.syntax.json_text import JsonDocument
@@ -37,7 +38,7 @@ _REFUSAL = r"\b(?:block(?:ed|ing)|(?<!permission )denied|forbidden|not allowed|p
 
 
 @rule("hook-command", Severity.ERROR, docs=_DOCS)
-def hook_command(subject: Hook | Plugin, context: Context) -> Iterator[Problem]:
+def hook_command(subject: Hook | Plugin | SettingsFile, context: Context) -> Iterator[Problem]:
     """The client can't start the command as it is written.
 
     With `args`, `command` is one program and no shell splits it. Without, it goes to `/bin/sh`, which on
@@ -61,7 +62,7 @@ def hook_command(subject: Hook | Plugin, context: Context) -> Iterator[Problem]:
             )
             cure = "Read `$CLAUDE_PLUGIN_OPTION_<KEY>`, or pass it in a hook's `args`."
             yield Problem(runner.place, text, cure)
-        elif runner.kind == "hook" and (feature := _needs_bash(calls_of(runner, context))):
+        elif runner.kind != "monitor" and (feature := _needs_bash(calls_of(runner, context))):
             text = f"The command uses `{feature}` and runs in `/bin/sh`, so it fails on Debian and Ubuntu."
             cure = "Use `[` and `.`, or move it into a bash script."
             yield Problem(runner.place, text, cure, severity=Severity.WARNING, feature=feature)
@@ -87,7 +88,7 @@ def _needs_bash(calls: list[Call]) -> str | None:
 
 
 @rule("hook-variable", Severity.WARNING, docs="hooks#hook-input-and-output")
-def hook_variable(hook: Hook, context: Context) -> Iterator[Problem]:
+def hook_variable(subject: Hook | SettingsFile, context: Context) -> Iterator[Problem]:
     """A hook reads a variable that the client never sets. The event's data comes as JSON on standard input.
 
     `${CLAUDE_PLUGIN_ROOT}` in a settings file is an error: the client refuses to run that hook.
@@ -101,12 +102,16 @@ def hook_variable(hook: Hook, context: Context) -> Iterator[Problem]:
           {"type": "command", "command": "wc \\"$(jq -r .tool_input.file_path)\\""}
         ]}]}}
     """
-    runner = runner_of(hook)
+    for runner in runners_of(subject):
+        yield from _unset_variables(runner, context)
+
+
+def _unset_variables(runner: Runner, context: Context) -> Iterator[Problem]:
     line = " ".join([runner.command, *as_strings(runner.fields.get("args"))])
-    if not hook.origin.plugin and isinstance(hook.document, JsonDocument):
+    if not runner.origin.plugin and isinstance(runner.document, JsonDocument):
         for name in (PLUGIN_ROOT, PLUGIN_DATA):
             if f"${{{name}}}" in line or f"${name}/" in line or f'${name}"/' in line:
-                is_refused = f"${{{name}}}" in line
+                is_refused = runner.kind == "hook" and f"${{{name}}}" in line
                 outcome = "the client refuses to run this hook" if is_refused else "the path leads nowhere"
                 text = f"`{name}` is set only for a plugin's hooks, so {outcome}."
                 cure, severity = "Use `${CLAUDE_PROJECT_DIR}`.", Severity.ERROR if is_refused else None

@@ -12,6 +12,7 @@ from cchealth.client.constants import FOLDER_VARIABLES, PLUGIN_ROOT, PROJECT_DIR
 from cchealth.files.system import is_within, relative
 from cchealth.model.components import Hook, McpServer, Scope
 from cchealth.model.plugins import Plugin
+from cchealth.model.settings import SettingsFile
 from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.registry import rule
 from cchealth.syntax.frontmatter import quoted
@@ -23,7 +24,7 @@ _PERSONAL_FOLDER = r"(?:/mnt/\w|/\w|\w:)?[/\\](?:Users|home)[/\\](?!linuxbrew|no
 
 
 @rule("hook-path", Severity.WARNING, docs="hooks#reference-scripts-by-path", fixes=True)
-def hook_path(subject: Hook | McpServer | Plugin, context: Context) -> Iterator[Problem]:
+def hook_path(subject: Hook | McpServer | Plugin | SettingsFile, context: Context) -> Iterator[Problem]:
     """A script's path is relative, hard-coded or wrongly quoted, so it is found only sometimes.
 
     A hook starts in the session's current directory, which moves with each `cd` and is never the
@@ -59,9 +60,9 @@ def _relative(script: Script, runner: Runner, context: Context) -> Iterator[Prob
     if own and is_own:
         variable, root, severity = PLUGIN_ROOT, own, None if script.optional else Severity.ERROR
         outcome = f"so this {runner.kind} looks for it in the user's project and not beside its own files"
-    elif runner.kind == "hook":
+    elif runner.kind in ("hook", "status line"):
         variable, root, severity = PROJECT_DIR, runner.origin.root, None
-        outcome = "so this hook stops working once the session changes directory"
+        outcome = f"so this {runner.kind} stops working once the session changes directory"
     else:
         return
     name = relative(script.path, root)
@@ -140,7 +141,7 @@ def _rewritten(runner: Runner, title: str, words: dict[Word, str], *, safe: bool
             return None
         command = command[: word.span.start] + text + command[word.span.end :]
     if isinstance(runner.document, JsonDocument):
-        return Edit(title, (set_value(runner.document, (*runner.key, "command"), command),), safe)
+        return Edit(title, (set_value(runner.document, (*runner.key, runner.field), command),), safe)
     step = _in_frontmatter(runner, command)
     return Edit(title, (step,), safe) if step else None
 

@@ -13,6 +13,7 @@ from cchealth.files.gitignore import is_ignored
 from cchealth.files.system import LEADS_NOWHERE, is_within, relative
 from cchealth.model.components import Hook, McpServer
 from cchealth.model.plugins import Plugin
+from cchealth.model.settings import SettingsFile
 from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.registry import rule
 from cchealth.syntax import python_text, shell
@@ -23,8 +24,8 @@ _NOT_SHELL = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php")
 
 
 @rule("hook-script-missing", Severity.ERROR, docs=_DOCS)
-def hook_script_missing(subject: Hook | Plugin, context: Context) -> Iterator[Problem]:
-    """A hook, a monitor or a language server runs a script that isn't there.
+def hook_script_missing(subject: Hook | Plugin | SettingsFile, context: Context) -> Iterator[Problem]:
+    """A hook, a monitor, a language server, the status line or a helper runs a script that isn't there.
 
     A script that the command looks for first, as with `[ -f … ]`, is optional and left alone.
     One that a build step may make, or whose failure `|| true` hides, is a warning.
@@ -79,7 +80,7 @@ def _shown(path: str, runner: Runner) -> str:
 
 
 def _readable(
-    subject: Hook | McpServer | Plugin, context: Context
+    subject: Hook | McpServer | Plugin | SettingsFile, context: Context
 ) -> Iterator[tuple[Runner, Script, Source]]:
     for runner in runners_of(subject):
         for script in scripts_of(runner, context):
@@ -90,7 +91,9 @@ def _readable(
 
 
 @rule("hook-script-cannot-start", Severity.ERROR, docs=_DOCS, fixes=True)
-def hook_script_cannot_start(subject: Hook | McpServer | Plugin, context: Context) -> Iterator[Problem]:
+def hook_script_cannot_start(
+    subject: Hook | McpServer | Plugin | SettingsFile, context: Context
+) -> Iterator[Problem]:
     """A script has no run bit, has Windows line endings, or doesn't name its interpreter.
 
     A hook that can't start blocks nothing, so a guard in this state lets everything through.
@@ -155,7 +158,9 @@ def _shebang_flaw(source: Source) -> str | None:
 
 
 @rule("hook-script-syntax", Severity.ERROR, docs=_DOCS)
-def hook_script_syntax(subject: Hook | McpServer | Plugin, context: Context) -> Iterator[Problem]:
+def hook_script_syntax(
+    subject: Hook | McpServer | Plugin | SettingsFile, context: Context
+) -> Iterator[Problem]:
     """A command, or a Python or shell script that it runs, has a syntax error.
 
     Only sure errors count: in shell an unclosed quote or block or a stray keyword, and in Python

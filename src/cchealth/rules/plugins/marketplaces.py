@@ -209,7 +209,7 @@ def empty_plugin(plugin: Plugin, context: Context) -> Iterator[Problem]:
     found, entry = context.inventory, plugin.entry
     if not entry or plugin.skip or plugin.parts or plugin.fields.keys() & _OTHER_CONTENT:
         return
-    paths = (item.origin.root for group in (found.components, found.servers) for item in group)
+    paths = (item.origin.root for item in found.contents)
     explained = any(
         is_within(skip.path, plugin.root) or skip.name == plugin.name for skip in found.other_skips
     )
