@@ -32,3 +32,26 @@ TOKENS = [
     "SG." + noise(22) + "." + noise(43, seed=8),
     "eyJ" + noise(30) + ".eyJ" + noise(60, seed=8) + "." + noise(43, seed=9),
 ]
+
+# Each has `§` where a password or a token stands.
+COMMANDS_WITH_SECRET = [
+    "mysql -uroot -p§ db",
+    "mysqldump -u root -p'§' db",
+    "sshpass -p § ssh host.invalid",
+    'sshpass -p "§" ssh host.invalid',
+    "redis-cli -h host.invalid -a § ping",
+    "docker login -u me -p § host.invalid",
+    "sqlcmd -U sa -P §",
+    "ldapsearch -D cn=me -w §",
+    "unzip -P § a.zip",
+    "openssl enc -d -pass pass:§",
+    "keytool -storepass § -list",
+    "smbclient -U me%§ //host/share",
+    "echo § | sudo -S true",
+    "DB_PASS=§ ./migrate",
+    "tool --pass §",
+    "curl -su me:§ https://host.invalid",
+    "curl -d done https://ntfy.sh/§",
+    "curl https://api.telegram.org/bot12345:§/sendMessage",
+    "curl https://chat.invalid/api/webhooks/1/§",
+]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from cchealth.changes.edit import stored
 from cchealth.files.overlay import Changes, File
 from cchealth.files.system import FileSystem, relative
-from cchealth.syntax.secrets import mask
+from cchealth.syntax.redaction import mask_source
 from cchealth.syntax.source import Source
 
 
@@ -45,10 +45,10 @@ def _file_diff(old_name: str, new_name: str, old: File | None, new: File | None)
     if old and new and old.data != new.data and Source("", old.data).wide_encoding:
         yield f"Binary files {names[0]} and {names[1]} differ\n"
         return
-    for line in difflib.unified_diff(_lines(old), _lines(new), *names):
+    for line in difflib.unified_diff(_lines(old, old_name), _lines(new, new_name), *names):
         yield line if line.endswith("\n") else line + "\n\\ No newline at end of file\n"
 
 
-def _lines(file: File | None) -> list[str]:
-    *whole, last = mask(file.data.decode("utf-8", "replace")).split("\n") if file else [""]
+def _lines(file: File | None, name: str) -> list[str]:
+    *whole, last = mask_source(file.data.decode("utf-8", "replace"), name).split("\n") if file else [""]
     return [line + "\n" for line in whole] + ([last] if last else [])

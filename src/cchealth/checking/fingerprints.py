@@ -56,7 +56,7 @@ def _hashed(finding: Finding, boundary: str, names: Iterable[str]) -> str:
     import hashlib
 
     is_about_file = (finding.line, finding.column) == (1, 1) and not finding.confidence
-    line = "" if is_about_file else " ".join(finding.excerpt.split()).rstrip(",")
+    line = "" if is_about_file else " ".join(finding.hashed_line.split()).rstrip(",")
     parts = (finding.rule, finding.confidence or "", line, *(name.replace(boundary, "") for name in names))
     data = normalize("NFC", "\0".join(parts)).encode("utf-8", "backslashreplace")
     return hashlib.sha256(data).hexdigest()[:20]

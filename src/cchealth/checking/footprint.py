@@ -14,8 +14,8 @@ from cchealth.model.instructions import Instruction
 from cchealth.model.inventory import Inventory
 from cchealth.model.plugins import Plugin
 from cchealth.model.settings import SettingsFile
+from cchealth.syntax.redaction import shown_rule
 from cchealth.syntax.scalars import as_mapping, as_strings, as_text, as_tools
-from cchealth.syntax.secrets import mask
 from cchealth.syntax.source import Place
 
 EVERY_TOOL = "every tool"
@@ -60,9 +60,9 @@ def footprints(
 
 
 def _footprint(thing: _Thing, client: Client) -> Footprint:
-    tokens = estimate_tokens(_startup_text(thing, client), client.models.characters_per_token)
+    tokens = estimate_tokens(startup_text(thing, client), client.models.characters_per_token)
     powers = [
-        Power(Capability(kind, mask(name)[:_NAME_CHARACTERS], place.path, place.line), definition)
+        Power(Capability(kind, shown_rule(name)[:_NAME_CHARACTERS], place.path, place.line), definition)
         for kind, name, place, definition in _powers(thing)
     ]
     own = Footprint(thing.path, tokens, powers)
@@ -72,7 +72,7 @@ def _footprint(thing: _Thing, client: Client) -> Footprint:
     return own if isinstance(thing, Instruction) else own._replace(home=(thing.origin.plugin, home))
 
 
-def _startup_text(thing: _Thing, client: Client) -> str:
+def startup_text(thing: _Thing, client: Client) -> str:
     if isinstance(thing, Skill | Workflow) and not held_by_itself(thing):
         return f"- {thing.name}: {full_text(thing)[: client.listing.entry_characters]}"
     if isinstance(thing, Agent):
@@ -94,13 +94,13 @@ def _powers(thing: _Thing) -> Iterator[tuple[str, str, Place, object]]:
             if part.kind in ("lsp", "monitor") and part.document:
                 yield "server", f"{part.name} ({part.kind})", part.document.place(*part.key), part.config
     elif not isinstance(thing, Instruction | Workflow | OutputStyle):
-        yield from (("tool", name, place, name) for name, place in _grants(thing))
+        yield from (("tool", name, place, name) for name, place in grants(thing))
         if isinstance(thing, Agent):
             for name, config in _agent_servers(thing):
                 yield "server", name, thing.document.place("mcpServers"), config
 
 
-def _grants(thing: Skill | Agent | SettingsFile) -> Iterator[tuple[str, Place]]:
+def grants(thing: Skill | Agent | SettingsFile) -> Iterator[tuple[str, Place]]:
     document = thing.document
     if isinstance(thing, Skill):
         for tool in as_tools(thing.document.fields.get("allowed-tools")):

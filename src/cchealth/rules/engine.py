@@ -9,13 +9,15 @@ from cchealth.files.system import Unreadable
 from cchealth.model.arguments import Argument, Arguments
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip, failure
-from cchealth.rules.findings import Finding, Problem, Severity
+from cchealth.rules.findings import Finding, Problem, Severity, Unshown
 from cchealth.rules.registry import Rule, all_rules
-from cchealth.syntax.secrets import mask
+from cchealth.syntax.redaction import mask_source
+from cchealth.syntax.secrets import mask, mask_for_hashing
 from cchealth.syntax.source import Source
 
 RULE_FAILED = "rule-failed"
 _EXCERPT_CHARACTERS = 4000
+_MOST_MASKED_WHOLE = 200_000
 _MESSAGE_CHARACTERS = 600
 _MOST_OF_ONE_RULE = 200
 
@@ -93,7 +95,8 @@ def _finding(name: str, usual: Severity, problem: Problem, subject: str, source:
     text = _shown(problem.text)
     return Finding(
         *(name, problem.severity or usual, path, line, column, text, _shown(problem.cure), subject),
-        excerpt=_masked(source.text[start : min(end, start + 2 * _EXCERPT_CHARACTERS)]) if source else "",
+        excerpt=_excerpt(source, start, end) if source else "",
+        hashed_line=_hashed_line(source, start, end) if source else Unshown(),
         edit=problem.edit,
         confidence=problem.confidence,
         end_line=end_line,
@@ -110,8 +113,8 @@ def _shown(text: str) -> str:
 
 def _hidden(value: Argument) -> Argument:
     if isinstance(value, str):
-        return mask(value)
-    return tuple(mask(part) if isinstance(part, str) else part for part in value)
+        return mask_for_hashing(value)
+    return tuple(mask_for_hashing(part) if isinstance(part, str) else part for part in value)
 
 
 def _readable(context: Context, path: str) -> Source | None:
@@ -123,6 +126,20 @@ def _readable(context: Context, path: str) -> Source | None:
 
 
 @lru_cache(maxsize=8)
-def _masked(line: str) -> str:
-    """One long line may have hundreds of findings."""
-    return mask(line)[:_EXCERPT_CHARACTERS]
+def _excerpt(source: Source, start: int, end: int) -> str:
+    """One long line may have hundreds of findings. In JSON, the lines above say what a value is."""
+    end = min(end, start + 2 * _EXCERPT_CHARACTERS)
+    if source.path.endswith(".json") and len(source.text) <= _MOST_MASKED_WHOLE:
+        return _masked_whole(source)[start:end][:_EXCERPT_CHARACTERS]
+    return mask_source(source.text[start:end], source.path)[:_EXCERPT_CHARACTERS]
+
+
+@lru_cache(maxsize=2)
+def _masked_whole(source: Source) -> str:
+    return mask_source(source.text, source.path)
+
+
+@lru_cache(maxsize=8)
+def _hashed_line(source: Source, start: int, end: int) -> Unshown:
+    line = source.text[start : min(end, start + 2 * _EXCERPT_CHARACTERS)]
+    return Unshown(mask_for_hashing(line)[:_EXCERPT_CHARACTERS])

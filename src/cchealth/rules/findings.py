@@ -55,6 +55,13 @@ class Problem:
         return problem
 
 
+class Unshown(str):
+    """Text that may hold a secret, and so stays out of a printed result."""
+
+    def __repr__(self) -> str:
+        return "…"
+
+
 class Finding(NamedTuple):
     rule: str
     severity: Severity
@@ -77,6 +84,8 @@ class Finding(NamedTuple):
     arguments: Arguments = Arguments()
     unquoted: str = ""
     """`problem` for reports, which quote nothing from a command or from instructions."""
+    hashed_line: Unshown = Unshown()
+    """The source line as fingerprints hash it. `excerpt` hides more, and may come to hide more still."""
 
     @property
     def identity(self) -> tuple[str, ...]:

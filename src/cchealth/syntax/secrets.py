@@ -1,11 +1,12 @@
 """What secrets look like, and how to hide them in text that is about to be shown.
 
 The public patterns mean the same to `re` and to RE2, as the security scan shares them: whatever it can
-match, `mask` hides.
+match, `mask` hides. To show a command, a permission rule or a URL, use `redaction`, which shows less.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 
@@ -66,6 +67,7 @@ class _Hider(NamedTuple):
     in_sentences: bool = False  # Plain words may stand here too, as in "Bearer tokens expire".
 
 
+# Baselines hash lines with just these hidden, so a new pattern belongs in `_FURTHER_HIDERS`.
 _HIDERS = (
     _Hider(("private key",), rf"{PRIVATE_KEY_HEADER}((?s:.*?))(?:-----END|\Z)"),
     _Hider(_NAME_ENDINGS, rf"(?:{SECRET_NAME})=(?!=){_VALUE}"),
@@ -90,13 +92,93 @@ _HIDERS = (
     _Hider(("?", "&"), rf"""[?&](?:[\w-]{{0,30}}?(?:{SECRET_NAME})|key|sig|signature|auth)=([^\s"'`&#)]+)"""),
     _Hider(("curl",), r"""\s(?:-u|--user)[ =]?["']?[^\s:"']{0,100}:(?!//)([^\s"']+)"""),
 )
-_HINTS = tuple(dict.fromkeys(hint for hider in _HIDERS for hint in hider.hints))
+_SHORT_NAME = (
+    r"(?:_|\b(?:PG|DB|SSH))(?:PASS|PW|PAT|PIN|DSN|SALT|COOKIE|SESSION|BEARER)|\b(?:PASS|PWD?|(?i:pwd))"
+    r"|(?i:_pass|-auth|-key)"
+)
+# Each of these programs takes a password by a short option.
+_PASSWORD_OPTIONS = (
+    (("mysql", "mariadb", "7z", "rar "), "-p"),
+    (("sshpass", "mongo", " login", "rabbitmq", "influx"), "-p ?"),
+    (("sqlcmd", "zip ", "ipmitool", "mosquitto", "bcp "), "-P ?"),
+    (("redis-cli", "valkey-cli"), "-a "),
+    (("ldap", "-password"), "-w ?"),
+    (("openssl",), "-[kK] "),
+    (("smbclient", "rpcclient"), r"-U ?[^\s%]{1,100}%"),
+    (("lftp",), r"-u ?[^\s,]{1,100},"),
+    (("curl",), r"(?:-[a-zA-Z]{0,5}[uU]|--proxy-user) ?[\\\"']{0,2}[^\s:]{0,100}:(?!//)"),
+)
+_ARGUMENT = r"""(?:\\?"([^"\r\n]+?)\\?"|'([^'\r\n]+)'|([^\s"'`\\]+?)(?=\)?(?:[\s"'`\\]|$)))"""
+_NEXT_ITEM = r"""(?:=|[ \t]+|",\s*(?="))"""
+_FURTHER_HIDERS = (
+    _Hider(
+        ("pass", "pw", "_pat", "_pin", "_dsn", "_salt", "_cookie", "_session", "_bearer", "-auth", "-key"),
+        rf"""(?:{_SHORT_NAME})(?:=|\\?": ?(?=\\?")){_VALUE}""",
+    ),
+    _Hider(
+        (*_NAME_ENDINGS, "pass", "-pw", "bearer"),
+        rf"""(?<![\w-])--?(?:[\w-]{{0,30}}?(?:{SECRET_NAME}|-bearer)|(?:store|key|db-?|http-)?pass|pwd?)"""
+        rf"{_NEXT_ITEM}(?![-\s]|(?:to|or|and|is|for|flag|option)\b){_VALUE}",
+    ),
+    _Hider(("pass:",), rf"\bpass:{_BARE_VALUE}"),
+    _Hider(("sudo -s", "-stdin", "--with-token", "chpasswd"), rf"\b(?:echo|printf) (?:-n )?{_ARGUMENT} ?\|"),
+    *(
+        _Hider(
+            names,
+            rf"(?:{'|'.join(name.rstrip() for name in names)})[^\r\n;|&]{{0,200}}? {option}(?!-){_ARGUMENT}",
+        )
+        for names, option in _PASSWORD_OPTIONS
+    ),
+)
 _PREFIXES = tuple((prefix, shape) for shape in TOKEN_SHAPES for prefix in shape.prefixes)
+
+URL_TAIL = r"""://[^\s/?#"'`<>\\]*+([^\s"'`<>\\)]++)"""
+"""What follows a URL's host."""
+URL_PART = r"(?<![^/?&#=;])[^/?&#=;]++"
+# On these, whoever knows the path may post, however plain its words are.
+_SECRET_PATH = (
+    r"(?:://(?:hooks?\.[\w.-]{1,80}|ntfy\.sh|hc-ping\.com|webhook\.site|api\.day\.app)/(?:services/)?"
+    r"""|://[^\s"'`]{1,200}?/(?:webhook(?:s|b2)?/|with/key/|bot(?=\d)))([^\s"'`<>\\)$]++)"""
+)
+_UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
 
 def mask(text: str) -> str:
     """Replace each secret with asterisks, keeping the length, the line breaks and `$VAR` references."""
-    spans = sorted(_secret_spans(text))
+    return starred(text, secret_spans(text))
+
+
+def mask_for_hashing(text: str) -> str:
+    """The part of `mask` that never changes, as stored fingerprints depend on it. Not enough for showing."""
+    return starred(text, (*_token_spans(text), *_hidden_spans(text, _HIDERS)))
+
+
+def secret_spans(text: str) -> Iterator[tuple[int, int]]:
+    yield from _token_spans(text)
+    yield from _hidden_spans(text, _HIDERS)
+    yield from _hidden_spans(text, _FURTHER_HIDERS)
+    if "://" in text:
+        yield from (match.span(1) for match in re.finditer(_SECRET_PATH, text))
+        for tail in re.finditer(URL_TAIL, text):
+            parts = re.compile(URL_PART).finditer(text, *tail.span(1))
+            yield from (part.span() for part in parts if looks_random(part[0]))
+
+
+def looks_random(word: str) -> bool:
+    """Whether it switches between digits, capitals and small letters more than a name does."""
+    if len(word) < 8 or is_reference(word):
+        return False
+    runs = re.findall(r"[A-Za-z0-9]{8,}", word)
+    return bool(re.search(_UUID, word)) or any(
+        len(re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", run)) >= max(4, len(run) / 3)
+        or re.fullmatch(r"[0-9a-f]{16,}|[A-Za-z0-9]{32,}", run)
+        or (len(run) >= 16 and re.search(r"\d[A-Za-z]+\d", run))
+        for run in runs
+    )
+
+
+def starred(text: str, where: Iterable[tuple[int, int]]) -> str:
+    spans = sorted(where)
     if not spans:
         return text
     pieces, done = [], 0
@@ -108,25 +190,33 @@ def mask(text: str) -> str:
     return "".join(pieces) + text[done:]
 
 
-def _secret_spans(text: str) -> Iterator[tuple[int, int]]:
+def _token_spans(text: str) -> Iterator[tuple[int, int]]:
     for shape in {shape for prefix, shape in _PREFIXES if prefix in text}:
         for match in re.finditer(shape.pattern, text, re.ASCII):
             yield match.span(1)
     if len(text) >= 64 and (line := re.fullmatch(_KEY_LINE, text)):
         yield line.span(1)
+
+
+def _hidden_spans(text: str, hiders: tuple[_Hider, ...]) -> Iterator[tuple[int, int]]:
     lower = text.lower()
-    seen = {hint for hint in _HINTS if hint in lower}
+    seen = {hint for hint in _hints_of(hiders) if hint in lower}
     if not seen:
         return
-    for hider in _HIDERS:
+    for hider in hiders:
         if seen.isdisjoint(hider.hints):
             continue
         for match in re.finditer(hider.pattern, text, re.ASCII):
             group = match.lastindex or 0
             value, (start, end) = match[group], match.span(group)
             is_word = hider.in_sentences and text[start - 1] not in "\"'" and _is_plain_word(value)
-            if not is_word and not _is_reference(value):
+            if not is_word and not is_reference(value):
                 yield start, end
+
+
+@cache
+def _hints_of(hiders: tuple[_Hider, ...]) -> frozenset[str]:
+    return frozenset(hint for hider in hiders for hint in hider.hints)
 
 
 def _is_plain_word(value: str) -> bool:
@@ -136,5 +226,5 @@ def _is_plain_word(value: str) -> bool:
     )
 
 
-def _is_reference(value: str) -> bool:
+def is_reference(value: str) -> bool:
     return re.fullmatch(_REFERENCE, value) is not None
