@@ -85,3 +85,12 @@ def test_the_pre_commit_hook_checks_the_whole_tree(tmp_path):
     program, *words = hook["entry"].split()
     assert (program, hook["pass_filenames"]) == ("cchealth", False)
     assert cli(*words, cwd=build(tmp_path, PLUGIN | BROKEN_HOOKS)).code == 1
+
+
+def test_the_pre_commit_hook_runs_once_a_commit_and_passes_with_nothing_to_check(tmp_path):
+    [hook] = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_bytes())
+    words = hook["entry"].split()[1:]
+    assert hook["stages"] == ["pre-commit"]
+    run = cli(*words, cwd=tmp_path)
+    assert (run.code, "Found no skill" in run.err) == (0, True)
+    assert (cli(*words, "typo", cwd=tmp_path).code, cli("check", cwd=tmp_path).code) == (2, 2)

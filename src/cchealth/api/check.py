@@ -11,7 +11,7 @@ from cchealth.checking.job import Job
 from cchealth.checking.results import CheckResult
 from cchealth.checking.run import Executor, Progress
 from cchealth.client.versions import NEWEST
-from cchealth.errors import UsageError
+from cchealth.errors import NothingToCheck, UsageError
 from cchealth.files.system import AnyPath
 
 if TYPE_CHECKING:
@@ -60,12 +60,15 @@ def check(
         from cchealth.checking.since import result_since
 
         result = result_since(job, since, executor, progress)
-    if not (result.checked or result.findings):
+    if job.config.exclude:
+        from cchealth.checking.excluded import exclusion_notes
+
+        result = result._replace(notes=(*result.notes, *exclusion_notes(job)))
+    if not (result.checked or result.findings or (result.since and result.since.capabilities)):
         named = ", ".join(os.fspath(path) for path in paths) or "."
         excluded = f" outside what {job.config.path} excludes" if job.config.exclude else ""
-        raise UsageError(
-            f"Found no skill, agent, command, plugin, marketplace or project in {named}{excluded}."
-        )
+        text = f"Found no skill, agent, command, plugin, marketplace or project in {named}{excluded}."
+        raise NothingToCheck(" ".join([text, *result.notes]))
     if judge:
         from cchealth.checking.judged import judged
 

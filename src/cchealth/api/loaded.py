@@ -11,6 +11,7 @@ from cchealth.loader.session import load_session
 from cchealth.model.components import Agent, Hook, Scope
 from cchealth.model.session import Listed, Machine, Model, Session, State
 from cchealth.model.skips import Skip
+from cchealth.syntax.redaction import mask_command
 from cchealth.syntax.secrets import mask
 from cchealth.syntax.source import line_count
 
@@ -191,15 +192,17 @@ def _skill(entry: Listed) -> LoadedSkill:
 
 
 def _agent(agent: Agent) -> LoadedAgent:
-    tools = agent.tools and tuple(map(mask, agent.tools))
-    return LoadedAgent(agent.name, tools, agent.disallowed_tools, agent.origin.scope, agent.path)
+    tools = agent.tools and tuple(map(mask_command, agent.tools))
+    denied = tuple(map(mask_command, agent.disallowed_tools))
+    return LoadedAgent(agent.name, tools, denied, agent.origin.scope, agent.path)
 
 
 def _hook(hook: Hook) -> LoadedHook:
-    command = hook.command and mask(" ".join([hook.command, *hook.handler.get("args", ())]))
-    condition = mask(hook.handler.get("if", "")) or None
-    return LoadedHook(hook.event, hook.matcher, hook.type, command, condition, hook.origin.scope, hook.path)
+    command = hook.command and mask_command(" ".join([hook.command, *hook.handler.get("args", ())]))
+    condition = mask_command(hook.handler.get("if", "")) or None
+    matcher = hook.matcher and mask_command(hook.matcher)
+    return LoadedHook(hook.event, matcher, hook.type, command, condition, hook.origin.scope, hook.path)
 
 
 def _skipped(skip: Skip) -> Skipped:
-    return Skipped(*skip.place[:3], skip.kind, skip.name, skip.cause, mask(skip.reason), skip.cure)
+    return Skipped(*skip.place[:3], skip.kind, skip.name, skip.cause, mask(skip.reason), mask(skip.cure))

@@ -76,7 +76,7 @@ def inspect_target(reader: Reader, target: Target, batch: Batch) -> Inspection:
     findings = run_rules(context, wanted)
     components, failures = score_components(context, findings, batch.rubric, wanted)
     findings += map(failed, failures)
-    brought = footprints(inventory, wanted, batch.focus, batch.client) if batch.with_footprints else ()
+    brought = footprints(context, wanted, batch.focus) if batch.with_footprints else ()
     return Inspection(target.root, findings, components, _checked(inventory, wanted), list(brought))
 
 

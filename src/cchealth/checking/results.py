@@ -39,7 +39,7 @@ class ScoreChange(NamedTuple):
 
 
 class Capability(NamedTuple):
-    """`kind` is tool, hook, server or executable; `change` is new or changed."""
+    """A tool, hook, server or executable that is new or changed, or a protection that was removed."""
 
     kind: str
     name: str

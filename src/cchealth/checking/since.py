@@ -8,6 +8,7 @@ from cchealth.checking.fingerprints import fingerprint
 from cchealth.checking.footprint import EVERY_TOOL, Footprint, PluginVersion
 from cchealth.checking.gate import gated
 from cchealth.checking.job import Job
+from cchealth.checking.protection import Protection, removed
 from cchealth.checking.results import Capability, ChangesSince, CheckResult, ScoreChange, Unbumped
 from cchealth.checking.revision import Revision
 from cchealth.checking.run import Executor, Progress, boundary_of
@@ -38,6 +39,7 @@ def result_since(job: Job, ref: str, executor: Executor | None, progress: Progre
     is_new = {id(finding) for finding in new}
     findings = [f if f.hidden_by or id(f) in is_new else f._replace(hidden_by="since") for f in now.findings]
     capabilities = {*_new_powers(before, after), *_executables(job, revision, after)}
+    capabilities.update(removed(_protections(before), _protections(after)))
     gate_files = (job.config.path, job.baseline and os.path.abspath(job.baseline.path))
     comparison = ChangesSince(
         ref=ref,
@@ -106,6 +108,10 @@ def _plugins(side: _Side) -> dict[tuple[str, str], PluginVersion]:
     return {(own.plugin.root, own.plugin.name): own.plugin for own in side if own.plugin}
 
 
+def _protections(side: _Side) -> list[Protection]:
+    return [protection for own in side for protection in own.protections]
+
+
 def _new_powers(then: _Side, now: _Side) -> Iterator[Capability]:
     before, after = ([power for own in side for power in own.powers] for side in (then, now))
     known: dict[tuple[str, ...], list[object]] = {}
@@ -120,14 +126,16 @@ def _new_powers(then: _Side, now: _Side) -> Iterator[Capability]:
 
 
 def _executables(job: Job, revision: Revision, after: _Side) -> Iterator[Capability]:
-    """Those that a plugin, a skill or a `.claude` folder ships; not the repository's own tools."""
+    """Those that a plugin, a skill or a `.claude` folder ships, or a command launches; not other tools."""
     homes = {root for root, _ in _plugins(after)} | {own.home[1] for own in after if own.home}
-    for path, ran_before in revision.executables.items():
+    launched = {path for own in after for path in own.scripts}.intersection(revision.changed)
+    scripts = {path: revision.view(boundary_of(path, job.given_paths)).exists(path) for path in launched}
+    for path, ran_before in (scripts | revision.executables).items():
         is_shipped = any(folder in homes or os.path.basename(folder) == ".claude" for folder in lineage(path))
         is_checked = any(
             is_within(path, given.focus) for given in job.given_paths
         ) and not job.config.excludes(path)
-        if is_shipped and is_checked:
+        if path in launched or (is_shipped and is_checked):
             yield Capability(
                 "executable", os.path.basename(path), path, 1, "changed" if ran_before else "new"
             )

@@ -13,6 +13,7 @@ from cchealth.cli.judge_options import add_judge, judge_of, show_requests
 from cchealth.cli.options import add_output, add_verbose
 from cchealth.cli.streams import emit, note, progress_bar, terminal
 from cchealth.cli.workers import Workers
+from cchealth.errors import NothingToCheck
 
 
 def _output(module: str) -> Any:
@@ -60,6 +61,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     gate.add_argument("--min-score", type=float, metavar="N", help="fail if the overall score is below this")
     gate.add_argument("--since", metavar="REF", help="compare with a git commit, and count only new findings")
+    gate.add_argument("--allow-empty", action="store_true", help="pass where there is nothing to check")
     gate.add_argument("--config", metavar="FILE", default=True, help="use this, not the repository's own")
     gate.add_argument("--no-config", dest="config", action="store_false", help="use no configuration")
     gate.add_argument(
@@ -71,6 +73,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    try:
+        return _run(arguments)
+    except NothingToCheck as error:
+        if not arguments.allow_empty:
+            raise
+        note(f"cchealth: {error}")
+        return 0
+
+
+def _run(arguments: argparse.Namespace) -> int:
     judge = judge_of(arguments, "--since", writing=("--fix", "--write-baseline"))
     if arguments.fix or arguments.diff or arguments.unsafe_fixes:
         from cchealth.cli.fixing import run_fixes
@@ -94,7 +106,11 @@ def run(arguments: argparse.Namespace) -> int:
         )
     if judge and arguments.judge_dry_run:
         return show_requests(judge)
-    emit(_FORMATS[arguments.format](result, arguments), arguments.output)
+    emit(
+        _FORMATS[arguments.format](result, arguments),
+        arguments.output,
+        for_runner=arguments.format == "github",
+    )
     for text in () if arguments.format in _FORMATS_WITH_NOTES else result.notes:
         note(f"cchealth: {text}")
     if result.failures:

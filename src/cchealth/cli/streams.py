@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 
 from cchealth.errors import UsageError
 from cchealth.files.atomic import write_atomically
+from cchealth.output.log_commands import without_commands
 from cchealth.output.terminal import Terminal, printable_lines
 
 _PATIENCE_SECONDS = 1.5
@@ -24,8 +25,12 @@ def terminal(output: str | None) -> Terminal:
     return Terminal(min(shutil.get_terminal_size().columns, _WIDEST), colour)
 
 
-def emit(text: str, output: str | None) -> None:
-    """A terminal gets its own encoding. Files and pipes get UTF-8, whatever the locale."""
+def emit(text: str, output: str | None, *, for_runner: bool = False) -> None:
+    """A terminal gets its own encoding. Files and pipes get UTF-8, whatever the locale.
+
+    Only text that is `for_runner` may give commands to the runner of a CI job.
+    """
+    text = text if for_runner else without_commands(text)
     data = text.encode("utf-8", "backslashreplace")
     try:
         if output and os.path.exists(output) and not os.path.isfile(output):
@@ -52,7 +57,7 @@ def discard_stdout() -> None:
 
 
 def note(text: str) -> None:
-    print(printable_lines(text), file=sys.stderr)
+    print(without_commands(printable_lines(text)), file=sys.stderr)
 
 
 @contextlib.contextmanager

@@ -50,6 +50,8 @@ def shown_url(url: str) -> str:
 def shown_rule(rule: str) -> str:
     """A permission rule, with a command or a URL in its brackets cut down."""
     tool, bracket, rest = rule.partition("(")
+    if not (bracket and re.fullmatch(r"\s*[\w*-]+\s*", tool)):
+        return mask_command(rule)
     specifier = rest.removesuffix(")")
     if tool.strip().lower() in ("bash", "powershell", "shell", "monitor"):
         command = specifier.removesuffix(":*")

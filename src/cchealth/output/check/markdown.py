@@ -9,8 +9,8 @@ from cchealth.output.markdown import code, document, escaped, folded, prose, tab
 from cchealth.rules.findings import Finding, Severity
 from cchealth.syntax.wording import counted, tallied
 
-# GitHub refuses a comment of more than 65,536 characters. One main table and six others stay below that.
-_MAIN_BYTES, _OTHER_BYTES = 26_000, 5_500
+# GitHub refuses a comment of more than 65,536 characters. One main table and seven others stay below that.
+_MAIN_BYTES, _OTHER_BYTES = 24_000, 5_000
 _REF_CHARACTERS = 100
 
 _Rows = Sequence[Sequence[str]]
@@ -74,14 +74,16 @@ def _changes(since: ChangesSince, folder: str, verbose: bool) -> list[str]:
     brief = ("Severity", "Where", "Rule")
     hidden = [(*briefly(finding), escaped(finding.hidden_by or "")) for finding in words.suppressed(since)]
     grants = [
-        (words.capability(c), code(c.name), code(words.location(c, folder))) for c in since.capabilities
+        (words.capability(c), code(c.name), code(words.location(c, folder))) for c in words.granted(since)
     ]
+    gone = [(code(c.name), code(words.location(c, folder))) for c in words.unprotected(since)]
     scores = [
         (words.movement(s), words.score(s.before), words.score(s.after), s.kind, code(s.name))
         for s in since.scores
     ]
     return [
         _open("New, but suppressed", (*brief, "By"), hidden),
+        _open("Removed protection", ("Name", "Was at"), gone),
         _open("Grants and things that run", ("Change", "Name", "Where"), grants),
         _open(
             "Changed without a version bump",

@@ -1,11 +1,15 @@
 """`check` as SARIF 2.1.0, for code scanning."""
 
+import hashlib
 import json
 import os
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
 from cchealth import __version__
+from cchealth.checking.fingerprints import fingerprint
 from cchealth.checking.results import CheckResult
 from cchealth.files.system import relative
 from cchealth.output.terminal import printable
@@ -31,9 +35,22 @@ def render(result: CheckResult, folder: str) -> str:
         "tool": {"driver": {"name": "cchealth", "version": __version__, "rules": list(map(_rule, names))}},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notes}],
         "columnKind": "unicodeCodePoints",
-        "results": [_result(f, names.index(f.rule), folder, result.since is not None) for f in findings],
+        "results": [
+            _result(finding, names.index(finding.rule), folder, result.since is not None)
+            | {"partialFingerprints": {"primaryLocationLineHash": mark, "cchealth/v1": mark}}
+            for finding, mark in zip(findings, _fingerprints(findings, folder), strict=True)
+        ],
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def _fingerprints(findings: list[Finding], folder: str) -> Iterator[str]:
+    """Each stays when its line moves, and copies of one fault are numbered. GitHub reads only its own key."""
+    seen: Counter[str] = Counter()
+    for finding in findings:
+        parts = os.fsencode(f"{relative(finding.path, folder)}\0{fingerprint(finding, folder)}")
+        seen[mark := hashlib.sha256(parts).hexdigest()[:16]] += 1
+        yield f"{mark}:{seen[mark]}"
 
 
 def _rule(name: str) -> dict[str, Any]:

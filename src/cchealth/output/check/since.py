@@ -32,8 +32,12 @@ def render(result: CheckResult, out: Terminal, folder: str, *, verbose: bool) ->
         "Fixed", [((f.rule, "green"), words.location(f, folder)) for f in words.shown(since.fixed, verbose)]
     )
     section(
+        "Removed protection",
+        [((c.name, "bold"), f"was at {words.location(c, folder)}") for c in words.unprotected(since)],
+    )
+    section(
         "Grants and things that run",
-        [(words.capability(c), (c.name, "bold"), words.location(c, folder)) for c in since.capabilities],
+        [(words.capability(c), (c.name, "bold"), words.location(c, folder)) for c in words.granted(since)],
     )
     section(
         "Scores",

@@ -63,6 +63,14 @@ def movement(item: ScoreChange) -> str:
     return "added" if item.before is None else "removed"
 
 
+def granted(since: ChangesSince) -> list[Capability]:
+    return [item for item in since.capabilities if item.change != "removed"]
+
+
+def unprotected(since: ChangesSince) -> list[Capability]:
+    return [item for item in since.capabilities if item.change == "removed"]
+
+
 def capability(item: Capability) -> str:
     return f"{item.change} {'tool grant' if item.kind == 'tool' else item.kind}"
 
