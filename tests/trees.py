@@ -45,6 +45,10 @@ def agent(name="taster", more="", body="Taste it.\n"):
     return f"---\nname: {name}\ndescription: Tastes tea\n{more}---\n{body}"
 
 
+def workflow(name="brew-all", description="Brews every tea", more=""):
+    return f"export const meta = {{ name: '{name}', description: '{description}'{more} }}\n"
+
+
 def hooks(command="true", event="Stop", matcher=None, **fields):
     group = {"hooks": [{"type": "command", "command": command, **fields}]}
     return {"hooks": {event: [group if matcher is None else {"matcher": matcher, **group}]}}

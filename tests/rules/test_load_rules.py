@@ -207,6 +207,7 @@ def test_every_cause_of_a_skip_has_a_rule_or_is_harmless():
         Cause.SAME_FILE,
         Cause.FAILED,
         Cause.NEXT_START,
+        Cause.FORBIDDEN_FLAG,
         Cause.SYNCED,
     }
 

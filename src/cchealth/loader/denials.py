@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator, Sequence
 
 from cchealth.client.value import Client
-from cchealth.model.components import Scope
 from cchealth.model.session import Launch
 from cchealth.model.settings import Settings, SettingsFile
 from cchealth.syntax.path_rules import AnchorFolders, path_pattern
@@ -60,12 +59,9 @@ class Denials:
                 yield found
 
     def _matches(self, specifier: str, path: str, file: SettingsFile) -> bool:
-        is_beside = file.origin.scope in (Scope.USER, Scope.FLAG)
-        folders = AnchorFolders(
-            self.home, os.path.dirname(file.path) if is_beside else self.working[0], self.working
-        )
+        folders = AnchorFolders(self.home, file.rule_folder, self.working)
         pattern = path_pattern(specifier, restricts=True)
-        # Neither `check` has a home folder, nor has `--settings` text a folder of its own.
+        # `check` has no home folder.
         return all(pattern.bases(path, folders)) and pattern.matches(path, folders)
 
 

@@ -1,10 +1,12 @@
 """The agents given with `--agents`."""
 
 import json
+import os
 from collections.abc import Mapping
 from typing import Any
 
 from cchealth.loader.agents import agent_from
+from cchealth.loader.skills import plugin_safe
 from cchealth.model.components import Agent, Origin, Scope
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.source import Source
@@ -17,7 +19,9 @@ def flag_agents(definitions: Mapping[str, Mapping[str, Any]], project: str) -> l
         fields = {"name": name} | {key: value for key, value in definition.items() if key != "prompt"}
         lines = (f"{_yaml(key)}: {_yaml(value)}\n" for key, value in fields.items())
         text = f"---\n{''.join(lines)}---\n{definition['prompt']}"
-        document = Document(Source(f"<--agents {name}>", text.encode("utf-8", "replace")))
+        document = Document(
+            Source(os.path.join(project, f"<--agents {plugin_safe(name)}>"), text.encode("utf-8", "replace"))
+        )
         agents.append(agent_from(document, name, Origin(Scope.FLAG, project)))
     return agents
 

@@ -26,7 +26,13 @@ from cchealth.loader.registry import Registry
 from cchealth.loader.scopes import SCOPE_FOLDERS, claude_folders, load_scopes
 from cchealth.loader.session_instructions import add_session_instructions
 from cchealth.loader.settings import load_settings
-from cchealth.loader.switches import apply_switches, bare_mode, drop_denied_agents, listing_switch
+from cchealth.loader.switches import (
+    apply_switches,
+    bare_mode,
+    drop_denied_agents,
+    forbidden_flags,
+    listing_switch,
+)
 from cchealth.loader.trust import is_trusted
 from cchealth.loader.workflows import settle_workflows
 from cchealth.model.components import Scope
@@ -49,6 +55,7 @@ def load_session(reader: Reader, launch: Launch) -> Session:
     project_state = as_mapping(projects.get(project_key.replace(os.sep, "/")))
 
     trusted = is_trusted(state, launch.project, repository)
+    found.other_skips += forbidden_flags(launch, settings)
     denials = session_denials(launch, settings)
 
     add_session_servers(found, reader, launch, settings, state_file, project_key.replace(os.sep, "/"))

@@ -15,7 +15,7 @@ from cchealth.loader.shapes import mismatches
 from cchealth.model.components import HookConfig, Origin, Scope
 from cchealth.model.inventory import Inventory
 from cchealth.model.session import Launch
-from cchealth.model.settings import Settings, SettingsFile
+from cchealth.model.settings import INLINE_SETTINGS, Settings, SettingsFile
 from cchealth.model.skips import Cause, Skip
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_list, as_mapping, as_strings, as_text
@@ -34,7 +34,8 @@ def load_settings(
         found.other_skips.append(obstructed(additions, "settings", obstacle))
     for location, origin in _locations(reader, launch, repository):
         if isinstance(location, Source):
-            _add_document(found, JsonDocument(location), origin, reader.client)
+            source = Source(os.path.join(launch.project, INLINE_SETTINGS), location.data)
+            _add_document(found, JsonDocument(source), origin, reader.client)
         elif (real := reader.files.real(location)) not in seen or origin.scope is Scope.FLAG:
             seen.add(real)
             add_settings_file(found, reader, location, origin)

@@ -1,5 +1,7 @@
 """Settings and variables that turn whole kinds of component off."""
 
+from collections.abc import Iterator
+
 from cchealth.client.value import Client
 from cchealth.loader.denials import Denials
 from cchealth.model.components import Item, Origin, Scope
@@ -74,6 +76,19 @@ def apply_switches(found: Inventory, launch: Launch, settings: Settings) -> None
         found.hook_configs = off(found.hook_configs, _PERSONAL | {Scope.FLAG}, "hook", _PLUGINS_ONLY)
     if "mcp" in locked:
         found.servers = off(found.servers, _PERSONAL, "mcp", _PLUGINS_ONLY)
+
+
+def forbidden_flags(launch: Launch, settings: Settings) -> Iterator[Skip]:
+    key, variable = "disableSideloadFlags", "CLAUDE_CODE_PLUGIN_DIRS"
+    given = {
+        "--plugin-dir": launch.plugin_dirs,
+        "--agents": launch.agents,
+        variable: settings.variables.get(variable),
+    }
+    for flag in given if settings.managed.get(key) else ():
+        if given[flag] and (place := settings.place(key)):
+            reason = f"`{key}` forbids `{flag}`, so the client refuses to start."
+            yield Skip(place, "settings", Cause.FORBIDDEN_FLAG, reason, f"Start without `{flag}`.", flag)
 
 
 def listing_switch(launch: Launch, settings: Settings, denials: Denials) -> Skip | None:

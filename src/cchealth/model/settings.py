@@ -1,5 +1,6 @@
 """Settings files, and the settings in effect."""
 
+import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -8,6 +9,9 @@ from cchealth.model.skips import Skip
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_boolean, as_mapping
 from cchealth.syntax.source import Place
+
+INLINE_SETTINGS = "<--settings>"
+"""The file name under which settings that are given as text are shown."""
 
 
 class SettingsFile(NamedTuple):
@@ -20,6 +24,14 @@ class SettingsFile(NamedTuple):
     @property
     def path(self) -> str:
         return self.document.path
+
+    @property
+    def rule_folder(self) -> str:
+        """Where a permission rule's `/path` starts. For settings that are given as text, nowhere."""
+        if self.origin.scope not in (Scope.USER, Scope.FLAG):
+            return self.origin.root
+        folder, name = os.path.split(self.path)
+        return self.path if name == INLINE_SETTINGS else folder
 
     @property
     def is_projects(self) -> bool:

@@ -62,6 +62,7 @@ class Cause(StrEnum):
     DISABLED = "disabled"
     UNTRUSTED = "untrusted"
     NEXT_START = "next-start"
+    FORBIDDEN_FLAG = "forbidden-flag"
     SYNCED = "synced"
 
 
