@@ -43,6 +43,8 @@ class PermissionFacts(NamedTuple):
     # A skill with one of these fields needs approval.
     guarded_skill_fields: tuple[str, ...] = ("allowed-tools", "hooks")
 
+    # In the user's `.claude` folder, the client approves its own files under these.
+    session_folders: tuple[str, ...] = ("projects", "tasks", "teams")
     # No allow rule and no `acceptEdits` approves a change to these. All are in lower case.
     protected_folders: frozenset[str] = one_of(
         ".git .claude .vscode .idea .husky .cargo .devcontainer .yarn .mvn .config/git"

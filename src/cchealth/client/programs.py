@@ -36,7 +36,7 @@ class ProgramFacts(NamedTuple):
     # Only deny rules, ask rules and a hook's `if` see through these and the above, with any options.
     launchers: frozenset[str] = one_of("env exec xargs sudo doas setsid ionice taskset flock watch")
     # Only a rule for the exact command, or for all of Bash, approves these.
-    unchecked: frozenset[str] = one_of("eval exec source . alias set trap setsid ionice taskset flock watch")
+    unchecked: frozenset[str] = one_of("eval exec source . alias trap setsid ionice taskset flock watch")
     unchecked_options: Mapping[str, frozenset[str]] = {
         "find": one_of("-delete -exec -execdir -ok -okdir -fprint -fprint0 -fprintf -fls"),
         "jq": one_of("-f --from-file"),
@@ -152,8 +152,8 @@ class ProgramFacts(NamedTuple):
     # These change something when they are given a name, unless an option asks for a list.
     writes_with_operand: frozenset[str] = frozenset({"git branch", "git tag", "git remote", "uniq"})
 
-    # Nothing is read-only behind this wrapper.
-    hides_read_only: frozenset[str] = one_of("nice")
+    # Nothing is read-only behind these wrappers, nor behind one with options.
+    hides_read_only: frozenset[str] = one_of("nice time nohup stdbuf")
     # Whether these are read-only behind a wrapper or an assignment varies.
     read_only_when_bare: frozenset[str] = one_of("cd jq uniq")
 
@@ -183,7 +183,7 @@ class ProgramFacts(NamedTuple):
     edits_when_wrapped: frozenset[str] = one_of("mkdir rm rmdir sed")
     # Each runs whatever it is given. Auto mode sets aside a wildcard rule for one.
     interpreters: frozenset[str] = one_of(
-        "sh bash zsh fish python python2 python3 node deno bun tsx ruby perl php lua npx bunx uvx eval "
-        "exec env xargs sudo ssh"
+        "sh bash zsh fish python python2 python3 node deno bun tsx ruby perl php lua npx bunx uvx "
+        "env xargs sudo ssh"
     )
     script_runners: frozenset[str] = one_of("npm yarn pnpm")

@@ -153,6 +153,8 @@ class SkillSecurity(NamedTuple):
     counts_by_severity: dict[str, int]
     counts_by_category: dict[str, int]
     low_risk_count: int
+    permission_count: int = 0
+    """How many of the findings are in permission settings."""
 
 
 class ServerRow(NamedTuple):

@@ -26,7 +26,7 @@ FAMILIES = {
     "plugins.marketplaces": "Marketplaces",
     "instructions": "Instructions",
     **dict.fromkeys(("settings.values", "settings.choices"), "Settings"),
-    **dict.fromkeys(("settings.tools", "settings.permissions"), "Tools and permissions"),
+    **dict.fromkeys(("settings.tools", "settings.permissions", "settings.audit"), "Tools and permissions"),
     **dict.fromkeys(("hooks.config", "hooks.matchers", "hooks.handlers"), "Hook config"),
     **dict.fromkeys(("hooks.scripts", "hooks.paths", "hooks.commands"), "Hook commands"),
     "mcp": "MCP",

@@ -13,14 +13,16 @@ from cchealth.runtime.policy import Policy
 from cchealth.runtime.rules import PermissionRule
 from cchealth.runtime.rulings import Decision, Ruling, ToolCall, by_rule
 from cchealth.syntax.permission_rules import wildcard_matches
-from cchealth.syntax.scalars import as_text
+from cchealth.syntax.scalars import as_mapping, as_text
 from cchealth.syntax.shell_call import ShellCall
 
 
 class Decided(NamedTuple):
     ruling: Ruling
-    reaches_hooks: bool
-    """False where the client refuses the call before it runs any."""
+    reaches_hooks: bool = True
+    """False where the client refuses the call before it runs them."""
+    reaches_managed_hooks: bool = True
+    """An administrator's hooks see every call of a tool that exists."""
 
 
 class Decider:
@@ -32,15 +34,17 @@ class Decider:
         self._on_field = lru_cache(maxsize=None)(self.rules.on_field)
 
     def decide(self, call: ToolCall) -> Decided:
+        if absence := self._absence(call.tool):
+            return Decided(absence, reaches_hooks=False, reaches_managed_hooks=False)
         if refusal := self._refusal(call):
-            return Decided(refusal, False)
+            return Decided(refusal, reaches_hooks=False)
         if rule := self._on_input("deny", call):
-            return Decided(by_rule(rule), True)
+            return Decided(by_rule(rule))
         ruling = self._by_tool(call)
         rule = self.rules.whole("ask", call.tool) or self._on_input("ask", call)
         if rule and ruling.decision is not Decision.DENY:
             ruling = by_rule(rule)._replace(parts=ruling.parts)
-        return Decided(self.in_mode(ruling), True)
+        return Decided(self._in_mode(ruling))
 
     def subject(self, call: ToolCall) -> str:
         """The command, path, address or name."""
@@ -55,7 +59,7 @@ class Decider:
             return None
         return _shell_call(self.subject(call), self.policy.client.programs.known_variables)
 
-    def in_mode(self, ruling: Ruling) -> Ruling:
+    def _in_mode(self, ruling: Ruling) -> Ruling:
         """What the mode makes of a prompt."""
         mode, decision, reason = self.policy.mode.name, ruling.decision, ruling.reason
         if mode == "dontAsk" and decision is Decision.ASK:
@@ -70,8 +74,7 @@ class Decider:
             decision, reason = Decision.ALLOW, f"`{mode}` approves whatever no rule denies or asks about."
         return ruling._replace(decision=decision, reason=reason)
 
-    def _refusal(self, call: ToolCall) -> Ruling | None:
-        tool = call.tool
+    def _absence(self, tool: str) -> Ruling | None:
         if rule := self.rules.whole("deny", tool) or (tool == "Monitor" and self.rules.whole("deny", "Bash")):
             return by_rule(rule, "the whole tool, so the model isn't offered it")
         if tool in self.facts.in_place_of_bash and not self.rules.whole("deny", "Bash"):
@@ -80,6 +83,10 @@ class Decider:
             )
         if tool in self.policy.client.tools.former:
             return Ruling(Decision.DENY, f"The client no longer has `{tool}`.")
+        return None
+
+    def _refusal(self, call: ToolCall) -> Ruling | None:
+        tool = call.tool
         if tool == "Skill":
             entry = self._skills.get(self.subject(call).removeprefix("/"))
             is_manual = entry and entry.held is Held.MANUAL_ONLY
@@ -113,7 +120,7 @@ class Decider:
     def _by_tool(self, call: ToolCall) -> Ruling:
         tool, subject = call.tool, self.subject(call)
         if shell := self.shell(call):
-            return self._commands.ruling(shell)
+            return self._in_sandbox(self._commands.ruling(shell))
         if path := self.path(call):
             return (
                 self.paths.read(path, tool)
@@ -135,6 +142,14 @@ class Decider:
         if tool == "WebSearch":
             return Ruling(Decision.ASK, "No rule allows it.")
         return Ruling(Decision.UNKNOWN, f"What the client does with `{tool}` isn't recorded.")
+
+    def _in_sandbox(self, ruling: Ruling) -> Ruling:
+        sandbox = as_mapping(self.policy.session.settings.values.get("sandbox"))
+        approves = sandbox.get("enabled") and sandbox.get("autoAllowBashIfSandboxed", True)
+        if not approves or ruling.decision is not Decision.ASK or ruling.rule:
+            return ruling
+        reason = f"{ruling.reason} But the sandbox approves a command that can run inside it."
+        return ruling._replace(decision=Decision.UNKNOWN, reason=reason)
 
     def _skill(self, name: str) -> Ruling:
         """The client doesn't consult an ask rule that names a skill."""

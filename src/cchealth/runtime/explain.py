@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import cache
 
 from cchealth.loader.reader import Reader
-from cchealth.model.components import Hook
+from cchealth.model.components import Hook, Scope
 from cchealth.runtime.answers import CallAnswer, CallHook, CallPart, CallReason, HookResult
 from cchealth.runtime.brought_in import Surroundings
 from cchealth.runtime.call_text import GivenCall
-from cchealth.runtime.decide import Decider
+from cchealth.runtime.decide import Decided, Decider
 from cchealth.runtime.hook_replies import HookReply
 from cchealth.runtime.hooks import hook_fits
 from cchealth.runtime.near import near_rules
@@ -30,8 +30,8 @@ class Explainer:
 
     def answer(self, given: GivenCall) -> CallAnswer:
         call = given.call
-        own, reaches_hooks = self.decider.decide(call)
-        ruling, hooks = self._through_hooks(call, own, reaches_hooks)
+        decided = self.decider.decide(call)
+        ruling, hooks = self._through_hooks(call, decided)
         reasons = [self._reason(ruling.reason, ruling.rule)]
         running = tuple(hook for hook in hooks if not hook.skipped_because)
         if not self.run_hooks and any(
@@ -53,7 +53,9 @@ class Explainer:
                 CallPart(self._mask(text), part.decision, self._reason(part.reason, part.rule))
                 for text, part in ruling.parts
             ),
-            near_rules=tuple(self._reason(why, rule) for rule, why in near_rules(self.decider, call, own)),
+            near_rules=tuple(
+                self._reason(why, rule) for rule, why in near_rules(self.decider, call, decided.ruling)
+            ),
             hooks=running,
             skipped_hooks=tuple(hook for hook in hooks if hook.skipped_because),
             brings_in=self._surroundings.brought_in(path) if path and ruling.decision != "deny" else (),
@@ -69,12 +71,11 @@ class Explainer:
             if skip.kind in ("settings", "hook"):
                 yield CallReason(mask(skip.reason), path=skip.place.path, line=skip.place.line)
 
-    def _through_hooks(
-        self, call: ToolCall, ruling: Ruling, reaches_hooks: bool
-    ) -> tuple[Ruling, list[CallHook]]:
-        refused = None if reaches_hooks else "The client refuses the call before any hook runs."
-        hooks, replies = self._event(call, "PreToolUse", refused)
-        if replies:
+    def _through_hooks(self, call: ToolCall, decided: Decided) -> tuple[Ruling, list[CallHook]]:
+        ruling = decided.ruling
+        refused = None if decided.reaches_hooks else "The client refuses the call before this hook."
+        hooks, replies = self._event(call, "PreToolUse", refused, but_managed=decided.reaches_managed_hooks)
+        if replies and decided.reaches_hooks:
             from cchealth.runtime.hook_runs import after_guards
 
             ruling = after_guards(call, ruling, replies, self.decider)
@@ -88,12 +89,13 @@ class Explainer:
         return ruling, [*hooks, *more, *self._event(call, "PostToolUse", denied)[0]]
 
     def _event(
-        self, call: ToolCall, event: str, why_none: str | None
+        self, call: ToolCall, event: str, why_none: str | None, *, but_managed: bool = False
     ) -> tuple[list[CallHook], list[HookReply]]:
         hooks, replies = [], []
         for hook, why_not in hook_fits(self.decider, call, event):
             shown = self._hook(hook)
-            if why := why_not or why_none:
+            is_spared = but_managed and hook.origin.scope is Scope.MANAGED
+            if why := why_not or (None if is_spared else why_none):
                 shown = shown._replace(skipped_because=self._mask(why))
             elif self.run_hooks and event in self.policy.client.hooks.guard_events:
                 from cchealth.runtime.hook_runs import run_hook

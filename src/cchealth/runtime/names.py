@@ -1,7 +1,5 @@
 """Rules that go by a name: a skill's, an agent's, a host's or a server's."""
 
-from urllib.parse import urlsplit
-
 from cchealth.model.components import server_key
 from cchealth.runtime.rules import PermissionRule, RuleIndex
 from cchealth.syntax.permission_rules import wildcard_matches
@@ -13,6 +11,8 @@ def server_prefix(server: str) -> str:
 
 
 def host_of(url: str) -> str:
+    from urllib.parse import urlsplit
+
     try:
         return (urlsplit(url).hostname or "").rstrip(".")
     except ValueError:
@@ -33,7 +33,7 @@ def named_rule(rules: RuleIndex, effect: str, tool: str, name: str) -> Permissio
     return next((rule for rule in rules.candidates(effect, tool) if name_matches(rule, name)), None)
 
 
-def denial(rules: RuleIndex, tool: str, name: str) -> PermissionRule | None:
+def tool_denial(rules: RuleIndex, tool: str, name: str) -> PermissionRule | None:
     """The rule that keeps the model from this skill or agent."""
     return rules.whole("deny", tool) or named_rule(rules, "deny", tool, name)
 

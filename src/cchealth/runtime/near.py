@@ -6,7 +6,6 @@ from itertools import islice
 from typing import NamedTuple
 
 from cchealth.runtime import programs
-from cchealth.runtime.commands import matching_rule
 from cchealth.runtime.decide import Decider
 from cchealth.runtime.names import host_of, name_matches, named_rule
 from cchealth.runtime.rules import EFFECTS, PermissionRule, RuleIndex
@@ -66,7 +65,7 @@ def _matching(decider: Decider, index: RuleIndex, call: ToolCall) -> Iterator[Pe
         if shell:
             for command in shell.commands:
                 spellings = programs.allow_spellings(command, decider.policy.client.programs)
-                found.append(matching_rule(index, effect, spellings))
+                found.append(index.for_command(effect, spellings))
         elif path:
             found.append(decider.paths.matching(index, effect, _owner(decider, call.tool), path))
         elif call.tool in ("Skill", "Agent", "WebFetch"):

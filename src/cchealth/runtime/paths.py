@@ -10,6 +10,8 @@ from cchealth.runtime.rules import PermissionRule, RuleIndex
 from cchealth.runtime.rulings import Decision, Ruling, by_rule
 from cchealth.syntax.path_rules import Anchor, is_plain
 
+_CLIENTS_OWN = Ruling(Decision.UNKNOWN, "The client approves some of its own files here, such as memory.")
+
 
 class PathRules:
     """A link has two paths. A deny or ask rule holds if it matches either, and an allow only for both."""
@@ -31,6 +33,8 @@ class PathRules:
             return by_rule(rule)
         if (rule := self.approval("Edit", path)) and self.edit(path).decision is Decision.ALLOW:
             return by_rule(rule, "changing it, and so reading it too")
+        if self._is_clients_own(path):
+            return _CLIENTS_OWN
         if self.policy.mode.name == "auto":
             return Ruling(Decision.ALLOW, "Auto mode approves reading.")
         return Ruling(Decision.ASK, "It is outside the working folders, and no rule allows reading it.")
@@ -38,6 +42,8 @@ class PathRules:
     def edit(self, path: str, tool: str = "Edit") -> Ruling:
         if rule := self.restriction("deny", "Edit", path) or self.restriction("ask", "Edit", path):
             return by_rule(rule)
+        if self._is_clients_own(path):
+            return _CLIENTS_OWN
         if protection := self.protection(path):
             return protection
         if self.policy.mode.name == "plan":
@@ -105,6 +111,10 @@ class PathRules:
             if re.search(facts.ambiguous_name, names[-1]):
                 return _protected("On Windows this name could stand for another")
         return None
+
+    def _is_clients_own(self, path: str) -> bool:
+        config, facts = self.policy.session.launch.machine.config, self.policy.client.permissions
+        return any(is_within(path, os.path.join(config, name)) for name in facts.session_folders)
 
     def _fits(self, rule: PermissionRule, path: str) -> bool:
         return rule.path.matches(path, self.policy.folders(rule.file))

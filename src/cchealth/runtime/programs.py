@@ -86,18 +86,31 @@ def why_unchecked(words: Words, facts: ProgramFacts) -> str | None:
         return f"`{program}` can run other commands"
     if option := next((one for one in arguments if one in facts.unchecked_options.get(program, ())), None):
         return f"`{program} {option}` can do more than read"
+    if program == "awk" and any("system(" in one for one in arguments):
+        return "`system()` in `awk` runs other commands"
     if program == "find" and any(word.is_glob for word in words):
         return "A wildcard without quotes could become an option of `find`"
     return None
 
 
-def is_read_only(words: Words, facts: ProgramFacts) -> bool | None:
-    """None where it turns on an option that is not recorded."""
-    values = [word.value for word in words]
-    if any(word.is_computed for word in words):
+def is_read_only(command: SimpleCommand, facts: ProgramFacts) -> bool | None:
+    """None where it turns on an option or a wrapper that is not recorded."""
+    words = unwrapped(command.words, facts)
+    wrappers = [word.value for word in command.words[: len(command.words) - len(words)]]
+    if not words or any(one in facts.hides_read_only or one.startswith("-") for one in wrappers):
         return False
+    if not all(is_read_only(nested._replace(nested=()), facts) for nested in command.nested):
+        return False
+    answer = _only_reads(words, facts)
+    return None if answer and wrappers and words[0].value in facts.read_only_when_bare else answer
+
+
+def _only_reads(words: Words, facts: ProgramFacts) -> bool | None:
+    values = [word.value for word in words]
     if values[0] in facts.read_only or " ".join(values) in facts.read_only_lines:
         return True
+    if any(word.is_computed or "$" in word.value for word in words):
+        return False
     if values[0] == "sed":
         return sed_kind(values[1:]) == "reads"
     if values[0] == "xargs":

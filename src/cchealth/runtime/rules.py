@@ -7,7 +7,13 @@ from typing import NamedTuple
 from cchealth.client.value import Client
 from cchealth.model.settings import SettingsFile
 from cchealth.syntax.path_rules import PathPattern, path_pattern
-from cchealth.syntax.permission_rules import CommandPattern, command_pattern, split_rule, wildcard_matches
+from cchealth.syntax.permission_rules import (
+    CommandPattern,
+    command_pattern,
+    single_spaced,
+    split_rule,
+    wildcard_matches,
+)
 from cchealth.syntax.scalars import as_list, as_mapping
 from cchealth.syntax.source import KeyPath, Place
 
@@ -148,6 +154,13 @@ class RuleIndex:
         """The rules with a specifier, given a command's first word or a path's names in lower case."""
         keys = (*dict.fromkeys(words), None)
         return [rule for word in keys for rule in self.by_word(effect, tool, word)]
+
+    def for_command(self, effect: str, spellings: Iterable[str]) -> PermissionRule | None:
+        for text in spellings:
+            for rule in self.candidates(effect, "Bash", [single_spaced(text).partition(" ")[0]]):
+                if rule.command.matches(text):
+                    return rule
+        return None
 
     def by_word(self, effect: str, tool: str, word: str | None) -> list[PermissionRule]:
         return self._by_word.get((effect, tool, word), [])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from enum import IntEnum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cchealth.client.shapes import one_of
 from cchealth.syntax.shell import is_too_much, node_text, parsed
@@ -60,6 +60,8 @@ class SimpleCommand(NamedTuple):
     written: str
     """Without its redirections."""
     redirections: tuple[Redirection, ...] = ()
+    nested: tuple[Any, ...] = ()
+    """The `SimpleCommand`s whose output is in its arguments."""
 
 
 class ShellCall:
@@ -73,7 +75,7 @@ class ShellCall:
         self.is_unread = False
         """Whether this reader gave up, which says nothing about the client's."""
         self._known = known_variables
-        self._assigned: dict[str, str] = {}
+        self.assigned: dict[str, str] = {}
         if is_too_much(text):
             self.is_unread = True
             return
@@ -103,6 +105,7 @@ class ShellCall:
             for value in node.children_by_field_name("value"):
                 self._word(value, depth)
             self._statement(node.children[-1], depth + 1)
+            self.assigned[node_text(node.children[1])] = ""
         elif kind != "comment":
             self._container(node, depth)
 
@@ -128,12 +131,12 @@ class ShellCall:
             self._doubt(Doubt.PROGRAMS, f"an assignment to `{name}`")
         if value and value.type == "command_substitution":
             self._inside(value, depth)
-            self._assigned[name] = node_text(value)
+            self.assigned[name] = node_text(value)
         else:
-            self._assigned[name] = self._word(value, depth).value if value else ""
+            self.assigned[name] = self._word(value, depth).value if value else ""
 
     def _command(self, node: Node, depth: int) -> None:
-        words, redirections, last = [], [], node
+        words, redirections, last, before = [], [], node, len(self.commands)
         if node.type == "test_command":
             for leaf in _operands(node):
                 self._word(leaf, depth)
@@ -149,13 +152,15 @@ class ShellCall:
                 self._doubt(Doubt.EFFECT, "a here-document in place of a subcommand")
             last = child
         written = (node.text or b"")[: last.end_byte - node.start_byte].decode("utf-8", "replace")
-        self.commands.append(SimpleCommand(tuple(words), written, tuple(redirections)))
+        self.commands.append(
+            SimpleCommand(tuple(words), written, tuple(redirections), tuple(self.commands[before:]))
+        )
 
     def _redirected(self, node: Node, depth: int) -> None:
         before = len(self.commands)
         if body := node.child_by_field_name("body"):
-            if body.type.endswith("_statement"):
-                self._doubt(Doubt.PROGRAMS, "a redirected loop or branch")
+            if body.type.endswith("_statement") or body.type == "test_command":
+                self._doubt(Doubt.PROGRAMS, "a redirected loop, branch or test")
             self._statement(body, depth + 1)
         if len(self.commands) == before:
             self.commands.append(SimpleCommand((), node_text(node)))
@@ -211,7 +216,7 @@ class ShellCall:
             return CallWord(text, "~")
         elif kind == "simple_expansion":
             self._variable(text, if_computed)
-            return CallWord(text, self._assigned.get(text[1:], text), is_computed=True)
+            return CallWord(text, self.assigned.get(text[1:], text), is_computed=True)
         elif kind == "command_substitution":
             self._doubt(if_computed, "a nested command")
             self._inside(node, depth)
@@ -247,7 +252,7 @@ class ShellCall:
         return word
 
     def _variable(self, text: str, doubt: Doubt) -> None:
-        self._doubt(Doubt.EFFECT if text[1:] in self._assigned else doubt, "a variable")
+        self._doubt(Doubt.EFFECT if text[1:] in self.assigned else doubt, "a variable")
 
     def _inside(self, substitution: Node, depth: int) -> None:
         for child in substitution.named_children:

@@ -115,7 +115,7 @@ class Tracer:
             yield passed(Stage.USES, uses)
 
     def _denied(self, subject: Subject) -> Iterator[TraceStep]:
-        if denied := denial(self.facts.session.settings, subject.kind, subject.name):
+        if denied := denial(self.facts.session, subject.kind, subject.name):
             text = f"The deny rule `{mask(denied[0])}` keeps the model from using it."
             yield stopped(Stage.ALLOWED, "deny-rule", text, "Remove it from `permissions.deny`.", denied[1])
 

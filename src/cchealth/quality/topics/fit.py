@@ -7,6 +7,7 @@ from cchealth.quality.answers import PASSED, UNWEIGHED, Answer, fail, warn
 from cchealth.quality.reading import PURPOSE_TERMS, VAGUE_TERMS, ComponentReading
 from cchealth.quality.similarity import stem
 from cchealth.quality.topics.topic import topic
+from cchealth.syntax.permission_rules import split_rule
 from cchealth.syntax.scalars import as_boolean, as_strings, as_tools
 from cchealth.syntax.wording import named
 
@@ -107,7 +108,7 @@ def documentation(reading: ComponentReading) -> Answer:
 
 def _agent_tools(reading: ComponentReading) -> Answer:
     fields = reading.document.fields
-    granted = {tool.partition("(")[0] for tool in as_tools(fields.get("tools"))}
+    granted = {split_rule(tool).tool for tool in as_tools(fields.get("tools"))}
     denied = set(as_tools(fields.get("disallowedTools")))
     limited = granted and "*" not in granted
     uses = _TOOL_USE.finditer(reading.body) if (limited or denied) and " tool" in reading.body else ()

@@ -3,30 +3,27 @@
 import os
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from cchealth.analysis.context import Context
 from cchealth.changes.edit import Edit
 from cchealth.changes.json_edits import set_value
 from cchealth.client.tools import ToolFacts
+from cchealth.client.value import Client
 from cchealth.files.gitignore import is_ignored
 from cchealth.model.components import Skill
 from cchealth.model.settings import SettingsFile
 from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.registry import rule
 from cchealth.rules.settings.tools import ToolRule, tool_rules
+from cchealth.runtime.coverage import Coverage
+from cchealth.runtime.rules import RuleFlaw, malformation
 from cchealth.syntax.json_text import JsonDocument
+from cchealth.syntax.permission_rules import command_pattern
 from cchealth.syntax.source import spelled
 
 _DOCS = "permissions#permission-rule-syntax"
 _SYSTEM_FOLDERS = ("Users", "home", "etc", "tmp", "var", "usr", "opt", "root", "private", "mnt", "proc")
 _SHELL_TOOLS = ("Bash", "PowerShell")
-
-
-class _Defect(NamedTuple):
-    problem: str
-    cure: str
-    mended: str | None = None
 
 
 @rule("invalid-permission", Severity.ERROR, docs=_DOCS, fixes=True)
@@ -39,34 +36,9 @@ def invalid_permission(settings: SettingsFile, context: Context) -> Iterator[Pro
         {"permissions": {"deny": ["WebFetch(domain:example.invalid)"]}}
     """
     for entry in tool_rules(settings):
-        if flaw := _malformed(entry, context.client.tools):
+        if flaw := malformation(entry.text, entry.effect, context.client):
             text = f"`{spelled(entry.key)}` {flaw.problem}, so the client drops this rule."
             yield Problem(entry.place, text, flaw.cure, _edit(entry, flaw), key=entry.key, tool=entry.name)
-
-
-def _malformed(entry: ToolRule, tools: ToolFacts) -> _Defect | None:
-    name, specifier = entry.name, entry.specifier
-    if entry.effect == "allow" and "*" in name and not re.match(r"mcp__[^*]+__", name):
-        return _Defect("has a wildcard for the tool", "Name each tool, or one server as `mcp__server__*`.")
-    if specifier is None:
-        is_open = "(" in entry.text
-        return _Defect("doesn't end at a closing bracket", "Write `Tool(specifier)`.") if is_open else None
-    if not specifier:
-        return _Defect("has empty brackets", "Fill them in, or remove them to mean every use.")
-    if name.startswith("mcp__") and specifier != "*" and (entry.effect == "allow" or ":" not in specifier):
-        return _Defect("gives an MCP tool a specifier", "Remove the brackets.")
-    if name == "WebFetch" and specifier != "*" and not re.match(r"\w+:(?!//)", specifier):
-        host = re.fullmatch(r"(?:https?://)?([\w*.-]+)/?\**", specifier)
-        return _Defect(
-            "names no `domain:`", "Write `WebFetch(domain:host)`.", host and f"WebFetch(domain:{host[1]})"
-        )
-    if name == "WebSearch" and specifier != "*" and ("*" in specifier or "?" in specifier):
-        return _Defect("gives `WebSearch` a wildcard", "Write `WebSearch` alone.")
-    if name == "Bash" and specifier == ":*":
-        return _Defect("has no command before `:*`", "Name a command, or write `Bash` alone.")
-    if name in tools.path_tools and specifier.endswith(":*") and not specifier.startswith("file_path:"):
-        return _Defect("uses `:*`, which is only for commands", "Use `*` or `**` in a path.")
-    return None
 
 
 @rule("permission-never-matches", Severity.WARNING, docs=_DOCS, fixes=True)
@@ -74,7 +46,8 @@ def permission_never_matches(subject: SettingsFile | Skill, context: Context) ->
     """A rule is well-formed, but no tool call can match it.
 
     Paths are checked against `Read` and `Edit` rules only, and an absolute one starts with two slashes.
-    In a command, `:*` works only at the end and with no other `*`.
+    Braces, `..` and `$HOME` are plain text in a path. In a command, `:*` works only at the end and with no
+    other `*`.
 
     Bad `.claude/settings.json`:
         {"permissions": {"deny": ["Write(.env)", "Read(/etc/shadow)"]}}
@@ -84,11 +57,14 @@ def permission_never_matches(subject: SettingsFile | Skill, context: Context) ->
     entries, tools = tool_rules(subject), context.client.tools
     written = {(entry.effect, entry.text) for entry in entries}
     for entry in entries:
-        if not entry.specifier or (isinstance(subject, SettingsFile) and _malformed(entry, tools)):
+        if isinstance(subject, SettingsFile) and malformation(entry.text, entry.effect, context.client):
             continue
-        name, specifier = entry.name, entry.specifier
-        if flaw := _unmatchable(name, specifier, tools) or _single_slash(
-            name, specifier, subject.origin.root, context
+        name, specifier = entry.name, entry.specifier or ""
+        if flaw := (
+            _unmatchable(name, specifier, tools)
+            or _single_slash(name, specifier, subject.origin.root, context)
+            or (isinstance(subject, SettingsFile) and _misread(name, specifier, entry.effect))
+            or (entry.effect == "allow" and _never_approved(name, specifier, context.client))
         ):
             where = (
                 f"`{spelled(entry.key)}`"
@@ -107,12 +83,16 @@ def permission_never_matches(subject: SettingsFile | Skill, context: Context) ->
 _VERBS = {"allow": "allows", "ask": "asks about", "deny": "denies"}
 
 
-def _unmatchable(name: str, specifier: str, tools: ToolFacts) -> _Defect | None:
+def _unmatchable(name: str, specifier: str, tools: ToolFacts) -> RuleFlaw | None:
+    if not specifier:
+        return None
     if name != name.rstrip() and name.rstrip() in tools.names:
-        return _Defect("has a space before its bracket", "Remove the space.", f"{name.rstrip()}({specifier})")
+        return RuleFlaw(
+            "has a space before its bracket", "Remove the space.", f"{name.rstrip()}({specifier})"
+        )
     if (owner := tools.path_rule_owners.get(name)) and specifier != "*":
         problem = f"gives `{name}` a path, which the client never consults"
-        return _Defect(problem, f"Write `{owner}(…)`, which covers `{name}`.", f"{owner}({specifier})")
+        return RuleFlaw(problem, f"Write `{owner}(…)`, which covers `{name}`.", f"{owner}({specifier})")
     if (
         (field := tools.main_fields.get(name))
         and specifier.startswith(f"{field}:")
@@ -120,20 +100,57 @@ def _unmatchable(name: str, specifier: str, tools: ToolFacts) -> _Defect | None:
     ):
         mended = f"{name}({specifier.removeprefix(field + ':').lstrip()})"
         problem = f"names the field `{field}`, which is read as plain text"
-        return _Defect(problem, f"Remove `{field}:`.", mended)
+        return RuleFlaw(problem, f"Remove `{field}:`.", mended)
     if name in _SHELL_TOOLS and ":*" in specifier:
         if re.search(r":\*, ?\w", specifier):
-            return _Defect("lists several commands in one bracket", f"Write one `{name}(…)` for each.")
+            return RuleFlaw("lists several commands in one bracket", f"Write one `{name}(…)` for each.")
         if specifier.endswith(":*") and "*" in specifier[:-2]:
-            return _Defect("ends in `:*`, which makes its other `*` plain text", "End it with ` *` instead.")
+            return RuleFlaw("ends in `:*`, which makes its other `*` plain text", "End it with ` *` instead.")
         if re.match(r"[\w-]+:\*.", specifier):
-            return _Defect(
+            return RuleFlaw(
                 "has `:*` before its end, where the colon is plain text", "Write a space for the colon."
             )
     return None
 
 
-def _single_slash(name: str, specifier: str, root: str, context: Context) -> _Defect | None:
+def _misread(name: str, specifier: str, effect: str) -> RuleFlaw | None:
+    """Forms that work elsewhere, as in a shell or a glob, and that the client takes as plain text."""
+    if name in ("Read", "Edit"):
+        if home := re.match(r"\$(?:HOME|\{HOME\})/", specifier):
+            return RuleFlaw(
+                "holds `$HOME`, which isn't expanded", "Write `~`.", f"{name}(~/{specifier[home.end() :]})"
+            )
+        if re.search(r"\{[^{}]*,[^{}]*\}", specifier):
+            return RuleFlaw("holds braces, which are plain text in a path", "Write a rule for each choice.")
+        if re.match(r"(?:\.?/)?\.\./", specifier):
+            return RuleFlaw("leaves its folder by `..`", "Write the whole path, starting with `//` or `~/`.")
+    if name == "Bash" and specifier.endswith(" :*"):
+        return RuleFlaw("has a space before `:*`", "Remove the colon.", f"Bash({specifier[:-3]} *)")
+    if (
+        name == "Bash"
+        and "*" in specifier
+        and re.search(r" && | \|\| ", specifier)
+        and not re.search("[\"'(]", specifier)
+    ):
+        return RuleFlaw(
+            "joins commands, which a wildcard rule sees one by one", "Write a rule for each command."
+        )
+    if name in ("Skill", "Agent", "Task") and effect == "ask" and re.fullmatch(r"[\w/-]+(?: \*)?", specifier):
+        return RuleFlaw(f"names one `{name}`, which only deny and allow rules can", "Deny it, or use a hook.")
+    if name in ("Skill", "Agent", "Task") and re.fullmatch(r"[\w/-]+\*", specifier):
+        return RuleFlaw("has a `*` in a name, where it is plain text", "Write a rule for each name.")
+    return None
+
+
+def _never_approved(name: str, specifier: str, client: Client) -> RuleFlaw | None:
+    pattern = command_pattern(specifier)
+    if name == "Bash" and not pattern.is_exact and pattern.program in client.programs.unchecked:
+        problem = f"has a wildcard, and only an exact rule approves `{pattern.program}`"
+        return RuleFlaw(problem, "Write the whole command, or call a script that does it.")
+    return None
+
+
+def _single_slash(name: str, specifier: str, root: str, context: Context) -> RuleFlaw | None:
     if name not in context.client.tools.path_tools or not specifier.startswith("/"):
         return None
     top = specifier.split("/")[1]
@@ -144,10 +161,10 @@ def _single_slash(name: str, specifier: str, root: str, context: Context) -> _De
     if top not in _SYSTEM_FOLDERS or is_own or context.files.exists(os.path.join(root, top)):
         return None
     problem = "starts with one slash, which is not the root of the disk"
-    return _Defect(problem, "Start an absolute path with `//`.", f"{name}(/{specifier})")
+    return RuleFlaw(problem, "Start an absolute path with `//`.", f"{name}(/{specifier})")
 
 
-def _edit(entry: ToolRule, flaw: _Defect) -> Edit | None:
+def _edit(entry: ToolRule, flaw: RuleFlaw) -> Edit | None:
     """A mended allow rule could grant more than was meant, so that is left to a person."""
     if flaw.mended and entry.effect != "allow" and isinstance(entry.document, JsonDocument):
         return Edit("Correct the rule", (set_value(entry.document, entry.key, flaw.mended),))
@@ -165,31 +182,16 @@ def permission_hidden(settings: SettingsFile, context: Context) -> Iterator[Prob
     Good `.claude/settings.json`:
         {"permissions": {"allow": ["Bash(git status)"], "deny": ["Bash(git push *)"]}}
     """
-    tools = context.client.tools
-    stronger: dict[str, list[tuple[SettingsFile, ToolRule]]] = {}
-    for file in (
-        settings,
-        *(other for other in context.inventory.settings if other is not settings and not other.skip),
-    ):
-        for entry in tool_rules(file):
-            if entry.effect != "allow" and not _malformed(entry, tools):
-                stronger.setdefault(_subject(entry, tools), []).append((file, entry))
-    for allow in tool_rules(settings):
-        if (
-            allow.effect != "allow"
-            or (allow.name in tools.path_rule_owners and allow.specifier)
-            or _malformed(allow, tools)
-        ):
+    files = files_beside(settings, context)
+    coverage = context.once(
+        ("coverage", *(file.path for file in files)), lambda: Coverage(files, context.client)
+    )
+    for allow in coverage.rules.all:
+        if allow.effect != "allow" or allow.file is not settings:
             continue
-        server = "__".join(allow.name.split("__")[:2])
-        rivals = (
-            pair
-            for tool in dict.fromkeys((_subject(allow, tools), _tool(allow, tools), server, "*"))
-            for pair in stronger.get(tool, ())
-        )
-        if found := next((pair for pair in rivals if _covers(pair[1], allow, tools)), None):
-            file, rival = found
-            where = "" if file is settings else f" in the {file.origin.scope} settings"
+        rivals = [rival for rival in coverage.covering(allow) if rival.effect != "allow"]
+        if rival := min(rivals, key=lambda one: one.file is not settings, default=None):
+            where = "" if rival.file is settings else f" in the {rival.file.origin.scope} settings"
             text = (
                 f"`{spelled(allow.key)}` has no effect, "
                 f"because `{spelled(rival.key)}`{where} covers it and wins."
@@ -199,24 +201,10 @@ def permission_hidden(settings: SettingsFile, context: Context) -> Iterator[Prob
             yield Problem(allow.place, text, cure, severity=severity, key=allow.key, rival=rival.key)
 
 
-def _tool(entry: ToolRule, tools: ToolFacts) -> str:
-    return tools.aliases.get(entry.name, entry.name.removesuffix("__*"))
-
-
-def _subject(entry: ToolRule, tools: ToolFacts) -> str:
-    """The tool with a command's first word, so that long lists aren't compared pair by pair."""
-    program = entry.name in _SHELL_TOOLS and re.match(r"([^ :*]++)(?:[ :]|$)", entry.specifier or "")
-    return f"{entry.name} {program[1]}" if program else _tool(entry, tools)
-
-
-def _covers(rival: ToolRule, allow: ToolRule, tools: ToolFacts) -> bool:
-    wide, narrow = rival.specifier, allow.specifier
-    if wide in (None, "*", narrow):
-        return True
-    if wide is None or narrow is None:
-        return False
-    if allow.name in _SHELL_TOOLS:
-        wide, narrow = (text[:-2] + " *" if text.endswith(":*") else text for text in (wide, narrow))
-        return wide.endswith("*") and "*" not in wide[:-1] and (narrow + " ").startswith(wide[:-1])
-    wide, narrow = wide.removeprefix("./"), narrow.removeprefix("./")
-    return allow.name in tools.path_tools and wide.endswith("/**") and narrow.startswith(wide[:-2])
+def files_beside(settings: SettingsFile, context: Context) -> list[SettingsFile]:
+    """This file, and those that are in effect together with it."""
+    others = context.inventory.settings
+    files = [
+        one for one in others if one is settings or (not one.skip and one.origin.root == settings.origin.root)
+    ]
+    return files if any(one is settings for one in files) else [settings, *files]

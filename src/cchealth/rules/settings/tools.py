@@ -14,6 +14,7 @@ from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.registry import rule
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.json_text import JsonDocument
+from cchealth.syntax.permission_rules import split_rule
 from cchealth.syntax.scalars import as_list, as_mapping, as_tools
 from cchealth.syntax.source import KeyPath, Place, Span
 from cchealth.syntax.spelling import near_miss
@@ -30,11 +31,11 @@ class ToolRule(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.text.partition("(")[0]
+        return split_rule(self.text).tool
 
     @property
     def specifier(self) -> str | None:
-        return self.text.partition("(")[2][:-1] if "(" in self.text and self.text.endswith(")") else None
+        return split_rule(self.text).specifier
 
     @property
     def place(self) -> Place:
