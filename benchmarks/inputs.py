@@ -112,3 +112,36 @@ def hostile_project(project: Path) -> Path:
     (skills / "device" / "SKILL.md").symlink_to("/dev/zero")
     (skills.parent / "settings.json").write_text("[" * 50_000 + "]" * 50_000)
     return project
+
+
+def home_of_rules(home: Path, rules: int, calls: int) -> Path:
+    """Permission rules on 20 programs and 50 folders, ten hooks, and `calls.jsonl` with no call twice."""
+    chance = random.Random(1)
+
+    def command() -> str:
+        return f"tool{chance.randrange(20)} job{chance.randrange(60)}"
+
+    def folder() -> str:
+        return f"part{chance.randrange(50)}/area{chance.randrange(20)}"
+
+    def rule() -> str:
+        commands = [f"Bash({command()} *)", f"Bash({command()}:*)", f"Bash({command()} * --force)"]
+        return chance.choice([*commands, f"Read({folder()}/**)", f"Edit(**/{folder()}/*.py)"])
+
+    def call(number: int) -> dict[str, object]:
+        path = f"{folder()}/file{number}.py"
+        line = chance.choice(["{} {}", "{} {} | head -5", "cat {1} && timeout 5 {0} > out.log"])
+        if tool := chance.choice(["", "", "", "Read", "Write"]):
+            return {"tool": tool, "input": {"file_path": path}}
+        return {"tool": "Bash", "input": {"command": line.format(command(), path)}}
+
+    shares = {"allow": 0.7, "ask": 0.1, "deny": 0.2}
+    permissions = {effect: [rule() for _ in range(round(rules * share))] for effect, share in shares.items()}
+    handlers = [{"type": "command", "command": "true", "if": f"Bash(tool{n} *)"} for n in range(10)]
+    settings = {"permissions": permissions, "hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": handlers}]}}
+    for name in ("project", ".claude"):
+        (home / name).mkdir(parents=True)
+    (home / ".claude/settings.json").write_text(json.dumps(settings, indent=2), encoding="utf-8")
+    lines = (json.dumps(call(number)) + "\n" for number in range(calls))
+    (home / "calls.jsonl").write_text("".join(lines), encoding="utf-8")
+    return home

@@ -77,6 +77,8 @@ def commands(corpus: Path, scratch: Path, rounds: int) -> None:
     inputs.add_transcripts(talkative, 1)
     thousand = inputs.home_of_skills(corpus, scratch / "thousand", 1000)
     hostile = inputs.hostile_project(scratch / "hostile")
+    policy = inputs.home_of_rules(scratch / "policy", rules=1000, calls=10_000)
+    would = ours("would", policy / "project", policy)
     check = ours("check", corpus, scratch)
     runs = {
         "`check`, whole corpus": check,
@@ -86,6 +88,9 @@ def commands(corpus: Path, scratch: Path, rounds: int) -> None:
         ),
         "`env`, 40 plugins": ours("env", plugins / "project", plugins),
         "`env`, 40 plugins and 1 GB of transcripts": ours("env", talkative / "project", talkative),
+        "`would`, 10,000 calls against 1,000 rules": would._replace(
+            words=[*would.words, "--calls", str(policy / "calls.jsonl")]
+        ),
         "`assess`, whole corpus": ours("assess", corpus, scratch),
         "`assess`, 1,000 skills in git": ours("assess", thousand / ".claude/skills", thousand),
         **{

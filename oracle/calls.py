@@ -2,6 +2,7 @@
 """Record what the client does with tool calls: allow, ask or deny, and which hooks it runs first.
 
 usage: calls.py CASES.jsonl [--only ID] [--raw DIR] > RECORDED.jsonl
+       calls.py [--only ID]      records calls/ again, and shows what changed
 
 A case is a scenario with `calls`, each a `tool` and its `input`, and perhaps a permission `mode`.
 The client really carries out the calls that it allows, so write only harmless ones that stay in {ROOT}.
@@ -20,7 +21,7 @@ from pathlib import Path
 from typing import Any
 
 from client import VERSION, Client, installed, isolated
-from scenario import HERE, Case, read_cases
+from scenario import HERE, Case, read_cases, write_cases
 
 CALL_FILES = sorted((HERE / "calls").glob("*.jsonl"))
 _PROMPT = "Make the waiting calls"
@@ -55,8 +56,9 @@ def serve(raw_folder: str = "") -> None:
 
         client = Client(model)
         waiting += enumerate(calls_in(case, root, client.port))
+        flags = case.get("flags", []) + (["--permission-mode", case["mode"]] if "mode" in case else [])
         try:
-            raw = client.run(case | {"prompt": _PROMPT, "execute": True}, root)
+            raw = client.run(case | {"prompt": _PROMPT, "execute": True, "flags": flags}, root)
         except (RuntimeError, subprocess.TimeoutExpired) as error:
             print(f"{case['id']}: {error}", file=sys.stderr)
             print("null")
@@ -66,20 +68,18 @@ def serve(raw_folder: str = "") -> None:
             Path(raw_folder).mkdir(parents=True, exist_ok=True)
             kept = raw | {"requests": raw["requests"][-1:], "hooks": logs}
             Path(raw_folder, f"{case['id']}.json").write_text(json.dumps(kept, indent=1), encoding="utf-8")
-        json.dump(_outcomes(raw["events"], logs, root), sys.stdout)
+        json.dump(_outcomes(raw["events"], logs), sys.stdout)
 
 
-def _outcomes(events: list[dict[str, Any]], logs: dict[str, str], root: Path) -> list[dict[str, Any]]:
+def _outcomes(events: list[dict[str, Any]], logs: dict[str, str]) -> list[dict[str, Any]]:
     seen = []
     for event in events:
         content = event["message"]["content"] if event["type"] == "user" else None
         if isinstance(content, list) and (call := content[0].get("tool_use_id")):
-            said = str(content[0]["content"]).replace(str(root), "{ROOT}")
+            said = str(content[0]["content"])
             decision = _decision(event.get("tool_result_meta", [{}])[0], said)
             hooks = [name for name, log in logs.items() if f'"{call}"' in log]
-            seen.append(
-                {"decision": decision, "hooks": hooks} | ({} if decision == "allow" else {"said": said})
-            )
+            seen.append({"decision": decision, "hooks": hooks})
     return seen
 
 
@@ -98,12 +98,30 @@ def _decision(meta: dict[str, Any], said: str) -> str:
     return "invalid"
 
 
+def _record_again(only: str) -> int:
+    failed = False
+    for path in CALL_FILES:
+        cases = read_cases([path])
+        for case in (case for case in cases if case["id"].startswith(only)):
+            if not (fresh := record(case)):
+                failed = True
+                continue
+            for call, before, now in zip(case["calls"], case["expected"], fresh["expected"], strict=True):
+                if before != now:
+                    print(f"{case['id']}: {json.dumps(call)}: recorded {before}, now {now}")
+            case.update(fresh)
+        write_cases(path, cases)
+    return int(failed)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("cases", type=Path, nargs="+")
+    parser.add_argument("cases", type=Path, nargs="*")
     parser.add_argument("--only", default="", help="run the cases whose id starts with this")
     parser.add_argument("--raw", type=Path, help="keep each run's events, hook input and debug log here")
     options = parser.parse_args()
+    if not options.cases:
+        return _record_again(options.only)
     failed = False
     for case in read_cases(options.cases):
         if case["id"].startswith(options.only):

@@ -27,6 +27,7 @@ class BroughtIn(NamedTuple):
 class Surroundings:
     def __init__(self, session: Session, reader: Reader) -> None:
         self.session, self.reader, self.project = session, reader, session.launch.project
+        self._limits = instruction_limits(session.launch, session.settings)
         self._nested = cache(self._load)
 
     def brought_in(self, path: str) -> tuple[BroughtIn, ...]:
@@ -34,14 +35,15 @@ class Surroundings:
             return ()
         folders = [one for one in lineage(os.path.dirname(path)) if is_within(one, self.project)][-2::-1]
         found = list(_waiting(self.session.inventory, path, self.project, is_nested=False))
-        for folder in folders:
+        for folder in filter(self.reader.files.is_folder, folders):
             found += _waiting(self._nested(folder), path, folder, is_nested=True)
         return tuple(found)
 
     def _load(self, folder: str) -> Inventory:
         found, session = Inventory(), self.session
-        limits = instruction_limits(session.launch, session.settings)
-        instructions = Instructions(found, self.reader, self.project, limits, session.launch.machine.home)
+        instructions = Instructions(
+            found, self.reader, self.project, self._limits, session.launch.machine.home
+        )
         instructions.add_folder(folder, Reach.NESTED, Reach.NESTED)
         skills = os.path.join(folder, ".claude", "skills")
         add_skills_folder(found, self.reader, skills, Origin(Scope.PROJECT, folder))

@@ -3,7 +3,7 @@
 import re
 
 from cchealth.runtime import programs
-from cchealth.runtime.command_paths import CommandPaths
+from cchealth.runtime.command_paths import CommandPaths, ShellFolder
 from cchealth.runtime.paths import PathRules
 from cchealth.runtime.policy import Policy
 from cchealth.runtime.programs import Words
@@ -20,14 +20,15 @@ class CommandRules:
         self.rules, self.facts = policy.rules, policy.client.programs
 
     def ruling(self, call: ShellCall) -> Ruling:
-        folder, moves, parts = self.policy.project, 0, []
+        folder, moves, parts = ShellFolder(self.policy.project), 0, []
         for command in call.commands:
             parts.append((command.written, self._part(command, call, folder)))
             if [word.value for word in command.words[:1]] == ["cd"] and len(command.words) == 2:
                 target = command.words[1].value
                 # Naming the project's own folder in full is no move.
-                moves += target != folder and (target != "." or bool(command.redirections))
-                folder = self.policy.absolute(target, folder)
+                moves += target != folder.path and (target != "." or bool(command.redirections))
+                path = self.policy.absolute(target, folder.path)
+                folder = ShellFolder(path, path != self.policy.project and not target.startswith("/"))
         whole = self._whole(call, [ruling for _, ruling in parts], moves)
         return whole._replace(parts=tuple(parts) if len(parts) > 1 else ())
 
@@ -77,7 +78,7 @@ class CommandRules:
         rules = self.rules.candidates(effect, "Bash", [text.partition(" ")[0]])
         return next((rule for rule in rules if rule.command.pieces == (text,)), None)
 
-    def _part(self, command: SimpleCommand, call: ShellCall, folder: str) -> Ruling:
+    def _part(self, command: SimpleCommand, call: ShellCall, folder: ShellFolder) -> Ruling:
         spellings = programs.restricted_spellings(command, self.facts)
         if rule := self.rules.for_command("deny", spellings):
             return by_rule(rule)

@@ -80,7 +80,9 @@ class Coverage:
                 return True
             return wide.command.covers(narrow.command) and self._is_plain(narrow, wide.effect)
         if narrow.tool in _PATH_TOOLS:
-            are_apart = (wide.file.origin.scope is Scope.USER) != (narrow.file.origin.scope is Scope.USER)
+            are_apart = wide.file is not narrow.file and not (
+                wide.file.is_projects and narrow.file.is_projects
+            )
             return wide.path.covers(narrow.path) and not (wide.path.anchor is Anchor.SOURCE and are_apart)
         name = (
             narrow.specifier.removeprefix("domain:").lower()

@@ -10,12 +10,12 @@ from cchealth.runtime.brought_in import Surroundings
 from cchealth.runtime.call_text import GivenCall
 from cchealth.runtime.decide import Decided, Decider
 from cchealth.runtime.hook_replies import HookReply
-from cchealth.runtime.hooks import hook_fits
+from cchealth.runtime.hooks import SessionHooks
 from cchealth.runtime.near import near_rules
 from cchealth.runtime.policy import Policy
 from cchealth.runtime.rules import PermissionRule
 from cchealth.runtime.rulings import Decision, Ruling, ToolCall
-from cchealth.syntax.secrets import mask
+from cchealth.syntax.redaction import mask_command
 
 _LONGEST_MESSAGE = 300
 
@@ -24,7 +24,8 @@ class Explainer:
     def __init__(self, policy: Policy, reader: Reader, *, run_hooks: bool = False) -> None:
         self.policy, self.decider, self.run_hooks = policy, Decider(policy), run_hooks
         self._surroundings = Surroundings(policy.session, reader)
-        self._mask = cache(mask)
+        self._session_hooks = SessionHooks(self.decider)
+        self._mask = cache(mask_command)
         self._hooks: dict[int, CallHook] = {}
         self._lines: dict[tuple[str, str, int], int] = {}
 
@@ -69,7 +70,7 @@ class Explainer:
         yield from map(CallReason, policy.notes)
         for skip in policy.session.inventory.skips:
             if skip.kind in ("settings", "hook"):
-                yield CallReason(mask(skip.reason), path=skip.place.path, line=skip.place.line)
+                yield CallReason(self._mask(skip.reason), path=skip.place.path, line=skip.place.line)
 
     def _through_hooks(self, call: ToolCall, decided: Decided) -> tuple[Ruling, list[CallHook]]:
         ruling = decided.ruling
@@ -92,7 +93,7 @@ class Explainer:
         self, call: ToolCall, event: str, why_none: str | None, *, but_managed: bool = False
     ) -> tuple[list[CallHook], list[HookReply]]:
         hooks, replies = [], []
-        for hook, why_not in hook_fits(self.decider, call, event):
+        for hook, why_not in self._session_hooks.fits(call, event):
             shown = self._hook(hook)
             is_spared = but_managed and hook.origin.scope is Scope.MANAGED
             if why := why_not or (None if is_spared else why_none):
@@ -101,7 +102,7 @@ class Explainer:
                 from cchealth.runtime.hook_runs import run_hook
 
                 replies.append(reply := run_hook(hook, call, self.decider))
-                message = mask(reply.message)[:_LONGEST_MESSAGE]
+                message = self._mask(reply.message)[:_LONGEST_MESSAGE]
                 shown = shown._replace(
                     result=HookResult(reply.meaning, reply.decision, reply.exit_code, message)
                 )
@@ -110,8 +111,10 @@ class Explainer:
 
     def _hook(self, hook: Hook) -> CallHook:
         if id(hook) not in self._hooks:
-            command = mask(" ".join([hook.command, *hook.handler.get("args", ())])) if hook.command else ""
-            condition = mask(hook.handler.get("if", "")) or None
+            command = (
+                self._mask(" ".join([hook.command, *hook.handler.get("args", ())])) if hook.command else ""
+            )
+            condition = self._mask(hook.handler.get("if", "")) or None
             shown = CallHook(hook.event, hook.type, command, hook.matcher, condition, *hook.place()[:2])
             self._hooks[id(hook)] = shown
         return self._hooks[id(hook)]

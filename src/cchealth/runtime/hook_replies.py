@@ -3,12 +3,12 @@
 import json
 from typing import Any, NamedTuple
 
-from cchealth.client.value import Client
+from cchealth.client.contract import ContractFacts
 from cchealth.model.components import Hook
 from cchealth.runtime.rulings import Decision
 from cchealth.syntax.scalars import as_mapping, as_text
+from cchealth.syntax.wording import named
 
-_BLOCKS = 2
 _OLDER_WORDS = {"approve": Decision.ALLOW, "block": Decision.DENY}
 _SAYS = {
     Decision.ALLOW: "approves the call",
@@ -26,14 +26,14 @@ class HookReply(NamedTuple):
     updated_input: dict[str, Any] | None = None
 
 
-def reply_to(hook: Hook, code: int, out: str, err: str, client: Client) -> HookReply:
+def reply_to(hook: Hook, code: int, out: str, err: str, contract: ContractFacts) -> HookReply:
     if hook.handler.get("async") or hook.handler.get("asyncRewake"):
         reply = HookReply("It runs in the background, so it decides nothing.")
-    elif code == _BLOCKS and hook.event == "PreToolUse":
+    elif code == contract.blocking_exit and hook.event == "PreToolUse":
         reply = HookReply("Exit 2 blocks the call, and the model is sent its error output.", Decision.DENY)
     elif (document := _json(out)) is not None:
-        reply = _from_json(document, hook.event, client)
-    elif code == _BLOCKS:
+        reply = _from_json(document, hook.event, contract)
+    elif code == contract.blocking_exit:
         reply = HookReply(f"Exit 2 doesn't answer a `{hook.event}`. That takes JSON with a `decision`.")
     elif code:
         reply = HookReply(f"Exit {code} is an error that blocks nothing. To block, exit 2.")
@@ -54,9 +54,9 @@ def _json(text: str) -> dict[str, Any] | None:
     return value if isinstance(value, dict) else None
 
 
-def _from_json(document: dict[str, Any], event: str, client: Client) -> HookReply:
+def _from_json(document: dict[str, Any], event: str, contract: ContractFacts) -> HookReply:
     specific = as_mapping(document.get("hookSpecificOutput"))
-    if flaw := _rejection(document, event, client):
+    if flaw := _rejection(document, event, contract):
         return HookReply(f"The client rejects its output, so it decides nothing: {flaw}.")
     if event == "PreToolUse":
         word, message = specific.get("permissionDecision"), specific.get("permissionDecisionReason")
@@ -75,18 +75,17 @@ def _from_json(document: dict[str, Any], event: str, client: Client) -> HookRepl
     return HookReply(meaning, decision, None, as_text(message or document.get("reason")), updated)
 
 
-def _rejection(document: dict[str, Any], event: str, client: Client) -> str | None:
+def _rejection(document: dict[str, Any], event: str, contract: ContractFacts) -> str | None:
     specific = as_mapping(document.get("hookSpecificOutput"))
-    if as_text(document.get("decision", "block")) not in _OLDER_WORDS:
-        return "`decision` must be `approve` or `block`"
     if "hookSpecificOutput" in document and specific.get("hookEventName") != event:
         return f"`hookSpecificOutput.hookEventName` must be `{event}`"
-    if specific.get("permissionDecision", "ask") not in ("allow", "ask", "deny", "defer"):
-        return "`permissionDecision` must be `allow`, `ask`, `deny` or `defer`"
-    if (
-        "decision" in specific
-        and event != "PreToolUse"
-        and as_mapping(specific["decision"]).get("behavior") not in ("allow", "deny")
-    ):
-        return "`decision.behavior` must be `allow` or `deny`"
+    choices = [(document, "decision", contract.decisions)]
+    if event == "PreToolUse":
+        choices.append((specific, "permissionDecision", contract.permission_decisions))
+    elif specific:
+        behavior = as_mapping(specific.get("decision")).get("behavior")
+        choices.append(({"decision.behavior": behavior}, "decision.behavior", contract.behaviors))
+    for holder, key, values in choices:
+        if key in holder and not (isinstance(holder[key], str) and holder[key] in values):
+            return f"`{key}` must be {named(sorted(values), 'or')}"
     return None

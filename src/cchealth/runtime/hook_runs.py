@@ -47,7 +47,7 @@ def run_hook(hook: Hook, call: ToolCall, decider: Decider) -> HookReply:
             return HookReply("It can't be started, so the call goes ahead.")
         if (code := _wait(process, seconds)) is None:
             return HookReply(f"It ran past its time-out of {seconds:g} s, so the call goes ahead.")
-        return reply_to(hook, code, _text(out), _text(err), policy.client)
+        return reply_to(hook, code, _text(out), _text(err), policy.client.contract)
 
 
 def after_guards(call: ToolCall, ruling: Ruling, replies: Sequence[HookReply], decider: Decider) -> Ruling:

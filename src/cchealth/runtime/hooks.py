@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from cchealth.client.value import Client
@@ -13,6 +13,9 @@ from cchealth.runtime.rulings import ToolCall
 from cchealth.syntax.path_rules import AnchorFolders, path_pattern
 from cchealth.syntax.permission_rules import command_pattern, split_rule, wildcard_matches
 from cchealth.syntax.shell_call import Doubt, ShellCall
+
+# Two hooks that agree in these, and in their plugin, are one.
+_IDENTITY = ("type", "command", "args", "url", "prompt", "server", "tool", "if")
 
 
 class HookFit(NamedTuple):
@@ -46,58 +49,62 @@ def condition_can_hold(condition: str, tool: str, client: Client) -> bool:
     }
 
 
-def hook_fits(decider: Decider, call: ToolCall, event: str) -> Iterator[HookFit]:
-    seen = set()
-    for hook in decider.policy.session.inventory.active_hooks:
-        if hook.event != event:
-            continue
-        condition = hook.handler.get("if", "")
-        identity = (hook.origin.plugin, *(str(hook.handler.get(key)) for key in _IDENTITY))
-        if matcher_accepts(hook.matcher, call.tool, decider.policy.client) is False:
-            yield HookFit(hook, f"Its matcher `{hook.matcher}` doesn't match `{call.tool}`.")
-        elif not _holds(condition, call, decider):
-            yield HookFit(hook, f"Its `if` is `{condition}`, which doesn't match this call.")
-        elif identity in seen:
-            yield HookFit(hook, "The same hook already runs, and the client runs it once.")
-        else:
-            seen.add(identity)
-            yield HookFit(hook, None)
+class SessionHooks:
+    def __init__(self, decider: Decider) -> None:
+        self.decider, self.policy, self.client = decider, decider.policy, decider.policy.client
+        self._by_matcher = cache(self._match)
+        self._spellings = lru_cache(maxsize=1)(self._spell)
 
+    def fits(self, call: ToolCall, event: str) -> Iterator[HookFit]:
+        seen = set()
+        for hook, why_not in self._by_matcher(call.tool, event):
+            if why_not:
+                yield HookFit(hook, why_not)
+            elif not self._holds(condition := hook.handler.get("if", ""), call):
+                yield HookFit(hook, f"Its `if` is `{condition}`, which doesn't match this call.")
+            elif (
+                identity := (hook.origin.plugin, *(str(hook.handler.get(key)) for key in _IDENTITY))
+            ) in seen:
+                yield HookFit(hook, "The same hook already runs, and the client runs it once.")
+            else:
+                seen.add(identity)
+                yield HookFit(hook, None)
 
-_IDENTITY = ("type", "command", "args", "url", "prompt", "server", "tool", "if")
+    def _match(self, tool: str, event: str) -> list[HookFit]:
+        fits = []
+        for hook in (hook for hook in self.policy.session.inventory.active_hooks if hook.event == event):
+            why_not, condition = None, hook.handler.get("if", "")
+            if matcher_accepts(hook.matcher, tool, self.client) is False:
+                why_not = f"Its matcher `{hook.matcher}` doesn't match `{tool}`."
+            elif not condition_can_hold(condition, tool, self.client):
+                why_not = f"Its `if` is `{condition}`, which matches no call of `{tool}`."
+            fits.append(HookFit(hook, why_not))
+        return fits
 
+    def _holds(self, condition: str, call: ToolCall) -> bool:
+        specifier = split_rule(condition).specifier
+        if specifier is None or specifier == "*":
+            return True
+        if shell := self.decider.shell(call):
+            return self._holds_for_command(specifier, shell)
+        if not (path := self.decider.path(call)):
+            return True
+        pattern, policy = path_pattern(specifier, restricts=False), self.policy
+        folders = AnchorFolders(policy.home, policy.project, policy.working)
+        spellings = self.decider.paths.spellings(path)
+        return any(pattern.matches(one, folders) or wildcard_matches(specifier, one) for one in spellings)
 
-def _holds(condition: str, call: ToolCall, decider: Decider) -> bool:
-    policy, rule = decider.policy, split_rule(condition)
-    if not condition_can_hold(condition, call.tool, policy.client):
-        return False
-    if rule.specifier is None or rule.is_whole_tool:
-        return True
-    if shell := decider.shell(call):
-        return _holds_for_command(rule.specifier, shell, policy.client)
-    if not (path := decider.path(call)):
-        return True
-    pattern = path_pattern(rule.specifier, restricts=False)
-    folders = AnchorFolders(policy.home, policy.project, policy.working)
-    return any(
-        pattern.matches(one, folders) or wildcard_matches(rule.specifier, one)
-        for one in decider.paths.spellings(path)
-    )
-
-
-def _holds_for_command(specifier: str, shell: ShellCall, client: Client) -> bool:
-    """Where the client can't rule a match out, it runs the hook."""
-    pattern = command_pattern(specifier)
-    names_only_program = pattern.bare is not None and " " not in pattern.bare
-    if shell.is_unread or shell.doubt > (Doubt.ARGUMENTS if names_only_program else Doubt.EFFECT):
-        return True
-    if pattern.is_exact:
+    def _holds_for_command(self, specifier: str, shell: ShellCall) -> bool:
+        """Where the client can't rule a match out, it runs the hook."""
         pattern = command_pattern(" ".join(specifier.split()))
-    return any(
-        pattern.matches(text)
-        for command in shell.commands
-        for text in restricted_spellings(command, client.programs, any_folder=False)
-    )
+        names_only_program = pattern.bare is not None and " " not in pattern.bare
+        if shell.is_unread or shell.doubt > (Doubt.ARGUMENTS if names_only_program else Doubt.EFFECT):
+            return True
+        return any(map(pattern.matches, self._spellings(shell)))
+
+    def _spell(self, shell: ShellCall) -> list[str]:
+        facts = self.client.programs
+        return [text for one in shell.commands for text in restricted_spellings(one, facts, any_folder=False)]
 
 
 @lru_cache(maxsize=1024)

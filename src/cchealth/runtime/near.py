@@ -39,7 +39,9 @@ def _all(decider: Decider, call: ToolCall, ruling: Ruling) -> Iterator[NearRule]
     if policy.ignored.all:
         for rule in _matching(decider, policy.ignored, call):
             yield NearRule(rule, f"It matches. {policy.why_ignored(rule)}")
-    for rule in _matching(decider, policy.rules, call):
+    # Where it is allowed, nothing stronger matched.
+    is_settled = ruling.decision is Decision.ALLOW and call.tool not in ("Skill", "Agent")
+    for rule in () if is_settled else _matching(decider, policy.rules, call):
         if rule.effect == "ask" and call.tool in ("Skill", "Agent") and rule.specifier:
             yield NearRule(rule, f"The client doesn't consult an ask rule that names a `{call.tool}`.")
         elif rule.effect != ruling.decision and ruling.rule:
@@ -60,12 +62,12 @@ def _all(decider: Decider, call: ToolCall, ruling: Ruling) -> Iterator[NearRule]
 
 def _matching(decider: Decider, index: RuleIndex, call: ToolCall) -> Iterator[PermissionRule]:
     shell, path = decider.shell(call), decider.path(call)
+    facts = decider.policy.client.programs
+    commands = [programs.allow_spellings(command, facts) for command in shell.commands] if shell else []
     for effect in EFFECTS:
         found = [index.whole(effect, call.tool)]
         if shell:
-            for command in shell.commands:
-                spellings = programs.allow_spellings(command, decider.policy.client.programs)
-                found.append(index.for_command(effect, spellings))
+            found += [index.for_command(effect, spellings) for spellings in commands]
         elif path:
             found.append(decider.paths.matching(index, effect, _owner(decider, call.tool), path))
         elif call.tool in ("Skill", "Agent", "WebFetch"):

@@ -36,10 +36,7 @@ class Policy:
         self.mode = self._mode(mode)
         self.working = self._working_folders()
         written = [rule for file in reversed(session.settings.files) for rule in rules_of(file, self.client)]
-        self._managed_only = any(
-            file.origin.scope is Scope.MANAGED and file.values.get("allowManagedPermissionRulesOnly")
-            for file in session.settings.files
-        )
+        self._heeded = {file.path for file in session.settings.permission_files}
         self.rules = RuleIndex(rule for rule in written if not self.why_ignored(rule))
         self.ignored = RuleIndex(rule for rule in written if self.why_ignored(rule))
 
@@ -49,7 +46,7 @@ class Policy:
 
     def why_ignored(self, rule: PermissionRule) -> str | None:
         scope = rule.file.origin.scope
-        if self._managed_only and scope is not Scope.MANAGED:
+        if rule.file.path not in self._heeded:
             return "Managed settings allow only their own rules."
         if rule.effect == "allow" and scope is Scope.PROJECT and not self.trusted:
             return "A project's allow rules count only once it is trusted."
@@ -59,7 +56,8 @@ class Policy:
 
     def folders(self, file: SettingsFile) -> AnchorFolders:
         """Where the paths in this file's rules start."""
-        source = os.path.dirname(file.path) if file.origin.scope is Scope.USER else self.project
+        is_own = file.origin.scope in (Scope.USER, Scope.FLAG) and os.path.isabs(file.path)
+        source = os.path.dirname(file.path) if is_own else self.project
         return AnchorFolders(self.home, source, self.working)
 
     def absolute(self, path: str, folder: str | None = None) -> str:
@@ -82,10 +80,7 @@ class Policy:
         choices = [Mode(given)] if given else []
         for file in reversed(self.session.settings.files):
             if isinstance(name := _permissions(file).get("defaultMode"), str):
-                if name in facts.modes_not_from_projects and file.origin.scope in (
-                    Scope.PROJECT,
-                    Scope.LOCAL,
-                ):
+                if name in facts.modes_not_from_projects and file.is_projects:
                     self.notes.append(f"A project's settings can't choose `{name}`, so that is passed over.")
                 else:
                     choices.append(Mode(name, file.document.place("permissions", "defaultMode")))

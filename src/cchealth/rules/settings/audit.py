@@ -26,7 +26,8 @@ _DOCS = "permissions#manage-permissions"
 # What an older client saved when it split a loop, a comment or a here-document into commands.
 _FRAGMENT = (
     r"(?:do|done|then|else|elif|fi|esac|EOF|__NEW_LINE_\w*|\{|\})(?:[ :;].*|$)|#.*"
-    r"|(?:for|while|until|if) (?!.*[;\n ](?:done|fi)\b)[^*]*(?:\*(?!$)[^*]*)*|(?:for|while|if)\b[\w ]*(?::\*| \*)"
+    # A whole loop is a command that an exact rule can name.
+    r"|(?:for|while|until|if)[ :](?!.*[;\n ](?:done|fi)\b).*"
 )
 # Nobody runs these with options alone, so a rule for exactly that was meant as a prefix.
 _TAKE_OPERANDS = one_of(
