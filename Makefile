@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs package benchmark record
+.PHONY: demo test lint docs package benchmark record sweep
 
 demo: .venv/.installed
 	@$(BIN)/python examples/demo.py
@@ -26,6 +26,9 @@ benchmark: .venv/.installed
 
 record: .venv/.installed
 	$(if $(CLIENT),CLIENT_VERSION=$(CLIENT)) $(BIN)/python oracle/rerecord.py
+
+sweep: .venv/.installed
+	$(if $(CLIENT),CLIENT_VERSION=$(CLIENT)) $(BIN)/python oracle/sweep.py
 
 .venv/.installed: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv

@@ -66,6 +66,8 @@ def test_nothing_after_the_semicolon_matters(rest):
     [
         ({FLOW: workflow(), ".claude/workflows/helper.js": "export function brew() {}\n"}, []),
         ({FLOW: workflow() + "const cups = await agent('Count')\nreturn cups?.length ?? 0\n"}, []),
+        ({FLOW: workflow() + "const fs = await import('fs')\n"}, ["workflow-syntax"]),
+        ({FLOW: workflow() + "await agent('Sort each import')\n"}, []),
         ({FLOW: workflow().encode("utf-16")}, ["wrong-encoding"]),
         ({FLOW: workflow() + "//" + "x" * 524_288}, ["over-limit"]),
         ({FLOW: workflow(more=", when_to_use: 'At five'")}, ["workflow-meta"]),

@@ -51,6 +51,8 @@ def workflow_ending(skip: Skip) -> Iterator[Problem]:
 def workflow_syntax(workflow: Workflow) -> Iterator[Problem]:
     """The client reads only `meta` to list a workflow, so a later syntax error shows when it runs.
 
+    So does an import: a workflow can load no module.
+
     Bad `.claude/workflows/brew.js`:
         export const meta = { name: 'brew', description: 'Brews tea' }
         const cups: number = 2
@@ -58,8 +60,15 @@ def workflow_syntax(workflow: Workflow) -> Iterator[Problem]:
         export const meta = { name: 'brew', description: 'Brews tea' }
         const cups = 2
     """
-    source = workflow.source
-    if workflow.fields and (broken := javascript.first_error(javascript.parse(source.text))):
-        place = source.place(javascript.span_of(broken, source.text).start)
-        text = "The script has a syntax error, so this workflow is listed but fails when it runs."
-        yield Problem(place, text, "Correct it. A workflow is plain JavaScript, without types.")
+    if not workflow.fields:
+        return
+    source, program = workflow.source, javascript.parse(workflow.source.text)
+    nodes = javascript.walk(program) if "import" in source.text else ()
+    if node := javascript.first_error(program):
+        problem, cure = "has a syntax error", "Correct it. A workflow is plain JavaScript, without types."
+    elif node := next((node for node in nodes if node.type == "import"), None):
+        problem, cure = "imports a module", "Put the work that needs it in an agent's task."
+    else:
+        return
+    place = source.place(javascript.span_of(node, source.text).start)
+    yield Problem(place, f"The script {problem}, so this workflow is listed but fails when it runs.", cure)
