@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from cchealth.api.loaded import loaded
     from cchealth.api.review import review
     from cchealth.api.rule import rule
+    from cchealth.api.tune import tune, undo_tune
     from cchealth.api.why import why
     from cchealth.api.would import would
     from cchealth.errors import UsageError
@@ -33,6 +34,8 @@ __all__ = [
     "loaded",
     "review",
     "rule",
+    "tune",
+    "undo_tune",
     "why",
     "would",
 ]
@@ -49,6 +52,8 @@ _HOMES = {
     "loaded": "api.loaded",
     "review": "api.review",
     "rule": "api.rule",
+    "tune": "api.tune",
+    "undo_tune": "api.tune",
     "why": "api.why",
     "would": "api.would",
 }

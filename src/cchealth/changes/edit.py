@@ -95,16 +95,21 @@ def stored(files: FileSystem, path: str) -> Content:
     return _file(files, path, files.read(path, STATE_FILE_BYTES)) if files.is_file(path) else None
 
 
-def _keys_set(files: FileSystem, steps: list[SetKey]) -> Iterator[tuple[str, Content]]:
-    path = steps[0].path
-    data = files.read(path, STATE_FILE_BYTES) if files.exists(path) else b""
+def with_keys_set(path: str, data: bytes, steps: Iterable[SetKey]) -> bytes:
+    """A JSON file's bytes after these steps. A blank file counts as an empty object."""
     source = _utf8(path, data if data.strip() else b"{}\n")
     try:
         text = with_keys(source, steps)
     except ValueError as error:
         raise EditError(str(error)) from error
-    if text != source.text:
-        yield from _changes(files, Write(path, _encoded(source, text)))
+    return data if text == source.text else _encoded(source, text)
+
+
+def _keys_set(files: FileSystem, steps: list[SetKey]) -> Iterator[tuple[str, Content]]:
+    path = steps[0].path
+    data = files.read(path, STATE_FILE_BYTES) if files.exists(path) else b""
+    if (changed := with_keys_set(path, data, steps)) != data:
+        yield from _changes(files, Write(path, changed))
 
 
 def _changes(files: FileSystem, step: Write | Move | MakeExecutable) -> Iterator[tuple[str, Content]]:

@@ -15,6 +15,7 @@ from cchealth.errors import UsageError
 COMMANDS = {
     "check": "findings and grades for a file, skill, plugin, marketplace, project or tree",
     "env": "the report on your whole environment (the default command)",
+    "tune": "one plan for a lean set-up, to apply and to undo",
     "loaded": "what Claude Code loads here, and what it skips",
     "why": "why a skill, command, agent, hook or server does or doesn't work",
     "would": "whether a tool call is allowed, by which rule, and which hooks run",

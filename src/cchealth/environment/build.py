@@ -17,8 +17,8 @@ from cchealth.environment.areas import (
 )
 from cchealth.environment.facts import Facts
 from cchealth.environment.faults import Faults, findings_of
+from cchealth.environment.levers.budget import BUDGET_VARIABLE
 from cchealth.environment.levers.effects import levers
-from cchealth.environment.levers.listing import BUDGET_VARIABLE
 from cchealth.environment.recommendations import recommendations
 from cchealth.environment.report import (
     AREA_TITLES,

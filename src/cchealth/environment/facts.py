@@ -35,6 +35,7 @@ class Facts:
         transcripts: bool,
         context: ContextUsage | NoContext | None = None,
         log: InstructionsLog | None = None,
+        files: Disk | None = None,
     ) -> None:
         machine = launch.machine
         own_folder = project_data_folder(machine, launch.project, launch.client)
@@ -43,7 +44,7 @@ class Facts:
         self.log = log if log and log.paths else None
         shown = self.measured and self.measured.model
         launch = launch._replace(last_model=shown or (read.newest.model if read.newest else None))
-        self.reader = Reader(Disk(), launch.client)
+        self.reader = Reader(files or Disk(), launch.client)
         session = load_session(self.reader, launch)
         if shown and session.model.chosen_by == BY_TRANSCRIPT:
             session = session._replace(model=session.model._replace(chosen_by="/context"))

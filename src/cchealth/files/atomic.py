@@ -5,6 +5,9 @@ import os
 import stat
 import sys
 
+PARTIAL_FILES = ".cchealth-*.tmp"
+"""What a write leaves beside its file if it is killed."""
+
 
 def write_atomically(path: str, data: bytes, *, mode: int | None = None) -> None:
     """Replace the file that `path` leads to. Without `mode`, an existing file keeps its own."""
@@ -14,7 +17,7 @@ def write_atomically(path: str, data: bytes, *, mode: int | None = None) -> None
     old = os.stat(target) if os.path.exists(target) else None
     if old and mode is None:
         mode = stat.S_IMODE(old.st_mode)
-    partial = os.path.join(folder, f".cchealth-{os.urandom(6).hex()}.tmp")
+    partial = os.path.join(folder, PARTIAL_FILES.replace("*", os.urandom(6).hex()))
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
     try:
         with open(os.open(partial, flags, 0o666 if mode is None else 0o600), "wb") as stream:

@@ -18,7 +18,7 @@ class Repository(NamedTuple):
 def find_repository(files: FileSystem, folder: str) -> Repository | None:
     for root in lineage(folder):
         if files.kind(os.path.join(root, ".git")) in (Kind.FILE, Kind.FOLDER):
-            own, shared = _git_folders(files, root)
+            own, shared = git_folders(files, root)
             main = os.path.dirname(shared) if os.path.basename(shared) == ".git" else shared
             return Repository(root, root if own == shared else main)
     return None
@@ -29,14 +29,14 @@ def pipe_in_history(files: FileSystem, folder: str) -> str | None:
     repository = find_repository(files, folder)
     # On its way up, git tries each folder as a bare repository.
     paths = [os.path.join(parent, "HEAD") for parent in lineage(folder)]
-    for store in set(_git_folders(files, repository.root)) if repository else ():
+    for store in set(git_folders(files, repository.root)) if repository else ():
         # A file watcher's socket is no obstacle.
         paths += [os.path.join(store, name) for name in files.entries(store) if not name.endswith(".ipc")]
         paths += [path for name in _ENTERED for path in files.walk(os.path.join(store, name))]
     return next((path for path in paths if files.kind(path) is Kind.SPECIAL), None)
 
 
-def _git_folders(files: FileSystem, root: str) -> tuple[str, str]:
+def git_folders(files: FileSystem, root: str) -> tuple[str, str]:
     """The checkout's own, and the one that a worktree shares. A submodule's `.git` file leads to one."""
     own = os.path.join(root, ".git")
     try:

@@ -24,14 +24,14 @@ def decode_saved_text(data: bytes) -> str:
     return data.decode("utf-8-sig", "replace")
 
 
-def read_saved_text(path: str) -> str:
+def read_saved_text(path: str, limit: int = MAX_SAVED_BYTES) -> str:
     """The text of a regular file. Raises `UsageError` with the cause; a FIFO is never opened."""
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
             raise UsageError(f"{path} is not a regular file")
-        if status.st_size > MAX_SAVED_BYTES:
-            raise UsageError(f"{path} is larger than {MAX_SAVED_BYTES >> 20} MiB")
+        if status.st_size > limit:
+            raise UsageError(f"{path} is larger than {limit >> 20} MiB")
         with open(path, "rb") as stream:
             return decode_saved_text(stream.read())
     except OSError as error:

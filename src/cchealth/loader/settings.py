@@ -100,6 +100,12 @@ def _add_document(found: Inventory, document: JsonDocument, origin: Origin, clie
         found.hook_configs.append(hooks._replace(skip=skip))
 
 
+def shared_local_folder(launch: Launch, repository: Repository | None) -> str | None:
+    """The folder whose `settings.local.json` holds in all of a repository's folders and worktrees."""
+    is_shared = repository and repository.main != launch.machine.home and os.name != "nt"
+    return repository.main if repository and is_shared else None
+
+
 def _locations(
     reader: Reader, launch: Launch, repository: Repository | None
 ) -> Iterator[tuple[str | Source, Origin]]:
@@ -107,8 +113,7 @@ def _locations(
     machine, project = launch.machine, launch.project
     yield os.path.join(machine.config, "settings.json"), Origin(Scope.USER, project)
     yield os.path.join(project, ".claude", "settings.json"), Origin(Scope.PROJECT, project)
-    shares_local = repository and repository.main != machine.home and os.name != "nt"
-    for folder in [project, repository.main] if repository and shares_local else [project]:
+    for folder in filter(None, (project, shared_local_folder(launch, repository))):
         yield os.path.join(folder, ".claude", "settings.local.json"), Origin(Scope.LOCAL, project)
     if launch.settings:
         yield launch.settings, Origin(Scope.FLAG, project)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from cchealth.errors import UsageError
 from cchealth.files.atomic import write_atomically
-from cchealth.files.saved_text import json_object, read_saved_text
+from cchealth.files.saved_text import MAX_SAVED_BYTES, json_object, read_saved_text
 
 FORMAT_VERSION = 1
 _APPLICATION = "cchealth"
@@ -46,9 +46,9 @@ def write_document(path: str, fields: Mapping[str, object]) -> None:
     )
 
 
-def read_document(path: str) -> dict[str, object]:
+def read_document(path: str, limit: int = MAX_SAVED_BYTES) -> dict[str, object]:
     """A stored document's fields. Raises `UsageError` if it is unreadable or from a newer cchealth."""
-    document = json_object(read_saved_text(path))
+    document = json_object(read_saved_text(path, limit))
     if document is None:
         raise UsageError(f"{path} is not a valid JSON object; repair or delete it")
     if document.pop("version", FORMAT_VERSION) != FORMAT_VERSION:

@@ -1,9 +1,11 @@
 """Levers on instructions, rules, skill bodies and tool schemas."""
 
 import os
+from collections import Counter
+from collections.abc import Iterator
 
 from cchealth.changes.edit import Replace
-from cchealth.environment.areas.servers import VARIABLE
+from cchealth.environment.areas.servers import VARIABLE, tool_search
 from cchealth.environment.facts import Facts
 from cchealth.environment.levers.candidate import (
     MOST_TASKS,
@@ -17,19 +19,21 @@ from cchealth.environment.levers.candidate import (
 from cchealth.environment.report import LeverStep, Report
 from cchealth.model.instructions import Instruction, Reach
 from cchealth.syntax.frontmatter import Document, Reading
-from cchealth.syntax.source import Span, line_count
+from cchealth.syntax.source import Place, Span, line_count
+from cchealth.syntax.wording import counted
 
 # Smaller files aren't worth the work of moving.
 _RULE_TOKENS = 300
-_IMPORT_TOKENS = 1_000
+IMPORT_TOKENS = 1_000
 _INSTRUCTION_TOKENS = 5_000
+_SECTION_TOKENS = 150
 _EXAMPLE_PATHS = '["src/**"]'
 
 
 def scope_rules(facts: Facts, report: Report) -> LeverCandidate:
     large = [
         rule
-        for rule in _own_at_start(facts)
+        for rule in own_at_start(facts)
         if rule.kind == "rule" and rule.document.reading is not Reading.LOST
         if facts.estimate(rule.text) >= _RULE_TOKENS
     ][:MOST_TASKS]
@@ -40,16 +44,12 @@ def scope_rules(facts: Facts, report: Report) -> LeverCandidate:
 
 
 def drop_imports(facts: Facts, report: Report) -> LeverCandidate | None:
-    """The imports of the file that brings in most. Each counts with all that it imports in turn."""
-    items = _own_at_start(facts)
-    weights = {item.path: facts.estimate(item.text) for item in items}
-    importers = {item.path: item.imported_at.path for item in items if item.imported_at}
-    for path, tokens in list(weights.items()):
-        while (path := importers.get(path, "")) in importers:
-            weights[path] += tokens
+    """The imports of the file that brings in most."""
+    items = own_at_start(facts)
+    weights, imported = import_weights(facts, items), {item.path for item in items if item.imported_at}
     by_file: dict[str, list[Instruction]] = {}
     for item in items:
-        if item.imported_at and item.imported_at.path not in importers:
+        if item.imported_at and item.imported_at.path not in imported:
             by_file.setdefault(item.imported_at.path, []).append(item)
     if not by_file:
         return None
@@ -58,33 +58,64 @@ def drop_imports(facts: Facts, report: Report) -> LeverCandidate | None:
     if sum(weights[item.path] for item in imports) >= _INSTRUCTION_TOKENS:
         imports = [item for item in imports if weights[item.path] >= _RULE_TOKENS] or imports
     else:
-        imports = [item for item in imports if weights[item.path] >= _IMPORT_TOKENS]
+        imports = [item for item in imports if weights[item.path] >= IMPORT_TOKENS]
     imports = imports[:MOST_TASKS]
-    source = next(item.document.source for item in facts.found.instructions if item.path == path)
     tasks = []
     for item in imports:
-        line, column = item.imported_at[1:3] if item.imported_at else (1, 1)
-        start, name = source.line_span(line).start + column - 1, os.path.basename(item.path)
+        place, name = item.imported_at or Place(path), os.path.basename(item.path)
         action = f"Remove the `@` that imports `{name}` (~{weights[item.path]:,} tokens)"
-        tasks.append(LeverTask(LeverStep(action, path, line), [Replace(path, Span(start, start + 1), "")]))
+        tasks.append(LeverTask(LeverStep(action, path, place.line), [unimporting(facts, place)]))
     names = one_or_many([os.path.basename(item.path) for item in imports], "file")
     evidence = "An import loads whole in every session. A plain path is read when it is needed."
     title = f"Stop importing {names} in `{os.path.basename(path)}`"
     return LeverCandidate("split-instructions", "8", title, evidence, tasks)
 
 
+def import_weights(facts: Facts, items: list[Instruction]) -> dict[str, int]:
+    """The tokens of each file. An imported one counts with all that it imports in turn."""
+    weights = {item.path: facts.estimate(item.text) for item in items}
+    importers = {item.path: item.imported_at.path for item in items if item.imported_at}
+    for path, tokens in list(weights.items()):
+        while (path := importers.get(path, "")) in importers:
+            weights[path] += tokens
+    return weights
+
+
+def unimporting(facts: Facts, place: Place) -> Replace:
+    """Takes out the `@` at this place."""
+    source = next(item.document.source for item in facts.found.instructions if item.path == place.path)
+    start = source.line_span(place.line).start + place.column - 1
+    return Replace(place.path, Span(start, start + 1), "")
+
+
 def split_instructions(facts: Facts, report: Report) -> LeverCandidate:
-    most_lines, target = facts.client.context.instruction_lines, "skills, or rules with `paths`"
-    tasks = {
-        item.path: task
-        for item in _own_at_start(facts)
-        if item.kind == "instructions"
-        if line_count(item.text) > most_lines or facts.estimate(item.text) > _INSTRUCTION_TOKENS
-        if (task := _cut(facts, item.document, most_lines, _INSTRUCTION_TOKENS, target))
-    }
-    title = f"Split {one_or_many([*map(os.path.basename, tasks)], 'instruction file')}"
+    long = [item for item in own_at_start(facts) if item.kind == "instructions" and is_long(facts, item.text)]
+    title = f"Split {one_or_many([os.path.basename(item.path) for item in long], 'instruction file')}"
+    most_lines = facts.client.context.instruction_lines
     evidence = f"Over {most_lines} lines or {_INSTRUCTION_TOKENS:,} tokens, in every session."
-    return LeverCandidate("split-instructions", "8", title, evidence, [*tasks.values()])
+    tasks = [task for item in long for task in _splitting(facts, item)][:MOST_TASKS]
+    return LeverCandidate("split-instructions", "8", title, evidence, tasks)
+
+
+def is_long(facts: Facts, text: str) -> bool:
+    most_lines = facts.client.context.instruction_lines
+    return line_count(text) > most_lines or facts.estimate(text) > _INSTRUCTION_TOKENS
+
+
+def movable_sections(facts: Facts, document: Document) -> list[tuple[Span, Span]]:
+    """The main sections, largest first: each whole, and without its heading. A lone title is none."""
+    sections, text = document.markdown.sections, document.source.text
+    levels = Counter(section.level for section in sections)
+    level = min((level for level in levels if levels[level] > 1), default=max(levels, default=0))
+    main = [section for section in sections if section.level <= level]
+    ends = [*(section.start for section in main[1:]), len(text)]
+    spans = [
+        (Span(section.start, end), Span(section.content.start, end))
+        for section, end in zip(main, ends, strict=False)
+        if section.level == level and len(sections) > 1
+        if facts.estimate(text[section.content.start : end]) >= _SECTION_TOKENS
+    ]
+    return sorted(spans, key=lambda pair: pair[0].start - pair[0].end)
 
 
 def move_bodies(facts: Facts, report: Report) -> LeverCandidate:
@@ -105,7 +136,11 @@ def move_bodies(facts: Facts, report: Report) -> LeverCandidate:
 
 
 def defer_schemas(facts: Facts, report: Report) -> LeverCandidate:
-    search = report.scan.env_and_settings.enable_tool_search
+    return deferring(facts)
+
+
+def deferring(facts: Facts) -> LeverCandidate:
+    search = tool_search(facts.session)
     tasks = user_setting(facts, "true", "env", VARIABLE) if search.mode in ("upfront", "auto") else []
     evidence = "Tool schemas load at the start."
     if search.proxy_fallback:
@@ -113,24 +148,37 @@ def defer_schemas(facts: Facts, report: Report) -> LeverCandidate:
     return LeverCandidate("defer-mcp", "7", "Defer tool schemas until they are needed", evidence, tasks)
 
 
-def _own_at_start(facts: Facts) -> list[Instruction]:
+def own_at_start(facts: Facts) -> list[Instruction]:
     """The longest first."""
     own = (item for item in facts.found.instructions if item.reach not in (Reach.MANAGED, Reach.MEMORY))
     return sorted((item for item in own if item.at_start), key=lambda item: -len(item.text))
 
 
+def _splitting(facts: Facts, item: Instruction) -> Iterator[LeverTask]:
+    """Whole sections, until the rest is short enough."""
+    source, left, target = item.document.source, item.document.source.text, "a skill, or a rule with `paths`"
+    for whole, _ in (sections := movable_sections(facts, item.document)):
+        text, line = source.text[whole.start : whole.end], source.place(whole.start).line
+        action = f"Move this section, of {counted(line_count(text), 'line')}, into {target}"
+        yield LeverTask(LeverStep(action, item.path, line), [Replace(item.path, whole, "")])
+        if not is_long(facts, left := left.replace(text, "", 1)):
+            return
+    most_lines = facts.client.context.instruction_lines
+    if not sections and (task := _cut(facts, item.document, most_lines, _INSTRUCTION_TOKENS, target)):
+        yield task
+
+
 def _cut(
     facts: Facts, document: Document, most_lines: int, most_tokens: int, target: str
 ) -> LeverTask | None:
-    """Takes off the lines from the first that passes either limit."""
+    """Measures the lines from the first that passes either limit. Which parts go is the user's choice."""
     source, last = document.source, line_count(document.source.text)
     tokens = 0
     for line in range(source.place(document.body_start).line, last + 1):
         tokens += facts.estimate(source.line(line) + "\n")
         if line > most_lines or tokens > most_tokens:
             span = Span(source.line_span(line).start, len(source.text))
-            told = LeverStep(
-                f"Move lines {line:,} to {last:,}, or as much, into {target}", document.path, line
-            )
+            action = f"Move whole topics, of about {counted(last - line + 1, 'line')} in all, into {target}"
+            told = LeverStep(action, document.path, line)
             return LeverTask(told, [Replace(document.path, span, "")])
     return None

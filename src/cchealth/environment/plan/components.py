@@ -1,0 +1,149 @@
+"""Steps that take unused skills and agents out of what the model is sent."""
+
+from collections.abc import Iterator, Sequence
+
+from cchealth.changes.keys import SetKey
+from cchealth.environment.levers.listing import WIDE_BUNDLED
+from cchealth.environment.plan.draft import TOO_LITTLE_HISTORY, Draft, ProposedStep, names_of
+from cchealth.environment.plan.history import DAY, ENOUGH_DAYS
+from cchealth.model.components import Agent, Scope, Skill
+from cchealth.model.session import Held, Listed
+from cchealth.syntax.wording import counted, named
+
+# A smaller saving isn't worth a setting that must be remembered.
+_WORTH_TOKENS = 200
+_STILL_CALLABLE = "You can still type a hidden skill's name."
+_OWNERS = {Scope.USER: "your", Scope.PROJECT: "this project's"}
+_HOUR = 3_600
+
+
+def withheld_skills(draft: Draft) -> set[str]:
+    """Those whose description the model lacks in some project, or lacked in its newest session."""
+    names: set[str] = set()
+    for project, session in draft.sessions_at_start():
+        names |= project.sent_by_name
+        names |= {entry.name for entry in session.listing.entries if entry.held is Held.BUDGET}
+    return names
+
+
+def unused_skills(draft: Draft, scope: Scope) -> list[Listed]:
+    """Those that could be hidden without becoming unreachable."""
+    return [
+        entry
+        for entry in _visible(draft, scope)
+        if not draft.is_in_use(names_of(entry)) and entry.name not in draft.mentioned
+    ]
+
+
+def skill_steps(draft: Draft) -> Iterator[ProposedStep]:
+    history, withheld = draft.history, withheld_skills(draft) | draft.lately_withheld
+    for scope, whose in _OWNERS.items():
+        unused = unused_skills(draft, scope)
+        untried = [e for e in unused if e.name in withheld or (e.skill and _is_new(draft, e.skill.path))]
+        tried = [entry for entry in unused if entry not in untried]
+        is_covered = history.covers_skills if scope is Scope.USER else history.covers_here
+        evidence = f"No current use in {history}. {_STILL_CALLABLE}"
+        caution = None if is_covered else TOO_LITTLE_HISTORY
+        yield from _hiding(draft, f"hide-skills:{scope}", tried, f"of {whose} skills", evidence, caution)
+        caution = "They are new, or their description was withheld, so they had no chance to be used."
+        what = f"of {whose} untried skills"
+        yield from _hiding(draft, f"hide-skills:{scope}-untried", untried, what, evidence, caution)
+
+        typed = [
+            entry
+            for entry in _visible(draft, scope)
+            if draft.facts.usage.of_skill(*(name for _, name in names_of(entry))).only_typed
+            if not {entry.name} & {*withheld, *draft.keep, *draft.mentioned} and entry not in unused
+        ]
+        evidence = f"Typed by you and never chosen by the model, in {history}."
+        caution = "They are in use, and the model could no longer choose them."
+        what = f"of {whose} skills that you call by hand"
+        yield from _hiding(draft, f"manual-skills:{scope}", typed, what, evidence, caution)
+
+    wide = [entry for entry in unused_skills(draft, Scope.BUNDLED) if entry.full_width >= WIDE_BUNDLED]
+    evidence, caution = f"No current use in {history}. {_STILL_CALLABLE}", "They come with Claude Code."
+    if _overflows(draft) and history.covers_skills:
+        yield from _hiding(
+            draft, "hide-skills:bundled", wide, "of the longest bundled skills", evidence, caution
+        )
+
+
+def agent_steps(draft: Draft) -> Iterator[ProposedStep]:
+    """No budget limits agent descriptions, and only a deny rule takes one out."""
+    for group, agents in _unused_agents(draft).items():
+        if sum(draft.facts.estimate(agent.description) for agent in agents) < _WORTH_TOKENS:
+            continue
+        origin, names = agents[0].origin, [agent.name for agent in agents]
+        rules, count = [f"Agent({name})" for name in names], counted(len(names), "unused agent")
+        whose = f"of the plugin `{origin.plugin}`" if origin.plugin else f"of {_OWNERS[origin.scope]} own"
+        yield ProposedStep(
+            f"deny-agents:{group}",
+            f"Turn off {count} {whose}" + ("" if origin.plugin else f": {named(names, most=3)}"),
+            f"No current use in {draft.history}. Every agent's description is sent in every session.",
+            [draft.appended(_settings_for(draft, origin.scope), ("permissions", "deny"), rules)],
+            names,
+            _agents_caution(draft, agents[0]),
+        )
+
+
+def _unused_agents(draft: Draft) -> dict[str, list[Agent]]:
+    """By their plugin or scope. New ones stand apart."""
+    chosen = {session.main_agent.name for _, session in draft.sessions_at_start() if session.main_agent}
+    needed, groups = chosen | draft.mentioned, dict[str, list[Agent]]()
+    for agent in draft.now.session(draft.here).inventory.agents:
+        plugin, scope = agent.origin.plugin, agent.origin.scope
+        if agent.skip or agent.name in needed or plugin in draft.keep or draft.is_in_use(names_of(agent)):
+            continue
+        if plugin or scope in _OWNERS:
+            group = plugin or (f"{scope}-new" if _is_new(draft, agent.path) else scope)
+            groups.setdefault(group, []).append(agent)
+    return groups
+
+
+def _agents_caution(draft: Draft, agent: Agent) -> str | None:
+    if agent.origin.plugin:
+        return "The plugin's own skills and commands may call them."
+    if _is_new(draft, agent.path):
+        return "They are too new to tell whether you need them."
+    is_covered = draft.history.is_enough if agent.origin.scope is Scope.USER else draft.history.covers_here
+    return None if is_covered else TOO_LITTLE_HISTORY
+
+
+def _visible(draft: Draft, scope: Scope) -> list[Listed]:
+    """An override that says `on` is the user's word that the skill should stay."""
+    session = draft.now.session(draft.here)
+    overridden = session.settings.values.get("skillOverrides", {})
+    return [
+        entry
+        for entry in session.listing.entries
+        if entry.held in (None, Held.BUDGET) and entry.name not in overridden
+        if (entry.skill.origin.scope if entry.skill else Scope.BUNDLED) is scope
+        if not isinstance(entry.skill, Skill) or entry.skill.user_invocable
+    ]
+
+
+def _hiding(
+    draft: Draft, step_id: str, entries: Sequence[Listed], what: str, evidence: str, caution: str | None
+) -> Iterator[ProposedStep]:
+    tokens = sum(entry.full_width for entry in entries) // draft.facts.session.model.characters_per_token
+    if entries and (tokens >= _WORTH_TOKENS or _overflows(draft)):
+        names, skill = [entry.name for entry in entries], entries[0].skill
+        path = _settings_for(draft, skill.origin.scope if skill else Scope.BUNDLED)
+        edits = [SetKey(path, ("skillOverrides", name), '"user-invocable-only"') for name in names]
+        title = f"Hide {counted(len(names), what, what)} from the model: {named(names, most=3)}"
+        yield ProposedStep(step_id, title, evidence, edits, names, caution)
+
+
+def _settings_for(draft: Draft, scope: Scope) -> str:
+    return draft.here.local_settings if scope is Scope.PROJECT else draft.user_settings
+
+
+def _overflows(draft: Draft) -> bool:
+    listing = draft.now.session(draft.here).listing
+    return listing.wanted > listing.budget
+
+
+def _is_new(draft: Draft, path: str) -> bool:
+    """In a home that was copied, every file is as new as the oldest transcript, which says nothing."""
+    modified, history = draft.facts.reader.files.details(path).modified, draft.history
+    return modified > max(history.today - ENOUGH_DAYS * DAY, history.first_written + _HOUR)

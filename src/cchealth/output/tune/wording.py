@@ -1,0 +1,50 @@
+"""Phrases about the plan, which `tune`, the environment report and the dashboard share."""
+
+from itertools import groupby
+
+from cchealth.environment.plan.results import Plan, PlanStep, StartupLoad
+from cchealth.syntax.wording import counted
+
+APPLY_COMMAND = "cchealth tune --apply"
+_SEVERAL = {
+    "disable-plugin": "Disable {} unused plugins",
+    "scope-plugin": "Enable {} plugins only in the projects that use them",
+    "disable-server": "Turn off {} unused servers",
+    "duplicate-server": "Turn off {} duplicate servers",
+}
+
+
+def outcome(plan: Plan) -> str:
+    """What the selected steps come to, in a sentence or two."""
+    before, after = plan.before, plan.after
+    change = f"~{before.tokens:,} to ~{after.tokens:,} tokens"
+    load = (
+        f"The start-up load goes from {change}"
+        if before.tokens != after.tokens
+        else "The load stays the same"
+    )
+    if before.name_only and not after.name_only:
+        return f"{load}, and every listed skill has its description."
+    if before.name_only != after.name_only:
+        return f"{load}, and skills without a description from {before.name_only:,} to {after.name_only:,}."
+    return f"{load}."
+
+
+def grouped(steps: list[PlanStep]) -> list[tuple[str, list[PlanStep]]]:
+    """The steps under few titles: those for single plugins or servers come together by kind."""
+    kinds = list(dict.fromkeys(step.kind for step in steps))
+    groups: list[tuple[str, list[PlanStep]]] = []
+    for kind, each in groupby(sorted(steps, key=lambda step: kinds.index(step.kind)), lambda step: step.kind):
+        if len(alike := list(each)) > 1 and kind in _SEVERAL:
+            groups.append((_SEVERAL[kind].format(len(alike)), alike))
+        else:
+            groups += [(step.title, [step]) for step in alike]
+    return groups
+
+
+def change(before: StartupLoad, after: StartupLoad) -> str:
+    """Of another project."""
+    tokens = f"~{before.tokens:,} to ~{after.tokens:,} tokens"
+    if not (before.name_only or after.name_only):
+        return tokens
+    return f"{tokens}; {counted(before.name_only, 'skill')} without a description, then {after.name_only:,}"
