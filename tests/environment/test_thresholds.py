@@ -9,7 +9,7 @@ from trees import agent, skill
 from cchealth.api.launch import launch_of
 from cchealth.changes.edit import applied
 from cchealth.environment.facts import Facts
-from cchealth.environment.levers import files, listing
+from cchealth.environment.levers import files, listing, plugins
 
 
 def kinds(world):
@@ -94,7 +94,7 @@ def test_levers_on_one_settings_file_add_up_and_keep_its_layout(world):
     report = world.add({"~/.claude/skills/b/SKILL.md": skill()}).history().report()
     facts = Facts(launch_of(world.project, None, (), (), None, None), transcripts=True)
     edited = facts.reader.files
-    for propose in (listing.disable_plugins, listing.hide_unused, files.defer_schemas):
+    for propose in (plugins.disable_plugins, listing.hide_unused, files.defer_schemas):
         edited = applied(edited, propose(facts, report).edit)
     expected = {
         "enabledPlugins": {"kit@shop": False},
