@@ -1,6 +1,7 @@
 """Changes as a unified diff, with secrets masked."""
 
 import difflib
+import re
 from collections.abc import Iterator
 
 from cchealth.changes.edit import stored
@@ -15,7 +16,7 @@ def unified_diff(before: FileSystem, changes: Changes, relative_to: str) -> str:
         return content if isinstance(content := stored(before, before.real(path)), File) else None
 
     def shown(path: str) -> str:
-        return relative(path, relative_to)
+        return re.sub(r"[\x00-\x1f\x7f]", "\ufffd", relative(path, relative_to))
 
     gone = {path: file for path, content in changes.items() if content is None and (file := old(path))}
     lines: list[str] = []

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from cchealth.changes.keys import SetKey, with_keys
 from cchealth.files.limits import STATE_FILE_BYTES
 from cchealth.files.overlay import Changes, Content, File, Link, Overlay
-from cchealth.files.system import FileSystem, Kind, Unreadable
+from cchealth.files.system import FileSystem, Kind, Unreadable, is_within, joined
 from cchealth.syntax.source import Source, Span
 
 
@@ -31,6 +31,10 @@ class Move(NamedTuple):
 
     path: str
     to: str
+
+    def after(self, path: str) -> str:
+        """Where a path is once the move is made."""
+        return self.to + path[len(self.path) :] if is_within(path, self.path) else path
 
 
 class MakeExecutable(NamedTuple):
@@ -123,21 +127,21 @@ def _changes(files: FileSystem, step: Write | Move | MakeExecutable) -> Iterator
         raise EditError(f"`{os.path.basename(step.to)}` is already there")
     else:
         source = os.path.join(files.real(os.path.dirname(step.path)), os.path.basename(step.path))
-        yield from _moved(files, source, files.real(step.to))
+        yield from _moved(files, source, Move(source, files.real(step.to)))
 
 
-def _moved(files: FileSystem, source: str, target: str) -> Iterator[tuple[str, Content]]:
-    kind = files.raw_kind(source)
+def _moved(files: FileSystem, source: str, move: Move) -> Iterator[tuple[str, Content]]:
+    kind, target = files.raw_kind(source), move.after(source)
     if kind is Kind.FOLDER:
         for name in files.raw_entries(source):
-            yield from _moved(files, os.path.join(source, name), os.path.join(target, name))
+            yield from _moved(files, os.path.join(source, name), move)
         return
     if kind is Kind.LINK:
         link = files.raw_link(source)
-        leads_to = os.path.join(os.path.dirname(source), link)
+        leads_to = move.after(joined(os.path.dirname(source), link))
         yield (
             target,
-            Link(link if os.path.isabs(link) else os.path.relpath(leads_to, os.path.dirname(target))),
+            Link(leads_to if os.path.isabs(link) else os.path.relpath(leads_to, os.path.dirname(target))),
         )
     else:
         yield target, _file(files, source, files.read(source, STATE_FILE_BYTES))

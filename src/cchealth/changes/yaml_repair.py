@@ -55,9 +55,7 @@ def _fields(header: str, known: Container[str]) -> Iterator[tuple[str, Span]]:
 
 def _mended(key: str, written: str) -> str | None:
     spaced = _TAB_INDENT.sub(lambda tabs: "  " * len(tabs[0]), written)
-    items = _LIST_ITEM.sub(
-        lambda item: item[0] if _parsed(f"key: {item[2]}") else item[1] + quoted(item[2]), spaced
-    )
+    items = _LIST_ITEM.sub(_quoted_item, spaced)
     for attempt in (spaced, items):
         if _parsed(f"key: {attempt}") is not None:
             return attempt
@@ -66,12 +64,31 @@ def _mended(key: str, written: str) -> str | None:
     if not first or first[0] in "|>" or (later and key not in _PROSE):
         return None
     lines = [first, *(line if line.startswith(" ") or not line else f"  {line}" for line in later)]
-    text = "\n".join(lines)
-    if text[0] in "'\"" and text[-1] == text[0]:
-        text = text[1:-1]
-    elif text[0] in "'\"" and text.count(text[0]) == 1:
-        text = text[1:]
-    return quoted(text.replace('\\"', '"') if first[0] == '"' else text)
+    return quoted(_unwrapped("\n".join(lines)))
+
+
+def _quoted_item(item: re.Match[str]) -> str:
+    """A comment after it stays a comment."""
+    value = re.split(r"[ \t]+#", item[2])[0].rstrip()
+    return item[0] if _parsed(f"key: {item[2]}") else item[1] + quoted(value) + item[2][len(value) :]
+
+
+def _unwrapped(text: str) -> str:
+    """Without quotes that were meant to hold all of it. Those of `"fast" or "slow"` are part of the words."""
+    mark, inside = text[0], text[1:]
+    if mark not in "'\"":
+        return text
+    escaped = '\\"' if mark == '"' else "''"
+    if inside.endswith(mark):
+        inside = inside[:-1]
+    elif mark == "'" or mark in inside:
+        return text
+    # An apostrophe stands within a word. Of the others, the first must open something.
+    bare = re.sub(r"(?<=\w)'(?=\w)", "", inside.replace(escaped, ""))
+    before, found, after = bare.partition(mark)
+    if found and not (re.search(r"(?:^|[\s(\[])$", before) and after[:1].strip()):
+        return text
+    return inside.replace(escaped, mark)
 
 
 def _parsed(text: str) -> object:

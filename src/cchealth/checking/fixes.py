@@ -10,12 +10,14 @@ from cchealth.changes.proving import proven
 from cchealth.checking.job import Job
 from cchealth.checking.proof import is_improvement
 from cchealth.checking.results import CheckResult
+from cchealth.checking.side_effects import SideEffects
 from cchealth.files.disk import Disk
 from cchealth.files.overlay import Changes, Overlay
 from cchealth.files.snapshot import Snapshot
 from cchealth.files.system import is_within
 from cchealth.loader.survey import GivenPath
 from cchealth.rules.findings import Finding
+from cchealth.syntax.secrets import mask
 
 _MOST_ROUNDS = 25
 
@@ -28,6 +30,8 @@ class Fixer:
         self.fixed: list[Finding] = []
         self.diff = ""
         self.failures: list[str] = []
+        self.declined: dict[tuple[str, str], str] = {}
+        """Why the fix for a path and a rule was left to a person."""
         self._read_only: set[str] = set()
         self._unwritten: Changes = {}
 
@@ -65,6 +69,12 @@ class Fixer:
         edits = ((f, f.edit) for f in result.findings if f.edit and not f.hidden_by)
         return [f for f, edit in edits if (edit.safe or self.unsafe) and self._can_write(edit)]
 
+    def _harmless(self, job: Job, files: Overlay, result: CheckResult) -> list[Finding]:
+        effects = SideEffects(files, job.given_paths[0].boundary, job.client)
+        harms = [(finding, effects.of(finding)) for finding in self._candidates(result)]
+        self.declined.update({(finding.path, finding.rule): mask(harm) for finding, harm in harms if harm})
+        return [finding for finding, harm in harms if not harm]
+
     def _can_write(self, edit: Edit) -> bool:
         """One read-only file must not hold up the other fixes of its project."""
         locked = {step.path for step in edit.steps if self.write and is_read_only(step.path)}
@@ -86,7 +96,7 @@ class Fixer:
         files = Overlay(disk, self._unwritten)
         result = job.result(lambda _: files)
         for _ in range(_MOST_ROUNDS):
-            kept, after = proven(self._candidates(result), partial(_improved, job, files, result))
+            kept, after = proven(self._harmless(job, files, result), partial(_improved, job, files, result))
             if not after:
                 break
             fixed += kept

@@ -22,8 +22,7 @@ def is_improvement(before: CheckResult, after: CheckResult, fixed: Sequence[Find
     moves = [step for f in fixed if f.edit for step in f.edit.steps if isinstance(step, Move)]
 
     def moved(path: str) -> str:
-        move = next((move for move in moves if is_within(path, move.path)), None)
-        return move.to + path[len(move.path) :] if move else path
+        return next((move.after(path) for move in moves if is_within(path, move.path)), path)
 
     def tally(findings: Iterable[Finding]) -> Counter[tuple[str, str]]:
         return Counter((finding.rule, moved(finding.path)) for finding in findings)

@@ -28,6 +28,8 @@ def run_fixes(arguments: argparse.Namespace) -> int | None:
     )
     fixer = Fixer(job, unsafe=arguments.unsafe_fixes, write=not arguments.diff)
     fixer.run()
+    for (path, rule), harm in fixer.declined.items():
+        note(f"not fixed {relative(path, os.getcwd())}, because {harm} ({rule})")
     if arguments.diff:
         shown = printable_lines(fixer.diff.replace("\r\n", "\n"))
         emit(shown if sys.stdout.isatty() and not arguments.output else fixer.diff, arguments.output)

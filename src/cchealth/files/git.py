@@ -15,7 +15,7 @@ from cchealth.files.gitignore import is_ignored
 from cchealth.files.limits import MIB
 from cchealth.files.overlay import Content, File, Link, Overlay
 from cchealth.files.repository import pipe_in_history
-from cchealth.files.system import FileSystem, Kind, Unreadable, joined
+from cchealth.files.system import FileSystem, Kind, Unreadable, joined, lineage
 
 _SETTINGS = (
     "core.fsmonitor=false",
@@ -70,7 +70,8 @@ def git(folder: str, *words: str, stdin: bytes = b"") -> bytes:
         raise UsageError(f"This needs git, which can't be started: {error.strerror}.") from error
     except subprocess.TimeoutExpired as error:
         raise UsageError(f"git gave no answer in {folder} within {_PATIENCE_SECONDS} seconds.") from error
-    if done.returncode:
+    # `check-ignore` answers "none" with exit 1.
+    if done.returncode and (done.returncode, "check-ignore" in words) != (1, True):
         said = done.stderr.decode("utf-8", "replace").strip()
         cause = said.rpartition("fatal: ")[2].partition("\n")[0]
         if "promisor remote" in said:
@@ -115,6 +116,16 @@ def ignored_paths(root: str) -> set[str]:
     _refuse_pipe(root, next((path for path in lists if disk.kind(path) is Kind.SPECIAL), None))
     listing = git(root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
     return {joined(root, os.fsdecode(name)) for name in listing.split(b"\0") if name}
+
+
+def ignored_among(root: str, paths: Collection[str]) -> set[str]:
+    """Those that any of git's lists would ignore. They need not exist."""
+    disk = Disk()
+    lists = {os.path.join(folder, ".gitignore") for path in paths for folder in lineage(path)}
+    _refuse_pipe(root, next((path for path in lists if disk.kind(path) is Kind.SPECIAL), None))
+    asked = b"".join(os.fsencode(path) + b"\0" for path in paths)
+    listing = git(root, "--no-literal-pathspecs", "check-ignore", "--no-index", "-z", "--stdin", stdin=asked)
+    return {os.fsdecode(name) for name in listing.split(b"\0") if name}
 
 
 def _refuse_pipe(folder: str, pipe: str | None) -> None:

@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator
 
 from cchealth.analysis.context import Context
-from cchealth.changes.edit import Edit, Move, Replace, Write
+from cchealth.changes.edit import Edit, Move, Replace
+from cchealth.changes.encodings import as_utf8
 from cchealth.loader.skills import SKILL_FILE
 from cchealth.model.components import Agent, HookConfig, McpServer, Skill
 from cchealth.model.instructions import Instruction
@@ -99,6 +100,7 @@ def wrong_encoding(
 
     In UTF-16, which Windows PowerShell writes by default, it finds no frontmatter and no JSON.
     In an older code page, each letter outside ASCII reaches the model as `\ufffd`; that is a warning.
+    The fix converts a code page only if Western, Central European, Turkish and Baltic Windows read it alike.
 
     Bad `skills/brew/SKILL.md` (UTF-16):
         ---
@@ -108,7 +110,7 @@ def wrong_encoding(
     Good `skills/brew/SKILL.md` (plain skill):
     """
     if isinstance(subject, Skip):
-        yield Problem.of(subject, _as_utf8(Source(subject.path, context.files.read(subject.path))))
+        yield Problem.of(subject, as_utf8(Source(subject.path, context.files.read(subject.path))))
         return
     document = subject.manifest if isinstance(subject, Plugin) else subject.document
     if not document or (source := document.source).is_utf8:
@@ -120,28 +122,14 @@ def wrong_encoding(
             f"This file is saved as {source.wide_encoding[:6].upper()}, "
             "so the client finds no frontmatter and garbled text."
         )
-        yield Problem(Place(source.path), text, "Save it as UTF-8.", _as_utf8(source))
+        yield Problem(Place(source.path), text, "Save it as UTF-8.", as_utf8(source))
     elif source.is_garbled:
         text = "This file holds binary data or another encoding, so the model gets nothing that it can read."
         yield Problem(Place(source.path), text, "Replace it with Markdown in UTF-8.")
     else:
         place = source.place(start := source.text.find("\ufffd"), start + 1)
         text = f"Line {place.line} is not UTF-8, so the client reads `\ufffd` in place of its letters."
-        yield Problem(place, text, "Save the file as UTF-8.", _as_utf8(source), Severity.WARNING)
-
-
-def _as_utf8(source: Source) -> Edit | None:
-    encoding = source.wide_encoding or "cp1252"
-    try:
-        text = source.data.decode(encoding)
-    except UnicodeDecodeError:
-        return None
-    # Western text has lone accents. Runs of them are another code page, or UTF-8 with a damaged byte.
-    if not source.wide_encoding and any(
-        min(pair) > 127 for pair in zip(source.data, source.data[1:], strict=False)
-    ):
-        return None
-    return Edit(f"Convert from {encoding} to UTF-8", (Write(source.path, text.encode()),))
+        yield Problem(place, text, "Save the file as UTF-8.", as_utf8(source), Severity.WARNING)
 
 
 @rule(

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from cchealth.analysis.context import Context
-from cchealth.changes.edit import Edit
-from cchealth.changes.frontmatter_edits import set_field
+from cchealth.changes.edit import Edit, Replace
+from cchealth.changes.frontmatter_edits import value_span
 from cchealth.client.constants import LONG_SUFFIX
 from cchealth.loader.listing import full_text
 from cchealth.model.components import Agent, Skill
@@ -17,7 +17,7 @@ from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.registry import rule
 from cchealth.syntax.frontmatter import Document, Reading
 from cchealth.syntax.scalars import as_boolean, as_text, code_units
-from cchealth.syntax.source import Place
+from cchealth.syntax.source import Place, Span
 from cchealth.syntax.spelling import near_miss
 from cchealth.syntax.wording import named
 
@@ -216,11 +216,20 @@ def bad_value(subject: Skill | Agent, context: Context) -> Iterator[Problem]:
         elif key == "model" and (meant := _meant_model(word, context)):
             wanted, outcome = "a model that the client knows", "its requests will fail"
         if wanted:
-            edit = Edit(f"Write {meant}", (set_field(document, key, meant),)) if meant else None
+            edit = _respelt(document, key, word, meant) if meant else None
             cure = f"Write `{meant}`." if meant else "Correct it."
             severity = Severity.INFO if key == "color" else None
             text = f"`{key}` is not {wanted}, so {outcome}."
             yield Problem(document.place(key), text, cure, edit, severity, field=key)
+
+
+def _respelt(document: Document, key: str, word: str, meant: str) -> Edit | None:
+    """Only the word changes, so its quotes and a comment stay. No fix turns the permission prompts off."""
+    start, end = value_span(document, key)
+    start = document.source.text.find(word, start, end)
+    if start < 0 or meant == "bypassPermissions":
+        return None
+    return Edit(f"Write {meant}", (Replace(document.path, Span(start, start + len(word)), meant),))
 
 
 def _is_effort(word: str, context: Context) -> bool:
@@ -230,4 +239,5 @@ def _is_effort(word: str, context: Context) -> bool:
 def _meant_model(word: str, context: Context) -> str | None:
     name = word.lower().removesuffix(LONG_SUFFIX)
     known = {*context.client.models.aliases, "inherit"}
-    return None if word in context.options.known_models else near_miss(name, known)
+    meant = None if word in context.options.known_models else near_miss(name, known)
+    return meant and meant + word.lower()[len(name) :]

@@ -124,13 +124,12 @@ def _unquoted(runner: Runner, context: Context) -> Iterator[Problem]:
 def _quoted(word: Word, command: str) -> str:
     """Empty where quotes would change more than the splitting."""
     written = command[word.span.start : word.span.end] if word.span else ""
-    if re.fullmatch(r"[\w${}./:=-]+", written):
+    names = "|".join(FOLDER_VARIABLES)
+    folder = rf"\$(?:\{{(?:{names})(?::-[\w./$]*)?\}}|(?:{names})\b)"
+    # Braces, patterns and other variables stay outside, where the shell still expands and splits them.
+    if re.fullmatch(rf"(?:{folder}|[\w./:=-])+", written):
         return f'"{written}"'
-    return (
-        ""
-        if "'" in written or '"' in written
-        else re.sub(r"\$\{CLAUDE_\w+\}|\$CLAUDE_\w+", r'"\g<0>"', written)
-    )
+    return "" if re.search(r"""['"`]|\\\$|\$\(""", written) else re.sub(folder, r'"\g<0>"', written)
 
 
 def _rewritten(runner: Runner, title: str, words: dict[Word, str], *, safe: bool = False) -> Edit | None:

@@ -120,7 +120,11 @@ def hook_script_cannot_start(
             text = f"`{name}` has Windows line endings, so on Linux and macOS this {runner.kind} fails."
             edit = Edit("Convert to LF", (Write(source.path, source.data.replace(b"\r\n", b"\n")),))
             cure = "Save it with LF, and set `eol=lf` in .gitattributes."
-            yield Problem(runner.place, text, cure, edit, script=name, fault="line ends")
+            # Packed data would be corrupted, and cmd.exe needs its line ends.
+            is_plain = source.is_utf8 and not source.path.lower().endswith((".cmd", ".bat"))
+            yield Problem(
+                runner.place, text, cure, edit if is_plain else None, script=name, fault="line ends"
+            )
         elif is_direct and (flaw := _shebang_flaw(source)):
             text = f"`{name}` {flaw}, so this {runner.kind} can't start it."
             cure = "Make its very first line `#!/usr/bin/env` and the interpreter."

@@ -172,7 +172,11 @@ def version_drift(plugin: Plugin, context: Context) -> Iterator[Problem]:
     else:
         step = set_value(entry.document, ("plugins", entry.position, "version"), plugin.version)
         edit = Edit(f"Raise the entry to {plugin.version}", (step,), safe=True)
-        yield Problem(entry.place("version"), f"{text}.", "Keep the version only there.", edit, Severity.INFO)
+        # `latest` and `1.0.0` don't lag behind `1.0.0-beta`.
+        raised = edit if [] < _numbers(offered) < _numbers(plugin.version) else None
+        yield Problem(
+            entry.place("version"), f"{text}.", "Keep the version only there.", raised, Severity.INFO
+        )
 
 
 def _numbers(version: str) -> list[int]:

@@ -128,6 +128,8 @@ def unknown_tool(subject: Skill | Agent | SettingsFile, context: Context) -> Ite
 def _respelt(entry: ToolRule, meant: dict[str, str]) -> Edit | None:
     document, title = entry.document, "Correct the tool's name"
     if isinstance(document, JsonDocument):
+        if entry.effect == "allow" and entry.specifier in (None, "*"):
+            return None  # It would approve every use of the tool, which is for a person to decide.
         return Edit(
             title, (set_value(document, entry.key, meant[entry.name] + entry.text[len(entry.name) :]),)
         )
