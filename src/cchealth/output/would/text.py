@@ -1,5 +1,6 @@
 """`would` for a terminal: a call in full, or a file of calls as a line each."""
 
+import re
 from collections import Counter
 
 from cchealth.files.display import familiar
@@ -10,7 +11,6 @@ from cchealth.syntax.wording import counted, listed
 
 _STYLES = {Decision.ALLOW: "green", Decision.ASK: "yellow", Decision.DENY: "red", Decision.UNKNOWN: "blue"}
 _HANG = 9
-_MOST_SKIPPED = 5
 
 
 def render(result: Would, out: Terminal, home: str, *, verbose: bool = False) -> str:
@@ -81,13 +81,12 @@ class _Page:
         self.out.paragraph(text, style="dim")
 
     def _hooks(self, call: CallAnswer) -> None:
-        self._section("Hooks", call.hooks + call.skipped_hooks)
-        skipped = sorted(call.skipped_hooks, key=lambda hook: "Its matcher" in (hook.skipped_because or ""))
-        shown = skipped if self.verbose else skipped[:_MOST_SKIPPED]
-        for hook in (*call.hooks, *shown):
+        skipped = [hook for hook in call.skipped_hooks if self.verbose or _is_about(hook, call.tool)]
+        self._section("Hooks", (*call.hooks, *call.skipped_hooks))
+        for hook in (*call.hooks, *skipped):
             self._hook(hook)
-        if rest := len(skipped) - len(shown):
-            self.out.line((f"  {rest:,} more are skipped (see --verbose).", "dim"))
+        if rest := len(call.skipped_hooks) - len(skipped):
+            self.out.line((f"  {counted(rest, 'hook')} for other tools (see --verbose)", "dim"))
 
     def _hook(self, hook: CallHook) -> None:
         mark = ("skipped", "dim") if hook.skipped_because else ("ran" if hook.result else "runs", "green")
@@ -109,3 +108,9 @@ class _Page:
 
 def _mark(decision: Decision) -> Piece:
     return f"{decision:<{_HANG}}", f"bold {_STYLES[decision]}"
+
+
+def _is_about(hook: CallHook, tool: str) -> bool:
+    """Whether its matcher takes this tool, or comes close enough that someone may have meant it to."""
+    names = re.findall(r"\w{3,}", (hook.matcher or "").lower())
+    return not names or any(name in tool.lower() for name in names)

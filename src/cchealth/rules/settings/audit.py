@@ -36,12 +36,15 @@ _TAKE_OPERANDS = one_of(
 _SUBCOMMANDS = (
     r"git (?:push|reset|clean|rebase|checkout)|kubectl delete|docker (?:rm|rmi|run)|terraform destroy"
 )
-# A start of a denied command, and another way to write the same.
-_OTHER_SPELLINGS = (
-    ("git push --force", "git push -f origin main"),
-    ("git push --force", "git push origin main --force"),
-    ("git push -f", "git push --force origin main"),
-    ("rm -rf", "rm -fr src"),
+# Rules that only together deny one deed, each with a command that only it matches.
+_SPELLINGS = (
+    {
+        "git push --force*": "git push --force origin main",
+        "git push -f*": "git push -f origin main",
+        "git push * --force*": "git push origin main --force",
+        "git push * -f": "git push origin main -f",
+    },
+    {"rm -rf*": "rm -rf src", "rm -fr*": "rm -fr src", "rm -r -f*": "rm -r -f src"},
 )
 # Here the place marks a password, however little it looks like one.
 _PASSWORD_OPTION = (
@@ -124,10 +127,7 @@ def deny_misses_target(settings: SettingsFile, context: Context) -> Iterator[Pro
                 f"`{spelled(deny.key)}` has no `*`, so it denies that command only with no further argument."
             )
             yield Problem(deny.place, text, "End it with a space and `*`.", key=deny.key)
-        elif sample := _approved_spelling(deny, index):
-            text = f"`{spelled(deny.key)}` misses `{sample}`, which an allow rule approves without a prompt."
-            cure = "Deny that spelling too, or narrow the allow rule."
-            yield Problem(deny.place, text, cure, key=deny.key, sample=sample)
+    yield from _missed_spellings(settings, index)
     yield from _missed_environment_files(settings, index, context)
 
 
@@ -142,16 +142,18 @@ def _is_guarded(command: str, index: RuleIndex) -> bool:
     )
 
 
-def _approved_spelling(deny: PermissionRule, index: RuleIndex) -> str | None:
-    for start, sample in _OTHER_SPELLINGS:
-        is_about_it = not deny.command.is_exact and [one.strip() for one in deny.command.pieces] == [
-            start,
-            "",
-        ]
-        is_approved = is_about_it and (index.for_command("allow", [sample]))
-        if is_approved and not _is_guarded(sample, index):
-            return sample
-    return None
+def _missed_spellings(settings: SettingsFile, index: RuleIndex) -> Iterator[Problem]:
+    for spellings in _SPELLINGS:
+        deny = index.for_command("deny", spellings.values())
+        missed = {
+            f"Bash({pattern})": sample
+            for pattern, sample in spellings.items()
+            if index.for_command("allow", [sample]) and not _is_guarded(sample, index)
+        }
+        if deny and deny.file is settings and missed:
+            sample = next(iter(missed.values()))
+            text = f"`{spelled(deny.key)}` misses `{sample}`, which an allow rule approves without a prompt."
+            yield Problem(deny.place, text, f"Also deny {named(missed)}.", key=deny.key)
 
 
 def _missed_environment_files(
