@@ -61,6 +61,8 @@ class Client:
         if f"managed {MANAGED} tmpfs" not in mounts:
             raise RuntimeError("The client runs only inside `isolated`.")
         _StubApi.model = model
+        self.warnings = ""
+        """What the last call wrote to stderr."""
         self._server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), _StubApi)
         threading.Thread(target=self._server.serve_forever, daemon=True).start()
         self.port = self._server.server_port
@@ -96,6 +98,7 @@ class Client:
             encoding="utf-8",
             timeout=120,
         )
+        self.warnings = done.stderr
         # In auto mode it ends with an error once the stub has failed it as a classifier.
         if done.returncode and "auto_mode_unchecked" not in done.stdout:
             raise RuntimeError(f"the client failed: {done.stderr or done.stdout[-500:]}")

@@ -99,7 +99,7 @@ def report(name=plain, size=14):
         "2.1.0",
         f"{HOME}/{names[5]}" if name is awkward else PROJECT,
         HOME,
-        Model(names[0], "settings", 200_000, 4),
+        Model(names[0], "settings", 200_000, 4, 200_000),
         env.Tally(3, 2, 1),
         levers[0],
         faults,

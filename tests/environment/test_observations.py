@@ -5,6 +5,8 @@ import json
 from repositories import INJECTION
 from trees import build, hooks, skill
 
+from cchealth.client.versions import RECORDED
+
 
 def test_the_largest_entries_and_those_over_twice_the_mean(world):
     lengths = {"a": 10, "b": 20, "c": 30, "d": 40, "e": 50, "f": 900}
@@ -108,7 +110,7 @@ def test_deferred_schemas_stay_out_of_the_total(world, monkeypatch):
 
 def test_deferred_figures_are_measured_where_context_shows_them(world):
     table = b"| System prompt | 2k | 1% |\n| System tools (deferred) | 9k | 1% |\n"
-    table += b"| MCP tools (deferred) | 70 | 0% |"
+    table += b"| MCP tools (deferred) | 70 | 0% |\n| Free space | 198k | 99% |"
     bill = world.report(context=table).startup
     assert [(cost.id, *cost[2:]) for cost in bill.deferred] == [
         ("tools", 9000, "measured"),
@@ -128,7 +130,8 @@ def test_a_session_of_another_client_version_is_named(world):
 
     known = world.report().client_version
     assert notes(known) == []
-    assert notes("2.0.1") == [f"That session ran client `2.0.1`, and predictions follow {known}."]
+    oldest = next(iter(RECORDED))
+    assert notes("2.0.1") == [f"That session ran client `2.0.1`, and predictions follow {oldest}."]
 
 
 def test_agent_teams_are_noted_when_on(world, monkeypatch):

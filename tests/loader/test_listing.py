@@ -21,7 +21,7 @@ def listing_of(sizes, budget, usage=None):
         skill_from(Document(source), "skill", f"s{n}", origin, NEWEST) for n, source in enumerate(sources)
     ]
     settings = Settings((), {}, {"SLASH_COMMAND_TOOL_CHAR_BUDGET": str(budget)})
-    return build_listing(skills, settings, Model("m", "test", 200_000, 4), usage or {}, 0, NEWEST)
+    return build_listing(skills, settings, Model("m", "test", 200_000, 4, 200_000), usage or {}, 0, NEWEST)
 
 
 @given(SIZES, BUDGETS)

@@ -32,8 +32,10 @@ def test_json_follows_its_schema_and_has_nothing_else(loaded):
     jsonschema.validate(document, schema, jsonschema.Draft202012Validator)
     assert list(document) == schema["required"]
     for name, value in document.items():
-        if isinstance(value, list):
-            assert list(value[0]) == schema["properties"][name]["items"]["required"]
+        if isinstance(value, list) and name != "notes":
+            items = schema["properties"][name]["items"]
+            items = schema["$defs"][items["$ref"].rpartition("/")[2]] if "$ref" in items else items
+            assert list(value[0]) == items["required"]
 
 
 def test_text_shows_losses_first_and_then_each_kind(loaded):

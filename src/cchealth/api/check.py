@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
+from cchealth.api.client_name import client_named
 from cchealth.checking.baseline import Baseline
 from cchealth.checking.gate import gated
 from cchealth.checking.job import Job
 from cchealth.checking.results import CheckResult
 from cchealth.checking.run import Executor, Progress
-from cchealth.client.versions import NEWEST
 from cchealth.errors import NothingToCheck, UsageError
 from cchealth.files.system import AnyPath
 
@@ -28,6 +28,7 @@ def check(
     since: str | None = None,
     fail_on: str | None = None,
     min_score: float | None = None,
+    client: str | None = None,
     judge: ModelJudge | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
@@ -36,13 +37,15 @@ def check(
 
     `config` and `baseline` each take a file, True for the repository's own, or False for none. The other
     options overrule the configuration. The result's `failures` is empty if the gate passed.
+    `client` is the version of Claude Code to check for; by default, the newest that is recorded.
     A `judge` decides the judgement checks in place of the heuristics.
     Work goes to `executor` if one is given; its workers must see the same paths.
     Raises `UsageError` if a path, option or ref is wrong, or nothing was found to check.
     """
+    followed, unrecorded = client_named(client)
     job = Job.of(
         paths,
-        NEWEST,
+        followed,
         config=config,
         rubric=rubric,
         profile=profile,
@@ -69,6 +72,8 @@ def check(
         excluded = f" outside what {job.config.path} excludes" if job.config.exclude else ""
         text = f"Found no skill, agent, command, plugin, marketplace or project in {named}{excluded}."
         raise NothingToCheck(" ".join([text, *result.notes]))
+    if unrecorded:
+        result = result._replace(notes=(*result.notes, unrecorded))
     if judge:
         from cchealth.checking.judged import judged
 

@@ -51,7 +51,7 @@ def env(
     user's `claude`, which starts their hooks and servers. `collisions` is a file with a model's verdict.
     `semantic` may download a model. A `judge` decides the collisions, and keeps its answer in its cache.
     """
-    launch = launch_of(project, model, plugin_dirs, add_dirs, window_size, machine, **flags)
+    launch = launch_of(project, model, plugin_dirs, add_dirs, window_size, machine, transcripts, **flags)
     measured = _measure(launch) if live else _pasted(context)
     log = None if instructions_log is None else read_instructions_log(os.fspath(instructions_log))
     facts = Facts(launch, transcripts=transcripts, context=measured, log=log)

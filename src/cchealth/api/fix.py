@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+from cchealth.api.client_name import client_named
 from cchealth.checking.fixes import Fixer
 from cchealth.checking.job import Job
 from cchealth.checking.results import CheckResult
-from cchealth.client.versions import NEWEST
 from cchealth.files.system import AnyPath
 from cchealth.rules.findings import Finding
 
@@ -28,13 +28,15 @@ def fix(
     baseline: AnyPath | bool = True,
     rubric: str | None = None,
     profile: str | None = None,
+    client: str | None = None,
 ) -> FixResult:
     """Apply each fix that removes its finding, causes no other and lowers no score.
 
     `unsafe` adds the fixes that move files or change what the client loads. The other arguments are
     those of `check`.
     """
-    job = Job.of(paths, NEWEST, config=config, baseline=baseline, rubric=rubric, profile=profile)
+    followed, _ = client_named(client)
+    job = Job.of(paths, followed, config=config, baseline=baseline, rubric=rubric, profile=profile)
     fixer = Fixer(job, unsafe=unsafe, write=write)
     before = fixer.run()
     after = job.result(fixer.view) if fixer.fixed or fixer.failures else before

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from typing import Any, TypedDict, Unpack
 
+from cchealth.api.client_choice import with_client
 from cchealth.client.shapes import MapOf, Text
 from cchealth.client.value import Client
 from cchealth.client.versions import NEWEST
@@ -22,8 +23,13 @@ _MODES = {"bare": "CLAUDE_CODE_SIMPLE", "safe_mode": "CLAUDE_CODE_SAFE_MODE"}
 
 
 class ClientFlags(TypedDict, total=False):
-    """More of the client's own flags. `settings` and `agents` are JSON text, or the path of a file of it."""
+    """The client's version, and more of its own flags.
 
+    `client` is a version such as `2.1.330`; by default, that of the newest transcript. `settings` and
+    `agents` are JSON text, or the path of a file of it.
+    """
+
+    client: str | None
     settings: AnyPath | None
     agents: AnyPath | None
     agent: str | None
@@ -38,6 +44,7 @@ def launch_of(
     add_dirs: Iterable[AnyPath],
     window_size: int | None,
     machine: Machine | None,
+    transcripts: bool = True,
     **flags: Unpack[ClientFlags],
 ) -> Launch:
     if window_size is not None and window_size <= 0:
@@ -46,7 +53,7 @@ def launch_of(
         raise TypeError(f"Unexpected keyword argument {named(unknown)}.")
     machine = machine or Machine.current()
     modes = {variable: "1" for flag, variable in _MODES.items() if flags.get(flag)}
-    return Launch(
+    launch = Launch(
         machine._replace(variables={**machine.variables, **modes}),
         os.path.realpath(_folder(project or ".")),
         NEWEST,
@@ -58,6 +65,7 @@ def launch_of(
         agents=_agents(given, NEWEST) if (given := flags.get("agents")) else {},
         agent=flags.get("agent"),
     )
+    return with_client(launch, flags.get("client"), transcripts=transcripts)
 
 
 def _settings(given: AnyPath) -> str | Source:

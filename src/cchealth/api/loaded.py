@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, Unpack
 
+from cchealth.api.client_choice import with_client
+from cchealth.api.client_comparison import ClientComparison, compared
+from cchealth.api.client_name import version_asked
 from cchealth.api.launch import ClientFlags, launch_of
 from cchealth.files.disk import Disk
 from cchealth.files.system import AnyPath
@@ -119,6 +122,9 @@ class Loaded(NamedTuple):
     main_agent: LoadedMainAgent | None = None
     managed_instructions: LoadedInstructions | None = None
     """The text under `claudeMd` in managed settings."""
+    client_chosen_by: str = ""
+    notes: tuple[str, ...] = ()
+    comparison: ClientComparison | None = None
 
 
 def loaded(
@@ -128,12 +134,23 @@ def loaded(
     plugin_dirs: Iterable[AnyPath] = (),
     add_dirs: Iterable[AnyPath] = (),
     window_size: int | None = None,
+    transcripts: bool = True,
+    compare_client: str | None = None,
     machine: Machine | None = None,
     **flags: Unpack[ClientFlags],
 ) -> Loaded:
-    """What Claude Code loads when it starts in `project`, by default the working folder."""
-    launch = launch_of(project, model, plugin_dirs, add_dirs, window_size, machine, **flags)
-    return _summary(load_session(Reader(Disk(), launch.client), launch))
+    """What Claude Code loads when it starts in `project`, by default the working folder.
+
+    `compare_client` is another version of it, such as `2.1.358` or `latest`, for the result's `comparison`.
+    """
+    launch = launch_of(project, model, plugin_dirs, add_dirs, window_size, machine, transcripts, **flags)
+    session = load_session(Reader(Disk(), launch.client), launch)
+    if compare_client is None:
+        return _summary(session)
+    other = with_client(launch, version_asked(compare_client, "--compare-client"), transcripts=transcripts)
+    comparison = compared(session, load_session(Reader(Disk(), other.client), other))
+    notes = dict.fromkeys(filter(None, (launch.client_note, other.client_note)))
+    return _summary(session)._replace(comparison=comparison, notes=tuple(notes))
 
 
 def _summary(session: Session) -> Loaded:
@@ -159,6 +176,8 @@ def _summary(session: Session) -> Loaded:
         output_styles=tuple(_styles(session)),
         main_agent=session.main_agent and LoadedMainAgent(session.main_agent.name, session.main_agent.path),
         managed_instructions=_managed_instructions(session),
+        client_chosen_by=session.launch.client_chosen_by,
+        notes=tuple(filter(None, [session.launch.client_note])),
     )
 
 

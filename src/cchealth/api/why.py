@@ -29,8 +29,10 @@ def why(
     if not name.strip("/@ "):
         raise UsageError("Name a skill, command, agent, hook or server.")
     facts = Facts(
-        launch_of(project, model, plugin_dirs, add_dirs, window_size, machine, **flags),
+        launch_of(project, model, plugin_dirs, add_dirs, window_size, machine, transcripts, **flags),
         transcripts=transcripts,
     )
     matches = tuple(map(Tracer(facts).match, subjects_named(facts, name)))
-    return Why(name, facts.session.launch.project, matches, () if matches else near_names(facts, name))
+    launch, suggestions = facts.session.launch, () if matches else near_names(facts, name)
+    notes = tuple(filter(None, [launch.client_note]))
+    return Why(name, launch.project, matches, suggestions, launch.client.version, notes)

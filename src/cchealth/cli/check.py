@@ -51,6 +51,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--jobs", type=int, metavar="N", help="the most processes to use (default: the cores)"
     )
+    parser.add_argument(
+        "--client", metavar="VERSION", help="the version of Claude Code (default: the newest recorded)"
+    )
     fixes = parser.add_argument_group("fixes")
     fixes.add_argument("--fix", action="store_true", help="apply the safe fixes, then check")
     fixes.add_argument("--unsafe-fixes", action="store_true", help="also move files and change what loads")
@@ -100,6 +103,7 @@ def _run(arguments: argparse.Namespace) -> int:
             since=arguments.since,
             fail_on=arguments.fail_on,
             min_score=arguments.min_score,
+            client=arguments.client,
             judge=judge,
             executor=Workers(arguments.jobs),
             progress=progress,

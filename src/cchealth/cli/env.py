@@ -78,7 +78,10 @@ def run(arguments: argparse.Namespace) -> int:
         return 0
     exchange = None if arguments.exchange is None else Exchange(machine.home, arguments.exchange)
     if arguments.inventory:
-        facts = Facts(launch_of(**launch_arguments(arguments), machine=machine), transcripts=False)
+        launch = launch_of(
+            **launch_arguments(arguments), machine=machine, transcripts=not arguments.no_transcripts
+        )
+        facts = Facts(launch, transcripts=False)
         inventory = inventory_text(collision_entries(facts.session))
         text = json_document(exchange.open(inventory, machine.now)) if exchange else inventory
         emit(text, arguments.output)

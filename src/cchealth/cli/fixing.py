@@ -4,10 +4,10 @@ import argparse
 import os
 import sys
 
+from cchealth.api.client_name import client_named
 from cchealth.checking.fixes import Fixer
 from cchealth.checking.job import Job
 from cchealth.cli.streams import emit, note
-from cchealth.client.versions import NEWEST
 from cchealth.errors import UsageError
 from cchealth.files.system import relative
 from cchealth.output.terminal import printable_lines
@@ -20,7 +20,7 @@ def run_fixes(arguments: argparse.Namespace) -> int | None:
         raise UsageError("--unsafe-fixes goes with --fix or --diff.")
     job = Job.of(
         arguments.paths,
-        NEWEST,
+        client_named(arguments.client)[0],
         config=arguments.config,
         baseline=False if arguments.write_baseline else arguments.baseline,
         rubric=arguments.rubric,

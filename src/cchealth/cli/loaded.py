@@ -12,12 +12,21 @@ from cchealth.output.loaded import text as loaded_text
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_output(parser, ("text", "json"))
+    parser.add_argument(
+        "--compare-client", metavar="VERSION", help="show only what that version, or `latest`, changes here"
+    )
+    parser.add_argument("--no-transcripts", action="store_true", help="don't read transcripts")
     add_launch(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     machine = Machine.current()
-    result = loaded(**launch_arguments(arguments), machine=machine)
+    result = loaded(
+        **launch_arguments(arguments),
+        transcripts=not arguments.no_transcripts,
+        compare_client=arguments.compare_client,
+        machine=machine,
+    )
     if arguments.format == "json":
         text = json_document(plain(result))
     else:

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Sequence
 from typing import Any
 
-_CLIENT_FLAGS = ("settings", "agents", "agent", "bare", "safe_mode")
+_CLIENT_FLAGS = ("client", "settings", "agents", "agent", "bare", "safe_mode")
 
 
 def add_output(parser: argparse.ArgumentParser, formats: Sequence[str], default: str | None = "text") -> None:
@@ -27,6 +27,9 @@ def add_launch(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--agent", metavar="NAME", help="as for claude: the agent that the session runs as")
     group.add_argument("--bare", action="store_true", help="as for claude")
     group.add_argument("--safe-mode", action="store_true", help="as for claude")
+    group.add_argument(
+        "--client", metavar="VERSION", help="its version (default: the one in the newest transcript)"
+    )
     group.add_argument("--window-size", type=int, metavar="N", help="the context window in tokens")
 
 

@@ -11,7 +11,6 @@ MANAGED_FOLDERS = {
 MANIFEST_FOLDER = ".claude-plugin"
 MANIFEST_FILE = "plugin.json"
 MARKETPLACE_FILE = "marketplace.json"
-UNSEARCHED_FOLDER = "node_modules"
 
 # After a model's name, this asks for the long window.
 LONG_SUFFIX = "[1m]"

@@ -1,5 +1,6 @@
 """What the client puts in the context by itself, and the sizes that its documentation advises."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 
@@ -12,8 +13,12 @@ class BuiltIn(NamedTuple):
 
 
 class ContextFacts(NamedTuple):
-    built_in: BuiltIn = BuiltIn(2_300, 11_200, 11_100)
-    older_built_in: BuiltIn = BuiltIn(6_500, 12_300, 11_300)
+    # From versions.json: the fields of `BuiltIn` in print mode, by model.
+    built_in: Mapping[str, Sequence[int]] = {}
+    # An interactive session has one more tool. Its tokens, by the model's characters per token.
+    interactive_tools: Mapping[int, int] = {3: 1_300, 4: 800}
+    # `autoCompactWindow` is raised to this.
+    least_compaction_window: int = 100_000
     instruction_lines: int = 200
     skill_lines: int = 500
     compacted_skill_tokens: int = 5_000

@@ -10,24 +10,11 @@ class ListingFacts(NamedTuple):
     fallback_characters: int = 100
     usage_half_life_days: int = 7
     usage_floor: float = 0.1
-    # The width of each bundled skill's whole line, in listing order. A line break inside one has no width.
-    bundled_widths: Mapping[str, int] = {
-        "dataviz": 1447,
-        "update-config": 707,
-        "keybindings-help": 248,
-        "code-review": 1075,
-        "simplify": 188,
-        "fewer-permission-prompts": 191,
-        "loop": 344,
-        "claude-api": 1184,
-        "workflow-authoring": 252,
-        "run": 368,
-        "plugin-authoring": 275,
-        "init": 67,
-        "security-review": 90,
-    }
-    bundled_that_compete: frozenset[str] = frozenset({"init", "security-review"})
-    bundled_that_stay: frozenset[str] = frozenset({"plugin-authoring"})
+    # These three are in versions.json. The first is the width of each bundled skill's whole line, in
+    # listing order. A line break inside one has no width.
+    bundled_widths: Mapping[str, int] = {}
+    bundled_that_compete: frozenset[str] = frozenset()
+    bundled_that_stay: frozenset[str] = frozenset()
     bundled_off_by_variable: Mapping[str, str] = {
         "loop": "CLAUDE_CODE_DISABLE_CRON",
         "claude-api": "CLAUDE_CODE_DISABLE_CLAUDE_API_SKILL",

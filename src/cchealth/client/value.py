@@ -13,12 +13,13 @@ from cchealth.client.models import ModelFacts
 from cchealth.client.permissions import PermissionFacts
 from cchealth.client.plugins import PluginFacts
 from cchealth.client.programs import ProgramFacts
+from cchealth.client.reading import ReadingFacts
 from cchealth.client.settings import SettingsFacts
 from cchealth.client.tools import ToolFacts
 
 
 class Client(NamedTuple):
-    """Each group's defaults are the newest version's facts. Another version names only what differs."""
+    """A group's defaults hold for every version, but for what versions.json says of it."""
 
     version: str
     context: ContextFacts = ContextFacts()
@@ -32,5 +33,6 @@ class Client(NamedTuple):
     permissions: PermissionFacts = PermissionFacts()
     plugins: PluginFacts = PluginFacts()
     programs: ProgramFacts = ProgramFacts()
+    reading: ReadingFacts = ReadingFacts()
     settings: SettingsFacts = SettingsFacts()
     tools: ToolFacts = ToolFacts()

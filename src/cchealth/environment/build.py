@@ -118,7 +118,7 @@ def _scan(facts: Facts, findings: list[Finding], faults: Faults) -> Scan:
     claude_md, rules = guarded(lambda: instructions.instruction_files(facts), (_NO_FILES, ()), "8")
     return Scan(
         scan_date=datetime.fromtimestamp(session.launch.machine.now).date().isoformat(),
-        context_window_size=session.model.window,
+        context_window_size=session.model.usable_window,
         env_and_settings=EnvAndSettings(
             settings_files=tuple(file.path for file in settings.files),
             enable_tool_search=servers.tool_search(session),

@@ -7,6 +7,7 @@ from typing import TypeVar
 from cchealth.analysis.context import Context, RuleOptions
 from cchealth.environment.evidence.context import ContextUsage, NoContext
 from cchealth.environment.evidence.instructions_log import InstructionsLog
+from cchealth.environment.evidence.paste_fit import fit_of, full_path
 from cchealth.environment.evidence.transcripts import Transcripts, read_transcripts
 from cchealth.environment.report import AREA_TITLES
 from cchealth.environment.tokens import Basis, Tokens
@@ -19,7 +20,7 @@ from cchealth.loader.models import BY_TRANSCRIPT
 from cchealth.loader.reader import Reader
 from cchealth.loader.session import load_session
 from cchealth.loader.tokens import estimate_tokens
-from cchealth.model.session import Launch
+from cchealth.model.session import Launch, Session
 from cchealth.model.skips import Cause, failure
 from cchealth.syntax.wording import counted, named
 
@@ -48,11 +49,17 @@ class Facts:
         session = load_session(self.reader, launch)
         if shown and session.model.chosen_by == BY_TRANSCRIPT:
             session = session._replace(model=session.model._replace(chosen_by="/context"))
-        self.session, self.client = session, session.client
+        fit = fit_of(self.measured, session) if self.measured else None
+        self.measured = fit.usage if fit else None
+        self.unmeasured = fit.estimated if fit else frozenset()
+        """The categories of `/context` that were cut off, or don't fit this home."""
+        self.session = session = _with_shown_window(session, self.measured)
+        self.client = session.client
         self.found = session.inventory
         self.failed: set[str] = set()
         self.usage = Usage(session.state, read)
-        self.notes = [*self._state_notes(), *_transcript_notes(read)]
+        self.notes = [*filter(None, [launch.client_note]), *self._state_notes(), *_transcript_notes(read)]
+        self.notes += fit.warnings if fit else ()
         self.notes += filter(None, (getattr(context, "note", None), log and log.note))
 
     def guarded(self, work: Callable[[], Result], instead: Empty, *parts: str) -> Result | Empty:
@@ -78,12 +85,9 @@ class Facts:
         return with_familiar_paths(text, self.session.launch.project, self.session.launch.machine.home)
 
     def file_tokens(self, path: str, text: str) -> Tokens:
-        """Of an instruction file. The screen form of `/context` gives paths from the project or `~`."""
-        launch = self.session.launch
+        """Of an instruction file."""
         for item in self.measured.memory_files if self.measured else ():
-            base = launch.machine.home if item.name.startswith("~/") else launch.project
-            shown = os.path.normpath(os.path.join(base, item.name.removeprefix("~/")))
-            if shown == path and item.tokens is not None:
+            if full_path(item.name, self.session) == path and item.tokens is not None:
                 return Tokens(item.tokens, Basis.MEASURED)
         return Tokens(self.estimate(text))
 
@@ -97,6 +101,12 @@ class Facts:
         for plugin in self.found.plugins:
             if plugin.skip and plugin.skip.cause is Cause.NOT_A_COMPONENT:
                 yield f"`{plugin.name}` adds nothing. {plugin.skip.reason} {plugin.skip.cure}"
+
+
+def _with_shown_window(session: Session, measured: ContextUsage | None) -> Session:
+    if measured and measured.window and measured.model == session.model.id and not session.launch.window_size:
+        return session._replace(model=session.model._replace(usable_window=measured.window))
+    return session
 
 
 def _transcript_notes(read: Transcripts) -> Iterator[str]:

@@ -77,14 +77,15 @@ class Startup(NamedTuple):
     total: Tokens
     """The sum of the known `sources`."""
     share: float
-    """Of the model's window: 0.1 is a tenth."""
+    """Of the model's usable window: 0.1 is a tenth."""
     caveat: str | None
     """The advice to run `/context`. None once it is measured."""
     sources: tuple[Cost, ...]
     """Largest first, unknown last: `system_prompt`, `tools`, `listing`, `agents`, `instructions` (with
-    imports), `rules`, `memory`, `mcp`, and any other that `/context` shows. Empty ones are left out."""
+    imports), `rules`, `memory`, `output_style`, `session_start`, `mcp`, and any other that `/context` shows.
+    Empty ones are left out."""
     plugins: tuple[Cost, ...]
-    """Each plugin's part of `listing` and `agents`, largest first."""
+    """Each plugin's part of `listing`, `agents`, `output_style` and `session_start`, largest first."""
     deferred: tuple[Cost, ...]
     """Tool schemas that load when they are searched for. Not in the total."""
     on_demand: tuple[Cost, ...]

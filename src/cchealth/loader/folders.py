@@ -2,7 +2,6 @@
 
 import os
 
-from cchealth.client.constants import UNSEARCHED_FOLDER
 from cchealth.files.system import Kind
 from cchealth.loader.reader import Reader, obstructed
 from cchealth.model.inventory import Inventory
@@ -27,7 +26,8 @@ def markdown_files(
         return True
 
     def is_entered(path: str) -> bool:
-        return kind == "rule" or (os.path.basename(path) != UNSEARCHED_FOLDER and is_followed(path))
+        is_searched = os.path.basename(path) != reader.client.reading.unsearched_folder
+        return kind == "rule" or (is_searched and is_followed(path))
 
     paths = []
     for path in files.walk(folder, is_entered):

@@ -72,7 +72,12 @@ class Instructions:
         known = {item.text for item in own if item.at_start}
         for folder, reach in folders:
             for path in (os.path.join(folder, name) for name in _AGENTS_NAMES):
-                if self.limits.chosen is InstructionFiles.CLAUDE_MD:
+                if not self.reader.client.reading.reads_agents_md:
+                    if self.files.is_file(path) and self.files.real(path) not in self._seen:
+                        reason = f"Claude Code {self.reader.client.version} doesn't read this file."
+                        cure = "If it should, add the line `@AGENTS.md` to a CLAUDE.md."
+                        self._skip(Place(path), Cause.AGENTS_MD_HIDDEN, reason, cure)
+                elif self.limits.chosen is InstructionFiles.CLAUDE_MD:
                     if self.files.is_file(path) and self.files.real(path) not in self._seen:
                         self._skip(Place(path), Cause.DISABLED, f"Left out by the settings of {_BUILT_IN}.")
                 elif not rival or self.limits.chosen is InstructionFiles.BOTH:
@@ -90,10 +95,13 @@ class Instructions:
             self.add_file(path, reach)
 
     def add_rules(self, folder: str, reach: Reach) -> None:
+        asks = self.reader.client.reading.asks_about_linked_folder
+        trusted = self.project if asks else self.files.real(os.path.dirname(folder))
         for path in markdown_files(self.found, self.reader, folder, "rule"):
             # The client knows a linked rule by its target, and treats that like an import.
             linked = self.home and self.files.is_file(path) and self.files.real(path) != path
-            if linked and reach not in _IN_EVERY_PROJECT and not self._may_read(self.files.real(path)):
+            is_outside = linked and not is_within(self.files.real(path), trusted)
+            if is_outside and reach not in _IN_EVERY_PROJECT and not self._may_read(self.files.real(path)):
                 reason = (
                     "This rule is linked from outside the launch folder, "
                     "so it loads only after the user approves it."
@@ -172,7 +180,7 @@ class Instructions:
         )
         path = joined(base, relative)
         if not self.files.exists(path):
-            path = joined(base, relative.rstrip(".,;:!?)]}"))
+            path = joined(base, relative.rstrip(self.reader.client.reading.import_punctuation))
         kind = self.files.kind(path)
         if kind is Kind.OUTSIDE or self.files.real(path) in self._seen:
             return

@@ -16,10 +16,10 @@ from cchealth.syntax.scalars import as_mapping, code_units, first_units
 _DAY = 86_400
 
 
-def full_text(skill: Skill | Workflow) -> str:
+def full_text(skill: Skill | Workflow, *, cleaned: bool = True) -> str:
     """A skill's entry before the cap."""
     text = f"{skill.description} - {skill.when_to_use}" if skill.when_to_use else skill.description
-    if isinstance(skill, Workflow) and not skill.origin.plugin:
+    if not cleaned or (isinstance(skill, Workflow) and not skill.origin.plugin):
         return text
     return visible(text).replace("<", "&lt;").replace(">", "&gt;")
 
@@ -50,7 +50,7 @@ def build_listing(
     budget = positive_number(settings, "SLASH_COMMAND_TOOL_CHAR_BUDGET")
     budget = budget or int(model.window * model.characters_per_token * fraction)
     overrides = settings.values.get("skillOverrides", {})
-    entries = [_entry(skill, cap) for skill in skills if not skill.skip]
+    entries = [_entry(skill, cap, client) for skill in skills if not skill.skip]
     if is_sent:
         entries += _bundled(settings, {entry.name for entry in entries if not entry.held}, cap, client)
     entries = [_overridden(entry, overrides) for entry in entries]
@@ -72,11 +72,15 @@ def usage_score(record: object, now: float, client: Client) -> float:
         return float("inf")
 
 
-def _entry(skill: Skill | Workflow, cap: int) -> Listed:
-    text = full_text(skill)
+def _entry(skill: Skill | Workflow, cap: int, client: Client) -> Listed:
+    text = full_text(skill, cleaned=client.reading.cleans_descriptions)
     if cut := code_units(text) > cap:
         text = first_units(text, cap - 1) + "…"
-    head = f"- {skill.name} ({skill.label})" if skill.label else f"- {skill.name}"
+    head = (
+        f"- {skill.name} ({skill.label})"
+        if skill.label and client.reading.lists_labels
+        else f"- {skill.name}"
+    )
     held = held_by_itself(skill)
     state = State.UNLISTED if held else State.LISTED
     widths = display_width(f"{head}: {text}"), display_width(head)

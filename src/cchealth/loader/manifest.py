@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from cchealth.client.constants import MANIFEST_FILE, MANIFEST_FOLDER
+from cchealth.client.shapes import Fields
 from cchealth.files.system import is_within, joined
 from cchealth.loader.reader import Reader, invalid_json
 from cchealth.loader.shapes import Mismatch, mismatches
@@ -78,7 +79,10 @@ class Manifest:
             return
         shapes, key = self.client.plugins, "experimental"
         experimental = mismatches(as_mapping(self.own.get(key)), shapes.experimental, (key,))
-        for flaw in (*mismatches(document.value, shapes.manifest), *experimental, *self._server_mismatches()):
+        flaws = [*mismatches(document.value, shapes.manifest), *experimental, *self._server_mismatches()]
+        if not self.client.reading.drops_bad_descriptive_keys:
+            flaws += mismatches(self.own, Fields({**shapes.descriptive_keys, "metadata": object}))
+        for flaw in flaws:
             place, problem, cure, about = document.place(*flaw.key), flaw.problem, flaw.cure, Arguments()
             if flaw.key[:1] == ("agents",) and self._names_folder(flaw.key):
                 problem = "`agents` names a folder, where the client takes only `.md` files"

@@ -16,7 +16,7 @@ _Named = TypeVar("_Named", Skill, Agent, Workflow, OutputStyle)
 _AnyNamed = Skill | Agent | Workflow | OutputStyle
 
 
-def settle_skills(skills: list[Skill], files: FileSystem) -> list[Skill]:
+def settle_skills(skills: list[Skill], files: FileSystem, client: Client) -> list[Skill]:
     """The first of each file and of each name wins. An added folder's skill gets another name instead."""
     taken: set[str] = set()
     first_of_file: dict[str, Skill] = {}
@@ -30,7 +30,11 @@ def settle_skills(skills: list[Skill], files: FileSystem) -> list[Skill]:
             )
             skill = skill._replace(skip=skip)
         elif skill.kind == "skill" and not skill.skip and not skill.paths:
-            if skill.name in taken and skill.origin.scope is Scope.ADDED:
+            if (
+                skill.name in taken
+                and skill.origin.scope is Scope.ADDED
+                and client.reading.renames_added_skills
+            ):
                 skill = _with_folder_name(skill)
             taken.add(skill.name)
         settled.append(skill)

@@ -11,7 +11,7 @@ from cchealth.files.overlay import Overlay
 from cchealth.files.system import FileSystem, Kind, Unreadable, is_within
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip
-from cchealth.syntax.frontmatter import Document
+from cchealth.syntax.frontmatter import Document, Reading
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.source import Place, Source
 
@@ -57,9 +57,13 @@ class Reader:
 
     def markdown(self, path: str, kind: str, name: str = "") -> Document | Skip:
         try:
-            return self._parsed(Document, path, FILE_BYTES)
+            document = self._parsed(Document, path, FILE_BYTES)
         except Unreadable as error:
             return obstructed(path, kind, error.kind, name)
+        is_picky = document.reading is Reading.REPAIRED and not self.client.reading.mends_crlf_frontmatter
+        if is_picky and "\r\n" in document.source.text[: document.header.end]:
+            document = self._documents[Document, path] = Document(document.source, quotes_values=False)
+        return document
 
     def json(self, path: str, kind: str, limit: int = FILE_BYTES) -> JsonDocument | Skip:
         try:

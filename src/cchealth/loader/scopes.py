@@ -75,7 +75,7 @@ def load_scopes(
         add_scope_strays(found, reader, folder, origin)
     add_own_workflows(found, reader, _ranked(searched["workflows"], _WORKFLOW_RANKS))
     add_own_styles(found, reader, _ranked(searched["output-styles"], _STYLE_RANKS))
-    found.skills = settle_skills(found.skills, reader.files)
+    found.skills = settle_skills(found.skills, reader.files, reader.client)
     found.agents = first_of_each_name(found.agents)
     add_frontmatter_hooks(found, reader.client)
     return found, plugins

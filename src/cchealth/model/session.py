@@ -56,13 +56,19 @@ class Launch(NamedTuple):
     agents: Mapping[str, Mapping[str, Any]] = {}
     """`--agents`: each definition by its name."""
     agent: str | None = None
+    client_chosen_by: str = "the newest recording"
+    client_note: str = ""
+    """Says so where the user's version isn't recorded, and `client` stands in for it."""
 
 
 class Model(NamedTuple):
     id: str
     chosen_by: str
     window: int
+    """The listing's budget is a share of this."""
     characters_per_token: int
+    usable_window: int
+    """What `/context` divides by: the window, or the size at which the client compacts if that is less."""
 
 
 class State(StrEnum):

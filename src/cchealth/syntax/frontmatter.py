@@ -26,7 +26,7 @@ class Reading(StrEnum):
 class Document:
     """`fields` and `body` are what the client gets. `error` is what a strict reader says of the YAML."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, *, quotes_values: bool = True) -> None:
         self.source = source
         self.path = source.path
         self.fields: dict[str, Any] = {}
@@ -40,7 +40,7 @@ class Document:
             self.header = Span(opening.end(), end)
             self.body_start = space.end() if (space := _SPACE.match(text, end + 3)) else end + 3
             if (fields := flat_fields(self._header_text)) is None:
-                self._yaml = self._read(self._header_text)
+                self._yaml = self._read(self._header_text, quotes_values)
                 fields = (self._yaml and self._yaml.value) or {}
             else:
                 self.reading = Reading.VALID
@@ -96,7 +96,7 @@ class Document:
         """Flat frontmatter goes to the parser only once someone asks for a position in it."""
         return None if self.reading is Reading.ABSENT else Yaml(self._header_text)
 
-    def _read(self, header: str) -> Yaml | None:
+    def _read(self, header: str, quotes_values: bool) -> Yaml | None:
         try:
             parsed, self.reading = _mapping(header), Reading.VALID
         except YamlError as error:
@@ -104,7 +104,7 @@ class Document:
             if error.over_limit:
                 return None
             try:
-                parsed, self.reading = _mapping(repaired(header)), Reading.REPAIRED
+                parsed, self.reading = _mapping(repaired(header, quotes_values)), Reading.REPAIRED
             except YamlError as remaining:
                 # The first complaint may be one that the client mends: name the one that it can't.
                 if remaining.line > error.line and not _spoils_block(header, remaining.line):
@@ -113,9 +113,10 @@ class Document:
         return parsed
 
 
-def repaired(header: str) -> str:
+def repaired(header: str, quotes_values: bool = True) -> str:
     """The client's second try: one-line values quoted and tab indents replaced, line for line."""
-    return _TAB_INDENT.sub(lambda tabs: "  " * len(tabs[0]), "\n".join(map(_quoted_line, header.split("\n"))))
+    header = "\n".join(map(_quoted_line, header.split("\n"))) if quotes_values else header
+    return _TAB_INDENT.sub(lambda tabs: "  " * len(tabs[0]), header)
 
 
 def quoted(value: str) -> str:

@@ -109,6 +109,7 @@ EXPECTED = ContextUsage(
     (ContextItem("kit:baker", 40),),
     (ContextItem("/my bakery/CLAUDE.md", 1200),),
     (ContextItem("mcp__oven__heat", 900, "oven"),),
+    1_000_000,
 )
 ON_SCREEN = EXPECTED._replace(form="screen")
 FORMS = {

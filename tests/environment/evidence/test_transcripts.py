@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cchealth.environment.evidence import transcripts
+from cchealth.environment.evidence import last_session
 from cchealth.environment.evidence.transcripts import Uses, read_transcripts
 from cchealth.model.components import server_key
 
@@ -92,7 +92,7 @@ def test_the_newest_answered_session_of_this_project(tmp_path):
 
 
 def test_bad_lines_are_counted_and_their_neighbours_read(tmp_path, monkeypatch):
-    monkeypatch.setattr(transcripts, "MAX_LINE_BYTES", 500)
+    monkeypatch.setattr(last_session, "MAX_LINE_BYTES", 500)
     use = json.dumps(call("1", "Skill", {"skill": "knead"}))
     write(tmp_path, "a/1.jsonl", use[:40], "", use[:-1], typed("u", "x" * 2000), use + "\r")
     found = read(tmp_path)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from cchealth.client.context import BuiltIn
 from cchealth.environment.areas.servers import tool_search
+from cchealth.environment.areas.session_start import injected
 from cchealth.environment.evidence.context import ContextUsage
 from cchealth.environment.facts import Facts
 from cchealth.environment.report import AREA_TITLES, Area, Cost, Startup
@@ -13,7 +14,7 @@ from cchealth.environment.tokens import UNKNOWN, Basis, Tokens
 from cchealth.loader.tokens import estimate_tokens
 from cchealth.model.components import Agent
 from cchealth.model.session import ChosenStyle, Listed, Model, Session, State
-from cchealth.syntax.wording import listed
+from cchealth.syntax.wording import counted, listed
 
 _LABELS = {
     "system_prompt": "System prompt",
@@ -24,6 +25,7 @@ _LABELS = {
     "rules": "Unscoped rules",
     "memory": "Memory",
     "output_style": "Output style",
+    "session_start": "SessionStart hooks",
     "memory_files": "Instructions, rules and memory",
     "mcp": "MCP tools",
     "bodies": "Skill bodies",
@@ -43,8 +45,10 @@ _Bill = dict[str, Tokens]
 
 
 def built_in(session: Session) -> BuiltIn:
-    is_older = session.model.characters_per_token == session.client.models.older_characters_per_token
-    return session.client.context.older_built_in if is_older else session.client.context.built_in
+    """In an interactive session."""
+    model, client = session.model, session.client
+    own = BuiltIn(*client.context.built_in[client.models.recorded_as(model.id)])
+    return own._replace(tools=own.tools + client.context.interactive_tools[model.characters_per_token])
 
 
 def loads_upfront(session: Session) -> bool:
@@ -81,15 +85,17 @@ def _style_tokens(style: ChosenStyle, session: Session) -> int:
 
 def startup(facts: Facts, scan: Scan) -> Startup:
     sources, deferred = _measured(facts, facts.measured, scan) if facts.measured else _estimated(facts, scan)
+    sources["session_start"] = injected(facts).total
     total = sum(size.tokens or 0 for size in sources.values())
+    is_measured = facts.measured and not facts.unmeasured
     on_demand: Counter[str] = Counter(bodies=sum(body.tokens.tokens or 0 for body in scan.skill_bodies))
     for row in (*scan.claude_md.files, *scan.rules):
         if row.load_mode != "always":
             on_demand["nested" if row.scope == "nested" else "scoped_rules"] += row.tokens.tokens or 0
     return Startup(
-        total=Tokens(total, Basis.MEASURED if facts.measured else Basis.ESTIMATED),
-        share=round(total / facts.session.model.window, 4),
-        caveat=None if facts.measured else _CAVEAT,
+        total=Tokens(total, Basis.MEASURED if is_measured else Basis.ESTIMATED),
+        share=round(total / facts.session.model.usable_window, 4),
+        caveat=None if is_measured else _CAVEAT,
         sources=_costs(sources),
         plugins=_ordered(_plugin_costs(facts)),
         deferred=_costs(deferred),
@@ -99,10 +105,21 @@ def startup(facts: Facts, scan: Scan) -> Startup:
 
 def startup_area(facts: Facts, bill: Startup) -> Area:
     model, measured = facts.session.model, facts.measured
-    total = f"{'' if measured else '~'}{bill.total.tokens:,} tokens"
+    total = f"{'' if bill.total.basis is Basis.MEASURED else '~'}{bill.total.tokens:,} tokens"
     notes = [bill.caveat] if bill.caveat else []
     if unknown := [cost.label for cost in bill.sources if cost.basis is Basis.UNKNOWN]:
         notes.append(f"Of unknown size, and not in the total: {listed(unknown)}.")
+    if (hooks := injected(facts)).total.basis is Basis.UNKNOWN:
+        notes.append("No transcript of this project shows what its SessionStart hooks add.")
+    elif hooks.unseen:
+        notes.append(
+            f"{counted(hooks.unseen, 'SessionStart hook')} left nothing in the last transcript: "
+            "silent, or added since."
+        )
+    if model.usable_window < model.window:
+        notes.append(
+            f"The client compacts at {model.usable_window:,} tokens, so shares are of that, as in `/context`."
+        )
     if measured and measured.total is not None:
         notes.append(f"`/context` showed {measured.total:,} tokens in all, with the conversation's messages.")
     if measured and measured.model and measured.model != model.id:
@@ -125,9 +142,14 @@ def _estimated(facts: Facts, scan: Scan) -> tuple[_Bill, _Bill]:
 
 
 def _measured(facts: Facts, measured: ContextUsage, scan: Scan) -> tuple[_Bill, _Bill]:
-    """The screen form shows nothing that is deferred, so those estimates stay."""
-    sources: _Bill = {}
-    deferred = _estimated(facts, scan)[1] if measured.form == "screen" else {}
+    """`/context` doesn't count the output style, and its screen form shows nothing that is deferred."""
+    estimates, deferred = _estimated(facts, scan)
+    kept = {"output_style", *(_SOURCES_OF_CATEGORIES.get(name, name) for name in facts.unmeasured)}
+    if "memory_files" in kept:
+        kept |= {"instructions", *_SOURCES_OF_FILES.values()}
+    sources = {name: size for name, size in estimates.items() if name in kept}
+    if measured.form != "screen" and "tools" not in kept:
+        deferred = {}
     for category, size in measured.categories.items():
         name = category.removesuffix("_deferred")
         if not name.endswith(_NOT_AT_START):
@@ -162,6 +184,8 @@ def _plugin_costs(facts: Facts) -> Iterator[Cost]:
             sizes.setdefault(agent.origin.plugin, []).append(size)
     if (style := facts.session.style) and style.own:
         sizes.setdefault(style.own.origin.plugin, []).append((None, _style_tokens(style, facts.session)))
+    for name, tokens in injected(facts).by_plugin.items():
+        sizes.setdefault(name, []).append((tokens, tokens))
     for plugin in facts.found.plugins:
         if not plugin.skip and (own := sizes.get(plugin.name)):
             total = sum(estimate if shown is None else shown for shown, estimate in own)

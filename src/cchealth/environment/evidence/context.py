@@ -44,6 +44,7 @@ class ContextUsage(NamedTuple):
     agents: tuple[ContextItem, ...] = ()
     memory_files: tuple[ContextItem, ...] = ()
     mcp_tools: tuple[ContextItem, ...] = ()
+    window: int | None = None
 
 
 class NoContext(NamedTuple):
@@ -56,10 +57,13 @@ _UNRECOGNISED = NoContext(
     "That is not /context output: no category such as `System prompt` with a token count was found. "
     "Paste all that /context prints, or save it with `claude -p /context > context.md`."
 )
+_CUT_OFF = NoContext(
+    "The /context output is cut off, so it was not used. Pass all of it, from its first line to its last."
+)
 _MAX_LINE = 1000
 _AMOUNT = r"\d{1,12}(?:[.,]\d{1,3}){0,3} ?[km]?\b"
 _COUNT = re.compile(rf"(< ?)?~?({_AMOUNT})", re.I)
-_TOTAL = re.compile(rf"(?<![\d.,])({_AMOUNT}) ?/ ?{_AMOUNT}(?: tokens)? \(", re.I)
+_TOTAL = re.compile(rf"(?<![\d.,])({_AMOUNT}) ?/ ?({_AMOUNT})(?: tokens)? \(", re.I)
 _MODEL = re.compile(r"^\W*Model:\W*([\w.:/@\[\]-]+)|(?<!\S)((?:[a-z]+\.){0,2}claude-[\w.:@\[\]-]+)")
 _HEADING = re.compile(r"\W*context usage\W*", re.I)
 _SCREEN_CATEGORY = re.compile(
@@ -67,6 +71,7 @@ _SCREEN_CATEGORY = re.compile(
 )
 _SCREEN_ITEM = re.compile(rf"[├└]─? ?(.+?)(?:: ([<~]? ?{_AMOUNT})(?: tokens)?)?", re.I)
 _SECTION = re.compile(r"(?:#+ )?(skills|custom agents|memory files|mcp tools)(?: · .*)?", re.I)
+_ITEM_FIELDS = ("skills", "agents", "memory_files", "mcp_tools")
 _SECTION_FIELDS = {"custom_agents": "agents"}
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*([@-~])|\][^\x07\x1b]*(?:\x07|\x1b\\)?|[()]?.)?")
 # A raw terminal capture moves the cursor where a copy has spaces and line breaks.
@@ -88,7 +93,8 @@ def parse_context(paste: bytes | str) -> ContextUsage | NoContext:
     """
     text = decode_saved_text(paste) if isinstance(paste, bytes) else paste.removeprefix("\ufeff")
     text = _ESCAPE.sub(lambda match: _CURSOR_MOVES.get(match[1], ""), text).replace("\xa0", " ")
-    return _from_json(text) or _from_text(text) or _UNRECOGNISED
+    is_begun = re.search(r'"context_usage"|"raw_max_tokens"|Context [Uu]sage', text)
+    return _from_json(text) or _from_text(text) or (_CUT_OFF if is_begun else _UNRECOGNISED)
 
 
 def _identifier(label: str) -> str:
@@ -138,6 +144,7 @@ def _from_object(usage: dict[str, object]) -> ContextUsage | None:
         items("agents", "agent_type"),
         items("memory_files", "path"),
         items("mcp_tools", "name"),
+        _count_at(usage, "raw_max_tokens"),
     )
 
 
@@ -166,8 +173,9 @@ def _from_text(text: str) -> ContextUsage | None:
                 break  # The conversation goes on, and is none of our business.
             reader.read(line)
         if _is_context(reader.categories):
-            items = {field: tuple(found) for field, found in reader.items.items()}
-            return ContextUsage(reader.form, reader.model, reader.total, reader.categories, **items)
+            skills, agents, files, tools = (tuple(reader.items.get(field, ())) for field in _ITEM_FIELDS)
+            head = reader.form, reader.model, reader.total, reader.categories
+            return ContextUsage(*head, skills, agents, files, tools, reader.window)
     return None
 
 
@@ -178,6 +186,7 @@ class _TextReader:
         self.form: Literal["markdown", "screen"] = "screen"
         self.model: str | None = None
         self.total: int | None = None
+        self.window: int | None = None
         self.categories: dict[str, int] = {}
         self.items: dict[str, list[ContextItem]] = {}
         self._section: str | None = None
@@ -200,7 +209,7 @@ class _TextReader:
             self.categories[_identifier(category[1])] = _tokens(category[2]) or 0
         elif not self.categories:
             if total := _TOTAL.search(line):
-                self.total = _tokens(total[1])
+                self.total, self.window = _tokens(total[1]), _tokens(total[2])
             if model := _MODEL.search(line):
                 self.model = model[1] or model[2]
 

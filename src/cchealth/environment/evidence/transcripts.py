@@ -1,4 +1,4 @@
-"""What the client's transcripts show: what was used, and what the newest session was sent.
+"""What the client's transcripts show: what was used, and which session is the newest.
 
 The format is internal to the client, so every field is optional. Files are streamed, and a line is
 parsed only when a byte search says that it may matter. Only names, counts and times leave this module.
@@ -9,22 +9,20 @@ from __future__ import annotations
 import os
 import re
 import stat
-from collections import deque
-from collections.abc import Iterator
 from datetime import UTC, datetime
-from functools import partial
 from typing import NamedTuple
 
-from cchealth.files.limits import MIB
+from cchealth.environment.evidence.last_session import (
+    NAME,
+    SESSIONS_TRIED,
+    LastSession,
+    lines_of,
+    read_session,
+)
 from cchealth.files.saved_text import json_object, object_at, objects_at, text_at
-
-MAX_LINE_BYTES = 4 * MIB
-_SESSIONS_TRIED = 20
-_REPLIES_KEPT = 4
 
 _COUNTED_TOOL = re.compile(rb'"name": ?"(?:Skill"|Workflow"|Agent"|Task"|mcp__)')
 _COMMAND = re.compile(r"<command-name>/?([^<>\n]{1,200})</command-name>")
-_NAME = re.compile(r"[^\x00-\x1f]{1,200}")
 
 
 class Uses(NamedTuple):
@@ -33,19 +31,6 @@ class Uses(NamedTuple):
     by_model: int = 0
     manual: int = 0
     last_used: datetime | None = None
-
-
-class LastSession(NamedTuple):
-    """The project's newest session in which a model answered.
-
-    `model` keeps its `[1m]` suffix. `listing` maps each skill, by its name without the label and in the
-    order sent, to whether it had its description (False: bare). It is None when none was recorded.
-    """
-
-    path: str
-    model: str
-    client_version: str | None
-    listing: dict[str, bool] | None
 
 
 class Visit:
@@ -62,7 +47,7 @@ class Visit:
         """By kind (`skill`, `agent` or `server`) and name."""
 
     def last_session(self) -> LastSession | None:
-        return _read_session(self.path)
+        return read_session(self.path)
 
 
 def read_transcripts(config_dir: str, own_folder: str) -> Transcripts:
@@ -82,21 +67,9 @@ def read_transcripts(config_dir: str, own_folder: str) -> Transcripts:
                 modified = found.read(path, top, is_session=not (below or name.startswith("agent-")))
                 if folder == own_folder and modified is not None:
                     sessions.append((modified, path))
-    newest_first = (path for _, path in sorted(sessions, reverse=True)[:_SESSIONS_TRIED])
-    found.newest = next(filter(None, map(_read_session, newest_first)), None)
+    newest_first = (path for _, path in sorted(sessions, reverse=True)[:SESSIONS_TRIED])
+    found.newest = next(filter(None, map(read_session, newest_first)), None)
     return found
-
-
-def _lines(path: str) -> Iterator[bytes]:
-    """A file's lines in bounded memory. Those over `MAX_LINE_BYTES` are mostly images, and are left out."""
-    with open(path, "rb", buffering=256 * 1024) as stream:
-        read_line = partial(stream.readline, MAX_LINE_BYTES)
-        for line in iter(read_line, b""):
-            if len(line) < MAX_LINE_BYTES:
-                yield line
-                continue
-            while line and not line.endswith(b"\n"):
-                line = read_line()
 
 
 class Transcripts:
@@ -136,7 +109,7 @@ class Transcripts:
         return None
 
     def _scan(self, visit: Visit) -> None:
-        for line in _lines(visit.path):
+        for line in lines_of(visit.path):
             if (not visit.cwd and b'"cwd"' in line) or (not visit.began and b'"timestamp"' in line):
                 opening = json_object(line) or {}
                 visit.cwd = visit.cwd or text_at(opening, "cwd")
@@ -181,7 +154,7 @@ class Transcripts:
     def _count(
         self, table: dict[str, Uses], name: str, call_id: str, record: dict[str, object], *, manual: bool
     ) -> None:
-        if not _NAME.fullmatch(name):
+        if not NAME.fullmatch(name):
             return
         # A resumed session may repeat a use in another project, so this comes before repeats are dropped.
         kind = "skill" if table is self.skills else "agent" if table is self.agents else "server"
@@ -202,34 +175,3 @@ def _time_of(record: dict[str, object]) -> datetime | None:
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         return None
-
-
-def _read_session(path: str) -> LastSession | None:
-    replies: deque[bytes] = deque(maxlen=_REPLIES_KEPT)
-    listing: dict[str, bool] | None = None
-    try:
-        for line in _lines(path):
-            if b'"skill_listing"' in line:
-                listing = _updated_listing(listing, json_object(line) or {})
-            elif b'"assistant"' in line and b'"model"' in line and b'"<synthetic>"' not in line:
-                replies.append(line)
-    except OSError:
-        return None
-    for line in reversed(replies):
-        record = json_object(line) or {}
-        model = text_at(record, "requestedModel") or text_at(object_at(record, "message"), "model")
-        if record.get("type") == "assistant" and not record.get("isSidechain") and _NAME.fullmatch(model):
-            return LastSession(path, model, text_at(record, "version") or None, listing)
-    return None
-
-
-def _updated_listing(listing: dict[str, bool] | None, record: dict[str, object]) -> dict[str, bool] | None:
-    attachment = object_at(record, "attachment")
-    names = attachment.get("names")
-    if attachment.get("type") != "skill_listing" or record.get("isSidechain") or not isinstance(names, list):
-        return listing
-    entries = set(text_at(attachment, "content").split("\n"))
-    bare = entries | {entry.partition(" (")[0] for entry in entries if ": " not in entry}
-    sent = {name: f"- {name}" not in bare for name in names if isinstance(name, str)}
-    # After the first listing, the client sends only the skills that are new.
-    return (listing or {}) | sent if attachment.get("isInitial") is False else sent

@@ -58,3 +58,6 @@ class Why(NamedTuple):
     matches: tuple[Trace, ...]
     suggestions: tuple[str, ...]
     """Near names, when nothing matches."""
+    client_version: str = ""
+    """The version whose behaviour is predicted."""
+    notes: tuple[str, ...] = ()

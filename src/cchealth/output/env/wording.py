@@ -24,5 +24,5 @@ def load(report: Report) -> str:
     total = report.startup.total
     return (
         f"{amount(total)} tokens ({total.basis}), "
-        f"{report.startup.share:.1%} of the {report.model.window:,}-token window"
+        f"{report.startup.share:.1%} of the {report.model.usable_window:,}-token window"
     )

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from cchealth.api.client_comparison import ClientComparison
 from cchealth.api.loaded import Loaded, LoadedAgent, LoadedSkill, Skipped
-from cchealth.files.display import Shown, familiar
+from cchealth.files.display import Shown, familiar, with_familiar_paths
 from cchealth.model.skips import Cause
 from cchealth.output.terminal import Piece, Terminal
 from cchealth.syntax.wording import counted
@@ -29,9 +30,13 @@ def render(result: Loaded, out: Terminal, home: str) -> str:
     def shown(path: str) -> str:
         return familiar(path, result.project, home)
 
+    if result.comparison:
+        return _comparison(result, result.comparison, out, home)
     model, listing = result.model, result.listing
     out.line((f"What Claude Code {result.client_version} loads in {result.project}", "bold"))
-    out.line((f"{model.id} (from {model.chosen_by}), {model.window:,} tokens", "dim"))
+    out.line((f"{model.id} (from {model.chosen_by}), {model.usable_window:,} tokens", "dim"))
+    out.line((f"The version is from {result.client_chosen_by}.", "dim"))
+    _notes(result, out)
     if result.main_agent:
         out.line((f"The session runs as the agent {result.main_agent.name}", "dim"))
     _skips(out, "Dropped", [skip for skip in result.skipped if skip.cause not in _HARMLESS], shown, "red")
@@ -80,6 +85,28 @@ def render(result: Loaded, out: Terminal, home: str) -> str:
         out, "Left out on purpose", [skip for skip in result.skipped if skip.cause in _HARMLESS], shown, ""
     )
     return out.text()
+
+
+def _comparison(result: Loaded, comparison: ClientComparison, out: Terminal, home: str) -> str:
+    versions = f"{result.client_version} to {comparison.client_version}"
+    out.line((f"What changes from Claude Code {versions} in {result.project}", "bold"))
+    _notes(result, out)
+    if not comparison.differences:
+        out.paragraph("Nothing, in what is recorded of the two.")
+    groups: dict[tuple[str, str, str], list[str]] = {}
+    for kind, name, before, after in comparison.differences:
+        shown = with_familiar_paths(name, result.project, home)
+        groups.setdefault((kind, before, after), []).append(shown)
+    for (kind, before, after), names in groups.items():
+        out.gap()
+        out.paragraph(f"{before} -> {after}", lead=(f"{kind.capitalize()}: ", "bold"))
+        out.paragraph(", ".join(names), 2, "dim")
+    return out.text()
+
+
+def _notes(result: Loaded, out: Terminal) -> None:
+    for note in result.notes:
+        out.paragraph(note, lead=("note: ", "yellow"))
 
 
 def _section(out: Terminal, title: str, rows: Sequence[Sequence[Piece]], cut: bool = False) -> None:

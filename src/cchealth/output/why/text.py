@@ -14,6 +14,8 @@ _HANG = 18
 
 
 def render(result: Why, out: Terminal, home: str) -> str:
+    for note in result.notes:
+        out.paragraph(note, lead=("note: ", "yellow"))
     for match in result.matches:
         out.gap()
         out.line((match.name, "bold"), f" ({match.kind}) ", _verdict(match))

@@ -99,7 +99,7 @@ def manifest_detail(plugin: Plugin, context: Context) -> Iterator[Problem]:
         {"name": "kit", "author": {"name": "The kitchen"}}
     """
     shapes = context.client.plugins.descriptive_keys
-    if plugin.manifest:
+    if plugin.manifest and context.client.reading.drops_bad_descriptive_keys:
         for key in sorted(shapes.keys() & plugin.fields.keys()):
             for flaw in mismatches(plugin.fields[key], shapes[key], (key,)):
                 text = f"{flaw.problem}, so `{key}` is dropped."
