@@ -1,6 +1,7 @@
 """`would` against every recorded call of the client."""
 
 import re
+from itertools import pairwise
 
 import pytest
 from calls import CALL_FILES, calls_in
@@ -21,12 +22,15 @@ MOST_UNKNOWN = {"mixed": 6, "paths": 1, "programs": 36, "shell": 96}
 
 def answers(case, root):
     cwd, variables = lay_out(case, root), environment(case, root)
+    flags = dict(pairwise(case.get("flags", [])))
     return cchealth.would(
         *calls_in(case, root),
         project=cwd,
         permission_mode=case.get("mode"),
         run_hooks=case.get("run_hooks", False),
         model=case.get("model", DEFAULT_MODEL),
+        plugin_dirs=[root / folder for folder in case.get("plugin_dirs", [])],
+        settings=flags.get("--settings", "").replace("{ROOT}", str(root)),
         add_dirs=[root / folder for folder in case.get("add_dirs", [])],
         machine=cchealth.Machine(variables["HOME"], str(root / "managed"), variables, 0),
     ).calls

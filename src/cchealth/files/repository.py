@@ -3,7 +3,8 @@
 import os
 from typing import NamedTuple
 
-from cchealth.files.system import FileSystem, Kind, Unreadable, joined, lineage
+from cchealth.files.limits import STATE_FILE_BYTES
+from cchealth.files.system import FileSystem, Kind, Unreadable, joined, lineage, relative
 
 # The parts of its own folder that git enters in order to read history.
 _ENTERED = ("info", "objects", "refs", "reftable")
@@ -34,6 +35,17 @@ def pipe_in_history(files: FileSystem, folder: str) -> str | None:
         paths += [os.path.join(store, name) for name in files.entries(store) if not name.endswith(".ipc")]
         paths += [path for name in _ENTERED for path in files.walk(os.path.join(store, name))]
     return next((path for path in paths if files.kind(path) is Kind.SPECIAL), None)
+
+
+def is_tracked(files: FileSystem, path: str, repository: Repository) -> bool:
+    """Whether git's index names the file. An index of version 4, which shortens names, may hide one."""
+    try:
+        index = files.read(os.path.join(git_folders(files, repository.root)[0], "index"), STATE_FILE_BYTES)
+    except Unreadable:
+        return False
+    name = os.fsencode(relative(path, repository.root))
+    # The byte before a name ends its length, which tells it from the end of a longer one.
+    return bytes([len(name) % 256]) + name + b"\0" in index
 
 
 def git_folders(files: FileSystem, root: str) -> tuple[str, str]:

@@ -98,14 +98,15 @@ def _same_program(decider: Decider, shell: ShellCall, ruling: Ruling) -> Iterato
 
 
 def _miswritten(decider: Decider, tool: str, path: str) -> Iterator[NearRule]:
-    policy, owner = decider.policy, _owner(decider, tool)
+    policy, owner, is_inside = decider.policy, _owner(decider, tool), decider.paths.is_inside(path)
     for effect in EFFECTS:
         for rule in policy.rules.candidates(effect, tool) if tool != owner else ():
             if rule.path.matches(path, policy.folders(rule.file)):
                 yield NearRule(rule, f"The client never consults a path on `{tool}`. Write `{owner}(…)`.")
         for rule in policy.rules.candidates(effect, owner, path.lower().split(os.sep)):
             specifier, folders = rule.specifier or "", policy.folders(rule.file)
-            if rule.path.matches(path, folders) or specifier.startswith(("//", "~/")):
+            is_reached = not specifier.startswith("/") and is_inside
+            if is_reached or specifier.startswith(("//", "~/")) or rule.path.matches(path, folders):
                 continue
             if specifier.startswith("/"):
                 if path_pattern("/" + specifier, restricts=True).matches(path, folders):

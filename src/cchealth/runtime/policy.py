@@ -4,7 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
-from cchealth.files.repository import find_repository
+from cchealth.files.repository import find_repository, is_tracked
 from cchealth.files.system import FileSystem, joined
 from cchealth.loader.trust import is_trusted
 from cchealth.model.components import Scope
@@ -29,10 +29,17 @@ class Policy:
         """`mode` is the client's `--permission-mode`. `trusted` overrides what the user has accepted."""
         self.session, self.files, self.client = session, files, session.client
         self.project, self.home = session.launch.project, session.launch.machine.home
-        if trusted is None:
-            trusted = is_trusted(session.state, self.project, find_repository(files, self.project))
-        self.trusted = trusted
+        repository = find_repository(files, self.project)
+        self.trusted = is_trusted(session.state, self.project, repository) if trusted is None else trusted
+        # Local settings that are committed come with the repository, like its shared ones.
+        self._untrusted = {
+            file.path
+            for file in session.settings.files
+            if file.is_projects and not self.trusted
+            if file.origin.scope is Scope.PROJECT or (repository and is_tracked(files, file.path, repository))
+        }
         self.notes: list[str] = []
+        self._folders: dict[str, AnchorFolders] = {}
         self.mode = self._mode(mode)
         self.working = self._working_folders()
         written = [rule for file in reversed(session.settings.files) for rule in rules_of(file, self.client)]
@@ -45,10 +52,9 @@ class Policy:
         return self.mode.name in ("acceptEdits", "auto")
 
     def why_ignored(self, rule: PermissionRule) -> str | None:
-        scope = rule.file.origin.scope
         if rule.file.path not in self._heeded:
             return "Managed settings allow only their own rules."
-        if rule.effect == "allow" and scope is Scope.PROJECT and not self.trusted:
+        if rule.effect == "allow" and rule.file.path in self._untrusted:
             return "A project's allow rules count only once it is trusted."
         if rule.effect == "allow" and self.mode.name == "auto" and runs_anything(rule, self.client):
             return "Auto mode sets aside a rule that lets any code run."
@@ -56,9 +62,11 @@ class Policy:
 
     def folders(self, file: SettingsFile) -> AnchorFolders:
         """Where the paths in this file's rules start."""
-        is_own = file.origin.scope in (Scope.USER, Scope.FLAG) and os.path.isabs(file.path)
-        source = os.path.dirname(file.path) if is_own else self.project
-        return AnchorFolders(self.home, source, self.working)
+        if (path := file.path) not in self._folders:
+            is_own = file.origin.scope in (Scope.USER, Scope.FLAG) and os.path.isabs(path)
+            source = os.path.dirname(path) if is_own else self.project
+            self._folders[path] = AnchorFolders(self.home, source, self.working)
+        return self._folders[path]
 
     def absolute(self, path: str, folder: str | None = None) -> str:
         if path == "~" or path.startswith("~/"):
@@ -69,7 +77,7 @@ class Policy:
         added = [
             self.absolute(folder)
             for file in self.session.settings.files
-            if self.trusted or file.origin.scope is not Scope.PROJECT
+            if file.path not in self._untrusted
             for folder in as_strings(_permissions(file).get("additionalDirectories"))
         ]
         folders = [self.project, *self.session.launch.add_dirs, *added]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from cchealth.client.value import Client
@@ -131,6 +132,7 @@ class RuleIndex:
         self._with_colon = [
             rule for rule in self.all if rule.effect != "allow" and re.match(r"\w+ *:", rule.specifier or "")
         ]
+        self._starts = cache(self._find_starts)
         self._by_word: dict[tuple[str, str, str | None], list[PermissionRule]] = {}
         for rule in self.all:
             if rule.specifier is not None:
@@ -157,10 +159,15 @@ class RuleIndex:
 
     def for_command(self, effect: str, spellings: Iterable[str]) -> PermissionRule | None:
         for text in spellings:
-            for rule in self.candidates(effect, "Bash", [single_spaced(text).partition(" ")[0]]):
-                if rule.command.matches(text):
+            spaced = single_spaced(text)
+            for start, rule in self._starts(effect, spaced.partition(" ")[0]):
+                if spaced.startswith(start) and rule.command.matches(text):
                     return rule
         return None
+
+    def _find_starts(self, effect: str, program: str) -> list[tuple[str, PermissionRule]]:
+        rules = self.candidates(effect, "Bash", [program])
+        return [(single_spaced(rule.command.pieces[0]).rstrip(), rule) for rule in rules]
 
     def by_word(self, effect: str, tool: str, word: str | None) -> list[PermissionRule]:
         return self._by_word.get((effect, tool, word), [])
