@@ -194,3 +194,10 @@ def test_quoting_a_path_leaves_the_shell_the_same_words(tmp_path_factory, pieces
     mended = json.loads((root / SETTINGS).read_text())["hooks"]["Stop"][0]["hooks"][0]["command"]
     assert words(mended) == words(command)
     assert '"' in mended or pieces
+
+
+@pytest.mark.parametrize("link", ["[it](notes/Soft%20water.md)", "[it](notes/Soft%20water%20%282%29.md#top)"])
+def test_mending_a_links_case_keeps_its_escapes(link, tmp_path):
+    pages = {f".claude/skills/brew/notes/{name}.md": "x" for name in ("soft water", "soft water (2)")}
+    fix(build(tmp_path, pages | {BREW: skill(body=f"Read {link} first.\n")}))
+    assert (tmp_path / BREW).read_text() == skill(body=f"Read {link.lower()} first.\n")

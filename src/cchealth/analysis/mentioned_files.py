@@ -67,6 +67,16 @@ class FileMention(NamedTuple):
     def place(self) -> Place:
         return self.source.place(self.span.end - len(self.written), self.span.end)
 
+    @property
+    def rewritten(self) -> str:
+        """What to write for `span`: only the case changes, so a link that had `%20` keeps it."""
+        right = self.respelled or ""
+        if "%" not in self.source.text[slice(*self.span)]:
+            return right
+        from urllib.parse import quote
+
+        return quote(right, errors="surrogateescape")
+
 
 class _Candidate(NamedTuple):
     start: int

@@ -10,6 +10,7 @@ from cchealth.llm.collisions import CollisionEntry
 from cchealth.llm.prices import PRICES, WITHOUT_EFFORT
 from cchealth.llm.questions import FAIL, PASS, WARN, Question
 from cchealth.syntax.frontmatter import Document
+from cchealth.syntax.redaction import mask_source
 from cchealth.syntax.scalars import as_text
 from cchealth.syntax.secrets import mask
 
@@ -118,7 +119,7 @@ def inventory_item(entries: Sequence[CollisionEntry]) -> Json:
 
 def _content(document: Document, most: int) -> Json:
     # Masked before it is cut: half a secret wouldn't be recognised.
-    body = mask(document.body)
+    body = mask_source(document.body, document.path)
     if len(body) > most:
         body = f"{body[: most // 2]}\n[{len(body) - most} characters left out]\n{body[-most // 2 :]}"
     fields = {key: _field(as_text(document.fields[key])) for key in _FIELDS if key in document.fields}
@@ -126,7 +127,7 @@ def _content(document: Document, most: int) -> Json:
 
 
 def _field(text: str) -> str:
-    return mask(text)[:_FIELD_CHARACTERS]
+    return mask_source(text, "")[:_FIELD_CHARACTERS]
 
 
 def as_json(value: object) -> str:

@@ -115,7 +115,8 @@ class Explainer:
                 self._mask(" ".join([hook.command, *hook.handler.get("args", ())])) if hook.command else ""
             )
             condition = self._mask(hook.handler.get("if", "")) or None
-            shown = CallHook(hook.event, hook.type, command, hook.matcher, condition, *hook.place()[:2])
+            matcher = hook.matcher and self._mask(hook.matcher)
+            shown = CallHook(hook.event, hook.type, command, matcher, condition, *hook.place()[:2])
             self._hooks[id(hook)] = shown
         return self._hooks[id(hook)]
 

@@ -133,7 +133,7 @@ _JSON_STRING = r'"(?:\\.|[^"\\\r\n])*+"'
 _COMMAND_PLACES = (
     rf'"(?:command|url|if|\w*(?:Helper|Refresh|Export))"\s*+:\s*+({_JSON_STRING})'
     rf'|"args"\s*+:\s*+\[((?:{_JSON_STRING}|[^"\]])*+)'
-    r"|\b(?:command|url|args): ([^\r\n]++)|\b(?:Bash|PowerShell|WebFetch)\(([^\r\n]++)|!`([^`\r\n]++)"
+    r"|\b(?:command|url|args): ([^\r\n]++)|\b(?i:Bash|PowerShell|WebFetch) ?\(([^\r\n]++)|!`([^`\r\n]++)"
 )
 _PRIVATE_TABLE = rf'"(?:env|headers|options)"\s*+:\s*+\{{((?:{_JSON_STRING}|[^"}}])*+)'
 

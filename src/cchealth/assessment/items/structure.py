@@ -87,7 +87,7 @@ def _broken(mention: FileMention) -> Gap:
         return Gap(text, mention.place, 1, "references", _ADD_FILE)
     edit = Edit(
         "Match the file's letter case",
-        (Replace(mention.source.path, mention.span, mention.respelled.replace(" ", "%20")),),
+        (Replace(mention.source.path, mention.span, mention.rewritten),),
     )
     return Gap(text, mention.place, 1, "references", f"Write `{mention.respelled}`.", edit)
 

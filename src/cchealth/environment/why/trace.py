@@ -17,6 +17,7 @@ from cchealth.model.skips import Cause, Skip
 from cchealth.quality.collisions import find_collisions
 from cchealth.rules.engine import run_rules
 from cchealth.rules.findings import Finding, Severity
+from cchealth.syntax.redaction import shown_rule
 from cchealth.syntax.secrets import mask
 from cchealth.syntax.source import Place
 from cchealth.syntax.wording import counted, listed, named
@@ -93,7 +94,7 @@ class Tracer:
         elif isinstance(item, Agent) and self._is_main(subject):
             yield passed(Stage.LISTED, "The session runs as this agent.")
         elif isinstance(item, Agent):
-            tools = listed(map(mask, item.tools)) if item.tools else "every tool"
+            tools = listed(map(shown_rule, item.tools)) if item.tools else "every tool"
             yield passed(Stage.LISTED, f"The model can hand work to it. It gets {tools}.")
         elif isinstance(item, Hook):
             is_active = any(hook is item for hook in self.facts.found.active_hooks)
@@ -116,7 +117,7 @@ class Tracer:
 
     def _denied(self, subject: Subject) -> Iterator[TraceStep]:
         if denied := denial(self.facts.session, subject.kind, subject.name):
-            text = f"The deny rule `{mask(denied[0])}` keeps the model from using it."
+            text = f"The deny rule `{shown_rule(denied[0])}` keeps the model from using it."
             yield stopped(Stage.ALLOWED, "deny-rule", text, "Remove it from `permissions.deny`.", denied[1])
 
     def _entry(self, subject: Subject) -> Listed | None:

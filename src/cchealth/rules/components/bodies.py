@@ -41,7 +41,7 @@ def missing_file(component: Skill | Agent, context: Context) -> Iterator[Problem
     for mention in file_mentions(component, context):
         if mention.respelled:
             text = f"`{mention.written}` differs in letter case from the file, so it isn't found on Linux."
-            step = Replace(component.path, mention.span, mention.respelled.replace(" ", "%20"))
+            step = Replace(component.path, mention.span, mention.rewritten)
             edit = Edit("Match the file's letter case", (step,), safe=True)
             yield Problem(mention.place, text, f"Write `{mention.respelled}`.", edit, file=mention.written)
         elif not mention.exists:
