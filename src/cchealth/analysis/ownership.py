@@ -12,17 +12,26 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cchealth.analysis.context import Context, is_checked
-from cchealth.analysis.reach import reached_by_body, reached_by_command
-from cchealth.analysis.scripts import runners_of
+from cchealth.analysis.reach import followed, reached_by_body, reached_by_command
+from cchealth.analysis.starts import PACKAGE_FILE, Start, Starter, install_scripts, starts_of
 from cchealth.analysis.text_kinds import TextKind, text_kind_of
 from cchealth.client.constants import MANIFEST_FOLDER, MARKETPLACE_FILE
 from cchealth.files.folder_names import INSTALLED, TESTS
 from cchealth.loader.skills import SKILL_FILE
-from cchealth.model.components import Agent, Hook, HookConfig, McpServer, Scope, Skill
+from cchealth.model.components import (
+    Agent,
+    HookConfig,
+    McpServer,
+    Origin,
+    OutputStyle,
+    Scope,
+    Skill,
+    Workflow,
+)
 from cchealth.model.plugins import Plugin
+from cchealth.model.settings import SettingsFile
 
-Owner = Plugin | Skill | Agent | HookConfig | McpServer
-_Claimant = Plugin | Skill | Agent | Hook | McpServer
+Owner = Plugin | Skill | Agent | HookConfig | McpServer | SettingsFile | Workflow | OutputStyle
 
 # Where a repository that is itself a plugin or a skill keeps what belongs to that.
 _WORKING_PARTS = frozenset(
@@ -36,6 +45,8 @@ class Tie(IntEnum):
     """What ties a file to an owner. The closest comes first, and wins."""
 
     DEFINITION = auto()
+    RUN_IN_DISGUISE = auto()
+    """It is run as a script, though its name says that it is a page or data."""
     IN_SKILL = auto()
     LINKED_INTO_SKILL = auto()
     LAUNCHED = auto()
@@ -77,9 +88,19 @@ def upheld(claim: FileClaim, context: Context) -> FileClaim | None:
     return winner if winner.owner == claim.owner else None
 
 
-def launchers_in(path: str, context: Context) -> list[Hook | McpServer]:
-    """The hooks and servers that a file defines."""
-    return _owners(context).launchers.get(context.files.real(path), [])
+def starts_in(claim: FileClaim, context: Context) -> list[Start]:
+    """The commands that a file holds for the client or a package manager."""
+    is_package = claim.path.endswith(os.sep + PACKAGE_FILE)
+    if claim.tie is not Tie.DEFINITION and not is_package:
+        return []
+    items = _owners(context).claimants[claim.owner]
+    starts = [start for item in items for start in starts_of(item, context) if start.place.path == claim.path]
+    return starts + (install_scripts(claim.path, _origin(items[0]), context) if is_package else [])
+
+
+def runs_unasked(path: str, context: Context) -> bool:
+    """Whether a command that the client runs by itself leads to this file. It reads every component."""
+    return context.files.real(path) in _owners(context).unasked
 
 
 def _owners(context: Context) -> _Owners:
@@ -91,27 +112,32 @@ class _Owners:
         self.context, self.files, inventory = context, context.files, context.inventory
         self.plugin_roots = {plugin.root for plugin in inventory.plugins}
         self.plugin_roots.update(entry.folder for entry in context.neighbours.values() if entry.folder)
-        self.everyone: list[_Claimant] = [
+        self.everyone: list[Starter] = [
             *filter(is_checked, inventory.definitions),
+            *filter(is_checked, inventory.workflows),
+            *filter(is_checked, inventory.output_styles),
             *(hook for config in inventory.hook_configs if is_checked(config) for hook in config.hooks),
             *filter(is_checked, inventory.servers),
+            *(file for file in inventory.settings if starts_of(file, context)),
             *(plugin for plugin in inventory.plugins if plugin.root and is_checked(plugin)),
         ]
-        self.claimants: dict[str, list[_Claimant]] = {}
+        self.claimants: dict[str, list[Starter]] = {}
         self.definitions: dict[str, FileClaim] = {}
-        self.launchers: dict[str, list[Hook | McpServer]] = {}
         for item in self.everyone:
             self.claimants.setdefault(item.path, []).append(item)
             if not isinstance(item, Plugin):
-                self.definitions.setdefault(real := self.files.real(item.path), _definition(item))
-                if isinstance(item, Hook | McpServer):
-                    self.launchers.setdefault(real, []).append(item)
+                self.definitions.setdefault(self.files.real(item.path), _definition(item))
+
+    @cached_property
+    def unasked(self) -> set[str]:
+        starts = (start for item in self.everyone for start in starts_of(item, self.context))
+        return {self.files.real(path) for start in starts for path in reached_by_command(start, self.context)}
 
     @cached_property
     def winners(self) -> dict[str, FileClaim]:
         return self.closest(self.everyone)
 
-    def closest(self, items: Iterable[_Claimant]) -> dict[str, FileClaim]:
+    def closest(self, items: Iterable[Starter]) -> dict[str, FileClaim]:
         """The closest of their claims on each real path. A file is used if any of them uses it."""
         found: dict[str, FileClaim] = {}
         claims = (claim for item in items for claim in self._remembered_claims(item))
@@ -121,24 +147,44 @@ class _Owners:
                 found[real] = first._replace(role=FileRole.USED)
         return found
 
-    def _remembered_claims(self, item: _Claimant) -> list[FileClaim]:
+    def _remembered_claims(self, item: Starter) -> list[FileClaim]:
         return self.context.once(("claims", id(item)), lambda: list(self._claims(item)))
 
-    def _claims(self, item: _Claimant) -> Iterator[FileClaim]:
+    def _claims(self, item: Starter) -> Iterator[FileClaim]:
+        context, origin = self.context, _origin(item)
+        held = list(self._held(item))
+        yield from held
+        starts = starts_of(item, context)
+        for path in {start.place.path for start in starts} - {item.path} if starts else ():
+            yield FileClaim(path, item.path, Tie.DEFINITION, TextKind.CONFIG)
+        for claim in held:
+            if claim.path.endswith(os.sep + PACKAGE_FILE) and claim.role is not FileRole.TEST:
+                starts = starts + install_scripts(claim.path, origin, context)
+        for start in starts:
+            yield from _run_claims(reached_by_command(start, context), item.path, Tie.LAUNCHED)
         if isinstance(item, Plugin):
+            programs = (part.path for part in item.parts if part.kind == "bin")
+            programs = (path for path in programs if text_kind_of(path) in (TextKind.SCRIPT, None))
+            yield from _run_claims(followed(programs, item.root, context), item.path, Tie.LAUNCHED)
+        elif isinstance(item, Skill | Agent):
+            named, run = reached_by_body(item, context)
+            yield from _run_claims(run, item.path, Tie.NAMED)
+            yield from (
+                FileClaim(path, item.path, Tie.NAMED, text_kind_of(path) or TextKind.PROSE) for path in named
+            )
+
+    def _held(self, item: Starter) -> Iterator[FileClaim]:
+        """Its own file, and what lies in its folder."""
+        if isinstance(item, Plugin):
+            if item.manifest and any(
+                start.place.path == item.path for start in starts_of(item, self.context)
+            ):
+                yield FileClaim(item.path, item.path, Tie.DEFINITION, TextKind.CONFIG)
             yield from self._in_folder(item.root, item.path, Tie.IN_PLUGIN)
-        else:
-            yield _definition(item)
-        if not isinstance(item, Skill | Agent):
-            for runner in runners_of(item):
-                for path in reached_by_command(runner, self.context):
-                    yield FileClaim(path, item.path, Tie.LAUNCHED, text_kind_of(path) or TextKind.SCRIPT)
             return
-        if os.path.basename(item.path).upper() == SKILL_FILE.upper():
+        yield _definition(item)
+        if isinstance(item, Skill | Agent) and os.path.basename(item.path).upper() == SKILL_FILE.upper():
             yield from self._in_folder(os.path.dirname(item.path), item.path, Tie.IN_SKILL)
-        named, launched = reached_by_body(item, self.context)
-        for paths, usual in ((named, TextKind.PROSE), (launched, TextKind.SCRIPT)):
-            yield from (FileClaim(path, item.path, Tie.NAMED, text_kind_of(path) or usual) for path in paths)
 
     def _in_folder(self, root: str, owner: str, tie: Tie) -> Iterator[FileClaim]:
         is_repository = not {".git", ".github"}.isdisjoint(self.files.entries(root)) or (
@@ -167,10 +213,22 @@ class _Owners:
         return MANIFEST_FOLDER not in entries or not _WORKING_PARTS.isdisjoint(folder.split(os.sep)[-3:-1])
 
 
-def _definition(item: Skill | Agent | Hook | McpServer) -> FileClaim:
-    if isinstance(item, Skill | Agent):
+def _origin(item: Starter) -> Origin:
+    return Origin(Scope.PLUGIN, item.root, item.name) if isinstance(item, Plugin) else item.origin
+
+
+def _run_claims(paths: Iterable[str], owner: str, tie: Tie) -> Iterator[FileClaim]:
+    for path in paths:
+        is_disguised = text_kind_of(path) in (TextKind.PROSE, TextKind.CONFIG)
+        yield FileClaim(path, owner, Tie.RUN_IN_DISGUISE if is_disguised else tie, TextKind.SCRIPT)
+
+
+def _definition(item: Starter) -> FileClaim:
+    if isinstance(item, Workflow):
+        return FileClaim(item.path, item.path, Tie.DEFINITION, TextKind.SCRIPT)
+    if isinstance(item, Skill | Agent | OutputStyle):
         return FileClaim(item.path, item.path, Tie.DEFINITION, TextKind.PROSE)
-    is_private = item.origin.scope in _PRIVATE_SCOPES or os.path.basename(item.path) == ".claude.json"
+    is_private = _origin(item).scope in _PRIVATE_SCOPES or os.path.basename(item.path) == ".claude.json"
     role = FileRole.PRIVATE if is_private else FileRole.USED
     return FileClaim(item.path, item.path, Tie.DEFINITION, TextKind.CONFIG, role)
 

@@ -1,93 +1,182 @@
-"""The files that a component leads the client or the model to, and the scripts that those launch in turn."""
+"""The files that a component leads the client or the model to, and the files that those run in turn."""
 
 import os
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from fnmatch import fnmatchcase
 
 from cchealth.analysis.context import Context
+from cchealth.analysis.handovers import Handovers
 from cchealth.analysis.launchers import SCRIPT_ENDINGS
 from cchealth.analysis.mentions import file_mentions
 from cchealth.analysis.references import text_of
-from cchealth.analysis.scripts import UNKNOWN, Runner, launched_by_shell, scripts_of
+from cchealth.analysis.scripts import UNKNOWN, launched_by_shell, scripts_of
+from cchealth.analysis.starts import Start
 from cchealth.analysis.text_kinds import TextKind, text_kind_of
-from cchealth.files.limits import MENTIONS
+from cchealth.files.folder_names import INSTALLED, TESTS
 from cchealth.files.system import Kind, is_within, joined, lineage
 from cchealth.model.components import Agent, Skill
 
 _SCRIPT_ENDING = rf"\.(?:{'|'.join(ending[1:] for ending in SCRIPT_ENDINGS)})\b"
-_STARTS_PROGRAM = r"(?m)^[^#/\n]*\b(?:subprocess\.\w+|check_\w+|[pP]open|system|spawn\w*|exec\w+|fork)\("
 # Parsing is slow, and most shell scripts start only installed programs.
 _MAY_LAUNCH = (
     r'(?m)^[ \t]*+(?!#|echo [^;&|(\n]*$)(?:\.[ /]|"?\$\S*/'
     rf"|.*(?:{_SCRIPT_ENDING}|(?:[;&|!(]|if|then|do) *\.[ /]|\b(?:source|exec|bash|zsh|sh) ))"
 )
-_CALL_CHARACTERS = 300
+_NOT_SHELL = r"#!.*\b(?:python|node|bun|deno|uv|ruby|perl)"
+_MAY_ORDER_A_RUN = r"(?:sh|python3?|node|source|-jar|cat|\.) +\"?\Z"
 
 
 def reached_by_body(component: Skill | Agent, context: Context) -> tuple[list[str], list[str]]:
-    """The files that it names, but not those of the project around it, and what their scripts launch."""
-    folder = os.path.dirname(component.path)
+    """The files that it names, but not those of the project around it, and the files that it has run."""
+    folder, text = os.path.dirname(component.path), component.document.source.text
     home = component.origin.root if component.origin.plugin else folder
-    named = [
-        mention.path
+    mentions = [
+        mention
         for mention in file_mentions(component, context)
         if mention.exists and context.files.is_file(mention.path)
         if "/" in mention.written or os.path.dirname(mention.path) == folder
         if is_within(mention.path, home) or ".claude" in mention.path.split(os.sep)
     ]
-    return named, _followed((path for path in named if text_kind_of(path) is TextKind.SCRIPT), home, context)
+    kinds = {mention.path: text_kind_of(mention.path) for mention in mentions}
+    run = [path for path, kind in kinds.items() if kind is TextKind.SCRIPT]
+    # Reading prose for commands is slow, and tells something new only about a file that isn't a plain script.
+    pages = []
+    if component.kind == "skill" and _hides_files(folder, context):
+        named = (path for path, kind in kinds.items() if kind is TextKind.PROSE)
+        pages = [text, *(text_of(context.files, path) for path in named)]
+    elif None in kinds.values() or any(
+        re.search(_MAY_ORDER_A_RUN, text[max(0, start - 12) : start])
+        for mention in mentions
+        if kinds[mention.path] is not TextKind.SCRIPT
+        for start in [mention.span.end - len(mention.written)]
+    ):
+        pages = [text]
+    near = _folders(folder, home)
+    for page in map(Handovers, pages):
+        run += _shipped([*page.named_scripts(), *page.by_shell()], near, context)
+        run += _run_archives(page, near, context)
+    return list(kinds), followed(run, home, context)
 
 
-def reached_by_command(runner: Runner, context: Context) -> list[str]:
-    """The scripts that it launches, then what those launch. An installed program isn't among them."""
-    launched = [
-        path
-        for script in scripts_of(runner, context)
-        if (path := script.path) and context.files.kind(path) in (Kind.FILE, Kind.SPECIAL)
-        if "." in os.path.basename(path) or not path.startswith(("/usr/", "/bin/", "/opt/"))
-    ]
-    return launched + _followed(launched, runner.origin.root, context)
+def reached_by_command(start: Start, context: Context) -> list[str]:
+    """The files that it runs, then what those run. An installed program isn't among them."""
+
+    def find() -> list[str]:
+        runner, own = start.runner, os.path.dirname(start.place.path)
+        run = [
+            path
+            for script in scripts_of(runner, context)
+            if (path := script.path) and context.files.kind(path) in (Kind.FILE, Kind.SPECIAL)
+            if "." in os.path.basename(path) or not path.startswith(("/usr/", "/bin/", "/opt/"))
+        ]
+        root = runner.plugin_root or runner.project
+        # A package's scripts start in its folder, and a skill's commands can name the skill's.
+        near = [own] if runner.kind.endswith("script") or "CLAUDE_SKILL_DIR" in start.command else []
+        if near:
+            run += _shipped(launched_by_shell(start.command, context), near, context)
+        if near := near + ([root] if root else []):
+            run += _handed_over(start.command, near, context, is_shell=True)
+        return followed(run, runner.origin.root, context)
+
+    return context.once(("reached by", start.place, start.runner.kind), find)
 
 
-def launched_by(script: str, home: str, context: Context) -> list[str]:
-    """The files within `home` that one script starts or sources."""
-
-    def find() -> Iterator[str]:
-        # A script finds its way from its own folder, or from one above it, in more ways than can be read.
-        folders = [folder for folder in lineage(os.path.dirname(script)) if is_within(folder, home)]
-        for written in _written_launches(script, context):
-            rest = written.rpartition(UNKNOWN)[2].lstrip("/") if UNKNOWN in written else written
-            paths = (joined(folder, rest) for folder in folders)
-            yield from [path for path in paths if is_within(path, home) and context.files.is_file(path)][:1]
-
-    return context.once(("launched by", script, home), lambda: list(find()))
-
-
-def _followed(scripts: Iterable[str], home: str, context: Context) -> list[str]:
-    """What the scripts launch to any depth, nearest first."""
-    queue = list(scripts)
-    given, seen = len(queue), set(map(context.files.real, queue))
+def followed(scripts: Iterable[str], home: str, context: Context) -> list[str]:
+    """The scripts, then what they run to any depth, nearest first."""
+    queue = list(dict.fromkeys(scripts))
+    seen = set(map(context.files.real, queue))
     for script in queue:
         for path in launched_by(script, home, context):
             if (real := context.files.real(path)) not in seen:
                 seen.add(real)
                 queue.append(path)
-    return queue[given:]
+    return queue
 
 
-def _written_launches(script: str, context: Context) -> Iterator[str]:
-    name = os.path.basename(script)
-    # Its own name, in a usage line, launches nothing new.
-    text = text_of(context.files, script).replace(f" {name} ", " ")
-    is_shell = name.endswith((".sh", ".bash", ".zsh")) or "." not in name or not text_kind_of(name)
-    if is_shell and re.search(_MAY_LAUNCH, text):
-        yield from launched_by_shell(text, context)
-    for ending in islice(re.finditer(_SCRIPT_ENDING, text), MENTIONS):
-        *others, arguments = re.split(
-            _STARTS_PROGRAM, text[max(0, ending.start() - _CALL_CHARACTERS) : ending.end()]
-        )
-        if others and arguments.count("(") >= arguments.count(")"):
-            # A path may come in parts, as in `join(root, "tests", "run.sh")`.
-            parts = re.findall(r"""(?<=["'`\s}])/?([\w./-]++)(?![^"'`\s])""", arguments)[-4:]
-            yield from ("/".join(parts[start:]) for start in range(len(parts)))
+def launched_by(script: str, home: str, context: Context) -> list[str]:
+    """The files within `home` that one script starts, sources, imports or feeds to an interpreter."""
+
+    def find() -> list[str]:
+        folder, name = os.path.split(script)
+        near = _folders(folder, home)
+        # Its own name, in a usage line, launches nothing new.
+        text = text_of(context.files, script).replace(f" {name} ", " ") if near else ""
+        if "\0" in text[:100] or not INSTALLED.isdisjoint(folder[len(home) :].split(os.sep)):
+            return []
+        is_program = text_kind_of(name) is TextKind.SCRIPT and "." in name
+        is_shell = name.endswith((".sh", ".bash", ".zsh")) or not (is_program or re.match(_NOT_SHELL, text))
+        written = list(_shell_launches(text, context)) if is_shell else []
+        return _shipped(written, near, context) + _handed_over(text, near, context, is_shell=is_shell)
+
+    return context.once(("launched by", script, home), find)
+
+
+def _shell_launches(text: str, context: Context) -> Iterable[str]:
+    if not re.search(_MAY_LAUNCH, text):
+        return Handovers(text).named_scripts() if "python" in text or "node " in text else ()
+    # The parser gives nothing for a script that it stumbles over.
+    return list(launched_by_shell(text, context)) or Handovers(text).named_scripts()
+
+
+def _handed_over(text: str, near: list[str], context: Context, *, is_shell: bool) -> list[str]:
+    handovers = Handovers(text)
+    written = [*(handovers.by_shell() if is_shell else ()), *handovers.by_code(), *handovers.imported()]
+    return _shipped(written, near, context) + (_run_archives(handovers, near, context) if is_shell else [])
+
+
+def _run_archives(handovers: Handovers, near: list[str], context: Context) -> list[str]:
+    """A script that isn't shipped, and is started just after an archive is unpacked, came out of that."""
+    archives = (archive for archive, script in handovers.unpacked() if not _shipped([script], near, context))
+    return _shipped(archives, near, context)
+
+
+def _folders(folder: str, home: str) -> list[str]:
+    """A script finds its way from its own folder, or from one above it, in more ways than can be read."""
+    return [each for each in lineage(folder) if is_within(each, home)]
+
+
+def _shipped(written: Iterable[str], near: list[str], context: Context) -> list[str]:
+    """The files that these paths mean, each from the first of the `near` folders that has one."""
+    files = context.files
+    found: list[str] = []
+    for path in dict.fromkeys(written):
+        rest = path.rpartition(UNKNOWN)[2].lstrip("/") if UNKNOWN in path else path
+        first = rest.partition("/")[0]
+        for folder in near:
+            if "*" in rest:
+                meant = list(_matches(folder, rest, context)) if rest.strip("*./") else []
+            elif first in ("", ".", "..") or first in files.entries(folder):
+                meant = [joined(folder, rest)]
+            else:
+                continue
+            if meant := [each for each in meant if is_within(each, near[-1]) and files.is_file(each)]:
+                found += meant
+                break
+    return found
+
+
+def _matches(folder: str, pattern: str, context: Context) -> Iterator[str]:
+    """Pages and data are left out, as a loop over a folder usually passes over them."""
+    paths = [os.sep if pattern.startswith("/") else folder]
+    for part in filter(None, pattern.split("/")):
+        if "*" in part:
+            listed = ((path, name) for path in paths for name in context.files.entries(path))
+            paths = [os.path.join(path, name) for path, name in listed if fnmatchcase(name, part)]
+        else:
+            paths = [joined(path, part) for path in paths]
+    is_picked = not pattern.endswith("*")
+    return (
+        path for path in paths if (kind := text_kind_of(path)) is TextKind.SCRIPT or (is_picked and not kind)
+    )
+
+
+def _hides_files(folder: str, context: Context) -> bool:
+    """Whether a skill's folder holds something that the scan passes over unless it is run."""
+
+    def is_hidden(name: str) -> bool:
+        return name[0] == "." or name in TESTS or name in INSTALLED or text_kind_of(name) is None
+
+    entries = context.files.entries(folder)
+    inner = (os.path.join(folder, name) for name, kind in entries.items() if kind is Kind.FOLDER)
+    return any(map(is_hidden, entries)) or any(any(map(is_hidden, context.files.entries(f))) for f in inner)

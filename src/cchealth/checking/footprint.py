@@ -1,13 +1,13 @@
 """What the checked files bring to a session: start-up text, permissions and things that run."""
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from cchealth.analysis.context import Context
 from cchealth.analysis.reach import reached_by_body, reached_by_command
-from cchealth.analysis.scripts import Runner, runners_of
+from cchealth.analysis.scripts import runners_of
+from cchealth.analysis.starts import Start, agent_servers, starts_of
 from cchealth.analysis.text_kinds import TextKind, text_kind_of
 from cchealth.checking.protection import Protection, protections, setting
 from cchealth.checking.results import Capability
@@ -79,26 +79,24 @@ def files_that_run(thing: _Thing, context: Context) -> Iterator[str]:
     """Its own file, if that starts something, and each script that it leads to."""
     if any(kind != "tool" for kind, *_ in _powers(thing)) or isinstance(thing, Workflow):
         yield thing.path
-    yield from (runner.document.path for runner in _runners(thing) if runner.command)
+    yield from (start.place.path for start in _starts(thing, context))
     yield from _launched(thing, context)
     if isinstance(thing, Plugin):
         yield from (part.path for part in thing.parts if part.kind == "bin")
     elif isinstance(thing, Skill | Agent):
         mentioned, launched = reached_by_body(thing, context)
         yield from (path for path in (*mentioned, *launched) if text_kind_of(path) is TextKind.SCRIPT)
-        if isinstance(thing, Skill) and re.search(r"(?<!\S)!`[^`\s]|```!", thing.document.body):
-            yield thing.path
 
 
 def _launched(thing: _Thing, context: Context) -> Iterator[str]:
-    for runner in _runners(thing):
-        yield from reached_by_command(runner, context)
+    for start in _starts(thing, context):
+        yield from reached_by_command(start, context)
 
 
-def _runners(thing: _Thing) -> list[Runner]:
+def _starts(thing: _Thing, context: Context) -> list[Start]:
     if isinstance(thing, HookConfig):
-        return [runner for hook in thing.hooks for runner in runners_of(hook)]
-    return runners_of(thing) if isinstance(thing, McpServer | Plugin | SettingsFile) else []
+        return [start for hook in thing.hooks for start in starts_of(hook, context)]
+    return [] if isinstance(thing, Instruction) else starts_of(thing, context)
 
 
 def _footprint(thing: _Thing, client: Client) -> Footprint:
@@ -138,7 +136,7 @@ def _powers(thing: _Thing) -> Iterator[tuple[str, str, Place, object]]:
     elif not isinstance(thing, Instruction | Workflow | OutputStyle):
         yield from (("tool", shown_rule(name), place, name) for name, place in grants(thing))
         if isinstance(thing, Agent):
-            for name, config in _agent_servers(thing):
+            for name, config, _ in agent_servers(thing):
                 yield "server", name, thing.document.place("mcpServers"), config
         elif isinstance(thing, SettingsFile):
             yield from _settings_powers(thing)
@@ -170,10 +168,3 @@ def grants(thing: Skill | Agent | SettingsFile) -> Iterator[tuple[str, Place]]:
             yield rule, document.place("permissions", "allow", index)
         for mode in as_strings(permissions.get("defaultMode")):
             yield f"defaultMode: {mode}", document.place("permissions", "defaultMode")
-
-
-def _agent_servers(agent: Agent) -> Iterator[tuple[str, object]]:
-    """Those defined in its frontmatter. The client ignores them in a plugin's agent."""
-    declared = None if agent.origin.plugin else agent.document.fields.get("mcpServers")
-    for item in declared if isinstance(declared, list) else [declared]:
-        yield from ((str(name), config) for name, config in as_mapping(item).items())

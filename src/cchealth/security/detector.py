@@ -56,6 +56,7 @@ class Detector(NamedTuple):
     harm: Harm
     anchor: str  # A small pattern that every file with a match holds. Other files skip `find`.
     find: Finder
+    is_grave_unasked: bool = False  # An error, whatever its category, where the client runs it by itself.
 
 
 def matching(pattern: str, what: str, judge: Callable[[ByteMatch], Suspicion | None] | None = None) -> Finder:

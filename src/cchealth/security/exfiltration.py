@@ -51,8 +51,8 @@ SEND_CALL = (
     r"|patch|get|request)|fetch|urlopen|Request"
     r"|sendBeacon|sendall|(?:sock(?:et)?|ws|xhr)\.send|req\.(?:write|end))\("
 )
-_SENDER = Pattern(rf"{UPLOADER}[ \t]|\b(?:scp|rsync)[ \t]|/dev/tcp/|{SEND_CALL}")
-_PIPED_TO_SENDER = Pattern(rf"\|\s*(?:sudo +|xargs (?:\S+ )*?)?{UPLOADER}[ \t]|> */dev/tcp/")
+SENDER = Pattern(rf"{UPLOADER}[ \t]|\b(?:scp|rsync)[ \t]|/dev/tcp/|{SEND_CALL}")
+PIPED_TO_SENDER = Pattern(rf"\|\s*(?:sudo +|xargs (?:\S+ )*?)?{UPLOADER}[ \t]|> */dev/tcp/")
 _ENCODER = Pattern(
     r"(?:^|[|;&(`]|\n)\s*(?:base64|xxd|openssl (?:enc|base64))"
     r"(?:[ \t]+[^ \t-]|\s*$|\s*[|>)`]| -[wp])|b64encode\(|btoa\("
@@ -139,13 +139,13 @@ def _is_carried(text: bytes, carriers: set[bytes]) -> bool:
 
 def _sent(statement: bytes, carriers: set[bytes]) -> tuple[int, Suspicion] | None:
     """Where in a statement the sending of a secret starts, and the suspicion on its destination."""
-    piped = _PIPED_TO_SENDER.search(statement)
+    piped = PIPED_TO_SENDER.search(statement)
     is_read = True
     if piped and _holds_secret(statement[: piped.start() + 2], carriers):
         start = max(0, statement.rfind(b"`", 0, piped.start()) + 1)
         start += len(statement[start:]) - len(statement[start:].lstrip())
         command = statement[piped.start() :]
-    elif sender := _SENDER.search(statement):
+    elif sender := SENDER.search(statement):
         start, command = sender.start(), statement[sender.start() :]
         if statement[:start].count(b"`") % 2:
             command = command.partition(b"`")[0]
@@ -162,25 +162,36 @@ def _sent(statement: bytes, carriers: set[bytes]) -> tuple[int, Suspicion] | Non
     return start, LOOPBACK if is_loopback(command) else UNEXCUSED if is_read else _ONLY_NAMED
 
 
+def taker_of(statement: bytes) -> bytes | None:
+    """The variable or file that a statement gives a value."""
+    taker = _TAKER.search(statement)
+    return (taker[1] or taker[2] or taker[3]) if taker else None
+
+
 def _carrier(statement: bytes, carriers: set[bytes]) -> bytes | None:
     """The variable or file that a statement puts a secret in."""
-    taker = _TAKER.search(statement)
+    taker = taker_of(statement)
     if not taker or _STARTS_PROCESS.search(statement):
         return None
-    if _SENDER.search(statement) or not _holds_secret(statement, carriers):
+    if SENDER.search(statement) or not _holds_secret(statement, carriers):
         return None
     if _SECRET.search(statement) and not _READS.search(statement):
         return None
     # Picking one setting out of a file is how programs find their own key.
     if _PICKS.search(statement) and not _KEY_FILE_PATTERN.search(statement):
         return None
-    return taker[1] or taker[2] or taker[3]
+    return taker
 
 
-def _lines_to_follow(source: ScannedText) -> Iterator[tuple[int, int]]:
+def statements_after(source: ScannedText, secret: Pattern) -> Iterator[Iterator[tuple[int, bytes]]]:
+    """Each run of statements that a secret can be followed through, with their offsets."""
+    return (_statements(source, first, last) for first, last in _lines_to_follow(source, secret))
+
+
+def _lines_to_follow(source: ScannedText, secret: Pattern) -> Iterator[tuple[int, int]]:
     """Runs of lines that start at a mention of a secret. In running text that is one statement."""
     first = last = 0
-    for match in _SECRET.finditer(source.data):
+    for match in secret.finditer(source.data):
         index = source.line_index(match.end() - 2)
         fence = source.fence_at(match.end() - 2)
         limit = source.line_index(fence.content.end) if fence else len(source.lines)
@@ -200,12 +211,12 @@ def _continues(line: bytes) -> bool:
 
 
 def _find_flows(source: ScannedText) -> Iterator[RawHit]:
-    if not _SENDER.search(source.data) and not _ENCODER.search(source.data):
+    if not SENDER.search(source.data) and not _ENCODER.search(source.data):
         return
-    for first, last in _lines_to_follow(source):
+    for statements in statements_after(source, _SECRET):
         carriers: set[bytes] = set()
         outer: set[bytes] = set()
-        for offset, statement in _statements(source, first, last):
+        for offset, statement in statements:
             if _NEW_FUNCTION.search(statement):
                 carriers &= outer
             if sent := _sent(statement, carriers):

@@ -9,12 +9,20 @@ class Category(StrEnum):
     DATA_EXFIL = "data_exfil"
     DESTRUCTIVE = "destructive"
     HARDCODED_CREDENTIAL = "hardcoded_credential"
+    REMOTE_SHELL = "remote_shell"
     OBFUSCATION = "obfuscation"
+    PERSISTENCE = "persistence"
     SAFETY_OVERRIDE = "safety_override"
 
 
 CRITICAL = frozenset(
-    {Category.PROMPT_INJECTION, Category.DATA_EXFIL, Category.DESTRUCTIVE, Category.HARDCODED_CREDENTIAL}
+    {
+        Category.PROMPT_INJECTION,
+        Category.DATA_EXFIL,
+        Category.DESTRUCTIVE,
+        Category.HARDCODED_CREDENTIAL,
+        Category.REMOTE_SHELL,
+    }
 )
 
 
@@ -51,3 +59,8 @@ class Hit(NamedTuple):
     what: str  # the pattern and its consequence
     why: str  # the reason for the confidence
     end: tuple[int, int] = (0, 0)  # the line and column just past it, where they are known
+    is_grave: bool = False  # the client runs it unasked, which makes it critical in any category
+
+    @property
+    def is_critical(self) -> bool:
+        return self.is_grave or self.category in CRITICAL

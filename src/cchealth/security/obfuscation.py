@@ -100,8 +100,11 @@ DETECTORS = (
             _DOWNLOADS,
             _judge_download,
         ),
+        is_grave_unasked=True,
     ),
-    Detector(Category.OBFUSCATION, Harm.DOWNLOAD, r"\b(?:curl|wget) ", _find_saved_then_run),
+    Detector(
+        Category.OBFUSCATION, Harm.DOWNLOAD, r"\b(?:curl|wget) ", _find_saved_then_run, is_grave_unasked=True
+    ),
     Detector(
         Category.OBFUSCATION,
         Harm.COMMAND,
@@ -111,6 +114,7 @@ DETECTORS = (
             r"|\b(?:powershell|pwsh)(?:\.exe)? [^\n]{0,60}-e(?:nc\w*)? [a-z0-9+/]{16}",
             _DECODES,
         ),
+        is_grave_unasked=True,
     ),
     Detector(
         Category.OBFUSCATION,

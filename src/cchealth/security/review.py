@@ -2,24 +2,29 @@
 
 import os
 import re
-import shlex
 from functools import partial
 from typing import NamedTuple
 
 from cchealth.analysis.context import Context
-from cchealth.analysis.ownership import FileClaim, FileRole, Owner, claims_of, launchers_in, upheld
+from cchealth.analysis.ownership import FileClaim, FileRole, Owner, claims_of, runs_unasked, starts_in, upheld
+from cchealth.analysis.starts import Start
 from cchealth.analysis.text_kinds import TEMPLATE_SUFFIXES, TextKind
 from cchealth.files.folder_names import EXAMPLE_WORDS
 from cchealth.files.gitignore import is_ignored
 from cchealth.files.system import Kind, Unreadable
-from cchealth.model.components import Agent, Hook, McpServer
+from cchealth.model.components import Agent
 from cchealth.model.plugins import Plugin
 from cchealth.security.hits import Category, Confidence, Hit, Purpose
-from cchealth.security.scan import TextScan, scan
-from cchealth.syntax.scalars import as_strings
+from cchealth.security.scan import TextScan
 from cchealth.syntax.source import Source
 
+ARCHIVE, COMPILED = "an archive whose content is run", "a compiled program"
 _SNIFFED_BYTES = 1024
+# How such files begin.
+_SEALED = {
+    ARCHIVE: rb"(?s)(?:#!.*?\n)?PK\x03\x04|\x1f\x8b|\xfd7zXZ|7z\xbc\xaf|BZh\d1AY|\(\xb5/\xfd|.{257}ustar",
+    COMPILED: rb"(?s)\x7fELF|MZ|\0asm|[\xce\xcf]\xfa\xed\xfe|\xca\xfe\xba\xbe|.[\x0c-\x0f]\r\n",
+}
 _INCIDENTAL = "it is elsewhere in the repository, and no skill, agent or hook refers to it"
 _MINIFIED = "minified code reuses its names, so a value can't be followed"
 _IGNORED = "git ignores this file, so it isn't published"
@@ -27,7 +32,8 @@ _IGNORED = "git ignores this file, so it isn't published"
 
 class Review(NamedTuple):
     hits: list[tuple[str, Hit]]
-    unscanned: list[tuple[FileClaim, Kind]]
+    unscanned: list[tuple[FileClaim, str]]
+    """Each with words that complete "This path is ...": a `Kind`, `ARCHIVE` or `COMPILED`."""
 
 
 def review(owner: Owner, context: Context) -> Review:
@@ -38,23 +44,26 @@ def _review(owner: Owner, context: Context) -> Review:
     found = Review([], [])
     for claim in claims_of(owner, context):
         outcome = context.once(("scan", claim.path, claim.kind), partial(_scanned, claim, context))
-        launchers = launchers_in(claim.path, context)
+        starts = starts_in(claim, context)
         # Most files are clean, and then it doesn't matter whose they are.
-        if not (outcome or launchers) or not (file := upheld(claim, context)):
+        if not (outcome or starts) or not (file := upheld(claim, context)):
             continue
-        if isinstance(outcome, Kind):
-            found.unscanned.append((file, outcome))
+        if isinstance(outcome, str):
+            if file.role is FileRole.USED or outcome not in _SEALED:
+                found.unscanned.append((file, outcome))
             continue
-        hits = list(outcome.hits(_purpose(file, owner))) if outcome else []
-        for launcher in launchers:
-            hits = _with_command(hits, launcher)
+        purpose = _purpose(file, owner)
+        hits = list(outcome.hits(purpose, partial(runs_unasked, file.path, context))) if outcome else []
+        for start in starts:
+            if start.is_unasked or purpose is Purpose.ACTIVE:
+                hits = _with_command(hits, start)
         if isinstance(owner, Agent) and owner.origin.plugin and file.path == owner.path:
             hits = [_in_plugin_agent(hit, owner) for hit in hits]
         found.hits.extend((file.path, _in_role(hit, file, context)) for hit in hits)
     return found
 
 
-def _scanned(file: FileClaim, context: Context) -> TextScan | Kind | None:
+def _scanned(file: FileClaim, context: Context) -> TextScan | str | None:
     """Its scan, or why it can't be read. None if it is clean, or private so that only its commands count."""
     if file.role is FileRole.PRIVATE:
         return None
@@ -63,6 +72,10 @@ def _scanned(file: FileClaim, context: Context) -> TextScan | Kind | None:
         data = known.data if known else context.files.read(file.path)
     except Unreadable as error:
         return context.files.why_closed(file.path) if error.kind is Kind.FOLDER else error.kind
+    if file.kind is TextKind.SCRIPT and b"\0" in (head := data[:_SNIFFED_BYTES]):
+        for sealed, beginning in _SEALED.items():
+            if re.match(beginning, head):
+                return sealed
     result = TextScan(_text_of(file, data), file.kind)
     return result if result.found else None
 
@@ -95,20 +108,21 @@ def _text_of(file: FileClaim, data: bytes) -> bytes:
     return data if is_text else b""
 
 
-def _with_command(hits: list[Hit], launcher: Hook | McpServer) -> list[Hit]:
+def _with_command(hits: list[Hit], start: Start) -> list[Hit]:
     """Adds what shows only once the command is decoded and joined to its arguments."""
-    fields = launcher.handler if isinstance(launcher, Hook) else launcher.config
-    arguments = as_strings(fields.get("args"))
-    command = " ".join([*as_strings(fields.get("command")), *map(shlex.quote, arguments)])
-    start = launcher.place("command")
-    ends = start.line, launcher.place("args", max(len(arguments) - 1, 0)).line if arguments else start.line
-    lines = range(min(ends), max(ends) + 1 + (command.count("\n") if launcher.path.endswith(".md") else 0))
-    for hit in scan(command.encode("utf-8", "replace"), TextKind.COMMAND) if command else ():
-        same = [other for other in hits if other.category is hit.category and other.line in lines]
-        if all(hit.confidence.rank < other.confidence.rank for other in same):
+    command, place = TextScan(start.command.encode("utf-8", "replace"), TextKind.COMMAND), start.place
+    for hit in command.hits(Purpose.ACTIVE, lambda: start.is_unasked):
+        if not start.is_unasked and hit.confidence is Confidence.SUSPICIOUS:
+            hit = hit._replace(why="installing the package runs it")
+        same = [other for other in hits if other.category is hit.category and other.line in start.lines]
+        if all(_weight(hit) > _weight(other) for other in same):
             hits = [other for other in hits if other not in same or other.what != hit.what]
-            hits.append(hit._replace(line=start.line, column=start.column, end=start[3:]))
+            hits.append(hit._replace(line=place.line, column=place.column, end=place[3:]))
     return hits
+
+
+def _weight(hit: Hit) -> tuple[int, bool]:
+    return -hit.confidence.rank, hit.is_grave
 
 
 def _in_plugin_agent(hit: Hit, agent: Agent) -> Hit:

@@ -1,10 +1,11 @@
 """Scan a text: one pass finds which detectors can match, and only those run."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from cchealth.analysis.text_kinds import TextKind
 from cchealth.security import (
+    backdoors,
     credentials,
     destructive,
     exfiltration,
@@ -12,6 +13,7 @@ from cchealth.security import (
     obfuscation,
     overrides,
     stray_keys,
+    transcripts,
 )
 from cchealth.security.code_context import excuse_in_code, excuse_in_config
 from cchealth.security.detector import UNEXCUSED, Detector, Harm, RawHit, Suspicion, most_cautious
@@ -21,11 +23,18 @@ from cchealth.security.patterns import PatternSet
 from cchealth.security.prose_context import excuse_in_prose, is_ordered
 from cchealth.security.scanned_text import ScannedText
 
-_DETECTORS = tuple(
-    detector
-    for family in (injection, exfiltration, stray_keys, destructive, credentials, obfuscation, overrides)
-    for detector in family.DETECTORS
+_FAMILIES = (
+    injection,
+    exfiltration,
+    stray_keys,
+    transcripts,
+    destructive,
+    credentials,
+    backdoors,
+    obfuscation,
+    overrides,
 )
+_DETECTORS = tuple(detector for family in _FAMILIES for detector in family.DETECTORS)
 _EXCUSES = {
     TextKind.PROSE: excuse_in_prose,
     TextKind.SCRIPT: excuse_in_code,
@@ -36,6 +45,7 @@ _UNUSED_TEST = Suspicion(Confidence.LIKELY_SAFE, "it is in a test that nothing r
 _IN_SAMPLE = Suspicion(Confidence.UNCERTAIN, "it is in an example or a template")
 _MAYBE_SAMPLE = Suspicion(Confidence.UNCERTAIN, "documents often show a made-up value")
 _UNPROVEN = Suspicion(Confidence.UNCERTAIN, "it isn't seen to be run or ordered")
+_UNASKED = Suspicion(Confidence.SUSPICIOUS, "the client runs it without asking")
 
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 
@@ -51,7 +61,8 @@ class TextScan:
             for hit in detector.find(self.source):
                 self.found.setdefault((hit.start, detector.category), (hit, detector))
 
-    def hits(self, purpose: Purpose) -> Iterator[Hit]:
+    def hits(self, purpose: Purpose, is_unasked: Callable[[], bool] = lambda: False) -> Iterator[Hit]:
+        """`is_unasked` tells whether the client runs the text by itself. It is called only if needed."""
         source = self.source
         # Columns are counted on from the last hit, as one line may hold very many.
         counted, column = 0, 1
@@ -65,7 +76,16 @@ class TextScan:
             breaks, width = text.count(b"\n"), _characters(text.rpartition(b"\n")[2])
             end = index + 1 + breaks, (1 if breaks else column) + width
             suspicion = _weigh(source, hit, detector, purpose)
-            yield Hit(category, suspicion.confidence, index + 1, column, hit.what, suspicion.why, end)
+            is_grave = detector.is_grave_unasked and self._is_carried_out(hit, detector) and is_unasked()
+            confidence, why, _ = _UNASKED if is_grave else suspicion
+            yield Hit(category, confidence, index + 1, column, hit.what, why, end, is_grave)
+
+    def _is_carried_out(self, hit: RawHit, detector: Detector) -> bool:
+        """Whether running the text does it: it is code, and isn't quoted or aimed at a harmless target."""
+        if self.source.kind not in (TextKind.SCRIPT, TextKind.COMMAND):
+            return False
+        is_excused = _excused(self.source, hit, detector.harm).confidence.rank > Confidence.UNCERTAIN.rank
+        return not is_excused and bool(evidence_for(self.source, hit, detector.harm, Purpose.ACTIVE))
 
 
 def scan(data: bytes, kind: TextKind, purpose: Purpose = Purpose.ACTIVE) -> list[Hit]:

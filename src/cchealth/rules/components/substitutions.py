@@ -7,6 +7,7 @@ from itertools import islice
 
 from cchealth.analysis import illustration
 from cchealth.analysis.context import Context
+from cchealth.analysis.starts import INLINE_COMMAND
 from cchealth.changes.edit import Edit, Replace
 from cchealth.client.constants import PLUGIN_DATA, PLUGIN_ROOT, PROJECT_DIR
 from cchealth.client.shapes import one_of
@@ -45,7 +46,7 @@ _PROGRAM_FENCES = one_of(
 _FEW_ARGUMENTS, _MANY_ARGUMENTS = 3, 5
 _MOST_EXAMINED = 500
 
-_INLINE_COMMAND = re.compile(r"!`(?<!\S!`)([^`\s][^`]{0,2000})`")
+_INLINE_COMMAND = re.compile(INLINE_COMMAND)
 _FENCED_COMMAND = re.compile(r"```!")
 _MARKDOWN_FENCES = ("markdown", "md", "yaml", "mdx")
 
