@@ -28,9 +28,9 @@ def declarations(client: str) -> str:
     """The text of sdk.d.ts for a client version. Nothing in the package is run."""
     package = f"@anthropic-ai/claude-agent-sdk@0.3.{client.rpartition('.')[2]}"
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(
-            ["npm", "pack", "--silent", package], cwd=folder, check=True, stdout=subprocess.DEVNULL
-        )
+        packing = subprocess.run(["npm", "pack", "--silent", package], cwd=folder, stdout=subprocess.DEVNULL)
+        if packing.returncode:
+            sys.exit(f"npm couldn't get {package}. Is there a client {client}?")
         with tarfile.open(next(Path(folder).glob("*.tgz"))) as archive:
             member = archive.extractfile("package/sdk.d.ts")
             assert member

@@ -7,6 +7,10 @@ from cchealth.client.settings_shape import SETTINGS
 from cchealth.client.shapes import NULL, Fields, Shape, either, one_of
 
 _MANAGED_SWITCHES = one_of("allowManagedHooksOnly allowManagedMcpServersOnly allowManagedPermissionRulesOnly")
+_RESTRICTIONS = one_of(
+    "strictPluginOnlyCustomization disableWorkflows disableBundledSkills enforceAvailableModels"
+)
+_ALLOWLISTS = one_of("availableModels allowedMcpServers strictKnownMarketplaces allowedMarketplaces")
 
 
 class SettingsFacts(NamedTuple):
@@ -33,12 +37,15 @@ class SettingsFacts(NamedTuple):
         "strictPluginOnlyCustomization strictKnownMarketplaces allowedMarketplaces blockedMarketplaces "
         "managedMcpServers deniedModels disableSideloadFlags pluginRedirects claudeMd"
     )
-    # What a malformed value counts as in managed settings.
+    # In managed settings, a malformed entry of these is lost alone.
+    kept_in_part: frozenset[str] = (
+        one_of("permissions sandbox enabledPlugins blockedMarketplaces") | _ALLOWLISTS
+    )
+    # What a malformed value counts as there.
     strictest: Mapping[str, Any] = {
-        **dict.fromkeys(_MANAGED_SWITCHES, True),
-        **dict.fromkeys(("strictPluginOnlyCustomization", "disableWorkflows", "disableBundledSkills"), True),
+        **dict.fromkeys(_MANAGED_SWITCHES | _RESTRICTIONS, True),
+        **dict.fromkeys(_ALLOWLISTS, ()),
         "enableWorkflows": False,
-        **dict.fromkeys(("availableModels", "allowedMcpServers", "strictKnownMarketplaces"), ()),
     }
     # Other files are forgiven a wrong value here.
     checked_when_managed: Mapping[str, Shape] = {

@@ -37,20 +37,17 @@ class Denials:
 
     def of_reading(self, path: str) -> Place | None:
         """A later `!` rule of the same file takes a path back, unless its folder is denied."""
-        denying: dict[str, tuple[Place, bool]] = {}
+        liftable: dict[str, Place] = {}
         for rule, file, index in self._on("Read"):
             specifier = rule.specifier or ""
-            if rule.is_whole_tool:
-                return _place(file, index)
             if specifier.startswith("!"):
-                if self._matches(specifier[1:], path, file) and not denying.get(file.path, (None, True))[1]:
-                    del denying[file.path]
+                if self._matches(specifier[1:], path, file):
+                    liftable.pop(file.path, None)
+            elif rule.is_whole_tool or self._matches(specifier, os.path.dirname(path), file):
+                return _place(file, index)
             elif self._matches(specifier, path, file):
-                denying[file.path] = (
-                    _place(file, index),
-                    self._matches(specifier, os.path.dirname(path), file),
-                )
-        return next((place for place, _ in denying.values()), None)
+                liftable.setdefault(file.path, _place(file, index))
+        return next(iter(liftable.values()), None)
 
     def _on(self, tool: str) -> Iterator[tuple[RuleText, SettingsFile, int]]:
         for found in self.rules:

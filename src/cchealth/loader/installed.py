@@ -142,15 +142,8 @@ class Plugins:
             _disable(plugin, refusal)
         elif fault := marketplace if isinstance(marketplace, Skip) else marketplace.skip:
             plugin.drop(fault)
-        elif (
-            market in self.registry.unregistered
-            and isinstance(marketplace, Marketplace)
-            and marketplace.name != market
-        ):
-            drop(
-                f"the marketplace at that path is named `{marketplace.name}`",
-                f"enable {name}@{marketplace.name}",
-            )
+        elif other := self.registry.other_name(market):
+            drop(f"the marketplace at that path is named `{other}`", f"enable {name}@{other}")
         elif not entry:
             drop(f"the marketplace `{market}` no longer lists it", f"uninstall {identity}")
         elif not root and self.registry.records_fault:

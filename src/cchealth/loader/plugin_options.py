@@ -38,9 +38,8 @@ def _lacking(
 ) -> Iterator[tuple[str, str]]:
     configs = as_mapping(settings.personal.get("pluginConfigs"))
     config = as_mapping(configs.get(plugin.id) or configs.get(plugin.id.removesuffix("@inline")))
-    given = as_mapping(config.get("options")) | as_mapping(
-        as_mapping(config.get("mcpServers")).get(str(server.key[-1]))
-    )
+    for_server = as_mapping(config.get("mcpServers")).get(str(server.key[-1]))
+    given = as_mapping(config.get("options")) | as_mapping(for_server)
     declared = as_mapping(plugin.fields["userConfig"])
     for channel in as_list(plugin.fields.get("channels")):
         declared = declared | as_mapping(as_mapping(channel).get("userConfig"))

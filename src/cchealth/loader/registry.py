@@ -24,8 +24,8 @@ class Registry:
         }
         known, self._known_fault = self._read(os.path.join(folder, "known_marketplaces.json"))
         self.known = sources.known | known
-        self.unregistered = sources.known.keys() - known.keys()
-        self.awaited = sources.awaited & self.unregistered
+        self._unregistered = sources.known.keys() - known.keys()
+        self.awaited = sources.awaited & self._unregistered
         """The marketplaces that the client registers while it starts, too late for that session."""
         self._marketplaces: dict[str, Marketplace | Skip | None] = {}
 
@@ -59,6 +59,11 @@ class Registry:
         while isinstance(renames.get(name), str) and all(e.name != name for e in marketplace.entries):
             name = renames.pop(name)
         return self._redirected(f"{name}@{market}")
+
+    def other_name(self, market: str) -> str | None:
+        """Its own name, where settings declare it under another. The client registers it under its own."""
+        read = self.marketplace(market) if market in self._unregistered else None
+        return read.name if isinstance(read, Marketplace) and read.name != market else None
 
     def source(self, market: str) -> dict[str, Any]:
         return as_mapping(as_mapping(self.known.get(market)).get("source"))

@@ -87,21 +87,11 @@ def settle_workflows(found: Inventory, reader: Reader) -> None:
 def _workflow(source: Source, origin: Origin, client: Client) -> Workflow | None:
     """None for a script that doesn't even try to export `meta`."""
     text = source.data.decode(source.wide_encoding, "replace") if source.wide_encoding else source.text
-    top, most = Place(source.path), client.limits.workflow_bytes
+    place, most = Place(source.path), client.limits.workflow_bytes
     if source.wide_encoding:
-        place, cause, problem, cure = (
-            top,
-            Cause.ENCODING,
-            "This file is not saved as UTF-8",
-            "Save it as UTF-8.",
-        )
+        cause, problem, cure = Cause.ENCODING, "This file is not saved as UTF-8", "Save it as UTF-8."
     elif len(source.data) > most:
-        place, cause, problem, cure = (
-            top,
-            Cause.OVER_LIMIT,
-            f"This file has more than {most:,} bytes",
-            "Shorten it.",
-        )
+        cause, problem, cure = Cause.OVER_LIMIT, f"This file has more than {most:,} bytes", "Shorten it."
     else:
         try:
             fields, places = read_meta(source)
