@@ -6,11 +6,12 @@ from collections.abc import Callable
 from cchealth.client.constants import MANIFEST_FOLDER
 from cchealth.loader.agents import add_agents_folder
 from cchealth.loader.containment import contained
+from cchealth.loader.output_styles import add_styles_folder
 from cchealth.loader.reader import Reader
 from cchealth.loader.skills import SKILL_FILE, add_commands_folder, add_skill, add_skills_folder
+from cchealth.loader.workflows import add_workflows_folder
 from cchealth.model.components import Origin, Scope
 from cchealth.model.inventory import Inventory
-from cchealth.model.kinds import MARKDOWN_FOLDERS
 from cchealth.model.skips import Cause, Skip
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_mapping, as_text
@@ -20,13 +21,15 @@ _ADDERS: dict[str, Callable[[Inventory, Reader, str, Origin], object]] = {
     "skills": add_skills_folder,
     "commands": add_commands_folder,
     "agents": add_agents_folder,
+    "workflows": add_workflows_folder,
+    "output-styles": add_styles_folder,
 }
 
 
 def add_plugin_strays(found: Inventory, reader: Reader, origin: Origin) -> None:
     root = origin.root
     inside = os.path.join(root, MANIFEST_FOLDER)
-    for name in MARKDOWN_FOLDERS:
+    for name in _ADDERS:
         if name in reader.files.entries(inside):
             _add_misplaced(
                 found, reader, os.path.join(inside, name), name, origin, root, "is inside `.claude-plugin/`"
@@ -65,8 +68,8 @@ def _add_misnamed_folders(found: Inventory, reader: Reader, root: str, origin: O
     """`Skills/` anywhere, and `skill/` where no other program has a say."""
     entries = reader.files.entries(root)
     for name in entries:
-        right = name.lower() if origin.plugin else name.lower().removesuffix("s") + "s"
-        if right in MARKDOWN_FOLDERS and not reader.files.exists(os.path.join(root, right)):
+        right = name.lower() if origin.plugin else name.lower().replace("_", "-").removesuffix("s") + "s"
+        if right in _ADDERS and not reader.files.exists(os.path.join(root, right)):
             _add_misplaced(
                 found, reader, os.path.join(root, name), right, origin, root, f"is under `{name}/`"
             )
@@ -77,7 +80,8 @@ def _add_misplaced(
 ) -> None:
     stray = Inventory()
     _ADDERS[kind](stray, reader, folder, origin)
-    known = {reader.files.real(item.path) for item in found.definitions}
+    real = reader.files.real
+    known = {real(item.path) for item in found.contents}
 
     def skip(path: str, name: str) -> Skip:
         reason = f"This {kind[:-1]} {problem}, where the client doesn't look, so it doesn't load."
@@ -85,9 +89,11 @@ def _add_misplaced(
         right = os.path.join(root, kind) + path[len(folder) :]
         return Skip(Place(path), kind[:-1], Cause.WRONG_FOLDER, reason, cure, name, other=right)
 
-    real = reader.files.real
-    found.skills += [s._replace(skip=skip(s.path, s.name)) for s in stray.skills if real(s.path) not in known]
-    found.agents += [a._replace(skip=skip(a.path, a.name)) for a in stray.agents if real(a.path) not in known]
+    stray.change_contents(
+        lambda items: [i._replace(skip=skip(i.path, i.name)) for i in items if real(i.path) not in known]
+    )
+    stray.other_skips = []
+    found.extend(stray)
 
 
 def _add_root_skill(found: Inventory, reader: Reader, path: str, origin: Origin) -> None:
