@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from trees import build
+from trees import agent, build
 
 import cchealth
 
@@ -126,3 +126,20 @@ def test_the_security_area_reports_what_is_dangerous(home, tmp_path):
     assert report.areas["9"].summary.startswith("3 hits in permission settings")
     assert report.scan.skill_security.counts_by_category == {"safety_override": 2, "hardcoded_credential": 1}
     assert SECRET not in repr(report)
+
+
+@pytest.mark.parametrize(
+    ("tool", "severity", "cure"),
+    [
+        ("kettle_boil", "warning", "`mcp__kettle-api__kettle_boil`"),
+        ("kettle-api:boil", "warning", "`mcp__kettle-api__boil`"),
+        ("kettle-api", "warning", "`mcp__kettle-api__*`"),
+        ("read_file", "info", "`known.tools`"),
+    ],
+)
+def test_a_servers_tool_needs_its_prefix(audit, tool, severity, cure):
+    server = {"mcpServers": {"kettle-api": {"command": "date"}}}
+    (finding,) = audit(
+        {".mcp.json": server, ".claude/agents/taster.md": agent(more=f"tools: Read, {tool}\n")}
+    )
+    assert (finding.rule, finding.severity) == ("unknown-tool", severity) and cure in finding.cure

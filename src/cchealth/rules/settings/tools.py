@@ -12,6 +12,7 @@ from cchealth.model.components import Agent, Skill
 from cchealth.model.settings import SettingsFile
 from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.registry import rule
+from cchealth.runtime.names import server_prefix
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.permission_rules import split_rule
@@ -87,7 +88,8 @@ def meant_tool(name: str, context: Context) -> str | None:
 def unknown_tool(subject: Skill | Agent | SettingsFile, context: Context) -> Iterator[Problem]:
     """Tool names are exact, and one that is misspelt grants and denies nothing.
 
-    Only a near miss is a warning. A name that this version merely doesn't know is advice,
+    Only a near miss is a warning, or a server's tool without its `mcp__` prefix.
+    A name that this version merely doesn't know is advice,
     and `known.tools` in the configuration silences it.
 
     Bad `.claude/agents/taster.md`:
@@ -119,10 +121,27 @@ def unknown_tool(subject: Skill | Agent | SettingsFile, context: Context) -> Ite
             text += f" {'them' if len(meant) > 1 else 'it'}." if first.effect == "give" else "."
             cure = f"Write {named(meant.values())}."
             yield Problem(first.place, text, cure, _respelt(first, meant), tools=tuple(meant))
-        if unknown := tuple(dict.fromkeys(others)):
+        if served := {name: full for name in others if (full := _as_servers_tool(name, context))}:
+            text = f"The server's prefix is missing from {named(served)}, so {_LOSSES[first.effect]}"
+            text += f" {'them' if len(served) > 1 else 'it'}." if first.effect == "give" else "."
+            yield Problem(first.place, text, f"Write {named(served.values())}.", tools=tuple(served))
+        if unknown := tuple(dict.fromkeys(name for name in others if name not in served)):
             text = f"This version of the client has no tool {named(unknown, 'or')}."
             cure = "An MCP tool is written `mcp__server__tool`. List a newer tool under `known.tools`."
             yield Problem(first.place, text, cure, severity=Severity.INFO, tools=unknown)
+
+
+def _as_servers_tool(name: str, context: Context) -> str | None:
+    """The full name, where this one starts like that of a server here."""
+    for server in context.inventory.servers:
+        own = str(server.key[-1])
+        if name == own:
+            return server_prefix(server.name) + "*"
+        if tool := re.fullmatch(rf"{re.escape(own)}(?:__|[.:/])(.+)", name):
+            return server_prefix(server.name) + tool[1]
+        if name.islower() and re.split("[_-]", name)[0] == re.split("[_-]", own)[0] != name:
+            return server_prefix(server.name) + name
+    return None
 
 
 def _respelt(entry: ToolRule, meant: dict[str, str]) -> Edit | None:
