@@ -70,7 +70,7 @@ def test_nothing_after_the_semicolon_matters(rest):
         ({FLOW: workflow() + "await agent('Sort each import')\n"}, []),
         ({**KIT, ".claude-plugin/workflows/all.js": workflow()}, ["misplaced-component"]),
         ({".claude/output_styles/terse.md": "Be brief."}, ["misplaced-component"]),
-        ({".claude/workflow/notes.md": "Brew first."}, []),
+        ({".claude/workflow/notes.md": "Brew first.", "CLAUDE.md": "Brew."}, []),
         ({FLOW: workflow().encode("utf-16")}, ["wrong-encoding"]),
         ({FLOW: workflow() + "//" + "x" * 524_288}, ["over-limit"]),
         ({FLOW: workflow(more=", when_to_use: 'At five'")}, ["workflow-meta"]),
