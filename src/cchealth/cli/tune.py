@@ -17,7 +17,6 @@ from cchealth.model.session import Machine
 from cchealth.output.json_document import json_document, plain
 from cchealth.output.terminal import printable, printable_lines
 from cchealth.output.tune import text as tune_text
-from cchealth.output.tune.wording import outcome
 from cchealth.store.journal import Journal
 
 
@@ -112,7 +111,7 @@ def _ticked(plan: Plan) -> list[str]:
 
 
 def _agrees(plan: Plan) -> bool:
-    note(outcome(plan))
+    note(plan.outcome)
     print("Apply this? [y/N] ", end="", file=sys.stderr, flush=True)
     if not (answer := sys.stdin.readline()):
         note("")

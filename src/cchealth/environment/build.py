@@ -19,6 +19,9 @@ from cchealth.environment.facts import Facts
 from cchealth.environment.faults import Faults, findings_of
 from cchealth.environment.levers.budget import BUDGET_VARIABLE
 from cchealth.environment.levers.effects import levers
+from cchealth.environment.plan.build import build_plan
+from cchealth.environment.plan.choice import Choice
+from cchealth.environment.plan.results import Plan
 from cchealth.environment.recommendations import recommendations
 from cchealth.environment.report import (
     AREA_TITLES,
@@ -42,6 +45,7 @@ from cchealth.environment.scan import (
     SkillSecurity,
 )
 from cchealth.environment.tokens import UNKNOWN
+from cchealth.errors import UsageError
 from cchealth.llm.collisions import Collisions
 from cchealth.loader.models import positive_number
 from cchealth.rules.findings import Finding
@@ -98,10 +102,23 @@ def build_report(facts: Facts, collisions: Collisions) -> Report:
         scan=scan,
     )
     ranked = levers(facts, report)
-    report = report._replace(top_lever=ranked[0] if ranked else None, levers=ranked)
+    plan = guarded(lambda: _plan(facts, load), None, "plan")
+    report = report._replace(top_lever=ranked[0] if ranked else None, levers=ranked, plan=plan)
     advice = guarded(lambda: recommendations(report, facts.client), (), "recommendations")
     notes = map(facts.with_familiar_paths, filter(None, (*facts.notes, collisions.notice)))
     return report._replace(recommendations=advice, notes=tuple(notes))
+
+
+def _plan(facts: Facts, load: Startup) -> Plan | None:
+    """Its figures start from the report's own total, which may be measured."""
+    try:
+        plan = build_plan(facts, Choice()).plan
+    except UsageError as error:
+        facts.notes.append(f"There is no plan, because the names to keep are unknown: {error}.")
+        return None
+    shift = (load.total.tokens or plan.before.tokens) - plan.before.tokens
+    before, after = (side._replace(tokens=side.tokens + shift) for side in (plan.before, plan.after))
+    return plan._replace(before=before, after=after)
 
 
 def _area(facts: Facts, name: str, judge: Callable[[], Area]) -> Area:

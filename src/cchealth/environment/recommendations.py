@@ -6,21 +6,31 @@ from functools import partial
 from cchealth.client.value import Client
 from cchealth.environment.areas.instructions import MEMORY_FILLING
 from cchealth.environment.areas.servers import VARIABLE
-from cchealth.environment.report import Recommendation, Report, Status
+from cchealth.environment.plan.results import APPLY_COMMAND
+from cchealth.environment.plugin_faults import PluginFaults, own_faults, plugin_faults
+from cchealth.environment.report import Lever, Recommendation, Report, Status
 from cchealth.environment.scan import Fault
 from cchealth.rules.findings import Severity
 from cchealth.syntax.wording import counted
 
 _SEVERITIES = (Status.CRITICAL, Status.ATTENTION, "info")
+_PLANNED = ("manual-only", "override", "disable-plugin", "raise-budget")
+APPLY_THE_PLAN = f"Apply the plan with `{APPLY_COMMAND}`"
 
 
 def recommendations(report: Report, client: Client) -> tuple[Recommendation, ...]:
-    """Errors, then each lever, and advice for a troubled area that no lever helps."""
-    items = [_mend(fault) for fault in report.faults if fault.severity == Severity.ERROR]
+    """Errors, the plan, each lever that the plan doesn't replace, and advice for an area that none helps."""
+    items = [_mend(fault) for fault in own_faults(report) if fault.severity == Severity.ERROR]
+    items += [_report_or_disable(plugin) for plugin in plugin_faults(report) if plugin.errors]
     judged = (area for area in report.areas.values() if area.threshold)
     troubled = {area.id: area.status for area in judged if area.status in _SEVERITIES}
     helped = set()
-    for lever in report.levers:
+    if (plan := report.plan) and plan.selected:
+        helps_listing = plan.after.name_only < plan.before.name_only
+        helped |= {"3"} if helps_listing else set()
+        severity = (helps_listing and troubled.get("3")) or "info"
+        items.append(Recommendation(severity, "3" if helps_listing else "2", APPLY_THE_PLAN, plan.outcome))
+    for lever in (lever for lever in report.levers if not is_replaced(lever, report)):
         touched = ["4a", "4b"] if lever.kind == "move-body" else [lever.area]
         if lever.restored:
             touched.append("3")
@@ -40,20 +50,27 @@ def recommendations(report: Report, client: Client) -> tuple[Recommendation, ...
         (pair for pair in report.collisions.collisions if pair.classification == "DUPLICATE"), None
     ):
         items.append(Recommendation("info", "5", f"Tell `{pair.skill_a}` from `{pair.skill_b}`", pair.note))
-    if warnings := [
-        fault for fault in report.faults if fault.severity == Severity.WARNING and not fault.plugin
-    ]:
+    if warnings := [fault for fault in own_faults(report) if fault.severity == Severity.WARNING]:
         action = f"Read {counted(len(warnings), 'warning')} on your own files with `cchealth env --verbose`"
         items.append(Recommendation("info", None, action, "Each is something that may not work as meant."))
     return tuple(sorted(items, key=lambda item: _SEVERITIES.index(item.severity)))
 
 
+def is_replaced(lever: Lever, report: Report) -> bool:
+    """The plan decides on these with every project in view, where a lever sees only this one."""
+    return lever.kind in _PLANNED and bool(report.plan and report.plan.steps)
+
+
+def _report_or_disable(plugin: PluginFaults) -> Recommendation:
+    worst, action = plugin.errors[0], f"Update, report or disable the plugin `{plugin.name}`"
+    severity = Status.CRITICAL if worst.drops else Status.ATTENTION
+    return Recommendation(severity, None, action, f"{worst.problem} {plugin.advice}", worst.path, worst.line)
+
+
 def _mend(fault: Fault) -> Recommendation:
     action = f"Mend the {fault.drops} file" if fault.drops else f"Mend the `{fault.rule}` error"
     reason = f"{fault.problem} {fault.cure}".strip()
-    if fault.plugin:
-        action = f"Update, report or disable the plugin `{fault.plugin}`"
-    elif fault.drops and fault.cure:
+    if fault.drops and fault.cure:
         action = {"plugin": "Get the plugin to load", "mcp": "Mend the MCP server"}.get(fault.drops, action)
     severity = Status.CRITICAL if fault.drops else Status.ATTENTION
     return Recommendation(severity, None, action, reason, fault.path, fault.line)
@@ -83,7 +100,7 @@ def _advice(report: Report, client: Client) -> Iterator[Recommendation]:
             action = f"Get the description of `{entry.name}` under {bill.entry_cap:,} characters"
             yield advice("3", action, "The model never sees its end.", entry.path)
     reason = f"The listing needs {bill.wanted:,} characters and has {bill.budget:,}."
-    yield advice("3", "Disable the plugins and hide the skills that you don't need", reason)
+    yield advice("3", "Choose plugins to disable and skills to hide, with `cchealth tune`", reason)
     for body in sorted(scan.skill_bodies, key=lambda body: -body.lines):
         if body.over_line_limit:
             action = f"Ask the author of `{body.name}` to bring it under {sizes.skill_lines} lines"

@@ -10,6 +10,7 @@ from __future__ import annotations
 from enum import StrEnum
 from typing import NamedTuple
 
+from cchealth.environment.plan.results import Plan
 from cchealth.environment.scan import Fault, Scan
 from cchealth.environment.tokens import Basis, Tokens
 from cchealth.model.session import Model
@@ -240,3 +241,5 @@ class Report(NamedTuple):
     notes: tuple[str, ...]
     """Input that could not be used, and any part of cchealth that failed."""
     scan: Scan
+    plan: Plan | None = None
+    """What `cchealth tune` would do. None where it could not be made."""

@@ -113,12 +113,12 @@ class History:
         days = _DAYS_IN_USE[min(use.times, len(_DAYS_IN_USE)) - 1]
         return bool(use.times) and (not use.last or self.today - use.last <= days * DAY)
 
-    def told(self, use: Use) -> str:
+    def told(self, use: Use, where: str = "") -> str:
         if not use.times:
             return f"No use in {self}."
         times = "once" if use.times == 1 else f"{use.times:,} times"
         last = f", last on {datetime.fromtimestamp(use.last, UTC).date()}" if use.last else ""
-        return f"Used {times}{last}."
+        return f"Used {times}{where}{last}."
 
     def _gathered(self) -> dict[Name, Use]:
         usage, uses = self._facts.usage, dict[Name, Use]()

@@ -85,10 +85,12 @@ def _step(draft: Draft, active: ActivePlugin) -> ProposedStep | None:
     if not (is_users and users and others) or None in roots or len(roots) > _MOST_PROJECTS:
         return None
     here_too = [SetKey(project.local_settings, key, "true") for project in users.values()]
+    where = named(project.name for project in users.values())
+    unused_in = counted(len({project.root for project in others}), "other project")
     return ProposedStep(
         f"scope-plugin:{plugin.id}",
-        f"Enable the plugin `{plugin.name}` only in {named(project.name for project in users.values())}",
-        f"{evidence} No use in {counted(len({project.root for project in others}), 'other project')}.",
+        f"Enable the plugin `{plugin.name}` only in {where}",
+        f"{history.told(use, f' in {where}')} No use in {unused_in}.",
         [*here_too, *everywhere],
         [plugin.name],
         caution or (None if history.is_enough else TOO_LITTLE_HISTORY),

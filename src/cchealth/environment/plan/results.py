@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+APPLY_COMMAND = "cchealth tune --apply"
+
 
 class StartupLoad(NamedTuple):
     """What a session starts with."""
@@ -71,6 +73,21 @@ class Plan(NamedTuple):
     def offered(self) -> list[PlanStep]:
         """The steps that are not selected, with the largest saving first."""
         return sorted((step for step in self.steps if not step.selected), key=lambda step: -step.saving)
+
+    @property
+    def outcome(self) -> str:
+        """What the selected steps come to, in a sentence."""
+        before, after = self.before, self.after
+        load = f"The start-up load goes from ~{before.tokens:,} to ~{after.tokens:,} tokens"
+        if before.tokens == after.tokens:
+            load = "The start-up load stays the same here"
+        if before.name_only and not after.name_only:
+            return f"{load}, and every listed skill has its description."
+        if before.name_only != after.name_only:
+            return (
+                f"{load}, and skills without a description from {before.name_only:,} to {after.name_only:,}."
+            )
+        return f"{load}."
 
 
 class Undone(NamedTuple):

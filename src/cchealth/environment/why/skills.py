@@ -71,10 +71,11 @@ def _listed(listing: Listing, entry: Listed, place: Place | None) -> Iterator[Tr
             f"The skill listing overflows: it needs {listing.wanted:,} characters and has a budget of "
             f"{listing.budget:,}, so the model sees this name without its description."
         )
-        cure = (
-            "Call it by name, as the most used are served first; or make room, or raise "
-            "`skillListingBudgetFraction`: `cchealth env` computes both."
-        )
+        cure = f"Run `{shlex.join(['cchealth', 'tune', '--keep', entry.name])}` for a plan that makes room."
+        if _fits_when_first(listing, entry, client):
+            cure += " Or call it by name, as the most used are served first."
+        else:
+            text += " The names alone leave no room for it, however often it is used."
         yield stopped(Stage.LISTED, entry.held, text, cure, place)
     elif entry.state is State.LISTED:
         cut = f", cut at {listing.entry_cap:,} characters" if entry.cut else ""

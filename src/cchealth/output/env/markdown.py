@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+from cchealth.environment.plan.results import APPLY_COMMAND
+from cchealth.environment.plugin_faults import own_faults, plugin_faults
+from cchealth.environment.recommendations import is_replaced
 from cchealth.environment.report import Area, Lever, Recommendation, Report
 from cchealth.output.env.tables import Table, tables_of
 from cchealth.output.env.wording import load, place, tally
 from cchealth.output.markdown import code, document, escaped, prose, table
+from cchealth.output.tune.wording import grouped, offer
 
 _MOST_LINES = 199
 _MOST_ROWS = 12
@@ -25,17 +29,25 @@ def render(report: Report) -> str:
 def _blocks(report: Report, tables: dict[str, list[Table]], most: int) -> Iterator[str]:
     yield f"# Environment health, {report.scan.scan_date}"
     yield "\n".join(_header(report))
-    if errors := [fault for fault in report.faults if fault.severity == "error"]:
+    if errors := [fault for fault in own_faults(report) if fault.severity == "error"]:
         yield "## Not working"
         yield _bullets(
             [f"{code(place(report, f.path, f.line))}: {prose(f'{f.problem} {f.cure}')}" for f in errors], most
+        )
+    if plugins := [plugin for plugin in plugin_faults(report) if plugin.errors]:
+        yield "## In other people's plugins"
+        yield _bullets(
+            [f"{code(p.name)}: {prose(f'{p.errors[0].problem} {p.advice}')}" for p in plugins], most
         )
     for area in report.areas.values():
         yield f"## §{area.id} {area.title}" + (f": {area.status}" if area.status else "")
         yield " ".join(_sentences(area))
         yield from (_table(found, most) for found in tables[area.id][: 1 if most < _MOST_ROWS // 2 else None])
     yield "## Recommendations"
-    if lever := report.top_lever:
+    if (plan := report.plan) and plan.selected:
+        yield f"**The plan** is applied with {code(APPLY_COMMAND)}, which shows the diff and asks."
+        yield _bullets([prose(title) for title, _ in grouped(plan.selected)], most)
+    elif (lever := report.top_lever) and not is_replaced(lever, report):
         yield f"**Top lever:** {prose(f'{lever.title}. {lever.evidence}')}"
         yield _bullets(list(_steps(report, lever)), most)
     items = [_recommendation(report, item) for item in report.recommendations]
@@ -45,6 +57,8 @@ def _blocks(report: Report, tables: dict[str, list[Table]], most: int) -> Iterat
 def _header(report: Report) -> Iterator[str]:
     lever, model = report.top_lever, report.model
     yield f"- **Graded areas:** {tally(report)}"
+    if (plan := report.plan) and plan.steps:
+        yield f"- **The plan** ({code('cchealth tune')}): {prose(plan.outcome if plan.selected else offer(plan))}"
     yield f"- **Top lever:** {prose(f'{lever.title}. {lever.effect}') if lever else 'none'}"
     yield f"- **Start-up load:** {escaped(load(report))}"
     yield f"- **Model:** {code(model.id)}, from {model.chosen_by}; as client {report.client_version} loads it"

@@ -3,11 +3,15 @@
 import os
 from collections import Counter
 
+from cchealth.environment.plan.results import APPLY_COMMAND
+from cchealth.environment.plugin_faults import own_faults, plugin_faults
+from cchealth.environment.recommendations import is_replaced
 from cchealth.environment.report import Area, Report, Status
 from cchealth.environment.scan import Fault
 from cchealth.files.display import familiar
 from cchealth.output.env.heat_map import heat_map
 from cchealth.output.html.page import render_page
+from cchealth.output.tune.wording import grouped
 from cchealth.syntax.wording import counted, tallied
 
 _SECURITY = "9"
@@ -26,7 +30,7 @@ def render_env(report: Report, artifact: bool = False) -> str:
     )
     broken = [fault for fault in report.faults if fault.drops or fault.severity == "error"]
     alike: dict[Fault, list[Fault]] = {}
-    for fault in report.faults:
+    for fault in own_faults(report):
         alike.setdefault(fault._replace(path="", line=0, plugin=None), []).append(fault)
     return render_page(
         "env.html",
@@ -37,6 +41,10 @@ def render_env(report: Report, artifact: bool = False) -> str:
         headline=_headline(report, broken, unwell),
         broken=broken,
         alike=list(alike.values()),
+        plugins=plugin_faults(report),
+        plan_groups=grouped(report.plan.selected) if report.plan else [],
+        apply_command=APPLY_COMMAND,
+        lever=next((lever for lever in report.levers[:1] if not is_replaced(lever, report)), None),
         unwell=unwell,
         heat=heat_map(report.collisions.collisions),
     )

@@ -1,15 +1,20 @@
 """The environment report on one screen."""
 
+from cchealth.environment.plan.results import APPLY_COMMAND
+from cchealth.environment.plugin_faults import PluginFaults, own_faults, plugin_faults
+from cchealth.environment.recommendations import APPLY_THE_PLAN, is_replaced
 from cchealth.environment.report import Lever, Recommendation, Report
 from cchealth.environment.scan import Fault
 from cchealth.output.env.tables import tables_of
 from cchealth.output.env.wording import amount, load, place, tally
 from cchealth.output.terminal import Terminal
+from cchealth.output.tune.wording import grouped, offer
 from cchealth.syntax.wording import counted
 
 _STYLES = {"healthy": "green", "attention": "yellow", "critical": "red", "error": "red", "warning": "yellow"}
 _SHOWN = 3
 _SOURCES_SHOWN = 4
+_STEPS_SHOWN = 4
 _BAR = 20
 _LONGEST_SNIPPET = 400
 
@@ -26,7 +31,8 @@ def render(report: Report, out: Terminal, *, verbose: bool) -> str:
         _areas_in_full(report, out)
     else:
         _areas(report, out)
-    for lever in report.levers if verbose else report.levers[:1]:
+    _plan(report, out)
+    for lever in _shown_levers(report, verbose):
         _lever(report, out, lever, verbose)
     _next(report, out, verbose)
     if report.changes and report.changes.items:
@@ -35,7 +41,9 @@ def render(report: Report, out: Terminal, *, verbose: bool) -> str:
             out.paragraph(change.text, 2, {True: "green", False: "yellow", None: ""}[change.better])
     if not verbose:
         out.gap()
-        unshown = len(report.faults) - len(_shown_faults(report, verbose))
+        unshown = (
+            len(report.faults) - len(_shown_faults(report, verbose)) - len(_shown_plugins(report, verbose))
+        )
         more = f" ({counted(unshown, 'more finding')})" if unshown else ""
         hints = f"--verbose for all{more}, --open for the dashboard"
         if report.startup.caveat:
@@ -45,19 +53,37 @@ def render(report: Report, out: Terminal, *, verbose: bool) -> str:
 
 
 def _shown_faults(report: Report, verbose: bool) -> list[Fault]:
-    return list(report.faults) if verbose else [f for f in report.faults if f.severity == "error"][:_SHOWN]
+    """Of the user's own."""
+    own = own_faults(report)
+    return own if verbose else [fault for fault in own if fault.severity == "error"][:_SHOWN]
+
+
+def _shown_plugins(report: Report, verbose: bool) -> list[PluginFaults]:
+    plugins = plugin_faults(report)
+    return plugins if verbose else [plugin for plugin in plugins if plugin.errors][:_SHOWN]
 
 
 def _faults(report: Report, out: Terminal, verbose: bool) -> None:
-    if not (shown := _shown_faults(report, verbose)):
-        return
-    errors = sum(fault.severity == "error" for fault in report.faults)
-    out.heading(
-        "Not working", f"{counted(errors, 'error')}, {counted(len(report.faults) - errors, 'warning')}"
-    )
+    if shown := _shown_faults(report, verbose):
+        out.heading("Not working", _counts(own_faults(report)))
+        _worded(report, out, shown)
+    if plugins := _shown_plugins(report, verbose):
+        theirs = [fault for plugin in plugin_faults(report) for fault in plugin.faults]
+        out.heading("In other people's plugins", _counts(theirs))
+    for plugin in plugins:
+        out.paragraph(f"{plugin.tally}. {plugin.advice}", 2, lead=(f"{plugin.name}: ", "bold"))
+        _worded(report, out, plugin.faults if verbose else plugin.errors[:1], with_cure=verbose)
+
+
+def _counts(faults: list[Fault]) -> str:
+    errors = sum(fault.severity == "error" for fault in faults)
+    return f"{counted(errors, 'error')}, {counted(len(faults) - errors, 'warning')}"
+
+
+def _worded(report: Report, out: Terminal, shown: list[Fault], *, with_cure: bool = True) -> None:
     alike: dict[tuple[str, str], list[Fault]] = {}
     for fault in shown:
-        alike.setdefault((fault.problem, fault.cure), []).append(fault)
+        alike.setdefault((fault.problem, fault.cure if with_cure else ""), []).append(fault)
     for wording, faults in alike.items():
         for fault in faults:
             where = place(report, fault.path, fault.line)
@@ -98,6 +124,27 @@ def _areas_in_full(report: Report, out: Terminal) -> None:
             out.table([[(heading, "dim") for heading in table.headings], *table.rows], 4, table.right)
 
 
+def _plan(report: Report, out: Terminal) -> None:
+    if not (plan := report.plan) or not plan.steps:
+        return
+    out.gap()
+    out.paragraph(plan.outcome if plan.selected else offer(plan), lead=("The plan  ", "bold"))
+    groups = grouped(plan.selected)
+    for title, _ in groups[:_STEPS_SHOWN]:
+        out.paragraph(title, 2, lead="- ")
+    if groups[_STEPS_SHOWN:]:
+        out.line((f"    and {len(groups) - _STEPS_SHOWN:,} more", "dim"))
+    out.line("    ", (APPLY_COMMAND, "cyan"), ("  shows the diff and asks, and can be undone", "dim"))
+
+
+def _shown_levers(report: Report, verbose: bool) -> list[Lever]:
+    """The top lever stands in where the plan selects nothing, and doesn't replace it."""
+    if verbose:
+        return list(report.levers)
+    has_plan = report.plan and report.plan.selected
+    return [lever for lever in report.levers[:1] if not has_plan and not is_replaced(lever, report)]
+
+
 def _lever(report: Report, out: Terminal, lever: Lever, verbose: bool) -> None:
     out.gap()
     out.paragraph(lever.title, lead=("Top lever  " if lever is report.top_lever else "Lever  ", "bold"))
@@ -117,8 +164,9 @@ def _lever(report: Report, out: Terminal, lever: Lever, verbose: bool) -> None:
 
 def _next(report: Report, out: Terminal, verbose: bool) -> None:
     """Leaves out what the screen has already said."""
-    said = {(fault.path, fault.line) for fault in _shown_faults(report, verbose)}
-    titles = {lever.title for lever in (report.levers if verbose else report.levers[:1])}
+    worst = (plugin.faults[0] for plugin in _shown_plugins(report, verbose))
+    said = {(fault.path, fault.line) for fault in (*_shown_faults(report, verbose), *worst)}
+    titles = {APPLY_THE_PLAN, *(lever.title for lever in _shown_levers(report, verbose))}
 
     def is_new(item: Recommendation) -> bool:
         is_fault = item.area is None and item.severity != "info"

@@ -2,10 +2,10 @@
 
 import os
 
-from cchealth.environment.plan.results import Plan, PlanStep, Undone
+from cchealth.environment.plan.results import APPLY_COMMAND, Plan, PlanStep, Undone
 from cchealth.files.display import familiar, with_familiar_paths
 from cchealth.output.terminal import Terminal
-from cchealth.output.tune.wording import APPLY_COMMAND, change, grouped, outcome
+from cchealth.output.tune.wording import change, grouped
 from cchealth.syntax.wording import counted
 
 _OFFERS_SHOWN = 6
@@ -87,10 +87,12 @@ def _rows(steps: list[PlanStep], out: Terminal) -> None:
         return f"{-step.saving:+,} tokens" if step.saving else ""
 
     def evidence(step: PlanStep) -> str:
-        where = step.title.partition(" only in ")[2]
-        return f"Only in {where}. {step.evidence}" if where else step.evidence
+        """Its first sentence."""
+        return step.evidence.partition(". ")[0].rstrip(".") + "."
 
-    out.table([(step.names[0], saving(step), (evidence(step), "dim")) for step in steps], 3, (1,), cut=True)
+    out.table([(step.names[0], saving(step), (evidence(step), "dim")) for step in steps], 3, (1,))
+    remark = f"Each has an id like `{steps[0].id}`. --verbose shows more."
+    out.paragraph(remark, 3, "dim")
 
 
 def _offers(plan: Plan, out: Terminal, verbose: bool) -> None:
@@ -117,5 +119,5 @@ def _next(plan: Plan) -> str:
     if plan.applied:
         return "It holds from the next session on. `cchealth tune --undo` takes it back."
     if plan.selected:
-        return f"{outcome(plan)} Run `{APPLY_COMMAND}`: it shows the diff and asks, and can be undone."
+        return f"{plan.outcome} Run `{APPLY_COMMAND}`: it shows the diff and asks, and can be undone."
     return f"`{APPLY_COMMAND}` lets you choose steps." if plan.steps else "There is nothing to tune."

@@ -5,29 +5,12 @@ from itertools import groupby
 from cchealth.environment.plan.results import Plan, PlanStep, StartupLoad
 from cchealth.syntax.wording import counted
 
-APPLY_COMMAND = "cchealth tune --apply"
 _SEVERAL = {
     "disable-plugin": "Disable {} unused plugins",
     "scope-plugin": "Enable {} plugins only in the projects that use them",
     "disable-server": "Turn off {} unused servers",
     "duplicate-server": "Turn off {} duplicate servers",
 }
-
-
-def outcome(plan: Plan) -> str:
-    """What the selected steps come to, in a sentence or two."""
-    before, after = plan.before, plan.after
-    change = f"~{before.tokens:,} to ~{after.tokens:,} tokens"
-    load = (
-        f"The start-up load goes from {change}"
-        if before.tokens != after.tokens
-        else "The load stays the same"
-    )
-    if before.name_only and not after.name_only:
-        return f"{load}, and every listed skill has its description."
-    if before.name_only != after.name_only:
-        return f"{load}, and skills without a description from {before.name_only:,} to {after.name_only:,}."
-    return f"{load}."
 
 
 def grouped(steps: list[PlanStep]) -> list[tuple[str, list[PlanStep]]]:
@@ -48,3 +31,9 @@ def change(before: StartupLoad, after: StartupLoad) -> str:
     if not (before.name_only or after.name_only):
         return tokens
     return f"{tokens}; {counted(before.name_only, 'skill')} without a description, then {after.name_only:,}"
+
+
+def offer(plan: Plan) -> str:
+    """For a plan that selects nothing."""
+    best = plan.offered[0]
+    return f"{counted(len(plan.offered), 'step')} to choose from. The largest: {best.title}. {best.effect}"
