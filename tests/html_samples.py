@@ -7,6 +7,7 @@ from cchealth.changes.edit import Edit
 from cchealth.checking import results as check
 from cchealth.environment import report as env
 from cchealth.environment import scan
+from cchealth.environment.plan import results as plan
 from cchealth.environment.tokens import UNKNOWN, Basis, Tokens
 from cchealth.model.grades import grade_of
 from cchealth.model.session import Model
@@ -127,7 +128,29 @@ def report(name=plain, size=14):
         env.Changes("2026-01-01T00:00:00Z", tuple(map(env.Change, names, (True, False, None)))),
         (f"`{names[1]}` could not be read.",),
         _scan(names, faults),
+        _plan(names),
     )
+
+
+def _plan(names):
+    steps = tuple(
+        plan.PlanStep(
+            f"disable-plugin:{n}",
+            "disable-plugin",
+            f"Disable `{n}`",
+            i % 2 == 0,
+            f"`{n}` has hooks." if i % 2 else None,
+            f"No use of `{n}`.",
+            "Every session starts ~40 tokens lighter.",
+            40,
+            (),
+            (n,),
+            (path(n),),
+        )
+        for i, n in enumerate(names)
+    )
+    before, after = plan.StartupLoad(31_000, 7, 7, 14, 3, 1), plan.StartupLoad(30_720, 9, 0, 7, 1, 1)
+    return plan.Plan(PROJECT, HOME, before, after, "9 sessions", steps, (), (), (f"`{names[1]}` is new.",))
 
 
 def _scan(names, faults):

@@ -131,6 +131,8 @@ def test_the_public_api_is_small_and_documented():
             "loaded",
             "review",
             "rule",
+            "tune",
+            "undo_tune",
             "why",
             "would",
         )

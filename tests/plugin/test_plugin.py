@@ -59,6 +59,8 @@ def test_it_adds_under_250_tokens_at_the_start(tmp_path):
 def test_allowed_tools_cover_the_commands_and_little_else(name):
     rules, commands = rules_and_commands(name)
     needed = {f"Bash({LAUNCH}{command.removeprefix(LAUNCH).split()[0]} *)" for command in commands}
+    # What changes the user's settings is not approved beforehand, so that the client asks too.
+    needed = {rule.replace(" tune *", " tune --diff *") for rule in needed}
     files = {"Read(/${CLAUDE_PLUGIN_DATA}/reports/**)", f"Read(~/{FOLDER}/**)", f"Edit(~/{FOLDER}/**)"}
     assert set(rules) == needed | (files if name == "environment" else set())
     assert all(command.startswith(LAUNCH) for command in commands)

@@ -1,5 +1,6 @@
 """What to do next, most severe first."""
 
+import os
 from collections.abc import Iterator
 from functools import partial
 
@@ -41,7 +42,8 @@ def recommendations(report: Report, client: Client) -> tuple[Recommendation, ...
         first = lever.steps[0]
         place = (first.path, first.line) if all(step.path == first.path for step in lever.steps) else ()
         items.append(Recommendation(severity, lever.area, lever.title, lever.effect, *place))
-    for advice in _advice(report, client):
+    leaving = _leaving_folders(report)
+    for advice in (each for each in _advice(report, client) if not (each.path or "").startswith(leaving)):
         name, is_memory = str(advice.area), (advice.path or "").endswith("MEMORY.md")
         if (status := troubled.get(name)) and (name not in helped or is_memory):
             helped.add(name)
@@ -59,6 +61,13 @@ def recommendations(report: Report, client: Client) -> tuple[Recommendation, ...
 def is_replaced(lever: Lever, report: Report) -> bool:
     """The plan decides on these with every project in view, where a lever sees only this one."""
     return lever.kind in _PLANNED and bool(report.plan and report.plan.steps)
+
+
+def _leaving_folders(report: Report) -> tuple[str, ...]:
+    """Of the plugins that the plan disables: advice on their files would be wasted work."""
+    selected = {step.id for step in report.plan.selected} if report.plan else set()
+    rows = report.scan.installed_plugins.plugins
+    return tuple(row.path + os.sep for row in rows if row.path and f"disable-plugin:{row.id}" in selected)
 
 
 def _report_or_disable(plugin: PluginFaults) -> Recommendation:
@@ -108,6 +117,8 @@ def _advice(report: Report, client: Client) -> Iterator[Recommendation]:
     for body in scan.skill_bodies:
         if body.cut_after_compaction:
             reason = f"Only {sizes.compacted_skill_tokens:,} of its ~{body.tokens.tokens:,} tokens are kept."
-            yield advice("4b", f"After a compaction, call `{body.name}` again if you need it", reason)
+            yield advice(
+                "4b", f"After a compaction, call `{body.name}` again if you need it", reason, body.path
+            )
     action = f"Set `{VARIABLE}` to `true`, and let nothing else turn tool search off"
     yield advice("7", action, "Otherwise tool schemas can take room in every request.")

@@ -60,6 +60,11 @@ def build_listing(
     return Listing(tuple(entries), budget, cap, wanted, _width(entries))
 
 
+def competes(entry: Listed, client: Client) -> bool:
+    """Whether the budget can take its description. Most bundled skills always keep theirs."""
+    return bool(entry.skill) or entry.name in client.listing.bundled_that_compete
+
+
 def usage_score(record: object, now: float, client: Client) -> float:
     """Uses count half as much for each week since the last one, down to a floor."""
     count, last = (as_mapping(record).get(name) for name in ("usageCount", "lastUsedAt"))
@@ -120,7 +125,7 @@ def _rationed(
     rivals = [
         index
         for index, entry in enumerate(entries)
-        if entry.state is State.LISTED and (entry.skill or entry.name in client.listing.bundled_that_compete)
+        if entry.state is State.LISTED and competes(entry, client)
     ]
     rationed = list(entries)
     for index in rivals:

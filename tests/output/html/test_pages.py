@@ -62,9 +62,9 @@ def test_a_dropped_file_leads_with_its_place(tmp_path):
 def test_the_headline_and_the_order_follow_what_is_worst():
     full = report()
     assert headline(render_env(full)) == "14 plugins don’t load. 7 skills lose their description."
-    warning = full.faults[0]._replace(severity="warning", drops=None)
+    warning = full.faults[0]._replace(severity="warning", drops=None, plugin=None)
     calmer = full._replace(
-        faults=(warning,), changes=None, listing=full.listing._replace(losing_description=())
+        faults=(warning,), changes=None, plan=None, listing=full.listing._replace(losing_description=())
     )
     assert headline(render_env(calmer)) == "1 area is critical."
     assert sections(render_env(calmer))[:4] == ["area-8", "area-3", "area-7", "faults"]
@@ -77,12 +77,14 @@ def test_a_critical_security_hit_leads_the_areas():
     areas = full.areas | {"9": full.areas["9"]._replace(status=Status.CRITICAL)}
     page = render_env(full._replace(areas=areas))
     assert headline(page) == "14 plugins don’t load. The security scan has a critical hit."
-    assert sections(page)[:4] == ["faults", "changes", "area-9", "area-8"]
+    assert sections(page)[:4] == ["plugin-faults", "changes", "plan", "area-9"]
 
 
 def test_a_fault_that_repeats_is_worded_once():
     full = report()
-    faults = tuple(fault._replace(problem="It is the same.", cure="Mend it.") for fault in full.faults)
+    faults = tuple(
+        fault._replace(problem="It is the same.", cure="Mend it.", plugin=None) for fault in full.faults
+    )
     section = render_env(full._replace(faults=faults)).split('id="faults"')[1].split("</section>")[0]
     assert section.count("It is the same.") == 1
     assert section.count("SKILL.md:3") == 14

@@ -9,7 +9,7 @@ from cchealth.environment.areas.startup import text_load
 from cchealth.environment.levers.budget import ROOM_TO_GROW, BudgetSetting, budget_setting
 from cchealth.environment.plan.draft import Draft, ProposedStep, names_of
 from cchealth.environment.plan.history import Project
-from cchealth.loader.listing import usage_score
+from cchealth.loader.listing import competes, usage_score
 from cchealth.model.session import Held, Session
 from cchealth.syntax.scalars import as_mapping
 
@@ -44,6 +44,8 @@ def _need(draft: Draft, project: Project) -> _Need | None:
     whole = budget_setting(session, int(listing.wanted * ROOM_TO_GROW))
     if not any(entry.held is Held.BUDGET for entry in listing.entries) or whole.characters <= listing.budget:
         return None
+    if not any(entry.skill and entry.width for entry in listing.entries):
+        return None  # As the client comes, on a small window.
     least = budget_setting(session, _needed_for_those_in_use(draft, session))
     is_short = least.characters > listing.budget and any(
         entry.held is Held.BUDGET and draft.is_in_use(names_of(entry)) for entry in listing.entries
@@ -61,7 +63,7 @@ def _needed_for_those_in_use(draft: Draft, session: Session) -> int:
         entry
         for entry in session.listing.entries
         if entry.held in (None, Held.BUDGET)
-        if entry.skill or entry.name in client.listing.bundled_that_compete
+        if competes(entry, client)
     ]
     rivals.sort(key=lambda entry: -usage_score(counter.get(entry.name), session.launch.machine.now, client))
     needed = session.listing.wanted

@@ -1,11 +1,13 @@
 """The steps that only a skill, a command or a workflow has."""
 
+import shlex
 from collections.abc import Iterator
 
 from cchealth.environment.facts import Facts
 from cchealth.environment.why.results import Stage, StepOutcome, TraceStep
+from cchealth.loader.listing import competes
 from cchealth.model.components import Workflow
-from cchealth.model.session import Held, Listed, Listing, State
+from cchealth.model.session import Held, Listed, Session, State
 from cchealth.syntax.secrets import mask
 from cchealth.syntax.source import Place
 from cchealth.syntax.wording import named
@@ -39,7 +41,7 @@ def skill_steps(facts: Facts, entry: Listed) -> Iterator[TraceStep]:
         yield step
 
     if isinstance(skill, Workflow):
-        yield from _listed(facts.session.listing, entry, skill.place("description"))
+        yield from _listed(facts.session, entry, skill.place("description"))
         return
 
     if skill and skill.manual_only:
@@ -59,10 +61,20 @@ def skill_steps(facts: Facts, entry: Listed) -> Iterator[TraceStep]:
         text = f"`paths` keeps it unlisted until the model works on a file that matches {globs}."
         cure = "Open such a file first, or remove `paths`."
         yield stopped(Stage.PATHS, Held.PATHS, text, cure, skill.document.place("paths"))
-    yield from _listed(facts.session.listing, entry, skill.document.place("description") if skill else None)
+    yield from _listed(facts.session, entry, skill.document.place("description") if skill else None)
 
 
-def _listed(listing: Listing, entry: Listed, place: Place | None) -> Iterator[TraceStep]:
+def _fits_when_first(session: Session, entry: Listed) -> bool:
+    listing = session.listing
+    served = (
+        each for each in listing.entries if each.state is State.LISTED and competes(each, session.client)
+    )
+    room = listing.budget - listing.sent + sum(each.full_width - each.bare_width for each in served)
+    return entry.full_width - entry.bare_width <= room
+
+
+def _listed(session: Session, entry: Listed, place: Place | None) -> Iterator[TraceStep]:
+    listing = session.listing
     if entry.held is Held.NO_DESCRIPTION:
         text = "A plugin's skill with no description is not listed at all."
         yield stopped(Stage.LISTED, entry.held, text, "Give it a `description`.", place)
@@ -71,8 +83,9 @@ def _listed(listing: Listing, entry: Listed, place: Place | None) -> Iterator[Tr
             f"The skill listing overflows: it needs {listing.wanted:,} characters and has a budget of "
             f"{listing.budget:,}, so the model sees this name without its description."
         )
-        cure = f"Run `{shlex.join(['cchealth', 'tune', '--keep', entry.name])}` for a plan that makes room."
-        if _fits_when_first(listing, entry, client):
+        command = shlex.join(["cchealth", "tune", "--keep", entry.name])
+        cure = f"Run `{command}`: its plan makes room, or raises `skillListingBudgetFraction` enough."
+        if _fits_when_first(session, entry):
             cure += " Or call it by name, as the most used are served first."
         else:
             text += " The names alone leave no room for it, however often it is used."

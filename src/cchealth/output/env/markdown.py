@@ -58,7 +58,7 @@ def _header(report: Report) -> Iterator[str]:
     lever, model = report.top_lever, report.model
     yield f"- **Graded areas:** {tally(report)}"
     if (plan := report.plan) and plan.steps:
-        yield f"- **The plan** ({code('cchealth tune')}): {prose(plan.outcome if plan.selected else offer(plan))}"
+        yield f"- **The plan:** {prose(plan.outcome if plan.selected else offer(plan))}"
     yield f"- **Top lever:** {prose(f'{lever.title}. {lever.effect}') if lever else 'none'}"
     yield f"- **Start-up load:** {escaped(load(report))}"
     yield f"- **Model:** {code(model.id)}, from {model.chosen_by}; as client {report.client_version} loads it"

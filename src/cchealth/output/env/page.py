@@ -5,7 +5,6 @@ from collections import Counter
 
 from cchealth.environment.plan.results import APPLY_COMMAND
 from cchealth.environment.plugin_faults import own_faults, plugin_faults
-from cchealth.environment.recommendations import is_replaced
 from cchealth.environment.report import Area, Report, Status
 from cchealth.environment.scan import Fault
 from cchealth.files.display import familiar
@@ -44,7 +43,6 @@ def render_env(report: Report, artifact: bool = False) -> str:
         plugins=plugin_faults(report),
         plan_groups=grouped(report.plan.selected) if report.plan else [],
         apply_command=APPLY_COMMAND,
-        lever=next((lever for lever in report.levers[:1] if not is_replaced(lever, report)), None),
         unwell=unwell,
         heat=heat_map(report.collisions.collisions),
     )

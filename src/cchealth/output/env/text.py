@@ -2,7 +2,7 @@
 
 from cchealth.environment.plan.results import APPLY_COMMAND
 from cchealth.environment.plugin_faults import PluginFaults, own_faults, plugin_faults
-from cchealth.environment.recommendations import APPLY_THE_PLAN, is_replaced
+from cchealth.environment.recommendations import APPLY_THE_PLAN
 from cchealth.environment.report import Lever, Recommendation, Report
 from cchealth.environment.scan import Fault
 from cchealth.output.env.tables import tables_of
@@ -14,7 +14,6 @@ from cchealth.syntax.wording import counted
 _STYLES = {"healthy": "green", "attention": "yellow", "critical": "red", "error": "red", "warning": "yellow"}
 _SHOWN = 3
 _SOURCES_SHOWN = 4
-_STEPS_SHOWN = 4
 _BAR = 20
 _LONGEST_SNIPPET = 400
 
@@ -60,19 +59,21 @@ def _shown_faults(report: Report, verbose: bool) -> list[Fault]:
 
 def _shown_plugins(report: Report, verbose: bool) -> list[PluginFaults]:
     plugins = plugin_faults(report)
-    return plugins if verbose else [plugin for plugin in plugins if plugin.errors][:_SHOWN]
+    room = _SHOWN - len(_shown_faults(report, verbose))
+    return plugins if verbose else [plugin for plugin in plugins if plugin.errors][:room]
 
 
 def _faults(report: Report, out: Terminal, verbose: bool) -> None:
     if shown := _shown_faults(report, verbose):
         out.heading("Not working", _counts(own_faults(report)))
         _worded(report, out, shown)
-    if plugins := _shown_plugins(report, verbose):
-        theirs = [fault for plugin in plugin_faults(report) for fault in plugin.faults]
-        out.heading("In other people's plugins", _counts(theirs))
-    for plugin in plugins:
-        out.paragraph(f"{plugin.tally}. {plugin.advice}", 2, lead=(f"{plugin.name}: ", "bold"))
-        _worded(report, out, plugin.faults if verbose else plugin.errors[:1], with_cure=verbose)
+    theirs = [fault for plugin in plugin_faults(report) for fault in plugin.faults]
+    if any(verbose or fault.severity == "error" for fault in theirs):
+        out.heading("In other people's plugins", f"{_counts(theirs)}: update, report or disable")
+    for plugin in _shown_plugins(report, verbose):
+        told = f"{plugin.tally}." if verbose else plugin.errors[0].problem
+        out.paragraph(f"{told} {plugin.advice}", 2, lead=(f"{plugin.name}  ", "red" if plugin.errors else ""))
+        _worded(report, out, plugin.faults if verbose else [])
 
 
 def _counts(faults: list[Fault]) -> str:
@@ -80,10 +81,10 @@ def _counts(faults: list[Fault]) -> str:
     return f"{counted(errors, 'error')}, {counted(len(faults) - errors, 'warning')}"
 
 
-def _worded(report: Report, out: Terminal, shown: list[Fault], *, with_cure: bool = True) -> None:
+def _worded(report: Report, out: Terminal, shown: list[Fault]) -> None:
     alike: dict[tuple[str, str], list[Fault]] = {}
     for fault in shown:
-        alike.setdefault((fault.problem, fault.cure if with_cure else ""), []).append(fault)
+        alike.setdefault((fault.problem, fault.cure), []).append(fault)
     for wording, faults in alike.items():
         for fault in faults:
             where = place(report, fault.path, fault.line)
@@ -129,20 +130,17 @@ def _plan(report: Report, out: Terminal) -> None:
         return
     out.gap()
     out.paragraph(plan.outcome if plan.selected else offer(plan), lead=("The plan  ", "bold"))
-    groups = grouped(plan.selected)
-    for title, _ in groups[:_STEPS_SHOWN]:
-        out.paragraph(title, 2, lead="- ")
-    if groups[_STEPS_SHOWN:]:
-        out.line((f"    and {len(groups) - _STEPS_SHOWN:,} more", "dim"))
+    if titles := [title.partition(": ")[0] for title, _ in grouped(plan.selected)]:
+        more = [f"And {counted(len(titles) - _SHOWN, 'more step')}"] if titles[_SHOWN:] else []
+        out.paragraph(" ".join(f"{title}." for title in (*titles[:_SHOWN], *more)), 2)
     out.line("    ", (APPLY_COMMAND, "cyan"), ("  shows the diff and asks, and can be undone", "dim"))
 
 
 def _shown_levers(report: Report, verbose: bool) -> list[Lever]:
-    """The top lever stands in where the plan selects nothing, and doesn't replace it."""
+    """The top lever stands in where the plan has no step."""
     if verbose:
         return list(report.levers)
-    has_plan = report.plan and report.plan.selected
-    return [lever for lever in report.levers[:1] if not has_plan and not is_replaced(lever, report)]
+    return [] if report.plan and report.plan.steps else list(report.levers[:1])
 
 
 def _lever(report: Report, out: Terminal, lever: Lever, verbose: bool) -> None:
@@ -172,7 +170,8 @@ def _next(report: Report, out: Terminal, verbose: bool) -> None:
         is_fault = item.area is None and item.severity != "info"
         return (item.path, item.line) not in said if is_fault else item.action not in titles
 
-    items = list(filter(is_new, report.recommendations))[: None if verbose else _SHOWN]
+    most = _SHOWN - bool(report.plan and report.plan.steps)
+    items = list(filter(is_new, report.recommendations))[: None if verbose else most]
     if items:
         out.heading("Next")
     for number, item in enumerate(items, 1):
