@@ -52,7 +52,9 @@ CALLS = {
     "check --since HEAD --verbose": "text json md github",
     "check --diff --unsafe-fixes": "text",
     "loaded": "text json",
-    "env --inventory": "text json md html",
+    "env": "text json md html",
+    "env --inventory": "text",
+    "tune": "text json",
     "why brew": "text json",
     "why taster": "text json",
     "why near": "text json",
@@ -78,6 +80,17 @@ def test_no_output_holds_a_secret(call, form, project):
     assert run.code < 2
     assert run.out
     saved = "".join(path.read_text() for path in Path(os.environ["HOME"]).rglob("*") if path.is_file())
-    assert [
-        line for line in (run.out + run.err + saved).splitlines() if SECRET[:8].lower() in line.lower()
-    ] == []
+    lines = (run.out + run.err + saved).lower().splitlines()
+    assert [line for line in lines if SECRET[:8].lower() in line] == []
+
+
+@pytest.mark.parametrize(
+    "call", ["check --since HEAD --verbose --format md", "check --format sarif", "env --format json"]
+)
+def test_a_report_holds_no_password_that_is_a_plain_word_either(call, tmp_path):
+    settings = {
+        name: FILES[name] for name in (".claude/settings.json", ".mcp.json", ".claude/agents/taster.md")
+    }
+    files = json.loads(json.dumps(settings).replace(SECRET, "swordfish"))
+    run = cli(*call.split(), cwd=build(committed(tmp_path, {}), files))
+    assert (run.code < 2, "swordfish" in run.out) == (True, False)

@@ -72,6 +72,8 @@ class Fixer:
     def _harmless(self, job: Job, files: Overlay, result: CheckResult) -> list[Finding]:
         effects = SideEffects(files, job.given_paths[0].boundary, job.client)
         harms = [(finding, effects.of(finding)) for finding in self._candidates(result)]
+        for finding, _ in harms:
+            self.declined.pop((finding.path, finding.rule), None)
         self.declined.update({(finding.path, finding.rule): mask(harm) for finding, harm in harms if harm})
         return [finding for finding, harm in harms if not harm]
 

@@ -69,8 +69,11 @@ def removed(before: Sequence[Protection], after: Sequence[Protection]) -> Iterat
         now.setdefault(protection.place.path, []).append(protection)
     old_files = {protection.place.path for protection in before}
     fresh = [new for new in after if new.sort == "hook" and not any(_is_same(new, old) for old in before)]
+    kept = {(new.sort, new.text, new.place.path) for new in after if new.sort != "hook"}
     for old in before:
         path = old.place.path
+        if (old.sort, old.text, path) in kept:
+            continue
         rest = now.get(path, [])
         if not os.path.lexists(path):
             if path.endswith(".md"):

@@ -145,12 +145,14 @@ def mask_command(command: str) -> str:
 
 def mask_source(text: str, path: str) -> str:
     """A file or a line of it. Commands are masked as such, and so are the values of variables and headers."""
-    if path.endswith((".sh", ".bash", ".zsh")) or re.match(r"#!.*sh\b", text):
+    if path.endswith((".sh", ".bash", ".zsh")) or (text.startswith("#!") and "sh" in text.partition("\n")[0]):
         return mask_command(text)
     spans = list(secret_spans(text))
-    for place in re.finditer(_COMMAND_PLACES, text):
+    # Most lines hold neither, and compiling a pattern is paid at each start.
+    may_hold_command = any(sign in text for sign in ('":', '" :', "(", "command:", "url:", "args:", "!`"))
+    for place in re.finditer(_COMMAND_PLACES, text) if may_hold_command else ():
         spans += _doubtful_spans(text, *place.span(place.lastindex or 0))
-    for table in re.finditer(_PRIVATE_TABLE, text):
+    for table in re.finditer(_PRIVATE_TABLE, text) if "{" in text else ():
         for member in re.compile(rf"{_JSON_STRING}\s*+:\s*+({_JSON_STRING})").finditer(text, *table.span(1)):
             start, end = member.start(1) + 1, member.end(1) - 1
             if re.match(r"https?://|(?:Bearer )?\$\{", text[start:end]):

@@ -11,7 +11,7 @@ from cchealth.environment.report import AREA_TITLES, Area
 from cchealth.environment.scan import HookInventory, HookRow, SharedTrigger
 from cchealth.model.components import Hook
 from cchealth.rules.findings import Finding
-from cchealth.syntax.secrets import mask
+from cchealth.syntax.redaction import shown_rule
 from cchealth.syntax.wording import counted, listed
 
 _ASKING_A_MODEL = ("prompt", "agent")
@@ -68,6 +68,6 @@ def hooks_area(hooks: HookInventory) -> Area:
 def _row(hook: Hook) -> HookRow:
     origin = hook.origin
     in_manifest = os.path.basename(os.path.dirname(hook.path)) == MANIFEST_FOLDER
-    matcher = mask(hook.matcher) if hook.matcher else None
+    matcher = shown_rule(hook.matcher) if hook.matcher else None
     inline = in_manifest or not origin.plugin
     return HookRow(hook.event, matcher, hook.type, origin.scope, origin.plugin, inline, *hook.place()[:2])

@@ -21,14 +21,18 @@ def render(result: CheckResult, folder: str, *, verbose: bool) -> str:
         for item in (result.since.unbumped if result.since else ())
     ]
     findings = _worst_first(shown(result.findings, verbose))
-    lines, left_out = [], {}
-    for severity, level in _COMMANDS.items():
-        commands = [_annotation(finding, folder) for finding in findings if finding.severity is severity]
-        commands = notices + commands if severity is Severity.INFO else commands
-        lines += commands[:_MOST_SHOWN]
-        left_out[f"more {level}"] = len(commands[_MOST_SHOWN:])
-    if any(left_out.values()):
-        lines.append(f"cchealth: Not annotated: {tallied(left_out)}. `--format text` shows them all.")
+    errors, warnings, advice = (
+        [_annotation(finding, folder) for finding in findings if finding.severity is severity]
+        for severity in _COMMANDS
+    )
+    notices += advice
+    left_out = {"more error": len(errors[_MOST_SHOWN:]), "more warning": len(warnings[_MOST_SHOWN:])}
+    if any(left_out.values()) or notices[_MOST_SHOWN:]:
+        # The count is a notice too, so that it shows on the pull request.
+        left_out["more notice"] = len(notices[_MOST_SHOWN - 1 :])
+        text = f"Not annotated: {tallied(left_out)}. `--format json` has them all."
+        notices.insert(0, _command("notice", text, title="cchealth"))
+    lines = [*errors[:_MOST_SHOWN], *warnings[:_MOST_SHOWN], *notices[:_MOST_SHOWN]]
     return "\n".join([*lines, f"cchealth: {headline(result)}"]) + "\n"
 
 
