@@ -13,6 +13,13 @@ KNOWLEDGE = """# Water
 - Rinse pressed cakes for ten seconds before the first real infusion.
 - Shorten the second infusion by a third, then lengthen each later one slightly.
 """
+METHOD = """\
+- The `scale` is the only way to measure the leaves (a spoon is off by a third), so it is never to be skipped.
+- If the `kettle` has been on the boil, the water is too hot for the leaves (it scalds them); let it stand.
+- The `timer` is set as the water meets the leaves, because a late start is what makes it bitter (not heat).
+- The `lid` is on for all the time that the leaves are in water (it holds the heat), unless they are green.
+- If the `chart` has no row for the leaves, then tea is to be made as the nearest one is (and not by guess).
+"""
 SHARED = {
     "_common/GIT_GUIDELINES.md": (
         "# Git\n\nWrite each commit subject in the imperative, under fifty characters long.\n"
@@ -81,6 +88,7 @@ Deliver one pot for each order taken.
 2. If the leaves are green, let the water cool.
 3. Verify the colour against the chart.
 
+{METHOD}
 ## Output Requirements
 
 Report the leaves, heat and time used.

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from skill_collections import KNOWLEDGE, assessed, changed, item, ring
+from skill_collections import KNOWLEDGE, METHOD, assessed, changed, item, ring
 from trees import Link, build, skill
 
 import cchealth
@@ -16,14 +16,15 @@ PLAIN = skill(
     body="# Brew\n\nBrews a pot.\n\n1. Read the order first.\n"
     "2. If the leaves are green, let the water cool.\n"
     "3. Verify the colour, then report the time.\n\nAlways warm the pot. Never boil water twice.\n\n"
-    + KNOWLEDGE,
+    + KNOWLEDGE
+    + METHOD,
 )
 JAPANESE = skill(
     "茶葉と湯温を選び、注文どおりに紅茶や緑茶を淹れる。お茶の注文を受けたときに使う。",
     body="# 淹れ方\n\n注文を受けて、一杯のお茶を仕上げる。茶葉の種類によって湯温と時間を変える。\n\n"
-    "1. 注文票を読み、茶葉を二グラム量る。匙は誤差が大きいので秤を使う。\n"
-    "2. 緑茶なら湯を八十度まで冷ます。熱湯では苦味が強く出てしまう。\n"
-    "3. 色見本と比べて、濃さと香りを記録する。薄ければ三十秒延ばす。\n\n"
+    "1. 注文票を読み、茶葉を2グラム量る。匙は誤差が大きいので秤を使う。\n"
+    "2. 緑茶なら湯を80度まで冷ます。熱湯では苦味が強く出てしまう。\n"
+    "3. 色見本と比べて、濃さと香りを記録する。薄ければ30秒延ばす。\n\n"
     "- 急須は先に温めておく。冷えた器は湯温を十度ほど下げる。\n"
     "- 二度沸かした湯は捨てる。酸素が抜けて味が平板になるからだ。\n"
     "- 固形茶は最初に十秒すすぎ、二煎目は時間を三割ほど短くする。\n",
@@ -215,7 +216,10 @@ def test_an_unused_file_earns_nothing(tmp_path, profile):
     before = assessed(tmp_path, {BREW: skill("Brews loose leaves in hot water.")}, profile=profile)
     after = assessed(tmp_path, {"brew/references/water.md": KNOWLEDGE}, profile=profile)
     assert (after.score, after.projected_score) == (before.score, before.projected_score)
-    assert {each.id: each.score_delta for each in after.proposals}["brew/unreached"] == 0
+    assert after.proposals == before.proposals
+    assert "Nothing leads to `references/water.md`." in [
+        each.text for each in item(after, "references").evidence
+    ]
 
 
 def test_the_bonus_orders_ties_and_never_moves_a_grade(tmp_path):
@@ -239,10 +243,11 @@ def test_boilerplate_costs_the_bonus_and_not_the_score(tmp_path):
 
 def test_generic_scales_what_applies(tmp_path):
     brew = assessed(tmp_path, {BREW: PLAIN})
-    assert (brew.profile, brew.score, brew.breakdown) == ("generic", 100, PART_MAXIMA | {"activity": None})
+    unasked = {"integration": None, "activity": None}
+    assert (brew.profile, brew.score, brew.breakdown) == ("generic", 100, PART_MAXIMA | unasked)
     old = assessed(tmp_path, as_of="2999-01-01")
     assert old.breakdown["freshness"] == round(3 / 7 * 10, 1)
-    assert old.score == round((75 + 4.3) / 85 * 100, 1)
+    assert old.score == round((55 + 4.3) / 65 * 100, 1)
     assert old.proposals == ()
 
 
@@ -253,11 +258,15 @@ def test_generic_never_asks_for_a_nexus_marker(tmp_path):
 
 
 def test_japanese_is_not_punished(tmp_path):
-    assert assessed(tmp_path, {BREW: JAPANESE}).score == 100
+    english = skill(
+        "Brews loose leaves in water at the right heat. Use when a pot is ordered.", body=KNOWLEDGE
+    )
+    alike = assessed(tmp_path, {BREW: english}).score
+    assert assessed(tmp_path, {BREW: JAPANESE}).score == pytest.approx(alike, abs=3)
 
 
 def test_a_risky_action_needs_a_gate(tmp_path):
-    risky = PLAIN + "\n```bash\ngit push origin main\n```\n"
+    risky = PLAIN + "\nShare the log:\n```bash\ngit push origin main\n```\n"
     assert item(assessed(tmp_path, {BREW: PLAIN}), "confirmation").earned is None
     assert item(assessed(tmp_path, {BREW: risky}), "confirmation").earned == 0
     assert item(assessed(tmp_path, {BREW: risky + "Ask the user before that.\n"}), "confirmation").earned == 5
@@ -273,7 +282,7 @@ def test_generic_reads_names_siblings_and_manifests(tmp_path):
     earned = {
         name: item(brew, name).earned for name in ("contract", "partners", "collaboration", "alignment")
     }
-    assert earned == {"contract": 2, "partners": 2.5, "collaboration": 0, "alignment": 2}
+    assert earned == {"contract": 2, "partners": 2.5, "collaboration": 3.8, "alignment": 2}
     assert sum("ghost" in each.gap for each in brew.proposals) == 1
 
 
@@ -309,15 +318,21 @@ def test_the_capabilities_must_cover_each_recipe(tmp_path):
     ("files", "name", "earned", "proposal", "priority", "gap"),
     [
         (
-            {BREW: skill("Brew", body=KNOWLEDGE + "Never boil water twice.\n")},
+            {BREW: skill("Brew", body=METHOD)},
             "well-formed",
             7,
             "outcome",
             "P1",
             "names no outcome",
         ),
-        ({BREW: skill(body="# Brew\n")}, "well-formed", 4, "outcome", "P1", "only headings"),
-        ({BREW: PLAIN.replace(", then report the time", "")}, "handoffs", 2.5, "interface", "P3", "outputs"),
+        ({BREW: skill(body="# Brew\n")}, "well-formed", 5.2, "outcome", "P1", "only headings"),
+        (
+            {
+                BREW: PLAIN.replace(", then report the time", "") + "Then use tea:pour.\n",
+                "pour/SKILL.md": skill(),
+            },
+            *("handoffs", 3.8, "interface", "P3", "never says what"),
+        ),
         (
             {BREW: PLAIN + "Then use tea:pour.\n", "pour/skill.md": skill("Pours cups")},
             *("contract", 0, "delegation", "P1", "doesn't load"),

@@ -35,7 +35,7 @@ def is_cursed(subject, *_):
     ("fault", "path"),
     [
         ((skills, "skill_from", is_cursed), ".claude/skills/cursed/SKILL.md"),
-        ((health, "_health", is_cursed), ".claude/skills/cursed/SKILL.md"),
+        ((health, "_draft", is_cursed), ".claude/skills/cursed/SKILL.md"),
         ((instructions, "imports_of"), "CLAUDE.md"),
         ((plugins, "add_plugin_hooks"), "kit"),
         ((plugins, "plugin_parts"), "kit"),

@@ -46,7 +46,8 @@ def test_only_judgement_checks_change(api, plugin):
     for component in run.json["components"]:
         for old, new in zip(checks_of(before[component["name"]]), checks_of(component), strict=True):
             if old["heuristic"] and old["id"] != "siblings":
-                assert (new["status"], new["evidence"], new["model_judged"]) == ("fail", "Too vague.", True)
+                assert (new["status"], new["model_judged"]) == ("fail", True)
+                assert "Too vague." in new["evidence"] or "substance is 0%" in new["evidence"]
                 assert new["cure"]
             else:
                 assert new == old
@@ -143,8 +144,9 @@ def test_inspected_text_stays_inside_the_data(api, tmp_path):
 def test_a_reason_is_short_masked_and_quotes_nothing(api, tmp_path, reason, gone):
     api.respond = lambda request: message(verdicts(request, reason=reason))
     (component,) = check(build(tmp_path, {"skills/brew/SKILL.md": BREW}), "--judge").json["components"]
-    (shown,) = {each["evidence"] for each in checks_of(component) if each["model_judged"]}
-    assert gone not in shown
+    (shown,) = {each["evidence"] for each in component["substance"]["weaknesses"]}
+    assert shown in {each["evidence"] for each in checks_of(component)}
+    assert gone not in str(component)
     assert len(shown) <= 160
     assert shown.isprintable()
 
@@ -292,7 +294,7 @@ def test_assess_changes_only_the_items_that_take_reading(api, plugin):
     changed = {name for name in offline if offline[name] != judged[name]}
     assert {"boundaries", "workflow", "depth"} <= changed
     assert {(offline[name].judged_by, judged[name].judged_by) for name in changed} == {("heuristic", "model")}
-    assert {judged[name].earned for name in changed} == {0}
+    assert {judged[name].earned for name in changed - {"well-formed"}} == {0}
 
 
 def test_assess_falls_back_and_has_a_dry_run(api, plugin):

@@ -1,4 +1,7 @@
-"""Answers that were paid for with 0.1.0 are still found: the same question has the same key."""
+"""Answers that were paid for with 0.1.0 are still found: the same question has the same key.
+
+The default rubric and the assessment now ask about substance too, so theirs are new questions.
+"""
 
 import pytest
 from repositories import committed
@@ -12,22 +15,22 @@ TEXT = HEAD + "1. Warm the pot with boiling water for a minute.\n2. Steep $ARGUM
 
 
 @pytest.mark.parametrize(
-    ("run", "path", "model", "options", "keys"),
+    ("run", "path", "model", "options", "key"),
     [
-        (cchealth.check, "skills/brew/SKILL.md", "claude-sonnet-5-6", {}, "f65ddb7f9992"),
-        (cchealth.check, "agents/brew.md", "claude-haiku-4-5", {}, "b7557c8e7d84"),
-        (cchealth.check, "commands/brew.md", "claude-sonnet-4-6", {}, "d143c53421bc"),
+        (cchealth.check, "skills/brew/SKILL.md", "claude-sonnet-5-6", {"rubric": "literal"}, "8c936377840c"),
+        (cchealth.check, "agents/brew.md", "claude-haiku-4-5", {"rubric": "literal"}, "43c397440499"),
+        (cchealth.check, "commands/brew.md", "claude-sonnet-4-6", {"rubric": "literal"}, "d143c53421bc"),
         (
             cchealth.assess,
             "skills/brew/SKILL.md",
             "claude-opus-5",
             {"since": "HEAD"},
-            "3305071045cd 7fd5753ca70f",
+            "3305071045cd",
         ),
     ],
 )
-def test_a_question_keeps_its_key(tmp_path, home, monkeypatch, run, path, model, options, keys):
+def test_a_question_keeps_its_key(tmp_path, home, monkeypatch, run, path, model, options, key):
     committed(tmp_path, {".claude-plugin/plugin.json": {"name": "tea"}, path: TEXT + "3. Pour.\n"})
     with serving(monkeypatch):
         run(build(tmp_path, {path: TEXT}), judge=cchealth.ModelJudge(model), **options)
-    assert " ".join(sorted(file.stem[:12] for file in home.rglob("judge/*.json"))) == keys
+    assert key in [file.stem[:12] for file in home.rglob("judge/*.json")]

@@ -5,13 +5,14 @@ from trees import Script, build, cli, hooks, skill
 
 import cchealth
 from cchealth.quality.health.evidence import CAPPING_RULES, ScoredRule
+from cchealth.quality.health.weighed import form_of
 from cchealth.quality.health.weights import CHECKS, DIMENSIONS
 from cchealth.rules.registry import all_rules
 
 STEPS = """
-1. Warm the pot with boiling water for a minute, then empty it.
-2. Add one spoon of leaves for each cup, and pour the water over them.
-3. Steep green tea for two minutes and black tea for four, then strain it into warm cups.
+1. Warm the `pot` with boiling water for a minute (a cold pot takes the heat out of it), then empty it.
+2. Add one `spoon` of tea for each cup, because any more than that makes the pot bitter (never a heaped one).
+3. If the tea is `green`, steep it for 2 minutes (not 4, as for the black); then strain it into the cups.
 """
 WHEN = "Brews loose tea in a pot. Use when guests arrive, or the user asks for a hot drink"
 BREW = skill(WHEN, body=STEPS)
@@ -35,8 +36,10 @@ def health(folder, files, rubric="default"):
 
 
 def losses(component):
+    """Those of its form. test_substance.py has the rest."""
     assert all(check.evidence and check.cure for check in component.losses)
-    return " ".join(check.id + "?" * (check.status == "warn") for check in component.losses)
+    lost = (check for check in form_of(component) if check.status in ("warn", "fail"))
+    return " ".join(check.id + "?" * (check.status == "warn") for check in lost)
 
 
 def test_every_consumed_rule_exists():
@@ -70,7 +73,7 @@ def test_weights_add_up():
         ({SKILL: skill("Brews loose tea", "when_to_use: guests arrive, a break\n", STEPS)}, ""),
         ({SKILL: skill("Brew", body=STEPS)}, "triggers purpose? focus"),
         ({SKILL: skill(f"{WHEN}: any blend", body=STEPS)}, "yaml?"),
-        ({SKILL: skill(WHEN, body="## Usage\n## Examples\nTODO\n" * 40)}, "length sections documentation"),
+        ({SKILL: skill(WHEN, body="## Usage\n## Examples\nTODO\n" * 40)}, "documentation"),
         ({SKILL: BREW + "See [times](references/times.md).\n"}, "references"),
         ({"skills/Brew_Tea/SKILL.md": BREW}, "name"),
         ({"skills/helper/SKILL.md": BREW}, "naming"),
@@ -81,8 +84,12 @@ def test_weights_add_up():
         ({SKILL: skill(WHEN, "licence: MIT\n", STEPS)}, ""),
         ({AGENT: brewer()}, ""),
         ({AGENT: brewer(more="allowed-tools: Read\n")}, "tools"),
-        ({AGENT: brewer(body=STEPS)}, "output-format notes"),
-        ({AGENT: brewer(body=STEPS + "## Output format\n## Notes\n")}, "output-format notes"),
+        ({AGENT: brewer(body=STEPS)}, "output-format"),
+        (
+            {AGENT: brewer(body="Warm the pot, add the tea and pour the water over it.\n")},
+            "output-format notes",
+        ),
+        ({AGENT: brewer(body=STEPS + "## Output format\n## Notes\n")}, "output-format"),
         ({AGENT: brewer("Brews loose tea in a warm pot")}, "description?"),
         ({AGENT: brewer(more="tools: Read, grep\n")}, "tools"),
         ({AGENT: brewer(more="tools: Read, Kettle\n")}, "tools?"),
@@ -158,8 +165,8 @@ def test_other_languages_lose_nothing(tmp_path, path, description, body):
 
 def test_the_arithmetic(tmp_path):
     component = health(tmp_path, {SKILL: skill("Brew", body=STEPS)})
-    assert component.dimensions == {"structure": 75, "content": 83.3, "references": 100, "suitability": 80}
-    assert (component.score, component.grade, component.checklist) == (83.5, "B", 79.4)
+    assert component.dimensions == {"structure": 85, "content": 83.3, "references": 100, "suitability": 80}
+    assert (component.score, component.grade, component.checklist) == (86.5, "B", 84.1)
 
 
 def test_an_empty_shell_fails(tmp_path):
@@ -206,16 +213,16 @@ def test_a_neighbour_s_script_caps_nothing(tmp_path):
 def test_a_baseline_raises_no_grade(tmp_path):
     before = health(tmp_path, {SKILL: BREW + "See [times](references/times.md).\n"})
     (after,) = cchealth.check(tmp_path, write_baseline=tmp_path / "baseline.json").components
-    assert after.score == before.score == 80
+    assert after.score == before.score == 88
 
 
 def test_the_classic_report(tmp_path):
     build(tmp_path, {SKILL: skill("Brew", body=STEPS)})
     lines = cli("check", "--format", "report", cwd=tmp_path).out.splitlines()
     expected = [
-        *("HEALTH_ANALYSIS_REPORT", "SUMMARY", "  total_components: 1", "  overall_health_score: 83.5"),
-        *("  overall_grade: B", "COMPONENT_DETAILS", "Type: skill", "Health Score: 83.5/100 (B)"),
-        *("Structure: [FAIL] 75", "Content: [WARN] 83.3", "References: [PASS] 100"),
+        *("HEALTH_ANALYSIS_REPORT", "SUMMARY", "  total_components: 1", "  overall_health_score: 86.5"),
+        *("  overall_grade: B", "COMPONENT_DETAILS", "Type: skill", "Health Score: 86.5/100 (B)"),
+        *("Structure: [FAIL] 85", "Content: [WARN] 83.3", "References: [PASS] 100"),
         *("Issues:", "Recommendations:"),
     ]
     assert [line for line in lines if line in expected] == expected

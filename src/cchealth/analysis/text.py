@@ -110,10 +110,21 @@ def clauses(text: str) -> list[str]:
 
 def is_english(text: str) -> bool:
     """Whether English wording can be expected of this text. Where it can't, go by structure."""
+    english, foreign, total = _signs_of_language(text)
+    return english >= foreign and (english > 0 or total < 25)
+
+
+def is_foreign(text: str) -> bool:
+    """Whether it is plainly in another language. A list of nouns is neither this nor `is_english`."""
+    english, foreign, _ = _signs_of_language(text)
+    return foreign > max(english, 2)
+
+
+def _signs_of_language(text: str) -> tuple[int, int, int]:
     sample = text[:_LANGUAGE_SAMPLE]
     found = words(sample)
     english = sum(map(_ENGLISH.__contains__, found))
     foreign = sum(map(_NOT_ENGLISH.__contains__, found))
     if not sample.isascii():
         foreign += sum(not word.isascii() for word in found) // 2
-    return english >= foreign and (english > 0 or len(found) < 25)
+    return english, foreign, len(found)

@@ -121,7 +121,7 @@ def _harm(
     rescored, remaining = after.ratings(scores), _faults(after, scores)
     harm = {}
     for home, rating in scores.items():
-        if home not in rescored or rescored[home].score < rating.score:
+        if home not in rescored or rescored[home].is_worse_than(rating):
             harm[home] = "It lowered the score."
         elif added := remaining[home] - faults[home]:
             harm[home] = f"`check` then found `{min(added)}`."

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -26,6 +26,10 @@ from cchealth.loader.targets import load_target
 from cchealth.model import plugins
 from cchealth.quality.collisions import find_collisions
 from cchealth.quality.reading import home_of
+from cchealth.quality.substance.questions import as_judged
+from cchealth.quality.substance.results import Substance
+from cchealth.quality.substance.templates import Sharing, Templates
+from cchealth.quality.substance.weigh import weigh
 from cchealth.rules.engine import run_rules
 from cchealth.rules.findings import Finding
 from cchealth.rules.registry import Rule, all_rules
@@ -45,6 +49,8 @@ class CollectionSetup(NamedTuple):
     timeline: Timeline
     verdicts: dict[str, dict[str, Verdict]]
     """A model's verdicts, by a member's `home` and then by topic."""
+    templates: Callable[[], Templates]
+    """The lines that skills share, across all the collections of the run."""
 
 
 class Collection:
@@ -95,6 +101,15 @@ class Collection:
         for finding in run_rules(self.context, lambda subject: subject.path in homes, rules):
             found[homes[finding.subject]].append(finding)
         return found
+
+    def substance(self, member: CollectionMember) -> Substance:
+        if member.substance is None:
+            body = member.sorted_body
+            # Where a profile makes every skill state the same duties, shared lines are no fault.
+            is_prescribed = any(map(self.profile.has, ("capabilities", "hub", "log", "journal")))
+            offline = weigh(body, Sharing() if is_prescribed else self.setup.templates().sharing(body))
+            member.substance = as_judged(offline, self.setup.verdicts.get(member.home, {}))
+        return member.substance
 
     @cached_property
     def graph(self) -> PartnerGraph:
@@ -185,4 +200,4 @@ def anonymous_lines(member: CollectionMember) -> list[str]:
 @cache
 def _scored_rules() -> list[Rule]:
     names = {name for group in ITEM_RULES.values() for name in group}
-    return [rule for rule in all_rules().values() if rule.name in names]
+    return [rule for rule in all_rules().values() if rule.name in names or rule.fixes]

@@ -17,6 +17,8 @@ from cchealth.files.system import Kind, Unreadable, relative
 from cchealth.syntax.wording import listed
 
 VERSION = 1
+RUBRIC_REVISION = 2
+"""Raised whenever the same files would score differently. A record without one is of the first."""
 _OPENING = '{"version"'
 _CONFLICT_MARKS = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
 _APPEND = os.O_RDWR | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
@@ -28,6 +30,7 @@ class Record(NamedTuple):
     day: date
     score: float
     commit: str | None
+    rubric: object = RUBRIC_REVISION
 
 
 class History:
@@ -65,7 +68,7 @@ class History:
         for skill in skills:
             key = relative(skill.path, self.root)
             fields = {"version": VERSION, "date": self.as_of.isoformat(), "run": run, "commit": commit}
-            fields |= {"name": skill.name, "path": key, "profile": skill.profile}
+            fields |= {"name": skill.name, "path": key, "profile": skill.profile, "rubric": RUBRIC_REVISION}
             lines.append(
                 json.dumps({**fields, "score": skill.score, "grade": skill.grade, **skill.breakdown})
             )
@@ -114,7 +117,8 @@ class History:
             return "damaged"
         if not key or not isinstance(score, int | float) or not 0 <= score <= 100:
             return "damaged"
-        self._records.setdefault(key, []).append(Record(day, float(score), text_at(fields, "commit") or None))
+        record = Record(day, float(score), text_at(fields, "commit") or None, fields.get("rubric", 1))
+        self._records.setdefault(key, []).append(record)
         return None
 
 

@@ -6,6 +6,7 @@ from cchealth.assessment.collection import Collection
 from cchealth.assessment.member import CollectionMember
 from cchealth.llm.questions import WARN, Judge, Question, Verdict
 from cchealth.quality.answers import Answer
+from cchealth.quality.substance.questions import CRITERIA
 from cchealth.quality.topics.description import coverage
 from cchealth.quality.topics.procedure import boundaries, confirmation, depth, interface, workflow
 from cchealth.quality.topics.topic import Topic
@@ -21,8 +22,8 @@ _ASKED = (coverage, boundaries, confirmation, depth, workflow, interface)
 def judged(
     topic: Topic, member: CollectionMember, collection: Collection, offline: Answer | None = None
 ) -> Answer:
-    """`offline` is for a convention that has an offline answer of its own."""
-    answer = offline or topic.read(member)
+    """`offline` stands in for the topic's own offline answer."""
+    answer = topic.read(member) if offline is None else offline
     verdict = collection.setup.verdicts.get(member.home, {}).get(topic.id)
     if not verdict or not answer.applies:
         return answer._replace(judged_by="heuristic")
@@ -36,7 +37,8 @@ def consult(judge: Judge, members: Sequence[CollectionMember]) -> dict[str, dict
     for member in members:
         # References aren't sent, so the depth of a skill that has some stays with the heuristic.
         topics = (topic for topic in _ASKED if topic is not depth or not member.reach.references)
-        questions.append(Question("skill", member.name, member.document, {t.id: t.criterion for t in topics}))
+        criteria = {topic.id: topic.criterion for topic in topics} | CRITERIA
+        questions.append(Question("skill", member.name, member.document, criteria))
     return {member.home: each for member, each in zip(members, judge.decide(questions), strict=True)}
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 from functools import cached_property
+from itertools import chain
 
 from cchealth.analysis.context import Context
 from cchealth.analysis.mentioned_components import ComponentMention
@@ -16,6 +17,7 @@ from cchealth.loader.tokens import estimate_tokens
 from cchealth.model.components import Skill
 from cchealth.quality.answers import Gap
 from cchealth.quality.reading import ComponentReading, home_of
+from cchealth.quality.substance.results import Substance
 from cchealth.rules.findings import Finding, Severity
 from cchealth.syntax.source import Place
 
@@ -27,6 +29,8 @@ class CollectionMember(ComponentReading):
         self.name, self.path, self.home = skill.name, skill.path, home_of(skill)
         self.findings: list[Finding] | None = None
         """Its collection fills these in, for many members at once."""
+        self.substance: Substance | None = None
+        """Its collection works this out, once."""
         self.items: dict[str, tuple[ScoredItem, list[Gap]]] = {}
         """Its items as last rated. Most hold for as long as its own files do."""
 
@@ -48,6 +52,14 @@ class CollectionMember(ComponentReading):
             if each.rule in ITEM_RULES[remedy] and each.severity is not Severity.INFO
         ]
 
+    def repairs(self, share: float) -> list[Gap]:
+        """Whatever else `check --fix` would repair."""
+        return [
+            Gap(each.problem, Place(each.path, each.line), share, "repairs", each.cure, each.edit)
+            for each in self.findings or ()
+            if each.edit and (each.edit.safe or each.severity is not Severity.INFO) and not _is_scored(each)
+        ]
+
     @cached_property
     def named_components(self) -> list[ComponentMention]:
         """The skills, agents and commands that it names, where one can tell whether they exist."""
@@ -58,6 +70,12 @@ class CollectionMember(ComponentReading):
         """The files of shared folders that it names, as written."""
         found = shared_paths(self.page.text, self.profile)
         return {path: self.page.place(offset) for path, offset in found.items()}
+
+
+def _is_scored(finding: Finding) -> bool:
+    """A path in the wrong letter case is found with the other references."""
+    rules = (*chain.from_iterable(ITEM_RULES.values()), "missing-file")
+    return finding.rule in rules and finding.severity is not Severity.INFO
 
 
 def shared_paths(text: str, profile: Profile) -> dict[str, int]:

@@ -109,13 +109,13 @@ def deltas(state: RatedCollection, chosen: Chosen) -> dict[str, dict[str, float]
         made, after = state.after(remedy, homes)
         before = state.ratings(made.paths)
         edited = [home for home, paths in made.paths.items() if _is_edited(state, home, paths)]
-        scores = {home: rating.score for home, rating in after.ratings(edited).items()}
+        ratings = after.ratings(edited)
         # Other skills' edits in this round may have touched its file too. They are not its own gain.
         for home in made.paths.keys() - edited:
-            scores[home] = rate(state.collection.members[home], after.collection).score
-        for home, score in scores.items():
-            if score >= before[home].score:
-                found.setdefault(home, {})[remedy] = round(score - before[home].score, 1)
+            ratings[home] = rate(state.collection.members[home], after.collection)
+        for home, rating in ratings.items():
+            if not rating.is_worse_than(before[home]):
+                found.setdefault(home, {})[remedy] = round(rating.score - before[home].score, 1)
     return found
 
 

@@ -21,7 +21,10 @@ def automatic_id(member: CollectionMember, remedy: str) -> str:
 def proposals_for(
     member: CollectionMember, rating: Rating, automatic: Mapping[str, float]
 ) -> tuple[SkillProposal, ...]:
-    """One a remedy, and one more where part of it is automatic. `automatic` has those parts' deltas."""
+    """One a remedy, and one more where part of it is automatic. `automatic` has those parts' deltas.
+
+    Nobody is asked to write what would gain nothing.
+    """
     groups: dict[tuple[str, bool], list[ScoredGap]] = {}
     for each in rating.gaps:
         if remedy := each.gap.remedy:
@@ -32,6 +35,7 @@ def proposals_for(
             groups.items(), key=lambda group: _POSITIONS[group[0][0]]
         )
         if any(each.gap.cure for each in scored)
+        and (is_automatic or round(sum(each.points for each in scored), 1))
     }
     for part in rating.parts:
         if part.score is not None and part.score < part.maximum / 2:
@@ -83,6 +87,7 @@ def _proposal(
         automatic=delta is not None,
         files=tuple(files.values()),
         parts=tuple(dict.fromkeys(RUBRIC[each.item].part for each in scored)),
+        saves_tokens=sum(gap.tokens for gap in gaps),
     )
 
 

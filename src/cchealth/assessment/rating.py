@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from cchealth.assessment.collection import Collection
-from cchealth.assessment.items import freshness, integration, structure
+from cchealth.assessment.items import freshness, integration, structure, substance
 from cchealth.assessment.judgement import judged
 from cchealth.assessment.member import CollectionMember
 from cchealth.assessment.nexus import activity, content
@@ -14,7 +14,8 @@ from cchealth.assessment.nexus import integration as nexus_integration
 from cchealth.assessment.results import PART_MAXIMA, Evidence, ScoredItem, ScoredPart
 from cchealth.assessment.rubric import RUBRIC, masked
 from cchealth.model.skips import failure
-from cchealth.quality.answers import Answer, Credit, Gap, not_applicable, within
+from cchealth.quality.answers import PASSED, Answer, Credit, Gap, not_applicable, within
+from cchealth.quality.health.evidence import obstacle
 from cchealth.quality.topics import description, procedure
 
 
@@ -31,6 +32,8 @@ def _unasked(why: str) -> Callable[[CollectionMember, Collection], Answer]:
 
 
 _SUMMARY, _AUTORUN = ("capabilities",), ("autorun_input", "autorun_output")
+_OUTCOME = 0.3
+"""The part of Well-formed that takes a body with something in it."""
 _READERS = {
     "well-formed": ItemReaders(structure.well_formed),
     "references": ItemReaders(structure.references, content.references, ("operational",)),
@@ -40,11 +43,11 @@ _READERS = {
     "capabilities": ItemReaders(partial(judged, description.coverage), content.capabilities, _SUMMARY),
     "boundaries": ItemReaders(partial(judged, procedure.boundaries), content.boundaries, _SUMMARY),
     "confirmation": ItemReaders(partial(judged, procedure.confirmation), content.confirmation, _SUMMARY),
-    "depth": ItemReaders(partial(judged, procedure.depth), content.depth, _SUMMARY),
+    "depth": ItemReaders(partial(judged, procedure.depth, offline=PASSED), content.depth, _SUMMARY),
     "workflow": ItemReaders(partial(judged, procedure.workflow)),
     "partners": ItemReaders(integration.partners, nexus_integration.partners, ("partners",)),
     "collaboration": ItemReaders(integration.overlaps, nexus_integration.collaboration, ("collaboration",)),
-    "handoffs": ItemReaders(partial(judged, procedure.interface), nexus_integration.handoffs, ("handoff",)),
+    "handoffs": ItemReaders(integration.handoffs, nexus_integration.handoffs, ("handoff",)),
     "autorun": ItemReaders(_unasked("has no autorun contract"), nexus_integration.autorun, _AUTORUN),
     "hub": ItemReaders(_unasked("has no hub"), nexus_integration.hub, ("hub",)),
     "logging": ItemReaders(_unasked("asks for no activity log"), activity.logging, ("log",)),
@@ -70,6 +73,13 @@ class Rating(NamedTuple):
     parts: tuple[ScoredPart, ...]
     gaps: list[ScoredGap]
 
+    def is_worse_than(self, earlier: "Rating") -> bool:
+        """In form. Substance moves a little with any edit, and unread frontmatter passes for body text."""
+        return self.score < earlier.score and self._lost_in_form() > earlier._lost_in_form() + 0.05
+
+    def _lost_in_form(self) -> float:
+        return sum(each.points for each in self.gaps if each.gap.remedy not in substance.REMEDIES)
+
 
 def rate(member: CollectionMember, collection: Collection) -> Rating:
     collection.inspect([member])
@@ -94,7 +104,9 @@ def rate(member: CollectionMember, collection: Collection) -> Rating:
         ScoredGap(name, gap, gap.share * RUBRIC[name].points * scales[RUBRIC[name].part] * to_hundred)
         for name, gap in gaps
     ]
-    return Rating(round(sum(part.score or 0.0 for part in parts) * to_hundred, 1), parts, scored)
+    return Rating(
+        round(sum(part.score or 0.0 for part in parts) * to_hundred, 1), parts, _without_echoes(scored)
+    )
 
 
 def _scaled(items: list[ScoredItem], scale: float) -> float:
@@ -108,12 +120,44 @@ def _rated(name: str, member: CollectionMember, collection: Collection) -> tuple
         try:
             generic, nexus, roles = _READERS[name]
             read = nexus if nexus and any(map(member.profile.has, roles)) else generic
-            answer = read(member, collection)
+            answer = _with_substance(name, read(member, collection), member, collection)
+            answer = _unless_it_loads(name, answer, member)
         except Exception as error:
             skip = failure(member.path, "This item", error)
             answer = not_applicable(f"{skip.reason} {skip.cure}", member.page.top)
     _, points, title = RUBRIC[name]
     return scored_item(name, title, points, answer), within(answer.gaps, 1)
+
+
+def _with_substance(name: str, answer: Answer, member: CollectionMember, collection: Collection) -> Answer:
+    if name == "well-formed":
+        return substance.echoed(answer, member, collection, _OUTCOME)
+    if RUBRIC[name].part != "content":
+        return answer
+    answer = (substance.explained if name == "depth" else substance.echoed)(answer, member, collection)
+    return (
+        answer
+        if answer.facts
+        else answer._replace(facts=[Credit("The body has substance.", member.page.start)])
+    )
+
+
+def _unless_it_loads(name: str, answer: Answer, member: CollectionMember) -> Answer:
+    """What doesn't load delivers nothing and works with nobody. That makes it an F, as it is in `check`."""
+    left = 1 - sum(gap.share for gap in answer.gaps)
+    is_lost = obstacle(member.skill) and RUBRIC[name].part in ("structure", "integration")
+    if not (is_lost and answer.applies and left > 0):
+        return answer
+    return answer._replace(facts=[*answer.gaps, Gap("It doesn't load.", member.page.top, left, "loading")])
+
+
+def _without_echoes(gaps: list[ScoredGap]) -> list[ScoredGap]:
+    """What the other items lose for want of substance goes to the weaknesses that cause it."""
+    echoed = sum(each.points for each in gaps if each.gap.remedy == substance.ECHO)
+    causes = [each for each in gaps if each.item == "depth" and each.gap.remedy in substance.REMEDIES]
+    factor = 1 + echoed / (sum(each.points for each in causes) or 1)
+    others = (each for each in gaps if each.gap.remedy != substance.ECHO and each not in causes)
+    return [*others, *(each._replace(points=each.points * factor) for each in causes)]
 
 
 def scored_item(name: str, title: str, points: int, answer: Answer) -> ScoredItem:

@@ -4,7 +4,9 @@ Paths are absolute, dates are ISO days, and points have one decimal.
 """
 
 from collections import Counter
+from collections.abc import Sequence
 from enum import StrEnum
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from cchealth.model.grades import GRADE_FLOORS, grade_of
@@ -75,6 +77,8 @@ class SkillProposal(NamedTuple):
     """The ids of the proposals to carry out first."""
     parts: tuple[str, ...] = ()
     """Every part that it bears on."""
+    saves_tokens: int = 0
+    """About what cutting the lines that it names would save on every use."""
 
 
 class TrendPoint(NamedTuple):
@@ -118,12 +122,32 @@ class SkillAssessment(NamedTuple):
         return RESPONSE_TIMES[self.grade]
 
     @property
+    def is_urgent(self) -> bool:
+        """Whether its response time is a week or less."""
+        return self.grade in ("D", "F")
+
+    @property
+    def contributions(self) -> dict[str, tuple[float, float]]:
+        """What each applicable part adds to the score, and the most that it could. These add up exactly."""
+        parts = [part for part in self.parts if part.score is not None]
+        earned = _apportioned(self.score, [part.score or 0.0 for part in parts])
+        most = _apportioned(100, [part.maximum for part in parts])
+        return {part.id: (own, limit) for part, own, limit in zip(parts, earned, most, strict=True)}
+
+    @property
     def bonus(self) -> float:
         return round(sum(item.earned or 0.0 for item in self.bonus_items), 1)
 
     @property
     def breakdown(self) -> dict[str, float | None]:
         return {part.id: part.score for part in self.parts}
+
+
+def _apportioned(total: float, sizes: Sequence[float]) -> list[float]:
+    """`total` in proportion to `sizes`, in tenths, with no tenth lost to rounding."""
+    whole = sum(sizes) or 1
+    marks = [round(total * reached / whole, 1) for reached in accumulate(sizes, initial=0.0)]
+    return [round(later - earlier, 1) for earlier, later in pairwise(marks)]
 
 
 class LinkState(StrEnum):
@@ -229,6 +253,11 @@ class AssessResult(NamedTuple):
     def grades(self) -> dict[str, int]:
         found = Counter(skill.grade for skill in self.skills)
         return {grade: found[grade] for grade in GRADE_FLOORS}
+
+    @property
+    def start_with(self) -> SkillAssessment | None:
+        """The weakest skill that has a proposal. Every format names this one."""
+        return next((skill for skill in self.skills if skill.proposals), None)
 
     @property
     def shared_gaps(self) -> list[tuple[str, int]]:

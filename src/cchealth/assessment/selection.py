@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date
+from functools import cache
 from typing import NamedTuple
 
 from cchealth.assessment.collection import Collection, CollectionSetup
@@ -22,6 +23,7 @@ from cchealth.llm.questions import Verdict
 from cchealth.loader.reader import Reader
 from cchealth.loader.skills import SKILL_FILE
 from cchealth.loader.survey import GivenPath, Target, survey
+from cchealth.quality.substance.templates import Templates
 
 
 class Group(NamedTuple):
@@ -75,6 +77,12 @@ class Selection:
         views = {boundary: view(boundary) for boundary in self.timelines}
         groups: dict[object, Group] = {}
         seen: set[str] = set()
+
+        @cache
+        def templates() -> Templates:
+            members = (member for group in groups.values() for member in group.collection.members.values())
+            return Templates(member.sorted_body for member in members)
+
         for given in self.given_paths:
             files = views[given.boundary]
             found = survey(Reader(files, self.client), given, self.config.excludes)
@@ -82,7 +90,7 @@ class Selection:
                 if (key := target[:2]) not in groups:
                     timeline, profile = self.timelines[given.boundary], profiles.get(key, self.profile)
                     setup = CollectionSetup(
-                        target, found.neighbours, self.config.options, timeline, self.verdicts
+                        target, found.neighbours, self.config.options, timeline, self.verdicts, templates
                     )
                     groups[key] = Group(
                         RatedCollection(Collection(setup, Reader(files, self.client), profile)),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from cchealth.assessment.history import History, Record
+from cchealth.assessment.history import RUBRIC_REVISION, History, Record
 from cchealth.assessment.items.integration import links
 from cchealth.assessment.member import CollectionMember
 from cchealth.assessment.results import DueSkill, Priority, Reason, SkillAssessment, SkillProposal, Trigger
@@ -50,8 +50,9 @@ def candidates(group: Group, skills: Sequence[SkillAssessment], history: History
 
 
 def _alert(skill: SkillAssessment, records: list[Record], today: date) -> Iterator[Reason]:
-    """A drop stands until the score recovers, or is recorded twice."""
-    peak = max(records[-2:], key=lambda record: record.score, default=None)
+    """A drop stands until the score recovers, or is recorded twice. Another rubric's score is no measure."""
+    comparable = (record for record in records[-2:] if record.rubric == RUBRIC_REVISION)
+    peak = max(comparable, key=lambda record: record.score, default=None)
     if peak and (drop := round(peak.score - skill.score, 1)) >= _ALERT_DROP:
         text = f"Its score fell by {drop:g}, from {peak.score:g} on {peak.day}."
         yield Reason(Trigger.ON_QUALITY_ALERT, text, str(today))

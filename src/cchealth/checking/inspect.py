@@ -16,8 +16,7 @@ from cchealth.model.inventory import Inventory
 from cchealth.model.kinds import ALL_KINDS
 from cchealth.model.plugins import Entry
 from cchealth.model.skips import Cause, Skip
-from cchealth.quality.health.results import Health
-from cchealth.quality.health.score import score_components
+from cchealth.quality.health.score import Draft, score_components
 from cchealth.rules.engine import failed, run_rules
 from cchealth.rules.findings import Finding
 
@@ -36,7 +35,7 @@ class Batch(NamedTuple):
 class Inspection(NamedTuple):
     root: str
     findings: list[Finding]
-    components: list[Health]
+    components: list[Draft]
     checked: set[tuple[str, str, str]]
     """The kind, path and key of each thing, so that overlapping paths count it once."""
     footprints: list[Footprint]

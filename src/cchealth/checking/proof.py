@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from cchealth.changes.edit import Move
 from cchealth.checking.results import CheckResult
 from cchealth.files.system import is_within
+from cchealth.quality.health.weighed import score_of_form
 from cchealth.rules.findings import Finding, Severity
 
 # While one of these stands, the other faults of its file or plugin can't be seen.
@@ -37,11 +38,12 @@ def is_improvement(before: CheckResult, after: CheckResult, fixed: Sequence[Find
     for rule, path in tally(_serious(after.findings)) - remaining:
         if not any(_uncovers(f, rule) for f in fixed if _shares_file(moved(f.path), path, after)):
             return False
-    scores = {(health.kind, health.path): health.score for health in after.components}
+    scores = {(health.kind, health.path): score_of_form(health) for health in after.components}
     # Unread frontmatter was scored as part of the body, so that score is no measure.
     unread = {finding.path for finding in fixed if finding.rule in ("frontmatter-lost", "wrong-encoding")}
     graded = (health for health in before.components if health.path not in unread)
-    return all(scores.get((h.kind, moved(h.path)), h.score) >= h.score for h in graded)
+    # By form alone: substance moves a little with any change of wording, and with the siblings in view.
+    return all(scores.get((h.kind, moved(h.path)), 100) >= score_of_form(h) for h in graded)
 
 
 def _serious(findings: Iterable[Finding]) -> list[Finding]:

@@ -16,7 +16,7 @@ from cchealth.files.disk import Disk
 from cchealth.files.system import AnyPath, FileSystem, is_within
 from cchealth.loader.reader import Reader
 from cchealth.loader.survey import GivenPath, locate, survey
-from cchealth.quality.health.results import Health
+from cchealth.quality.health.score import Draft, finished
 from cchealth.rules.findings import Finding
 
 Progress = Callable[[int, int], None]
@@ -96,8 +96,8 @@ def run(
 
 def merged(inspections: Sequence[Inspection], work: Plan) -> CheckResult:
     faults: dict[object, list[Finding]] = {}
-    components: dict[object, Health] = {}
-    plugins: dict[tuple[str, str], dict[str, Health]] = {}
+    drafts: dict[tuple[str, str], Draft] = {}
+    plugins: dict[tuple[str, str], dict[str, tuple[str, str]]] = {}
     checked: set[tuple[str, str, str]] = set()
     left_out: set[str] = set()
     for inspection in inspections:
@@ -106,16 +106,20 @@ def merged(inspections: Sequence[Inspection], work: Plan) -> CheckResult:
         left_out.update(filter(work.excluded, paths))
         checked.update(thing for thing in inspection.checked if thing[1] not in left_out)
         faults |= _by_fault(finding for finding in inspection.findings if finding.path not in left_out)
-        for health in inspection.components:
-            if health.path in left_out:
+        for draft in inspection.components:
+            if (health := draft.health).path in left_out:
                 continue
-            components.setdefault((health.kind, health.path), health)
+            drafts.setdefault(identity := (health.kind, health.path), draft)
             if health.plugin and is_within(health.path, inspection.root):
-                plugins.setdefault((health.plugin, inspection.root), {})[health.path] = health
+                plugins.setdefault((health.plugin, inspection.root), {})[health.path] = identity
+    components = dict(zip(drafts, finished(list(drafts.values())), strict=True))
     findings: dict[object, Finding] = {}
     for finding in chain.from_iterable(faults.values()):
         findings.setdefault(finding.order, finding)
-    graded = (PluginHealth.of(*key, list(members.values())) for key, members in plugins.items())
+    graded = (
+        PluginHealth.of(*key, [components[each] for each in members.values()])
+        for key, members in plugins.items()
+    )
     return CheckResult(
         findings=tuple(sorted(findings.values(), key=lambda finding: finding.order)),
         components=weakest_components(components.values()),

@@ -21,6 +21,8 @@ class Gap(NamedTuple):
     edit: Edit | None = None
     change_at: Place | None = None
     """Where the cure goes, if not at `place`."""
+    tokens: int = 0
+    """What cutting its lines would save on every use."""
 
 
 class Credit(NamedTuple):

@@ -1,5 +1,6 @@
 """The one reading of a skill, agent or command. The health score and the assessment both ask it."""
 
+import copy
 import os
 from collections.abc import Iterator
 from functools import cached_property
@@ -11,6 +12,8 @@ from cchealth.analysis.references import ReferencePages, reach_of, text_of
 from cchealth.analysis.text import content_lines, is_placeholder
 from cchealth.model.components import Agent, Skill
 from cchealth.quality.similarity import stem, terms_of
+from cchealth.quality.substance.body import Body, read_body
+from cchealth.quality.substance.lines import filler_lines
 
 PURPOSE_TERMS = 3
 """How many words of its own a text needs to state a purpose."""
@@ -60,6 +63,23 @@ class ComponentReading:
     @cached_property
     def body(self) -> str:
         return self.document.body
+
+    @cached_property
+    def sorted_body(self) -> Body:
+        """Its lines, sorted by what they do, and the files that they name."""
+        return read_body(self.component, listed_text(self.component)[:_DESCRIPTION_READ], self.context)
+
+    def without_filler(self) -> "ComponentReading":
+        """As if its filler were blank lines, so that nothing is earned there and lost by deleting it."""
+        if not (filler := filler_lines(self.sorted_body.lines)):
+            return self
+        lines = self.page.text.split("\n")
+        for number in filler:
+            lines[number - 1] = ""
+        plain = copy.copy(self)
+        plain.page = Page.of(self.document.path, "\n".join(lines))
+        plain.body = plain.page.document.body
+        return plain
 
     @cached_property
     def opening_terms(self) -> set[str]:

@@ -112,7 +112,8 @@ def test_an_assessment_with_nothing_to_propose_and_no_history():
     page = render_assess(result._replace(skills=skills, trend=result.trend[:1]), PROJECT)
     assert headline(page) == "Nothing to improve."
     assert 'class="trend"' not in page
-    assert headline(render_assess(result, PROJECT)) == "14 of 14 skills need urgent work."
+    urgent = sum(each.response_time in ("24 hours", "one week") for each in result.skills)
+    assert headline(render_assess(result, PROJECT)) == f"{urgent} of 14 skills need urgent work."
 
 
 def test_assess_writes_its_page_with_the_recorded_trend(tmp_path):

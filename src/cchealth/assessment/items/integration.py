@@ -2,11 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 
+from cchealth.analysis.mentioned_components import MentionedAs
 from cchealth.assessment.collection import Collection
+from cchealth.assessment.judgement import judged
 from cchealth.assessment.member import CollectionMember
 from cchealth.assessment.results import LinkState, PartnerLink
-from cchealth.quality.answers import Answer, Credit, Gap, not_applicable
+from cchealth.quality.answers import Answer, Credit, Gap, not_applicable, within
+from cchealth.quality.topics import procedure
 
+# This item is often all of its part. At these shares a twin costs about what it does in `check`.
+_FOR_A_COPY, _FOR_AN_OVERLAP = 0.25, 0.1
 DEAD_PARTNER_CURE = "Name the skill that took over the job, or remove the link."
 
 
@@ -27,17 +32,27 @@ def partners(member: CollectionMember, collection: Collection) -> Answer:
 
 
 def overlaps(member: CollectionMember, collection: Collection) -> Answer:
-    place = member.page.document.place("description")
-    if len(collection.members) < 2:
-        return not_applicable("It has no sibling.", place)
+    place, substance = member.page.document.place("description"), collection.substance(member)
     gaps = []
+    if substance.twin:
+        text = f"`{substance.twin}` has nearly all its lines."
+        cure = "Merge the two, or move what they share into one file that both link."
+        gaps.append(Gap(text, member.page.start, _FOR_A_COPY, "merge", cure))
     for other, collision in collection.overlaps.get(member.home, ())[:3]:
         is_copy = collision.classification == "DUPLICATE"
         text = f"Its description {'nearly repeats' if is_copy else 'overlaps'} that of `{other.name}`."
-        gaps.append(Gap(text, place, 1 if is_copy else 0.5, "overlap", collision.note.partition(". ")[2]))
-    return Answer(
-        gaps or [Credit("No sibling's description competes with it.", place)], judged_by="heuristic"
-    )
+        share = _FOR_A_COPY if is_copy else _FOR_AN_OVERLAP
+        gaps.append(Gap(text, place, share, "overlap", collision.note.partition(". ")[2]))
+    if not gaps and len(collection.members) < 2:
+        return not_applicable("It has no sibling.", place)
+    sound = Credit("No sibling competes with it.", place)
+    return Answer(within(gaps, _FOR_A_COPY) or [sound], judged_by="heuristic")
+
+
+def handoffs(member: CollectionMember, collection: Collection) -> Answer:
+    if not any(each.use is not MentionedAs.NAME for each in member.named_components):
+        return not_applicable("It hands no work on.", member.page.top)
+    return judged(procedure.interface, member, collection)
 
 
 def links(members: Iterable[CollectionMember], collection: Collection) -> list[PartnerLink]:

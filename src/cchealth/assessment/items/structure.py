@@ -12,12 +12,11 @@ from cchealth.assessment.template import standard_sections
 from cchealth.changes.edit import Edit, Replace
 from cchealth.quality.answers import Answer, Credit, Gap, not_applicable, within
 from cchealth.quality.reading import PURPOSE_TERMS
-from cchealth.quality.topics import cues
-from cchealth.quality.topics.cues import heard
+from cchealth.quality.references import hollow_references
 from cchealth.syntax.source import Place
 from cchealth.syntax.wording import counted, listed, named
 
-_FRONTMATTER, _FIELD, _OUTCOME, _BOUNDARIES = 0.4, 0.1, 0.3, 0.3
+_FRONTMATTER, _FIELD, _REPAIR, _OUTCOME = 0.4, 0.1, 0.05, 0.3
 _LARGEST_SECTIONS = 3
 _ADD_FILE = "Add the file, or correct or remove the path."
 
@@ -28,6 +27,7 @@ def well_formed(member: CollectionMember, collection: Collection) -> Answer:
         found = member.gaps_from_rules("loading", 1)
         return Answer(found or [Gap(skip.reason, skip.place, 1, "loading", skip.cure)])
     faults = member.gaps_from_rules("frontmatter", _FRONTMATTER) + member.gaps_from_rules("fields", _FIELD)
+    faults += member.repairs(_REPAIR)
     facts: list[Gap | Credit] = [*within(faults, _FRONTMATTER)] or [
         Credit("The frontmatter is valid.", page.top)
     ]
@@ -42,12 +42,6 @@ def well_formed(member: CollectionMember, collection: Collection) -> Answer:
         facts.append(Gap("The description names no outcome.", page.top, _OUTCOME, remedy, cure))
     else:
         facts.append(Credit("It names an outcome of its own.", page.document.place("description")))
-    place = next(iter(page.boundaries.values()), None) or heard(page, cues.NEVER) or heard(page, cues.ALWAYS)
-    facts.append(
-        Credit("It has boundaries.", place)
-        if place
-        else Gap("It has no boundaries.", page.top, _BOUNDARIES, "boundaries")
-    )
     return Answer(facts)
 
 
@@ -75,10 +69,8 @@ def references(member: CollectionMember, collection: Collection, also_needed: It
         facts.append(Credit(f"It reaches {counted(direct, 'file')} that it names.", top))
     elif not gaps:
         facts.append(Credit("It needs no reference.", top))
-    for path in reach.unreached:
-        cure = "Link each from the step that needs it, or delete it."
-        facts.append(Gap(f"Nothing leads to `{member.relative(path)}`.", Place(path), 0, "unreached", cure))
-    return Answer(facts)
+    facts += (Gap(f"Nothing leads to `{member.relative(path)}`.", Place(path), 0) for path in reach.unreached)
+    return Answer([*facts, *hollow_references(member)])
 
 
 def _broken(mention: FileMention) -> Gap:

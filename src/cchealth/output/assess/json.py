@@ -56,6 +56,10 @@ def _skill(skill: SkillAssessment, shown: Shown) -> dict[str, Any]:
         "response_time": skill.response_time,
         "bonus": skill.bonus,
         "breakdown": skill.breakdown,
+        "contributions": {
+            part: {"points": points, "out_of": most} for part, (points, most) in skill.contributions.items()
+        },
+        "urgent": skill.is_urgent,
         "projected_score": skill.projected_score,
         "projected_grade": skill.projected_grade,
         "automatic_score": skill.automatic_score,

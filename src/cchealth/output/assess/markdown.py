@@ -10,11 +10,13 @@ from cchealth.syntax.wording import counted
 
 def render(result: AssessResult, folder: str) -> str:
     shown = shown_from(folder)
+    contributions = [skill.contributions for skill in result.skills]
+    parts = [part for part in PART_MAXIMA if any(part in each for each in contributions)]
     headings = [
         "Skill",
         "Score",
         "Grade",
-        *(f"{part.title()} /{most}" for part, most in PART_MAXIMA.items()),
+        *map(str.title, parts),
         "Could be",
     ]
     rows = [
@@ -22,10 +24,10 @@ def render(result: AssessResult, folder: str) -> str:
             code(skill.name),
             _number(skill.score),
             skill.grade,
-            *map(_number, skill.breakdown.values()),
+            *("{:g}/{:g}".format(*own[part]) if part in own else "n/a" for part in parts),
             _number(skill.projected_score),
         ]
-        for skill in result.skills
+        for skill, own in zip(result.skills, contributions, strict=True)
     ]
     return document(
         [
@@ -36,6 +38,7 @@ def render(result: AssessResult, folder: str) -> str:
             ),
             *(f"> {prose(note)}" for note in result.notes),
             *_changes(result),
+            *([f"Start with {code(result.start_with.name)}."] if result.start_with else []),
             "## Weakest first",
             table(headings, rows, right=[1, *range(3, len(headings))]),
             *(block for skill in result.skills for block in _proposals(skill, shown)),
@@ -84,7 +87,7 @@ def _proposals(skill: SkillAssessment, shown: Shown) -> Iterator[str]:
         yield f"## {code(skill.name)}"
         yield "\n".join(
             f"- **{each.priority} {escaped(each.title)}** "
-            f"(+{each.score_delta:g}{', automatic' if each.automatic else ''}). "
+            f"({each.score_delta:+g}{', automatic' if each.automatic else ''}). "
             f"{prose(each.gap)} {prose(each.description)} "
             + ", ".join(code(f"{shown(file.path)}:{file.line}") for file in each.files)
             for each in skill.proposals

@@ -55,7 +55,7 @@ def short_names(names: list[str]) -> list[str]:
 
 
 def proposal_lines(out: Terminal, proposal: SkillProposal, shown: Shown) -> None:
-    worth = f"+{proposal.score_delta:g}" if proposal.score_delta else "no points"
+    worth = f"{proposal.score_delta:+g}" if proposal.score_delta else "no points"
     kind = f" · automatic: --apply {shlex.quote(proposal.id)}" if proposal.automatic else ""
     out.line(
         "  ",
@@ -71,7 +71,7 @@ def proposal_lines(out: Terminal, proposal: SkillProposal, shown: Shown) -> None
 
 def _assessment(out: Terminal, result: AssessResult, shown: Shown, verbose: bool) -> None:
     skills = result.skills
-    first = next((skill for skill in skills if skill.proposals), None)
+    first = result.start_with
     if len(skills) > 1:
         _ranking(out, skills if verbose else skills[:_RANKED], len(skills))
     if verbose or len(skills) == 1:
@@ -120,19 +120,21 @@ def _skill(out: Terminal, skill: SkillAssessment, shown: Shown, verbose: bool) -
         out.paragraph(
             " → ".join(f"{score:g} ({day})" for day, score in skill.trend[-4:]), 2, "dim", "Recorded: "
         )
+    contributions = skill.contributions
     if verbose:
         for part in skill.parts:
-            out.line("  ", (f"{part.id.title()} {_fraction(part.score, part.maximum)}", "bold"))
+            points = _fraction(*contributions.get(part.id, (None, 0)))
+            out.line("  ", (f"{part.id.title()} {points}", "bold"))
             _items(out, part.items, shown)
         out.line("  ", (f"Bonus {skill.bonus:g}/10", "bold"))
         _items(out, skill.bonus_items, shown)
     else:
         rows = []
-        for part in skill.parts:
+        for part in (part for part in skill.parts if part.id in contributions):
             short = [
                 f"{i.title} {i.earned:g}/{i.points}" for i in part.items if i.earned not in (None, i.points)
             ]
-            rows.append((part.id.title(), _fraction(part.score, part.maximum), (", ".join(short), "dim")))
+            rows.append((part.id.title(), _fraction(*contributions[part.id]), (", ".join(short), "dim")))
         out.table(rows, right=[1])
     if skill.proposals:
         out.heading("Proposals", f"{skill.score:.1f} → {skill.projected_score:.1f} {skill.projected_grade}")
@@ -140,8 +142,8 @@ def _skill(out: Terminal, skill: SkillAssessment, shown: Shown, verbose: bool) -
         proposal_lines(out, proposal, shown)
 
 
-def _fraction(earned: float | None, most: int) -> str:
-    return "n/a" if earned is None else f"{earned:g}/{most}"
+def _fraction(earned: float | None, most: float) -> str:
+    return "n/a" if earned is None else f"{earned:g}/{most:g}"
 
 
 def _items(out: Terminal, items: tuple[ScoredItem, ...], shown: Shown) -> None:

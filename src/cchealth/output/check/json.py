@@ -68,7 +68,12 @@ def _check_fields(check: Check) -> dict[str, Any]:
 
 def _component(health: Health, shown: Shown) -> dict[str, Any]:
     suitability = health.suitability
-    return located(health, shown) | {
+    fields = located(health, shown)
+    del fields["form"]
+    substance = health.substance
+    return fields | {
+        "substance": substance
+        and substance._asdict() | {"weaknesses": [each._asdict() for each in substance.weaknesses]},
         "checks": list(map(_check_fields, health.checks)),
         "suitability": suitability._asdict()
         | {"indicators": list(map(_check_fields, suitability.indicators))},

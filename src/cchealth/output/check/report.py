@@ -6,6 +6,7 @@ from cchealth.checking.results import CheckResult
 from cchealth.files.system import relative
 from cchealth.output.terminal import printable
 from cchealth.quality.health.results import Health
+from cchealth.quality.health.weighed import causes
 
 _RULE = "-" * 40
 
@@ -37,8 +38,9 @@ def _details(health: Health, folder: str) -> Iterator[str]:
     better = f" Better as: {suitability.better_kind}." if suitability.better_kind else ""
     yield f"Suitability: {suitability.verdict}. {suitability.reason}{better}"
     issues = [f"Capped: {health.capped}"] if health.capped else []
-    issues += [f"{check.label}: {check.evidence}" for check in health.losses]
-    cures = list(dict.fromkeys(check.cure for check in health.losses if check.cure))
+    losses = causes(health) if health.substance else health.losses
+    issues += [f"{loss.label}: {loss.evidence}" for loss in losses]
+    cures = list(dict.fromkeys(loss.cure for loss in losses if loss.cure))
     for title, items in (("Issues", issues), ("Recommendations", cures)):
         yield f"{title}:" if items else f"{title}: none"
         yield from (f"  - {item}" for item in items)

@@ -6,9 +6,10 @@ from itertools import pairwise
 
 from cchealth.checking.results import CheckResult
 from cchealth.files.system import relative
-from cchealth.output.check.wording import by_rule, location, shown
+from cchealth.output.check.wording import by_rule, grade, location, shown
 from cchealth.output.terminal import GRADE_STYLES, Piece, Terminal, printable, shortened
 from cchealth.quality.health.results import Health
+from cchealth.quality.health.weighed import causes
 from cchealth.rules.findings import Finding, Severity
 from cchealth.syntax.invisible import display_width
 from cchealth.syntax.wording import counted, listed, tallied
@@ -17,6 +18,7 @@ _SEVERITY_STYLES = {Severity.ERROR: "red bold", Severity.WARNING: "yellow bold",
 _IN_FULL_A_RULE = 3
 _WORST_SHOWN = 10
 _FEW = 3
+_MANY_POINTS = 5
 
 
 def render(result: CheckResult, out: Terminal, folder: str, *, verbose: bool) -> str:
@@ -105,20 +107,19 @@ def _grades(out: Terminal, result: CheckResult, folder: str, verbose: bool) -> N
         )
 
 
-def _graded(grade: str, score: float) -> tuple[Piece, Piece]:
-    return (grade, f"{GRADE_STYLES[grade]} bold"), f"{score:.1f}"
+def _graded(letter: str, score: float) -> tuple[Piece, Piece]:
+    return (letter, f"{GRADE_STYLES[letter]} bold"), f"{score:.1f}"
 
 
 def _weakest(health: Health) -> str:
-    worst = min(health.losses, key=lambda check: (check.status, -check.weight), default=None)
-    return health.capped or (worst.evidence if worst else "")
+    return health.capped or next((loss.evidence for loss in causes(health)), "")
 
 
 def _details(out: Terminal, health: Health, folder: str) -> None:
-    grade, score = _graded(health.grade, health.score)
+    letter, score = _graded(health.grade, health.score)
     out.line(
         "  ",
-        grade,
+        letter,
         "  ",
         score,
         f"  {health.kind} ",
@@ -127,9 +128,9 @@ def _details(out: Terminal, health: Health, folder: str) -> None:
     )
     if health.capped:
         out.paragraph(health.capped, 5, lead=("capped: ", "red"))
-    for check in health.losses:
-        lead = f"{check.status} ", "yellow" if check.status == "warn" else "red"
-        out.paragraph(f"{check.label}: {check.evidence} {check.cure}", 5, lead=lead)
+    for loss in causes(health):
+        lead = f"-{loss.points:g} ", "red" if loss.points >= _MANY_POINTS else "yellow"
+        out.paragraph(f"{loss.label}: {loss.evidence} {loss.cure}", 5, lead=lead)
 
 
 def _summary(out: Terminal, result: CheckResult, folder: str, verbose: bool) -> None:
@@ -146,8 +147,8 @@ def _summary(out: Terminal, result: CheckResult, folder: str, verbose: bool) -> 
         out.paragraph(f"{remarks}.", style="dim")
     errors, warnings = counts[Severity.ERROR], counts[Severity.WARNING]
     style = "red bold" if errors else "yellow bold" if warnings else "green bold"
-    overall = f"  Grade {result.grade} ({result.score:g})" if result.score is not None else ""
-    out.line((f"{counted(errors, 'error')}, {counted(warnings, 'warning')}.", style), (overall, "bold"))
+    found = f"{counted(errors, 'error')}, {counted(warnings, 'warning')}."
+    out.line((found, style), (f"  {grade(result)}" if result.score is not None else "", "bold"))
 
 
 def _remarks(result: CheckResult, verbose: bool) -> Iterator[str]:

@@ -28,7 +28,15 @@ def headline(result: CheckResult) -> str:
     """Counts and the grade, with no inspected text."""
     counts, new = result.counts, "new " if result.since else ""
     found = ", ".join(counted(counts[level], f"{new}{level}") for level in (Severity.ERROR, Severity.WARNING))
-    return f"{found}." if result.score is None else f"{found}. Grade {result.grade} ({result.score:g})."
+    return f"{found}. {grade(result)}." if result.score is not None else f"{found}."
+
+
+def grade(result: CheckResult) -> str:
+    """A good grade must not read as a pass while there are errors."""
+    graded = f"{result.grade} ({result.score:g})"
+    if result.counts[Severity.ERROR] and result.grade != "F":
+        return f"Fix the errors first: the grade, {graded}, is only the components' mean"
+    return f"Grade {graded}"
 
 
 def changes(result: CheckResult, since: ChangesSince, folder: str) -> list[str]:

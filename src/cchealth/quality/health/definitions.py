@@ -5,11 +5,14 @@ from collections.abc import Callable
 
 from cchealth.analysis.mentions import component_mentions, file_mentions
 from cchealth.analysis.page import Page
-from cchealth.analysis.text import substance
 from cchealth.model.components import Agent, Skill
 from cchealth.quality.answers import PASSED, UNWEIGHED, Answer, fail, warn
 from cchealth.quality.health.evidence import RuleEvidence, ScoredRule, failure, obstacle
 from cchealth.quality.reading import ComponentReading
+from cchealth.quality.references import hollow_references
+from cchealth.quality.substance.lines import sets_conditions
+from cchealth.quality.topics import body
+from cchealth.quality.topics.topic import Topic
 from cchealth.rules.findings import Finding
 from cchealth.syntax.frontmatter import Document, Reading
 
@@ -19,7 +22,9 @@ _DESCRIPTION_CURE = "Add a `description` that says what it does."
 UNDESCRIBED = fail("There is no `description`.", _DESCRIPTION_CURE)
 USAGE = re.compile(r"usage|syntax|使い方|使用|用法|사용|\buso\b|utilisation|verwendung|использование")
 _KEBAB = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
-_SKILL_LENGTH, _PROMPT_LENGTH, _DESCRIPTION_LENGTH = 200, 100, 20
+_DESCRIPTION_LENGTH = 20
+_LEAST_FOR_MISSING = 0.3
+_READ = Answer((), judged_by="heuristic")
 _UNREAD_FIELD = (ScoredRule.MISSPELT_KEY, ScoredRule.FRONTMATTER_CUT, ScoredRule.DUPLICATE_KEY)
 
 
@@ -92,21 +97,18 @@ def triggers(reading: ComponentReading, evidence: RuleEvidence) -> Answer | None
     return _lost_description(reading, evidence) or (UNWEIGHED if is_manual else None)
 
 
-def length(reading: ComponentReading, evidence: RuleEvidence) -> Answer:
-    size = substance(reading.body, _SKILL_LENGTH)
-    return too_short(size, " without headings, placeholders and repeats") or PASSED
-
-
-def too_short(size: int, counted: str = "") -> Answer | None:
-    problem = f"The body has {size} characters{counted}, under {_SKILL_LENGTH}."
-    return (
-        fail(problem, "Write down what the model wouldn't do unprompted.") if size < _SKILL_LENGTH else None
-    )
+def by_substance(reading: ComponentReading, evidence: RuleEvidence) -> Answer:
+    """No form is asked for, as any paste would give it. The substance decides, once it is known."""
+    return _READ
 
 
 def references(reading: ComponentReading, evidence: RuleEvidence) -> Answer:
-    missing = failure(evidence.found(reading.component, ScoredRule.MISSING_FILE))
-    return missing or (PASSED if file_mentions(reading.component, reading.context) else UNWEIGHED)
+    mentions = file_mentions(reading.component, reading.context)
+    gaps = hollow_references(reading)
+    if missing := evidence.found(reading.component, ScoredRule.MISSING_FILE):
+        share = max(_LEAST_FOR_MISSING, len(missing) / max(len(mentions), len(missing)))
+        gaps[:0] = (gap._replace(share=share) for gap in (failure(missing) or PASSED).gaps)
+    return Answer(tuple(gap._replace(edit=None) for gap in gaps), applies=bool(gaps or mentions))
 
 
 def agent_description(reading: ComponentReading, evidence: RuleEvidence) -> Answer | None:
@@ -131,10 +133,19 @@ def tools(reading: ComponentReading, evidence: RuleEvidence) -> Answer:
     )
 
 
-def system_prompt(reading: ComponentReading, evidence: RuleEvidence) -> Answer | None:
-    size = len(reading.body.strip())
-    problem = f"The body has {size} characters, under {_PROMPT_LENGTH}."
-    return fail(problem, "Tell the agent what to do, step by step.") if size < _PROMPT_LENGTH else None
+def output_format(reading: ComponentReading, evidence: RuleEvidence) -> Answer:
+    return _outside_filler(body.output_format, reading)
+
+
+def notes(reading: ComponentReading, evidence: RuleEvidence) -> Answer:
+    if sets_conditions(reading.sorted_body.lines):
+        return _READ
+    return fail("The body sets no condition or limit.", body.notes.cure)._replace(judged_by="heuristic")
+
+
+def _outside_filler(topic: Topic, reading: ComponentReading) -> Answer:
+    gaps = topic.read(reading.without_filler()).gaps
+    return Answer(tuple(gap._replace(cure=gap.cure or topic.cure) for gap in gaps), judged_by="heuristic")
 
 
 def allowed_tools(reading: ComponentReading, evidence: RuleEvidence) -> Answer:
@@ -169,8 +180,8 @@ def has_usage_block(page: Page) -> bool:
     return any(block in section for section in page.filled_sections(USAGE, 2) for block in page.code_blocks())
 
 
-def examples(reading: ComponentReading, evidence: RuleEvidence) -> Answer | None:
-    return None if _takes_arguments(reading.page) else UNWEIGHED
+def examples(reading: ComponentReading, evidence: RuleEvidence) -> Answer:
+    return _outside_filler(body.examples, reading) if _takes_arguments(reading.page) else UNWEIGHED
 
 
 def related(reading: ComponentReading, evidence: RuleEvidence) -> Answer:

@@ -3,6 +3,7 @@
 import os
 import re
 
+from cchealth.analysis.mentions import file_mentions
 from cchealth.analysis.scripts import scripts_of
 from cchealth.model.components import HookConfig
 from cchealth.quality.answers import PASSED, UNWEIGHED, Answer, fail
@@ -13,6 +14,7 @@ from cchealth.quality.health.hooks import unless_found
 from cchealth.quality.reading import ComponentReading
 from cchealth.syntax.scalars import as_list, as_strings, as_text
 
+_SKILL_LENGTH, _PROMPT_LENGTH = 200, 100
 _ROOT_VARIABLE = "${CLAUDE_PLUGIN_ROOT}"
 _USAGE_OR_EXAMPLES = re.compile(rf"{USAGE.pattern}|example|例|예시|예제|ejemplo|exempl|beispiel|пример")
 _RELATED = re.compile(r"related|see also|関連|相关|관련")
@@ -48,7 +50,22 @@ def triggers(reading: ComponentReading, evidence: RuleEvidence) -> Answer:
 
 
 def length(reading: ComponentReading, evidence: RuleEvidence) -> Answer:
-    return definitions.too_short(len(reading.body.strip())) or PASSED
+    size = len(reading.body.strip())
+    if size >= _SKILL_LENGTH:
+        return PASSED
+    problem = f"The body has {size} characters, under {_SKILL_LENGTH}."
+    return fail(problem, "Write down what the model wouldn't do unprompted.")
+
+
+def references(reading: ComponentReading, evidence: RuleEvidence) -> Answer:
+    missing = failure(evidence.found(reading.component, ScoredRule.MISSING_FILE))
+    return missing or (PASSED if file_mentions(reading.component, reading.context) else UNWEIGHED)
+
+
+def system_prompt(reading: ComponentReading, evidence: RuleEvidence) -> Answer | None:
+    size = len(reading.body.strip())
+    problem = f"The body has {size} characters, under {_PROMPT_LENGTH}."
+    return fail(problem, "Tell the agent what to do, step by step.") if size < _PROMPT_LENGTH else None
 
 
 def sections(reading: ComponentReading, evidence: RuleEvidence) -> Answer:

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from cchealth.quality.substance.results import Substance
+
 
 class Check(NamedTuple):
     id: str
@@ -14,6 +16,8 @@ class Check(NamedTuple):
     cure: str = ""
     model_judged: bool = False
     """A model decided it, in place of the heuristic."""
+    credit: float | None = None
+    """The share of its weight that it earns, from 0 to 1. None where it doesn't apply."""
 
     @property
     def label(self) -> str:
@@ -30,6 +34,16 @@ class Suitability(NamedTuple):
     indicators: tuple[Check, ...]
 
 
+class Loss(NamedTuple):
+    """One cause of lost points, however many checks it costs."""
+
+    label: str
+    points: float
+    evidence: str
+    cure: str
+    lines: tuple[tuple[int, int], ...] = ()
+
+
 class Health(NamedTuple):
     kind: str
     name: str
@@ -43,6 +57,10 @@ class Health(NamedTuple):
     suitability: Suitability
     capped: str | None
     """Why the score is held at 59, if it is."""
+    substance: Substance | None = None
+    """How much the body really says. None for hooks, and under the literal rubric."""
+    form: tuple[Check, ...] = ()
+    """Its checks and indicators as they would be with full substance."""
 
     @property
     def losses(self) -> list[Check]:

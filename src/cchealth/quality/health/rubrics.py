@@ -32,10 +32,10 @@ DECIDERS = {
     "skill": {
         **_EVERY_KIND,
         "triggers": Deciders(definitions.triggers, literal.triggers, description.triggers),
-        "length": Deciders(definitions.length, literal.length),
-        "sections": Deciders(None, literal.sections, body.sections),
+        "length": Deciders(definitions.by_substance, literal.length),
+        "sections": Deciders(definitions.by_substance, literal.sections, body.sections),
         "purpose": Deciders(topic=description.purpose),
-        "references": Deciders(definitions.references, definitions.references),
+        "references": Deciders(definitions.references, literal.references),
     },
     "agent": {
         **_EVERY_KIND,
@@ -43,9 +43,9 @@ DECIDERS = {
             definitions.agent_description, literal.agent_description, description.agent_description
         ),
         "tools": Deciders(definitions.tools, literal.tools),
-        "system-prompt": Deciders(definitions.system_prompt, definitions.system_prompt, body.system_prompt),
-        "output-format": Deciders(topic=body.output_format),
-        "notes": Deciders(topic=body.notes),
+        "system-prompt": Deciders(definitions.by_substance, literal.system_prompt, body.system_prompt),
+        "output-format": Deciders(definitions.output_format, None, body.output_format),
+        "notes": Deciders(definitions.notes, None, body.notes),
     },
     "command": {
         **_EVERY_KIND,
@@ -55,7 +55,7 @@ DECIDERS = {
         ),
         "usage": Deciders(definitions.usage, literal.usage),
         "examples": Deciders(definitions.examples, None, body.examples),
-        "what-happens": Deciders(topic=body.what_happens),
+        "what-happens": Deciders(definitions.by_substance, None, body.what_happens),
         "related": Deciders(definitions.related, literal.related),
     },
 }

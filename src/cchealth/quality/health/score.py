@@ -1,7 +1,7 @@
 """Scores each component of an inventory."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from cchealth.analysis.context import Context
 from cchealth.model.components import HookConfig
@@ -13,16 +13,35 @@ from cchealth.quality.health.results import Health
 from cchealth.quality.health.rubrics import DECIDERS
 from cchealth.quality.health.siblings import DISTINCT, duplicates
 from cchealth.quality.health.totals import check_of, health_of
-from cchealth.quality.health.weights import CHECKS, INDICATORS
+from cchealth.quality.health.weighed import form_of, with_substance
+from cchealth.quality.health.weights import CHECKS, INDICATORS, MOST_LOST
 from cchealth.quality.reading import ComponentReading
+from cchealth.quality.substance.body import Body
+from cchealth.quality.substance.templates import Templates
+from cchealth.quality.substance.weigh import weigh
 from cchealth.quality.topics.topic import Topic
 from cchealth.rules.findings import Finding
 from cchealth.syntax.secrets import mask
 
 
+class Draft(NamedTuple):
+    """A component scored by its form. Its substance waits for the rest of the tree."""
+
+    health: Health
+    body: Body | None
+
+
+def finished(drafts: Sequence[Draft]) -> list[Health]:
+    templates = Templates(body for _, body in drafts if body)
+    return [
+        with_substance(health, form_of(health), weigh(body, templates.sharing(body))) if body else health
+        for health, body in drafts
+    ]
+
+
 def score_components(
     context: Context, findings: Sequence[Finding], rubric: str, wanted: Callable[[Any], bool]
-) -> tuple[list[Health], list[Skip]]:
+) -> tuple[list[Draft], list[Skip]]:
     """`findings` are the raw ones: hiding a finding from the gate never raises a grade.
 
     Also returns a failure for each component that could not be scored.
@@ -32,20 +51,22 @@ def score_components(
     scores, failures = [], []
     for component in filter(wanted, context.inventory.components):
         try:
-            scores.append(_health(component, evidence, twins, rubric == "literal"))
+            scores.append(_draft(component, evidence, twins, rubric == "literal"))
         except Exception as error:
             failures.append(failure(component.path, "Scoring", error))
     return scores, failures
 
 
-def _health(
+def _draft(
     component: Component, evidence: RuleEvidence, twins: Mapping[str, Answer], is_literal: bool
-) -> Health:
+) -> Draft:
     asked: dict[str, Topic] = {}
+    body = None
     if isinstance(component, HookConfig):
         answers = hooks.hook_answers(component, evidence, literal.handlers if is_literal else hooks.handlers)
     else:
         reading = ComponentReading(component, evidence.context)
+        body = None if is_literal else reading.sorted_body
         answers = {"siblings": twins.get(component.path, DISTINCT)}
         for name, (default, to_the_letter, topic) in DECIDERS[component.kind].items():
             plain = to_the_letter if is_literal else default
@@ -54,9 +75,11 @@ def _health(
             elif topic:
                 answers[name], asked[name] = topic.read(reading), topic
     checks = [
-        check_of(name, dimension, weight, answers[name], asked.get(name))
+        check_of(
+            name, dimension, weight, answers[name], asked.get(name), MOST_LOST.get(name, 1) if body else 1
+        )
         for name, (dimension, weight) in (CHECKS[component.kind] | INDICATORS).items()
     ]
     identity = (component.kind, component.name, component.path, component.origin.plugin)
     cap = None if is_literal else evidence.cap(component)
-    return health_of(identity, checks, answers["kind"].better_kind, cap and mask(cap))
+    return Draft(health_of(identity, checks, answers["kind"].better_kind, cap and mask(cap)), body)

@@ -6,13 +6,15 @@ from functools import lru_cache
 from cchealth.model.grades import grade_of
 from cchealth.quality.answers import Answer
 from cchealth.quality.health.results import Check, Health, Suitability
-from cchealth.quality.health.weights import CAP, CREDIT, DIMENSIONS, SUITABILITY, SUITABILITY_FLOORS
+from cchealth.quality.health.weights import CAP, DIMENSIONS, SUITABILITY, SUITABILITY_FLOORS
 from cchealth.quality.topics.topic import Topic
 from cchealth.syntax.secrets import mask
 
 
 @lru_cache(maxsize=1024)
-def check_of(name: str, dimension: str, weight: int, answer: Answer, topic: Topic | None = None) -> Check:
+def check_of(
+    name: str, dimension: str, weight: int, answer: Answer, topic: Topic | None = None, most_lost: float = 1
+) -> Check:
     """Most checks come out alike, and shared ones are quicker to make and to send between processes.
 
     So `answer.facts` must be a tuple. `topic` is the one that was asked, if any.
@@ -21,15 +23,19 @@ def check_of(name: str, dimension: str, weight: int, answer: Answer, topic: Topi
     cure = next((gap.cure or (topic.cure if topic else "") for gap in answer.gaps), "")
     # The loader's reasons and the names of siblings come from inspected files.
     evidence = mask(" ".join(fact.text for fact in answer.gaps or answer.facts))
-    return Check(name, dimension, weight, answer.status, by == "heuristic", evidence, cure, by == "model")
+    lost = most_lost * min(1.0, sum(gap.share for gap in answer.gaps))
+    credit = round(1.0 - lost, 3) if answer.applies else None
+    return Check(
+        name, dimension, weight, answer.status, by == "heuristic", evidence, cure, by == "model", credit
+    )
 
 
 def share(checks: Sequence[Check]) -> float:
     """The part of the applicable weight that is earned, from 0 to 100. With none, it is 100."""
     earned, total = 0.0, 0
     for check in checks:
-        if check.status in CREDIT:
-            earned += check.weight * CREDIT[check.status]
+        if check.credit is not None:
+            earned += check.weight * check.credit
             total += check.weight
     return 100 * earned / total if total else 100.0
 
@@ -51,7 +57,7 @@ def health_of(
     checklist = tuple(check for check in checks if check.dimension != SUITABILITY)
     indicators = tuple(by_dimension[SUITABILITY])
     verdict = next(name for name, floor in SUITABILITY_FLOORS.items() if shares[SUITABILITY] >= floor)
-    reason = " ".join(check.evidence for check in indicators if check.status in ("warn", "fail"))
+    reason = " ".join(dict.fromkeys(each.evidence for each in indicators if each.status in ("warn", "fail")))
     return Health(
         *identity,
         score=score,

@@ -3,7 +3,6 @@
 STRUCTURE, CONTENT, REFERENCES, SUITABILITY = "structure", "content", "references", "suitability"
 
 DIMENSIONS = {STRUCTURE: 0.30, CONTENT: 0.30, REFERENCES: 0.20, SUITABILITY: 0.20}
-CREDIT = {"pass": 1.0, "warn": 0.5, "fail": 0.0}
 CAP = 59.0
 SUITABILITY_FLOORS = {"appropriate": 80, "questionable": 50, "inappropriate": 0}
 
@@ -48,3 +47,19 @@ CHECKS = {
 }
 
 INDICATORS = dict.fromkeys(("focus", "naming", "kind", "siblings", "documentation"), (SUITABILITY, 20))
+
+# The rest is for the default rubric alone.
+CARRY_SUBSTANCE = ("length", "system-prompt", "what-happens")
+"""The check of each kind whose evidence says why the substance is what it is."""
+DELIVERY = ("focus", "documentation")
+"""These indicators, like every check of content, are earned only as far as the body has substance."""
+MOST_LOST = {
+    "references": 0.6,
+    "triggers": 0.6,
+    "description": 0.5,
+    "usage": 0.5,
+    "output-format": 0.4,
+    "notes": 0.4,
+    "examples": 0.3,
+}
+"""What these checks lose at worst. Readers who rate a component miss these things less than substance."""

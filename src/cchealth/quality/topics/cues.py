@@ -45,32 +45,12 @@ ask which|confirm with|confirm before|confirm first|confirmation|user confirm|ap
 permission before|permission first|without permission|without asking|without explicit|explicit request|
 askuserquestion|wait for the user|check with the user|確認|承認""",
 )
-INPUTS = _cue(
-    "input|prerequisite|argument|parameter|when to |before you|requirements|trigger guidance|context",
-    """
-input|$arguments|given |receive|the user provides|user gives|provided by|start with|start by|start from|
-takes |requires |read the |gather|collect |prerequisite|use when|use this skill when|
-load |read |identify |determine |detect |入力""",
-)
-DECISIONS = _cue(
-    "decision|choos|selection| vs|routing|matrix|troubleshoot",
-    "if |unless |otherwise|when |choose|decide|depending on|either |場合",
-)
-COMPLETION = _cue(
-    "verif|validat|checklist|done|success criteria|acceptance|completion|quality gate|self-review|"
-    "self-check|testing|output requirements",
-    """
-verify|verifi|validate|done when|complete when|finished when|until |confirm that|confirm the|check that|
-check the|tests pass|run the tests|run tests|before finishing|before declaring|success criteria|
-acceptance criteria|double-check|quality gate|required check|before delivery|before handoff|検証|完了""",
-)
 OUTPUTS = _cue(
     "output|deliverable|result|report|returns|template|example",
     """
 output|returns |return the|return a|produce|deliver|report |write the|write a|save |generates|generate a|
 present the|hand back|hand off|respond with|results in|出力""",
 )
-WORKFLOW_TITLES = ("workflow", "process", "procedure", "framework", "steps", "instructions", "flow", "手順")
 
 RISKY_ACTIONS = (
     *("rm -rf", "git push", "git reset --hard", "git clean -f"),

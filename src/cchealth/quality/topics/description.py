@@ -74,6 +74,8 @@ def coverage(reading: ComponentReading) -> Answer:
     """The description covers what the body does."""
     page, terms = reading.page, reading.written_terms
     place, cure = page.document.place("description"), coverage.cure
+    if not reading.is_described:
+        return Answer([Gap("The model gets no description.", place, 1, "frontmatter")])
     if not terms or not page.has_body:
         lack = "The description says no more than the name." if page.has_body else "The body does nothing."
         return Answer([Gap(lack, place, 1, "description" if page.has_body else None, cure)])

@@ -1,4 +1,7 @@
-"""Whether the body can be acted on: its limits, knowledge, steps, inputs and outputs."""
+"""Whether the body can be acted on: its limits, knowledge, steps and outputs.
+
+Offline, limits and steps always pass, as any paste has them: the body's substance decides what they earn.
+"""
 
 import re
 from collections.abc import Mapping
@@ -7,7 +10,7 @@ from itertools import islice
 from cchealth.analysis import illustration
 from cchealth.analysis.page import Page, occurrences
 from cchealth.analysis.text import substance
-from cchealth.quality.answers import Answer, Credit, Gap, not_applicable
+from cchealth.quality.answers import PASSED, Answer, Credit, Gap, not_applicable
 from cchealth.quality.reading import ComponentReading
 from cchealth.quality.topics import cues
 from cchealth.quality.topics.cues import heard
@@ -22,9 +25,7 @@ BOUNDARIES = {
 }
 _DEEP, _SHALLOW = 400, 120
 _REFERENCES_READ = 5
-_PHASES = re.compile(
-    r"\w[`*]* ?(?:→|->) ?[`*]*\w[^\n]{0,40}(?:→|->)|\n\|[^\n]{8,400}\n\|[^\n]{8,400}\n\|[^\n]{8}"
-)
+_ORDER = r"(?i)\b(?:run|execute|then|use|do) (?:an? )?$"
 _DISOWNED = re.compile(
     r"(?i)\b(?:never|not|don't|avoid|block|deny|dangerous|bad|wrong|bypass\w*)\b|tmp|temp_|test_dir|node_modules"
 )
@@ -33,12 +34,7 @@ _DISOWNED = re.compile(
 @topic("boundaries", "Say what it always does, what it asks about first and what it never does.")
 def boundaries(reading: ComponentReading) -> Answer:
     """It says what it always does, what it asks about first and what it never does. There is no quota."""
-    # A skill with nothing to ask about is not made to invent a question. Confirmation covers the rest.
-    cures = {
-        "always": "State the rules that hold on every use.",
-        "never": "Name the mistakes to avoid, and the requests that it is not for.",
-    }
-    return stated_boundaries(reading.page, cures, labels_only=False)
+    return PASSED
 
 
 def stated_boundaries(page: Page, cures: Mapping[str, str], *, labels_only: bool) -> Answer:
@@ -69,7 +65,7 @@ def confirmation(reading: ComponentReading) -> Answer:
     page, risk = reading.page, _risky_action(reading.page)
     if not risk:
         return not_applicable("It takes no risky action.", page.top)
-    if gate := approval_gate(page):
+    if gate := approval_gate(reading.without_filler().page):
         return gate
     action, place = risk
     cure = f"Before `{action}`, have it show what will change and wait for the user's approval."
@@ -77,13 +73,15 @@ def confirmation(reading: ComponentReading) -> Answer:
 
 
 def _risky_action(page: Page) -> tuple[str, Place] | None:
-    """One that the model is told to run: in prose or a shell block, not in a sample of some file."""
+    """One that the model is told to run: as code or after a verb, and not in a sample of some file."""
     for action in cues.RISKY_ACTIONS:
         for offset in islice(occurrences(page.text, action, page.document.body_start), 20):
             fence, line = page.document.markdown.fence_at(offset), page.line_at(offset)
             above = page.text[max(0, fence.start - 200) : fence.start] if fence else ""
             lead = above.strip().rpartition("\n")[2]
-            runs = not fence or illustration.is_shell(fence.info)
+            before = page.text[max(0, offset - 400) : offset].rpartition("\n")[2]
+            is_ordered = illustration.in_inline_code(before) or re.search(_ORDER, before)
+            runs = illustration.is_shell(fence.info) if fence else is_ordered
             if runs and not line.lstrip().startswith(("#", "|")) and not _DISOWNED.search(lead + line):
                 return action, page.place(offset)
     return None
@@ -126,43 +124,13 @@ def _knowledge(page: Page) -> float:
 )
 def workflow(reading: ComponentReading) -> Answer:
     """Its workflow can be carried out: it has inputs, decisions and a check of completion."""
-    page = reading.page
-    heading = page.filled("workflow") or page.filled(*cues.WORKFLOW_TITLES)
-    place = page.place(heading.start) if heading else page.top
-    ordered = page.steps(2) == 2 or bool(heading and _PHASES.search(page.under(heading)))
-    parts = (
-        ("ordered steps", place if ordered else None, "Number the steps in the order to take them."),
-        ("inputs", _inputs(page), "Say what it needs before the first step."),
-        ("decisions", heard(page, cues.DECISIONS), "Say where the work branches, and on what condition."),
-        ("completion check", heard(page, cues.COMPLETION), "End with a check that shows the work is done."),
-    )
-    if not page.has_body:
-        return Answer([Gap("There is no workflow.", place, 1, "workflow", workflow.cure)])
-    return Answer(
-        [
-            Credit(f"The workflow has its {name}.", found)
-            if found
-            else Gap(f"The workflow has no {name}.", place, 1 / len(parts), "workflow", cure)
-            for name, found, cure in parts
-        ]
-    )
+    return PASSED
 
 
 @topic("interface", "Say what it needs to start, and what it hands back in what form.")
 def interface(reading: ComponentReading) -> Answer:
     """It states its inputs and its outputs."""
-    page = reading.page
-
-    def side(name: str, found: Place | None, remedy: str, cure: str = "") -> Gap | Credit:
-        if found:
-            return Credit(f"It states its {name}.", found)
-        return Gap(f"It doesn't state its {name}.", page.top, 0.5, remedy, cure)
-
-    cure = "Say what the user has at the end, and in what form."
-    outputs = side("outputs", heard(page, cues.OUTPUTS), "interface", cure)
-    return Answer([side("inputs", _inputs(page), "workflow"), outputs])
-
-
-def _inputs(page: Page) -> Place | None:
-    is_hinted = page.document.fields.get("argument-hint")
-    return page.document.place("argument-hint") if is_hinted else heard(page, cues.INPUTS)
+    if place := heard(reading.without_filler().page, cues.OUTPUTS):
+        return Answer([Credit("It says what comes of it.", place)])
+    cure = "Say what the skill or agent that it calls is given, and what is left at the end."
+    return Answer([Gap("It hands work on, and never says what.", reading.page.top, 0.25, "interface", cure)])

@@ -1,0 +1,239 @@
+"""Sorts the lines of a body by what they do for the model that reads them."""
+
+import re
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, compress, count, filterfalse, islice, repeat
+from typing import NamedTuple
+from zlib import crc32
+
+from cchealth.analysis.text import is_foreign, is_placeholder, words
+from cchealth.quality.substance import kinds, wording
+from cchealth.quality.substance.kinds import selector
+from cchealth.quality.substance.wording import ASIDE, COMMON, LINKING, PRAISE, RARE, TURNING, UNFINISHED
+from cchealth.syntax.markdown import Fence, Markdown
+
+ENOUGH_FIGURES = 3
+
+_CHARACTERS_READ = 100_000
+_TOPIC_WORDS = 8
+_WORDS_A_PRAISE = 25
+_LETTERS_A_WORD = 5
+_LISTING_LINES = 20
+_KEY_LETTERS = 14
+_FEWEST_SLOTS, _LINES_A_SLOT = 4, 6
+_PASTEABLE_WORDS, _WORDS_A_RARE_ONE = 8, 15
+_SHELLS = frozenset({"bash", "sh", "shell", "console", "zsh", "fish", "powershell", "pwsh", "ps1", "cmd"})
+_NO_PROGRAMS = frozenset({"", "text", "txt", "markdown", "md", "json", "jsonc", "yaml", "yml", "toml"})
+
+_NO_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha() and chr(code) != "\n")
+_SPACED = bytes(ord(" ") if code in _NO_LETTERS or code > 127 else code for code in range(256)).lower()
+_BULLET_WITHOUT_FIGURE = re.compile(r"\s*(?:[-*+•] |・|\d{1,3}[.)] )\D*$")
+_FIGURE = re.compile(r"[^\W\d][^\d]*\d")
+_SECTION_OF_LOOSE_LINES = re.compile(b"(?<=[^#]#)#*([%c%s]+)(?=#|$)" % (kinds.LOOSE_PLAIN, kinds.FILLER))
+_BLOCK = [b""]
+
+
+class Lines(NamedTuple):
+    """Columns, with a row for each line that has a word. Thousands are held, and sent between processes."""
+
+    kinds: bytes
+    numbers: Sequence[int]
+    """Each row's line in the file."""
+    shapes: bytes
+    """A line for each row: the class of each of its words, then its asides."""
+    keys: Sequence[int]
+    """Equal for lines that differ only in their component's name. 0 for one too short to tell."""
+    block_ends: Mapping[int, int]
+    """The last line of each fenced block, by its first."""
+    figures: int
+    """How many plain lines give a number, up to `ENOUGH_FIGURES`."""
+    is_foreign: bool
+
+
+def read_lines(name: str, description: str, markdown: Markdown) -> Lines:
+    return _Sorter(name, description, markdown).lines()
+
+
+def filler_lines(lines: Lines) -> list[int]:
+    return list(compress(lines.numbers, lines.kinds.translate(selector(*kinds.FILLER))))
+
+
+def sets_conditions(lines: Lines) -> bool:
+    """Whether a line that is no filler gives a condition, a reason or a limit."""
+    shapes = compress(lines.shapes.split(b"\n"), lines.kinds.translate(selector(*kinds.PROSE)))
+    return any(TURNING in shape for shape in shapes)
+
+
+def without_name(text: str, name: Sequence[bytes]) -> bytes:
+    """The letters of each line, less the words of the name."""
+    letters = _bytes(text).lower().translate(None, _NO_LETTERS)
+    for word in name:
+        letters = letters.replace(word, b"")
+    return letters
+
+
+def name_words(name: str) -> list[bytes]:
+    """Longest first, so that none is cut out of another."""
+    return sorted((_bytes(word) for word in words(name) if len(word) > 2), key=len, reverse=True)
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="replace")
+
+
+class _Sorter:
+    def __init__(self, name: str, description: str, markdown: Markdown) -> None:
+        self.name, self.name_words, self.description = name, name_words(name), description
+        self.markdown = markdown
+        self.prose, self.fences = _without_fences(markdown)
+        self.is_foreign = is_foreign(self.prose)
+        self.classes = wording.foreign_classes() if self.is_foreign else wording.english_classes()
+        self.kinds = bytearray()
+        self.shapes: list[bytes] = []
+        self.said: list[list[bytes]] = []
+
+    def lines(self) -> Lines:
+        first = self.markdown.text.count("\n", 0, self.markdown.start) + 1
+        texts = self.prose.split("\n")
+        said = list(map(bytes.split, self._spaced(self.prose)))
+        letters = without_name(self.prose, self.name_words).split(b"\n")
+        block_ends = {}
+        for index, fence in self.fences.items():
+            texts[index] = code = self.markdown.text[slice(*fence.content)][:_CHARACTERS_READ]
+            said[index], letters[index] = _BLOCK, without_name(code, self.name_words)
+            block_ends[first + index] = first + index + code.count("\n") + 1
+        indexes, texts = list(compress(count(), said)), list(compress(texts, said))
+        self.said = list(filter(None, said))
+        keys = self._sort(zip(indexes, texts, self.said, compress(letters, said), strict=True))
+        self._mark_slots()
+        self._mark_loose()
+        self._mark_pasteable()
+        plain = compress(texts, self.kinds.translate(selector(kinds.PLAIN, kinds.LOOSE_PLAIN)))
+        figures = filter(_FIGURE.search, plain)
+        return Lines(
+            bytes(self.kinds),
+            array("I", map(first.__add__, indexes)),
+            b"\n".join(self.shapes),
+            array("I", keys),
+            block_ends,
+            0 if self.kinds.count(kinds.EXACT) >= ENOUGH_FIGURES else len([*islice(figures, ENOUGH_FIGURES)]),
+            self.is_foreign,
+        )
+
+    def _spaced(self, text: str) -> list[bytes]:
+        """Each line as its lower-case words, with spaces between them."""
+        if self.is_foreign:
+            return [_bytes(" ".join(words(line))) for line in text.split("\n")]
+        return _bytes(text).translate(_SPACED).split(b"\n")
+
+    def _sort(self, rows: Iterable[tuple[int, str, list[bytes], bytes]]) -> list[int]:
+        """Gives each row its kind and shape, and returns their keys. This loop is most of a grade's cost."""
+        class_of, rare = self.classes.get, repeat(RARE)
+        keys, seen = [], set[int]()
+        for index, text, said, letters in rows:
+            key = crc32(letters) if len(letters) >= _KEY_LETTERS else 0
+            if said is _BLOCK:
+                kind = self._kind_of_block(self.fences[index], text)
+                shape = bytes([COMMON]) * (len(letters) // _LETTERS_A_WORD)
+            elif text[0] == "#":
+                kind, shape, key = kinds.HEADING, b"c", 0
+            else:
+                shape = bytes(map(class_of, said, rare))
+                if self.is_foreign:
+                    shape += _foreign_marks(text, shape)
+                kind = kinds.REPEAT if key and key in seen else _kind_of(text, said, shape)
+                seen.add(key)
+                if "(" in text or ";" in text or not text.isascii():
+                    shape += bytes([ASIDE]) * (sum(map(text.count, "(;—→（；")) - text.count("]("))
+            self.kinds.append(kind)
+            self.shapes.append(shape)
+            keys.append(key)
+        return keys
+
+    def _kind_of_block(self, fence: Fence, code: str) -> int:
+        if fence.language in _SHELLS:
+            self.said[len(self.kinds)] = _bytes(code).translate(_SPACED).split()
+            return kinds.COMMANDS
+        is_long = code.count("\n") > _LISTING_LINES
+        return kinds.LISTING if is_long and fence.language not in _NO_PROGRAMS else kinds.SAMPLE
+
+    def _mark_slots(self) -> None:
+        """A text that spells out its own name every few lines had the name dropped into it."""
+        phrase = _bytes(" ".join(words(self.name)))
+        if b" " not in phrase or _bytes(self.prose).lower().count(phrase) < _FEWEST_SLOTS:
+            return
+        slots = [row for row in self._rows_of(kinds.PLAIN) if phrase in b" ".join(self.said[row])]
+        own = self.kinds.count(kinds.PLAIN) + self.kinds.count(kinds.EXACT)
+        if len(slots) * _LINES_A_SLOT >= own:
+            for row in slots:
+                self.kinds[row] = kinds.SLOTTED
+
+    def _mark_loose(self) -> None:
+        """The subject is what the description names, and the rarer words that the text comes back to."""
+        telling = selector(kinds.EXACT, kinds.PLAIN, kinds.HEADING, kinds.COMMANDS)
+        said = chain.from_iterable(compress(self.said, self.kinds.translate(telling)))
+        commonest, common = wording.common_words()
+        times = Counter(filterfalse(commonest.__contains__, said))
+        subject = {word for word, seen in times.items() if seen > 1 + (word in common)}
+        subject.update(filterfalse(commonest.__contains__, b" ".join(self._spaced(self.description)).split()))
+        # Any text can be made to hold the name.
+        subject.difference_update(self.name_words)
+        for row in self._rows_of(kinds.EXACT, kinds.PLAIN):
+            if subject.isdisjoint(self.said[row]):
+                self.kinds[row] = kinds.LOOSE_EXACT if self.kinds[row] == kinds.EXACT else kinds.LOOSE_PLAIN
+
+    def _mark_pasteable(self) -> None:
+        """A later section of everyday words, with nothing exact or on the subject, fits anywhere."""
+        if kinds.EXACT not in self.kinds and kinds.PLAIN not in self.kinds:
+            return
+        for section in _SECTION_OF_LOOSE_LINES.finditer(bytes(self.kinds)):
+            rows = [row for row in range(*section.span(1)) if self.kinds[row] == kinds.LOOSE_PLAIN]
+            shape = b"".join(self.shapes[row] for row in rows)
+            if len(shape) >= max(_PASTEABLE_WORDS, shape.count(RARE) * _WORDS_A_RARE_ONE):
+                for row in rows:
+                    self.kinds[row] = kinds.PASTEABLE
+
+    def _rows_of(self, *wanted: int) -> Iterator[int]:
+        return compress(count(), self.kinds.translate(selector(*wanted)))
+
+
+def _without_fences(markdown: Markdown) -> tuple[str, dict[int, Fence]]:
+    """The body with its fenced blocks left blank, and each block by the index of its first line."""
+    text, position, index = markdown.text, markdown.start, 0
+    end = markdown.start + _CHARACTERS_READ
+    pieces, fences = [], {}
+    for fence in markdown.fences:
+        if fence.start >= end:
+            break
+        index += text.count("\n", position, fence.start)
+        fences[index] = fence
+        height = text.count("\n", fence.start, fence.end)
+        pieces += [text[position : fence.start], "\n" * height]
+        position, index = fence.end, index + height
+    return "".join(pieces) + text[position:end], fences
+
+
+def _kind_of(text: str, said: list[bytes], shape: bytes) -> int:
+    if "`" in text or "](" in text:
+        return kinds.EXACT
+    if (UNFINISHED in shape or said[-1] == b"here") and is_placeholder(text):
+        return kinds.PLACEHOLDER
+    if said[0] in wording.SELF_OPENINGS and re.match(wording.SELF_DESCRIPTION, b" ".join(said[:4]) + b" "):
+        return kinds.SELF
+    if PRAISE in shape:
+        praise = shape.count(PRAISE)
+        if praise > shape.count(TURNING) and praise * _WORDS_A_PRAISE > len(shape):
+            return kinds.VAGUE
+    if len(shape) == 1 and text.strip().isalpha():
+        return kinds.TOPIC
+    is_bare = len(shape) <= _TOPIC_WORDS and LINKING not in shape and TURNING not in shape
+    return kinds.TOPIC if is_bare and _BULLET_WITHOUT_FIGURE.match(text) else kinds.PLAIN
+
+
+def _foreign_marks(text: str, shape: bytes) -> bytes:
+    """Even a list of topics has articles in French, so full stops and conditions stand in for them."""
+    particles, turns = (len(pattern.findall(text)) for pattern in wording.unspaced_words())
+    is_sentence = text.rstrip().endswith((".", "。", "।"))
+    return bytes([TURNING] * turns + [LINKING] * (max(particles, is_sentence) + turns + shape.count(TURNING)))

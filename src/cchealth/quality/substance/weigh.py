@@ -1,0 +1,185 @@
+"""A body's substance among its siblings, with each lost share traced to lines or to something lacking."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import compress, count
+
+from cchealth.quality.substance import kinds
+from cchealth.quality.substance.body import KNOWLEDGE, TOOL, Body, BundledFile
+from cchealth.quality.substance.kinds import selector
+from cchealth.quality.substance.lines import Lines
+from cchealth.quality.substance.model import (
+    DILUTION,
+    Counts,
+    Tally,
+    density_of,
+    own_words,
+    substance_of,
+    words_of,
+)
+from cchealth.quality.substance.results import Substance, Weakness
+from cchealth.quality.substance.templates import Sharing
+from cchealth.quality.substance.wording import TURNING
+from cchealth.syntax.secrets import mask
+from cchealth.syntax.wording import counted, listed
+
+_RUNS_NAMED = 5
+_WORTH = {TOOL: 1.0, KNOWLEDGE: 0.5}
+
+# By id: the kinds of line, what is wrong with them, and the cure.
+_FAULTS = {
+    "template": (
+        (kinds.TEMPLATE, kinds.SHARED_CODE),
+        "Template text",
+        "Replace it with what holds for this job alone, or keep one copy in a file that they all link.",
+    ),
+    "slotted-name": (
+        (kinds.SLOTTED,),
+        "Its own name, dropped into sentences that would fit any other",
+        "Cut them, and write how this job is done.",
+    ),
+    "placeholders": ((kinds.PLACEHOLDER,), "Placeholders", "Fill them in, or cut them."),
+    "vague": (
+        (kinds.VAGUE,),
+        "Words such as “best practices” or “optimize” in place of an instruction",
+        "Say what to do and how to tell that it worked, or cut them.",
+    ),
+    "topic-lists": (
+        (kinds.TOPIC,),
+        "Bullets that name a topic and say nothing about it",
+        "Give each its command, number or condition, or cut it.",
+    ),
+    "self-description": (
+        (kinds.SELF,),
+        "Talk about itself",
+        "Cut it: the description has already said what it is.",
+    ),
+    "pasteable": (
+        (kinds.PASTEABLE,),
+        "Sections that never touch its subject, and could be pasted anywhere",
+        "Say what is particular to this job, or cut them.",
+    ),
+    "repeats": ((kinds.REPEAT,), "Repeats of earlier lines", "Say it once."),
+    "listings": (
+        (kinds.LISTING,),
+        "Long program listings, which load on every use",
+        "Keep the few lines that a model would get wrong, and move the rest into a script or a reference.",
+    ),
+}
+_FAULTY = (*kinds.FILLER, kinds.LISTING)
+EXACT_CURE = "Name the commands, files and thresholds that the job needs, with code in backticks."
+REASONS_CURE = "Say what a capable newcomer would get wrong there, when, and why."
+_WORTH_SPLITTING = 0.1
+
+
+def weigh(body: Body, sharing: Sharing) -> Substance:
+    lines = _with_template(body, sharing)
+    tally = tally_of(body, lines, sharing)
+    value = round(substance_of(tally), 2)
+    weaknesses, lost = [], round(1 - value, 2)
+    for name, gain in _gains(tally) if lost else ():
+        of_kinds, fault, cure = _FAULTS[name]
+        if share := min(lost, round(gain, 2)):
+            runs, lost = (
+                tuple(_runs(lines, lines.kinds.translate(selector(*of_kinds)))),
+                round(lost - share, 2),
+            )
+            where = f", also in {_sharers(body, sharing)}" if name == "template" else ""
+            evidence = f"{fault}{where}: {_named(runs)}."
+            weaknesses.append(Weakness(name, share, evidence, cure, runs, name != "listings"))
+    weaknesses += _lacking(lines, tally, lost) if lost else ()
+    weaknesses.sort(key=lambda weakness: -weakness.share)
+    shared = words_of(tally, kinds.TEMPLATE, kinds.SHARED_CODE)
+    template_share = round(shared / (shared + own_words(tally) or 1), 2)
+    return Substance(
+        value, tuple(weaknesses), template_share, mask(sharing.closest) if sharing.is_twin else None
+    )
+
+
+def _gains(tally: Tally) -> list[tuple[str, float]]:
+    """What taking all the faulty lines out would gain, shared among the faults by how much each dilutes."""
+    weights = {
+        name: weight
+        for name, (of_kinds, _, _) in _FAULTS.items()
+        if (
+            weight := sum(
+                DILUTION[kind] * tally.counts[kind].words for kind in of_kinds if kind in tally.counts
+            )
+        )
+    }
+    sound = {kind: counts for kind, counts in tally.counts.items() if kind not in _FAULTY}
+    gain = density_of(tally._replace(counts=sound)) - density_of(tally) if weights else 0.0
+    return [(name, gain * weight / sum(weights.values())) for name, weight in weights.items()]
+
+
+def tally_of(body: Body, lines: Lines, sharing: Sharing) -> Tally:
+    shapes = lines.shapes.split(b"\n")
+    counts = {
+        kind: Counts.of(list(compress(shapes, lines.kinds.translate(selector(kind)))))
+        for kind in sorted(set(lines.kinds))
+    }
+    rows = _rows_of_files(body, sharing)
+    worth = sum(_WORTH[file.holds] for row, file in rows if lines.kinds[row] not in kinds.FILLER)
+    return Tally(counts, worth, lines.figures, lines.is_foreign)
+
+
+def _rows_of_files(body: Body, sharing: Sharing) -> list[tuple[int, BundledFile]]:
+    """Each script and each page of its own knowledge, with the row that names it."""
+    own = (file for file in body.files if file.holds in _WORTH and file.key not in sharing.keys)
+    rows = ((bisect_right(body.lines.numbers, file.line) - 1, file) for file in own)
+    return [(row, file) for row, file in rows if row >= 0]
+
+
+def _with_template(body: Body, sharing: Sharing) -> Lines:
+    """A line that leads to knowledge of its own is needed, however many others word it alike."""
+    lines = body.lines
+    if not sharing.keys:
+        return lines
+    marked, needed = bytearray(lines.kinds), {row for row, _ in _rows_of_files(body, sharing)}
+    for row in set(compress(count(), map(sharing.keys.__contains__, lines.keys))) - needed:
+        marked[row] = kinds.SHARED_CODE if marked[row] in kinds.BLOCKS else kinds.TEMPLATE
+    return lines._replace(kinds=bytes(marked))
+
+
+def _lacking(lines: Lines, tally: Tally, share: float) -> Iterator[Weakness]:
+    """What is still lost with all filler gone. The exact is asked for as far as it is missing."""
+    if not words_of(tally, *kinds.PROSE):
+        yield Weakness(
+            "no-reasons", share, "It has no instructions of its own.", "Write how the job is done."
+        )
+        return
+    exact = words_of(tally, kinds.EXACT, kinds.LOOSE_EXACT, kinds.COMMANDS) / own_words(tally)
+    inexact = round(share * max(0.0, 0.5 - exact), 2) if share >= _WORTH_SPLITTING else 0.0
+    runs = tuple(_runs(lines, lines.kinds.translate(selector(kinds.PLAIN, kinds.LOOSE_PLAIN))))
+    if inexact and runs:
+        text = f"Instructions with no command, path or field in them: {_named(runs)}."
+        yield Weakness("nothing-exact", inexact, text, EXACT_CURE, runs)
+        share = round(share - inexact, 2)
+    prose = lines.kinds.translate(selector(*kinds.PROSE))
+    bare = bytes(
+        own and TURNING not in shape for own, shape in zip(prose, lines.shapes.split(b"\n"), strict=True)
+    )
+    if runs := tuple(_runs(lines, bare)):
+        text = f"Statements with no condition, limit or reason: {_named(runs)}."
+    else:
+        text = "It says little that is particular to its subject."
+    yield Weakness("no-reasons", share, text, REASONS_CURE, runs)
+
+
+def _runs(lines: Lines, picked: bytes) -> Iterator[tuple[int, int]]:
+    """`picked` has a 1 for each row to name."""
+    picked, end = picked + b"\0", 0
+    while (start := picked.find(1, end)) >= 0:
+        end = picked.find(0, start)
+        last = lines.numbers[end - 1]
+        yield lines.numbers[start], lines.block_ends.get(last, last)
+
+
+def _named(runs: Sequence[tuple[int, int]]) -> str:
+    spans = [f"{first}–{last}" if last > first else str(first) for first, last in runs[:_RUNS_NAMED]]
+    more = [counted(len(runs) - _RUNS_NAMED, "more place")] if runs[_RUNS_NAMED:] else []
+    return ("line " if runs[0][0] == runs[-1][1] else "lines ") + listed([*spans, *more], most=len(runs))
+
+
+def _sharers(body: Body, sharing: Sharing) -> str:
+    return f"`{mask(sharing.closest)}` and {counted(sharing.others - 1, f'other {body.kind}')}"

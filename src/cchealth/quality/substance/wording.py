@@ -1,0 +1,98 @@
+"""The words that the reading goes by. They are general English, and never one collection's phrases."""
+
+import os
+import re
+from functools import cache
+
+RARE, COMMON, LINKING, TURNING, PRAISE, UNFINISHED, ASIDE = b"rcltvu("
+"""The classes of word, a byte each. An aside is no word, but a bracket, dash or semicolon that qualifies."""
+
+
+# Whole sentences have these, and lists of topics don't.
+_LINKING = """
+the a an it its is are was were be been that this these those they them their then than there here has have
+does do did which what each one any every at from as on by into no same other another can may will would
+should
+"""
+# These mark a condition, a reason or a limit.
+_TURNING = """
+if unless otherwise because instead only never not don doesn isn cannot won until rather so but already
+still even else without except since stop exactly must nothing anything itself whether means skip why wrong
+silently
+"""
+# These praise work or name a field of it, and don't say how it is done.
+_PRAISE = """
+comprehensive appropriate appropriately practices expertise robust scalable seamless seamlessly proper
+properly effective effectively effectiveness efficient efficiently efficiency optimal optimize optimized
+optimizing optimization ensure ensures ensuring leverage leveraging advanced modern various strategies
+strategy strategic capabilities expert specializing specialist excellence solutions enterprise intelligent
+powerful actionable insights maintainable maintainability scalability thorough systematic systematically
+techniques professional automated automation management considerations opportunities industry standards
+principles provides providing enables streamline holistic innovative compliance monitoring performance
+handling potential systems processing operations infrastructure development communication procedures
+processes experience business collaboration coordination recommendations metrics analytics integration
+integrations architecture architectures frameworks methodologies methodology guidance assistance implement
+implementing design designing best quality optimizations enhance enhanced enhancement facilitate utilize
+ready stakeholders reliability sophisticated extensive essential
+"""
+_UNFINISHED = "todo tbd fixme wip xxx placeholder soon lorem ipsum consectetur eiusmod aliqua veniam"
+# Conditions, reasons and limits in French, Spanish, Portuguese, Italian, German, Dutch, Polish, Czech,
+# Turkish, Vietnamese, Indonesian, Russian and Ukrainian; and below, in Japanese, Chinese and Korean.
+_TURNING_ABROAD = """
+si sinon sauf parce car jamais pas seulement uniquement plutôt lorsque sino porque nunca solo sólo salvo
+excepto senão não apenas somente caso altrimenti perché mai non soltanto invece wenn falls sonst weil nie
+niemals nicht nur statt außer als anders omdat nooit niet alleen tenzij jeśli jeżeli ponieważ nigdy tylko
+zamiast pokud jinak protože nikdy pouze eğer aksi çünkü asla yalnızca sadece yerine nếu vì không chỉ jika
+kecuali karena jangan hanya если иначе потому никогда только вместо не нельзя якщо інакше ніколи лише
+"""
+_TURNING_UNSPACED = """
+場合 なら ければ ない ため ので から、 のみ だけ 代わり 禁止 必ず 如果 若 否则 否則 除非 因为 因為
+不要 不得 不能 不会 只 仅 僅 而不 必须 必須 경우 면, 않 때문 대신 금지 반드시 마세요 없으면 있으면
+"""
+
+# The particles and endings of whole sentences in Japanese, Chinese and Korean.
+_LINKING_UNSPACED = "は が を に で だ る。 す。 是 了 把 在 就 都 这 该 은 는 을 를 다. 에"
+
+SELF_OPENINGS = frozenset({b"this", b"the", b"you", b"your"})
+SELF_DESCRIPTION = (
+    rb"th(?:is|e) (?:skill|agent|command|plugin) (?:provides|enables|helps|allows|empowers|automates"
+    rb"|activates|will|assists|leverages|offers) |you (?:are an?|re an?|excel|specialize|have deep) "
+    rb"|your (?:expertise|focus|mission) "
+)
+
+
+@cache
+def common_words() -> tuple[frozenset[bytes], frozenset[bytes]]:
+    """Those that tell nothing of a subject, and the wider list of those that tell little."""
+    with open(os.path.join(os.path.dirname(__file__), "common_words.txt"), "rb") as file:
+        _, first, second = file.read().replace(b"\r", b"").split(b"\n\n")
+    letters = [bytes([letter]) for letter in range(ord("a"), ord("z") + 1)]
+    short = letters + [one + other for one in letters for other in letters]
+    commonest = frozenset(short + first.split() + f"{_LINKING} {_TURNING} {_PRAISE}".encode().split())
+    return commonest, commonest.union(second.split())
+
+
+@cache
+def english_classes() -> dict[bytes, int]:
+    """The class of each word that isn't rare."""
+    classes = dict.fromkeys(common_words()[1], COMMON)
+    lists = {LINKING: _LINKING, TURNING: _TURNING, PRAISE: _PRAISE, UNFINISHED: _UNFINISHED}
+    for word_class, listed in lists.items():
+        classes.update(dict.fromkeys(listed.encode().split(), word_class))
+    return classes
+
+
+@cache
+def foreign_classes() -> dict[bytes, int]:
+    """English terms in another language's text are as common as they are in English."""
+    classes = {word: COMMON if was in (LINKING, PRAISE) else was for word, was in english_classes().items()}
+    return classes | dict.fromkeys(_TURNING_ABROAD.encode().split(), TURNING)
+
+
+@cache
+def unspaced_words() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Patterns for the linking and the turning words of languages that don't set their words apart."""
+    linking, turning = (
+        "|".join(map(re.escape, each.split())) for each in (_LINKING_UNSPACED, _TURNING_UNSPACED)
+    )
+    return re.compile(linking), re.compile(turning)
