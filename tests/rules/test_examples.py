@@ -8,7 +8,8 @@ from cchealth import check
 from cchealth.rules.explain import explain
 from cchealth.rules.registry import all_rules
 
-RULES = [explain(rule) for rule in all_rules().values()]
+# Only a session shows an installed plugin, so that rule is tested in one.
+RULES = [explain(rule) for rule in all_rules().values() if rule.name != "stale-cache"]
 each_rule = pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
 
 

@@ -106,7 +106,7 @@ def test_a_script_is_found_however_it_is_launched(command, context, tmp_path):
         "bash -c '[[ -n $A ]] && date'",
         'TOOL_NAME=$(jq -r .tool_name); echo "$TOOL_NAME"',
         'echo "${CLAUDE_SESSION_ID:-none}"',
-        "jq -r .a | while read TOOL_INPUT; do echo $TOOL_INPUT; done",
+        "jq -r .cwd | while read TOOL_INPUT; do echo $TOOL_INPUT; done",
     ],
 )
 def test_what_is_optional_or_unknowable_is_left_alone(command, found):

@@ -23,6 +23,9 @@ _AFTER_COLON = re.compile(
 _NOUN = re.compile(r"` (skill|agent|subagent|command)\b")
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_-"
 _ORDER = r"(?i)\b(?:use|invoke|call|load|launch|dispatch|spawn|activate|sub-skill:)(?: the| skill)?[ *`]*$"
+_HANDS_OVER = (
+    r"(?i)\b(?:delegate|hand|pass|send|route)\b[\w ]{0,20} to(?: the)?[ *`]*$|\b(?:run|ask|start) the[ *`]*$"
+)
 _TO_THE_USER = r"(?i)\b(?:users?|suggest|recommend|tell|ask|they|not)\b"
 
 
@@ -134,6 +137,21 @@ def _resolved(named: ComponentMention, context: Context) -> ComponentMention:
             meant = _near(name, known)
             missing = "/" in name or context.variables is not None or meant is not None
     return named._replace(target=target, missing=missing, meant=meant)
+
+
+def is_unknown_delegate(mention: ComponentMention, context: Context) -> bool:
+    """Whether the model is told to hand work to an agent that is not in view."""
+    if mention.kind != "agent" or mention.target or mention.missing or not isinstance(mention.at, int):
+        return False
+    name, document = mention.written, mention.component.document
+    before = illustration.around(document.source.text, mention.at, mention.at)[0].rpartition(". ")[2]
+    is_order = mention.use is MentionedAs.CALL or re.search(_HANDS_OVER, before[-40:])
+    # A body that names agents where there are none describes roles, or relies on another plugin.
+    has_agents = any(
+        agent.origin.plugin == mention.component.origin.plugin for agent in context.inventory.agents
+    )
+    is_unknown = ":" not in name and name not in context.client.fields.built_in_agents and name.islower()
+    return bool(is_order) and has_agents and is_unknown and not _is_example(mention)
 
 
 def _is_other_part(name: str, plugin: str, contents: Inventory) -> bool:

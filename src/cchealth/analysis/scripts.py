@@ -143,14 +143,14 @@ def calls_of(runner: Runner, context: Context) -> list[Call]:
         if runner.uses_shell:
             return calls_in(runner.command, runner, context)
         words = tuple(map(placeholders, [runner.command, *as_strings(runner.fields.get("args"))]))
-        return list(_calls([Command(words)], _known(runner, context), "", 0))
+        return list(_calls([Command(words)], known_variables(runner, context), "", 0))
 
     return context.once(("calls", runner.document.path, runner.key, runner.field), read)
 
 
 def calls_in(text: str, runner: Runner, context: Context) -> list[Call]:
     """The commands of shell text that runs with this runner's variables."""
-    return list(_calls(commands(text), _known(runner, context), "", 0))
+    return list(_calls(commands(text), known_variables(runner, context), "", 0))
 
 
 def launched_by_shell(text: str, context: Context) -> Iterator[str]:
@@ -165,20 +165,27 @@ def launched_by_shell(text: str, context: Context) -> Iterator[str]:
 
 def source_of(script: Script, context: Context) -> Source | None:
     """None for a script that is unknown, unreadable or not text."""
+    return source_at(script.path, context) if script.path else None
 
+
+def source_at(path: str, context: Context) -> Source | None:
     def read() -> Source | None:
         try:
-            source = Source(script.path, context.files.read(script.path)) if script.path else None
+            source = Source(path, context.files.read(path))
         except Unreadable:
             return None
-        return None if source and "\0" in source.text else source
+        return None if "\0" in source.text else source
 
-    return context.once(("script source", script.path), read)
+    return context.once(("script source", path), read)
 
 
 def language_of(script: Script, source: Source) -> str:
     """`shell`, `python`, or another interpreter's name. Empty where nothing says."""
-    name = script.interpreter
+    return language_by(script.interpreter, source)
+
+
+def language_by(interpreter: str | None, source: Source) -> str:
+    name = interpreter
     if not name and source.text.startswith("#!"):
         names = (program_name(word) for word in source.line(1)[2:].split() if not word.startswith("-"))
         name = next((name for name in names if name != "env"), "")
@@ -197,7 +204,7 @@ def _part_runner(part: Part, plugin: Plugin) -> Runner | None:
     )
 
 
-def _known(runner: Runner, context: Context) -> dict[str, str]:
+def known_variables(runner: Runner, context: Context) -> dict[str, str]:
     known = {PROJECT_DIR: runner.project or UNKNOWN, "HOME": (context.variables or {}).get("HOME", UNKNOWN)}
     return known | ({PLUGIN_ROOT: runner.plugin_root} if runner.plugin_root else {})
 

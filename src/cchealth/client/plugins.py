@@ -117,6 +117,8 @@ class PluginFacts(NamedTuple):
     }
     lsp_server: Fields = _LSP_SERVER
     monitor: Fields = _MONITOR
+    # The client installs a plugin's Node packages only if its root has one of these.
+    lockfiles: tuple[str, ...] = ("package-lock.json", "npm-shrinkwrap.json", "bun.lock", "bun.lockb")
     orphan_days: int = 14
 
     marketplace: Fields = Fields(

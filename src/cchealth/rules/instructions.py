@@ -11,6 +11,7 @@ from cchealth.model.skips import Cause, Skip
 from cchealth.rules.components.keys import renamed
 from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.registry import rule
+from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.scalars import as_globs
 from cchealth.syntax.source import Place
 
@@ -51,6 +52,8 @@ def import_not_loaded(skip: Skip, context: Context) -> Iterator[Problem]:
 def rule_scope_key(file: Instruction) -> Iterator[Problem]:
     """A rule is limited by `paths`. With another host's key, such as `globs`, it loads in every session.
 
+    So it does with an empty `paths` or with `alwaysApply: false`, which is advice.
+
     Bad `.claude/rules/python.md`:
         ---
         globs: "src/**/*.py"
@@ -63,7 +66,11 @@ def rule_scope_key(file: Instruction) -> Iterator[Problem]:
         Annotate every function.
     """
     document, fields = file.document, file.document.fields
-    if file.kind != "rule" or "paths" in fields or fields.get("alwaysApply") is True:
+    if file.kind != "rule" or file.paths or fields.get("alwaysApply") is True:
+        return
+    if not as_globs(fields.get("paths")) and not any(as_globs(fields.get(key)) for key in _OTHER_HOSTS_KEYS):
+        yield from _never_limited(document)
+    if "paths" in fields:
         return
     for key in _OTHER_HOSTS_KEYS:
         if as_globs(fields.get(key)):
@@ -84,6 +91,14 @@ def instructions_denied(skip: Skip) -> Iterator[Problem]:
         {"permissions": {"deny": ["Read(./.claude/settings.json)"]}}
     """
     yield Problem.of(skip)
+
+
+def _never_limited(document: Document) -> Iterator[Problem]:
+    if key := next((key for key in ("paths", "alwaysApply") if key in document.fields), None):
+        cause = "`paths` is empty" if key == "paths" else "The client doesn't read `alwaysApply`"
+        cure = "List its files in `paths`, or make it a skill if it should load only when needed."
+        text = f"{cause}, so this rule loads in every session."
+        yield Problem(document.key_place(key), text, cure, severity=Severity.INFO, field=key)
 
 
 @rule("agents-md-hidden", Severity.INFO, causes=(Cause.AGENTS_MD_HIDDEN,), docs="memory#agentsmd")

@@ -9,7 +9,7 @@ from cchealth.analysis.launchers import SHELLS
 from cchealth.analysis.scripts import runner_of
 from cchealth.changes.edit import Edit, Move, Step
 from cchealth.changes.json_edits import rename_key, set_value
-from cchealth.client.constants import FOLDER_VARIABLES
+from cchealth.client.constants import FOLDER_VARIABLES, PROJECT_DIR
 from cchealth.model.components import Agent, Hook, McpServer, Skill, server_key
 from cchealth.model.skips import Cause, Skip
 from cchealth.rules.findings import Problem, Severity
@@ -17,6 +17,7 @@ from cchealth.rules.hooks.commands import whole_line_as_program
 from cchealth.rules.hooks.config import json_of, value_at, wrapped
 from cchealth.rules.hooks.matchers import matcher_place
 from cchealth.rules.hooks.scripts import missing_scripts
+from cchealth.rules.hooks.variables import own_folder_variable
 from cchealth.rules.registry import rule
 from cchealth.rules.settings.tools import tool_rules
 from cchealth.syntax.json_text import JsonDocument
@@ -111,6 +112,7 @@ def mcp_variable(server: McpServer, context: Context) -> Iterator[Problem]:
     """A `${NAME}` that is unset and has no default reaches the server as that very text.
 
     `env` knows this machine's variables and warns. `check` doesn't, so it lists the names as advice.
+    Another host's name for a folder, such as `${PLUGIN_ROOT}`, is a warning in both.
 
     Bad `.mcp.json`:
         {"mcpServers": {"kettle": {"command": "date", "env": {"ROOM": "${ROOM}"}}}}
@@ -126,7 +128,12 @@ def mcp_variable(server: McpServer, context: Context) -> Iterator[Problem]:
     given = {*(context.variables or _ALWAYS_SET), *(FOLDER_VARIABLES if server.origin.plugin else ())}
     given |= context.settings_variables
     needed = dict.fromkeys(piece.variable for piece in pieces if piece.default is None)
-    if unset := tuple(each for each in needed if each and each not in given and "." not in each):
+    unset = tuple(each for each in needed if each and each not in given and "." not in each)
+    if foreign := next(filter(own_folder_variable, unset), None):
+        text = f"`{foreign}` is another host's variable, so the server `{name}` gets the placeholder as text."
+        own = own_folder_variable(foreign) if server.origin.plugin else f"{PROJECT_DIR}:-."
+        yield Problem(server.place(), text, f"Write `${{{own}}}`.", server=name, variables=unset)
+    elif unset:
         cure = "Set it before starting the client, or give a default as `${NAME:-value}`."
         text = f"The environment lacks {named(unset)}, so the server `{name}` gets the placeholder as text."
         severity = None

@@ -1,6 +1,11 @@
-"""Syntax errors in Python source, whichever version of Python runs it."""
+"""Python source as a syntax tree, and its errors whichever version of Python runs it."""
 
 import re
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import ast
 
 # A line that a later Python may accept: nested f-strings, t-strings, type parameters, bare exception lists,
 # lazy imports and unpacking in comprehensions.
@@ -11,14 +16,27 @@ _NEWER = (
 _LONGEST_LINE = 500
 
 
-def error_line(data: bytes) -> int | None:
-    """The source is only parsed, never run."""
+def parse(text: str) -> "ast.Module | None":
+    """None for source that this version of Python can't read."""
+    try:
+        return _tree(text.encode("utf-8", "replace"))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+@lru_cache(maxsize=4)
+def _tree(data: bytes) -> "ast.Module":
+    """The source is only parsed, never run. Several rules ask for one script in turn."""
     import ast
     import warnings
 
+    with warnings.catch_warnings(action="ignore"):
+        return ast.parse(data)
+
+
+def error_line(data: bytes) -> int | None:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            ast.parse(data)
+        _tree(data)
     except SyntaxError as error:
         line = error.lineno or 1
         lines = data.splitlines()[line - 1 : max(error.end_lineno or line, line)]

@@ -87,7 +87,7 @@ class SyntaxFlaw(NamedTuple):
 
 def commands(text: str) -> list[Command]:
     """In reading order. Empty for text that the parser can't make sense of."""
-    return _simple_commands(text) if _is_simple(text) else _parsed_commands(text)
+    return _simple_commands(text) if is_simple(text) else _parsed_commands(text)
 
 
 def is_too_much(text: str) -> bool:
@@ -98,7 +98,7 @@ def is_too_much(text: str) -> bool:
     return rescanned > _MOST_RESCANNED or still_open > _MOST_OPEN
 
 
-def _is_simple(text: str) -> bool:
+def is_simple(text: str) -> bool:
     is_words = len(text) <= _LONGEST_TEXT and re.fullmatch(rf"{_SIMPLE_WORD}(?: {_SIMPLE_WORD})*+", text)
     return bool(is_words) and text.partition(" ")[0] not in _KEYWORDS
 
@@ -141,7 +141,7 @@ def syntax_flaw(text: str) -> SyntaxFlaw | None:
     So an error counts only where closing one open construct makes the whole text parse.
     """
     data = text.encode("utf-8", "replace")
-    if not text or is_too_much(text) or _is_simple(text):
+    if not text or is_too_much(text) or is_simple(text):
         return None
     root = parsed(data)
     if not root.has_error:

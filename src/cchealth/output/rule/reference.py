@@ -55,7 +55,8 @@ def markdown(rules: Sequence[Explanation]) -> str:
         for rule in members:
             source = f"[Documentation]({rule.docs})." if rule.docs else _basis(rule)
             blocks += [f"### {rule.name}", f"*{_traits(rule)}.* {rule.summary}", rule.details, source]
-            blocks += ["<details><summary>Example</summary>", *map(_example, rule.examples), "</details>"]
+            if rule.examples:
+                blocks += ["<details><summary>Example</summary>", *map(_example, rule.examples), "</details>"]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 

@@ -31,6 +31,21 @@ class ScoredRule(StrEnum):
     SCRIPT_SYNTAX = "hook-script-syntax"
     HOOK_PATH = "hook-path"
     HANDLER_UNSUPPORTED = "hook-handler-unsupported"
+    HOOK_CONDITION = "hook-condition"
+    HOOK_INPUT = "hook-input"
+    HOOK_OUTPUT = "hook-output"
+    HOOK_VARIABLE = "hook-variable"
+    GUARD_EXIT = "hook-guard-exit"
+    STOP_LOOP = "hook-stop-loop"
+    TEXT_UNSEEN = "hook-text-unseen"
+    SCRIPT_IMPORT = "script-import"
+
+
+# A hook with one of these runs, and doesn't do what it says.
+CONTRACT_RULES = (
+    *(ScoredRule.HOOK_INPUT, ScoredRule.HOOK_OUTPUT, ScoredRule.HOOK_VARIABLE),
+    *(ScoredRule.GUARD_EXIT, ScoredRule.STOP_LOOP, ScoredRule.TEXT_UNSEEN),
+)
 
 
 CAPPING_RULES = frozenset({"prompt-injection", "data-exfil", "destructive", "hardcoded-credential"})
@@ -78,6 +93,9 @@ class RuleEvidence:
             return skip.reason
         if not isinstance(component, HookConfig) and component.document.source.is_garbled:
             return "The file is not UTF-8 text, so the model gets nothing that it can read."
+        for finding in self.found(component, *CONTRACT_RULES) if isinstance(component, HookConfig) else ():
+            if finding.rule == ScoredRule.GUARD_EXIT or "defeats" in finding.arguments:
+                return f"The guard on line {finding.line} lets through what it should stop."
         for danger in self._dangers:
             if self._reaches(component, danger.path):
                 where = f"{os.path.basename(danger.path)}:{danger.line}"

@@ -6,7 +6,7 @@ from cchealth.analysis.scripts import scripts_of
 from cchealth.model.components import HookConfig
 from cchealth.model.skips import Cause, Skip
 from cchealth.quality.answers import PASSED, UNWEIGHED, Answer, fail
-from cchealth.quality.health.evidence import RuleEvidence, ScoredRule, failure
+from cchealth.quality.health.evidence import CONTRACT_RULES, RuleEvidence, ScoredRule, failure
 from cchealth.rules.findings import Finding
 from cchealth.syntax.json_text import JsonDocument
 
@@ -52,10 +52,14 @@ def _json(config: HookConfig) -> Answer:
 def handlers(config: HookConfig, evidence: RuleEvidence) -> dict[str, Answer]:
     has_scripts = any(scripts_of(hook, evidence.context) for hook in config.hooks)
     has_commands = any(hook.command for hook in config.hooks)
-    absent = evidence.found(config, ScoredRule.SCRIPT_MISSING, ScoredRule.SCRIPT_CANNOT_START)
+    absent = evidence.found(
+        config, ScoredRule.SCRIPT_MISSING, ScoredRule.SCRIPT_CANNOT_START, ScoredRule.SCRIPT_IMPORT
+    )
+    idle = evidence.found(config, ScoredRule.HANDLER_UNSUPPORTED, ScoredRule.HOOK_CONDITION)
+    unsound = evidence.found(config, ScoredRule.SCRIPT_SYNTAX, *CONTRACT_RULES)
     return {
-        "type": failure(evidence.found(config, ScoredRule.HANDLER_UNSUPPORTED)) or PASSED,
-        "script-syntax": unless_found(evidence.found(config, ScoredRule.SCRIPT_SYNTAX), has_commands),
+        "type": failure(idle) or PASSED,
+        "script-syntax": unless_found(unsound, has_commands),
         "script-path": unless_found(evidence.found(config, ScoredRule.HOOK_PATH), has_scripts),
         "script-exists": unless_found(absent, has_scripts),
     }

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from cchealth.analysis.context import Context
-from cchealth.analysis.mentioned_components import MentionedAs
+from cchealth.analysis.mentioned_components import MentionedAs, is_unknown_delegate
 from cchealth.analysis.mentioned_files import FileMention
 from cchealth.analysis.mentions import component_mentions, file_mentions
 from cchealth.changes.edit import Edit, Replace
@@ -67,7 +67,8 @@ def missing_component(component: Skill | Agent, context: Context) -> Iterator[Pr
     """A skill or agent that is called, forked to (`agent`) or preloaded (`skills`) doesn't exist.
 
     A name counts as missing if its plugin is in view and lacks it, or if it is a path or a near miss.
-    Any other may be installed elsewhere, which only `cchealth env` can tell. In `agent`, a plugin's
+    Any other may be installed elsewhere, which only `cchealth env` can tell, so an order to use an
+    agent that is not in view is advice. In `agent`, a plugin's
     agent needs its plugin's prefix, even within that plugin.
 
     Both `.claude/skills/brew/SKILL.md` (plain skill):
@@ -93,6 +94,10 @@ def missing_component(component: Skill | Agent, context: Context) -> Iterator[Pr
             text = f"No {noun} is named `{name}`, so {_CONSEQUENCES[mention.use]}."
             cure = "Give its name, not its path." if "/" in name else "Correct the name, or add it."
             yield Problem(mention.place, text, f"Write `{meant}`." if meant else cure, name=name)
+        elif is_unknown_delegate(mention, context):
+            text = f"No agent here is named `{mention.written}`, so the call may fail."
+            cure = "Correct the name, add the agent, or say which plugin brings it."
+            yield Problem(mention.place, text, cure, severity=Severity.INFO, name=mention.written)
 
 
 @rule("manual-only-call", Severity.WARNING, docs="skills#control-who-invokes-a-skill")

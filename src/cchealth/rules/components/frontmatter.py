@@ -18,7 +18,9 @@ from cchealth.syntax.source import Place, Span, spelled
 from cchealth.syntax.wording import named
 
 _FIELD = r"(?:name|description|paths|argument-hint|allowed-tools|model|tools):"
-_LATE_OPENING = re.compile(rf"(?:^|\n)[ \t]*(?:---+|—+)(?:yaml)?[ \t]*[\r\n]\s*{_FIELD}")
+_LATE_OPENING = re.compile(
+    rf"(?:^|\n)[ \t]*(?:---+|—+)(?:yaml)?[ \t]*[\r\n]\s*+(?:#.*+\s*+)*+(?:[\w-]++:.*+\s*+)*?{_FIELD}"
+)
 _TOP_KEY = re.compile(r"^([\w-]+):", re.M)
 _PROSE_FIELDS = ("description", "when_to_use", "argument-hint")
 _DIALOGUE = ("user", "assistant")

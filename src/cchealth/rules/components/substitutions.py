@@ -48,6 +48,10 @@ _MOST_EXAMINED = 500
 
 _INLINE_COMMAND = re.compile(INLINE_COMMAND)
 _FENCED_COMMAND = re.compile(r"```!")
+_LEAD_CHARACTERS = 300
+_ANNOUNCES_EXAMPLE = (
+    r"(?i)\b(?:examples?|sample|syntax|for instance|e\.g|(?:can|could|would) (?:write|look))\b"
+)
 _MARKDOWN_FENCES = ("markdown", "md", "yaml", "mdx")
 
 _VARIABLE = re.compile(r"\$(?:\{(user_config\.\w+|ARGUMENTS|CLAUDE_[A-Z_]+)\}|(ARGUMENTS|CLAUDE_[A-Z_]+)\b)")
@@ -157,7 +161,9 @@ def _shows_component(fence: Fence, document: Document) -> bool:
     if fence.info.lower() not in (*_MARKDOWN_FENCES, ""):
         return False
     has_frontmatter = document.source.text.startswith("---", fence.content.start)
-    return has_frontmatter or illustration.teaches_authoring(document.path)
+    lead = document.source.text[: fence.content.start][-_LEAD_CHARACTERS:].rstrip().rpartition("\n")[0]
+    is_announced = re.search(_ANNOUNCES_EXAMPLE, lead.rstrip().rpartition("\n")[2])
+    return has_frontmatter or bool(is_announced) or illustration.teaches_authoring(document.path)
 
 
 @rule("example-runs", Severity.WARNING, docs="skills#inject-dynamic-context")

@@ -1,17 +1,21 @@
 """Handlers that load, and then don't do what they say."""
 
 import json
+import os
+import re
 from collections.abc import Iterator
 
 from cchealth.analysis.context import Context
-from cchealth.analysis.scripts import UNKNOWN, calls_of, runner_of
+from cchealth.analysis.scripts import UNKNOWN, calls_of, runner_of, scripts_of, source_of
 from cchealth.changes.edit import Edit
 from cchealth.changes.json_edits import set_value
 from cchealth.model.components import Hook, HookConfig
 from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.registry import rule
 from cchealth.rules.settings.tools import meant_tool
+from cchealth.runtime.hooks import condition_can_hold, matcher_accepts
 from cchealth.syntax.json_text import JsonDocument
+from cchealth.syntax.permission_rules import split_rule
 from cchealth.syntax.wording import named
 
 _DOCS = "hooks#hook-handler-fields"
@@ -39,6 +43,9 @@ def hook_handler_unsupported(hook: Hook, context: Context) -> Iterator[Problem]:
 def hook_condition(hook: Hook, context: Context) -> Iterator[Problem]:
     """`if` holds one permission rule, and is tested against a tool call. Elsewhere it is never true.
 
+    It names one tool exactly, so `Edit(src/**)` doesn't fire for `Write`, and looks into the input only of
+    a shell or a file tool. Such faults are warnings.
+
     Bad `.claude/settings.json`:
         {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "date", "if": "Bash(git *)"}]}]}}
     Good `.claude/settings.json`:
@@ -52,6 +59,35 @@ def hook_condition(hook: Hook, context: Context) -> Iterator[Problem]:
     elif meant := meant_tool(name := condition.partition("(")[0], context):
         text = f"The client has no tool `{name}`, so `if` is never true and this hook never runs."
         yield Problem(hook.place("if"), text, f"Write `{meant}`.", severity=Severity.WARNING, tool=name)
+    elif flaw := _condition_flaw(hook, condition, context):
+        yield Problem(hook.place("if"), *flaw, severity=Severity.WARNING)
+
+
+def _condition_flaw(hook: Hook, condition: str, context: Context) -> tuple[str, str] | None:
+    client, name = context.client, split_rule(condition).tool
+    tool, never = client.tools.aliases.get(name, name), "so this hook never runs."
+    if not re.fullmatch(r"[\w.-]+", name) or re.search(r"\) *(?:\|\|?|&&|,|or|and) *[A-Z]\w+\(", condition):
+        return (
+            f"`if` holds one rule for one tool, and this is none, {never}",
+            "Give each rule a handler of its own.",
+        )
+    if not condition_can_hold(condition, tool, client):
+        return f"`if` can't look into a call of `{name}`, {never}", f"Write `{name}`, and filter in the hook."
+    if matcher_accepts(hook.matcher, tool, client) is False:
+        return f"`if` is for `{name}`, which the matcher leaves out, {never}", "Name the same tool in both."
+    beside = [
+        each for config in context.inventory.hook_configs for each in config.hooks if each.event == hook.event
+    ]
+    covered = {split_rule(each.handler.get("if", "")).tool for each in beside if each.command == hook.command}
+    editors = {"Edit", "Write"}
+    if (
+        tool in editors
+        and (other := min(editors - {tool})) not in covered
+        and matcher_accepts(hook.matcher, other, client)
+    ):
+        text = f"`if` names only `{tool}`, so this hook doesn't run when `{other}` changes such a file."
+        return text, f"Add the same handler with `{other}` in its `if`."
+    return None
 
 
 @rule("hook-timeout", Severity.WARNING, docs=_DOCS, fixes=True)
@@ -80,7 +116,7 @@ def hook_duplicate(config: HookConfig, context: Context) -> Iterator[Problem]:
     """One hook is registered twice.
 
     The client runs identical copies once, so those are advice. A script that both a plugin and
-    the settings register runs twice.
+    the settings register runs twice, and so does a copy of it.
 
     Bad `.claude/settings.json`:
         {"hooks": {"Stop": [{"hooks": [
@@ -118,11 +154,24 @@ def _twins(context: Context) -> dict[object, Hook]:
 
 
 def _action(hook: Hook, context: Context) -> str:
-    """What a handler does, however its paths are quoted."""
+    """What a handler does, however its paths are quoted and wherever a copy of its script lies."""
     fields = {name: value for name, value in hook.handler.items() if name not in ("timeout", "statusMessage")}
     calls = calls_of(runner_of(hook), context)
     if len(calls) == 1 and not calls[0].command.captured and UNKNOWN not in "".join(calls[0].values):
-        fields["command"] = calls[0].values
+        texts = {
+            script.path: source.text
+            for script in scripts_of(hook, context)
+            if (source := source_of(script, context)) and _stands_alone(source.text)
+        }
+        fields["command"] = [texts.get(os.path.normpath(value), value) for value in calls[0].values]
     elif "CLAUDE_PLUGIN_" in str(fields):
         fields["plugin"] = hook.origin.plugin
     return json.dumps(fields, sort_keys=True, default=str)
+
+
+def _stands_alone(script: str) -> bool:
+    """A copy that finds other files from its own place may do something else."""
+    own_place = (
+        r"""\$\{?0|BASH_SOURCE|__file__|__dirname|import\.meta|CLAUDE_PLUGIN_|(?:from |require\()["']\."""
+    )
+    return bool(script.strip()) and not re.search(own_place, script)

@@ -8,6 +8,7 @@ from cchealth.analysis.context import Context
 from cchealth.analysis.launchers import JAVASCRIPT
 from cchealth.analysis.scripts import Anchor, Runner, Script, language_of, runners_of, scripts_of, source_of
 from cchealth.changes.edit import Edit, MakeExecutable, Write
+from cchealth.client.constants import PLUGIN_ROOT, PROJECT_DIR
 from cchealth.files.folder_names import BUILT, VENDORED
 from cchealth.files.gitignore import is_ignored
 from cchealth.files.system import LEADS_NOWHERE, is_within, relative
@@ -41,6 +42,34 @@ def hook_script_missing(subject: Hook | Plugin | SettingsFile, context: Context)
     """
     for runner in runners_of(subject):
         yield from missing_scripts(runner, context)
+        if not runner.project:
+            yield from _sought_in_project(runner, context)
+
+
+def _sought_in_project(runner: Runner, context: Context) -> Iterator[Problem]:
+    """A user's or a plugin's hook runs in every project, and few of them have its script."""
+    files, is_plugins = context.files, bool(runner.origin.plugin)
+    home = runner.origin.root if is_plugins else os.path.dirname(runner.document.path)
+    for script in scripts_of(runner, context):
+        pieces = script.word.pieces
+        if script.optional or script.interpreter == "" or [p.variable for p in pieces] != [PROJECT_DIR, None]:
+            continue
+        name = pieces[1].text.lstrip("/")
+        tails = (name, name.removeprefix(".claude/"))
+        if own := next((tail for tail in tails if files.is_file(os.path.join(home, tail))), None):
+            start = f"${{{PLUGIN_ROOT}}}" if is_plugins else "$HOME/.claude"
+            text = (
+                f"`{name}` is looked for in each project, so this {runner.kind} fails wherever it is missing."
+            )
+            cure = f"Use the copy in `{start}/{os.path.dirname(own)}`."
+        # In a session, the root of a user's settings is the project.
+        elif is_plugins or context.variables is None or files.exists(os.path.join(runner.origin.root, name)):
+            continue
+        else:
+            text = f"`{name}` doesn't exist in this project, so this {runner.kind} fails here."
+            cure = "Check for it first, or move the hook to the settings of the projects that have it."
+        severity = Severity.INFO if script.silenced and not own else Severity.WARNING
+        yield Problem(runner.place, text, cure, severity=severity, script=name)
 
 
 def missing_scripts(runner: Runner, context: Context) -> Iterator[Problem]:

@@ -1,0 +1,169 @@
+"""Follows a hook from its command into the scripts that it starts."""
+
+from __future__ import annotations
+
+import os
+from functools import partial
+from typing import TYPE_CHECKING
+
+from cchealth.analysis.behaviour.code import Code
+from cchealth.analysis.behaviour.commands import run_command
+from cchealth.analysis.behaviour.shell_script import ShellScript, positional
+from cchealth.analysis.behaviour.trail import Behaviour, Feed, Spot, TooMuch, Trail
+from cchealth.analysis.behaviour.values import ANYTHING, EVENT_TEXT, Values, sure_text, text
+from cchealth.analysis.context import Context
+from cchealth.analysis.launchers import JAVASCRIPT, SOURCING, launch_of, program_name
+from cchealth.analysis.scripts import UNKNOWN, Runner, calls_of, known_variables, language_by, source_at
+from cchealth.files.system import is_within
+from cchealth.syntax import shell
+from cchealth.syntax.source import Source
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_DEEPEST_SCRIPT = 4
+_LONGEST_SCRIPT = 100_000
+_INLINE = {"python": ("-c",), **dict.fromkeys(JAVASCRIPT, ("-e", "--eval"))}
+
+
+def follow(runner: Runner, event: str, context: Context) -> Behaviour:
+    reader = _HookReader(runner, Trail(event), context)
+    try:
+        reader.read()
+    except (TooMuch, RecursionError):
+        reader.trail.found.is_partial = True
+    return reader.trail.found
+
+
+class _HookReader:
+    def __init__(self, runner: Runner, trail: Trail, context: Context) -> None:
+        self._runner, self.trail, self._context = runner, trail, context
+        self._run = partial(run_command, self._start)
+        self._depth = 0
+
+    def read(self) -> None:
+        runner, feed = self._runner, Feed(EVENT_TEXT)
+        self.trail.found.texts[""] = runner.command
+        script, calls = self._new_shell("sh", []), calls_of(runner, self._context)
+        if runner.uses_shell and calls and not shell.is_simple(runner.command):
+            self._shell(runner.command, script, feed)
+        elif calls:
+            self._run(script, list(map(text, calls[0].values)), feed)
+
+    def _new_shell(self, path: str, given: list[Values]) -> ShellScript:
+        known = {name: text(value) for name, value in known_variables(self._runner, self._context).items()}
+        own = dict.fromkeys(("0", "BASH_SOURCE"), text(path))
+        return ShellScript(self.trail, known | own | positional(given), self._run)
+
+    def _shell(self, code: str, script: ShellScript, feed: Feed) -> None:
+        if tree := self._context.once(("shell tree", code), lambda: _shell_tree(code)):
+            script.run(tree, feed, is_last=True)
+        else:
+            self.trail.found.is_partial = True
+
+    def _start(self, parent: ShellScript, words: list[Values], feed: Feed) -> bool:
+        trail = self.trail
+        spelled = [UNKNOWN if (word := sure_text(each)) is None else word for each in words]
+        outer, launch = trail.spot, launch_of(spelled)
+        if self._depth >= _DEEPEST_SCRIPT:
+            trail.found.is_partial = True
+            return False
+        self._depth += 1
+        if launch is None:
+            is_read = self._inline(words, spelled, feed)
+        elif launch.is_text:
+            is_read = UNKNOWN not in spelled[launch.position]
+            self._shell(spelled[launch.position], self._new_shell("sh", []), feed)
+        else:
+            is_read = self._file(parent, launch.interpreter, words[launch.position :], feed)
+        self._depth -= 1
+        is_sourced = launch is not None and launch.interpreter in SOURCING
+        if spelled[0] == "exec" and launch:
+            trail.left = "exit"
+        elif not is_sourced or trail.left == "return" or trail.moment.is_conditional:
+            trail.left = ""
+        trail.spot = outer
+        return is_read
+
+    def _inline(self, words: list[Values], spelled: list[str], feed: Feed) -> bool:
+        """Code after `-c` or `-e`, or on standard input."""
+        for position, word in enumerate(spelled):
+            if (language := program_name(word)) in _INLINE:
+                option, code = [*spelled[position + 1 :], "-", ""][:2]
+                if option in _INLINE[language] and code != UNKNOWN:
+                    return self._program(language, code, feed, dict(enumerate(words[position + 3 :], 1)))
+                if option == "-" and (code := sure_text(feed.values) or ""):
+                    return self._program(language, code, Feed(ANYTHING), {})
+                self.trail.found.is_partial = True
+        return False
+
+    def _file(self, parent: ShellScript, interpreter: str | None, words: list[Values], feed: Feed) -> bool:
+        trail, name = self.trail, sure_text(words[0])
+        if name and "/" not in name and not interpreter:
+            return False
+        path = self._path(name)
+        if path and interpreter in SOURCING and not trail.moment.in_branch:
+            trail.found.sourced.setdefault(path, trail.spot)
+        source = source_at(path, self._context) if path else None
+        if not source or len(source.text) > _LONGEST_SCRIPT:
+            trail.found.is_partial = True
+            return False
+        language = language_by(interpreter, source) or "shell"
+        trail.found.texts[source.path], trail.found.languages[source.path] = source.text, language
+        trail.spot = Spot(source.path, 1)
+        if language != "shell":
+            first = 1 if language == "python" else 2
+            return self._program(language, source, feed, dict(enumerate(words[1:], first)))
+        script = parent if interpreter in SOURCING else self._new_shell(source.path, words[1:])
+        own, script.variables["BASH_SOURCE"] = script.variables["BASH_SOURCE"], text(source.path)
+        self._shell(source.text, script, feed)
+        script.variables["BASH_SOURCE"] = own
+        return True
+
+    def _path(self, name: str | None) -> str | None:
+        """A check reads only the files of the hook's own plugin or project."""
+        runner = self._runner
+        path = os.path.normpath(os.path.join(runner.project or UNKNOWN, name or UNKNOWN))
+        is_ours = self._context.variables is not None or is_within(path, runner.origin.root)
+        return path if is_ours and UNKNOWN not in path else None
+
+    def _program(self, language: str, code: Source | str, feed: Feed, given: dict[int, Values]) -> bool:
+        from cchealth.analysis.behaviour.program import Program
+
+        written = code if isinstance(code, str) else code.text
+        program = self._context.once(("program", language, written), lambda: _translated(language, written))
+        if program is None:
+            self.trail.found.is_partial = True
+            return False
+        # Lines of inline code don't count from the top of the file.
+        self.trail.is_pinned = isinstance(code, str)
+        Program(self.trail, feed.values, given).run(program)
+        self.trail.is_pinned = False
+        return True
+
+
+def _shell_tree(code: str) -> Node | None:
+    tree = None if shell.is_too_much(code) else shell.parsed(code.encode("utf-8", "replace"))
+    # The parser stumbles over some valid expansions. That costs only the value of one word.
+    waiting = [tree] if tree and tree.has_error else []
+    while waiting:
+        if (node := waiting.pop()).is_error or node.is_missing:
+            return None
+        waiting += [part for part in node.children if part.has_error and not part.type.endswith("expansion")]
+    return tree
+
+
+def _translated(language: str, code: str) -> Code | None:
+    if language == "python":
+        from cchealth.analysis.behaviour import from_python
+        from cchealth.syntax import python_text
+
+        module = python_text.parse(code)
+        return from_python.translated(module) if module else None
+    if language in JAVASCRIPT:
+        from cchealth.analysis.behaviour import from_javascript
+        from cchealth.syntax import javascript
+
+        tree = javascript.parse(code)
+        return None if tree.has_error else from_javascript.translated(tree)
+    return None

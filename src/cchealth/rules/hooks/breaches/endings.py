@@ -1,0 +1,92 @@
+"""Exit codes that don't block, and blocks that never end."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from cchealth.analysis.behaviour.trail import Exit
+from cchealth.analysis.behaviour.values import strings
+from cchealth.analysis.scripts import runner_of
+from cchealth.rules.findings import Problem, Severity
+from cchealth.rules.hooks.breaches.followed import FollowedHook
+
+_CAN_BLOCK = (
+    r"""(?:[eE]xit|return)[ (]2\b|exitCode = 2|permissionDecision|["']?(?:decision|continue)\\?["']? ?:"""
+)
+_REFUSAL = (
+    r"(?i)\b(?:block(?:ed|ing)|(?<!permission )denied|forbidden|not allowed|not permitted|prohibited"
+    r"|refus(?:ed|ing)|rejected|violation)\b"
+)
+_NO_REFUSAL = (
+    r"(?i)non-?block|not block|warn|advisory|not found|not installed|missing|usage:|failed to|no such"
+)
+_READS_FILE = r"""read_text|\bopen\(|readFile(?:Sync)?\((?!0|["']/dev)|\bcat +["$.]"""
+_LOOKBACK = 300
+
+
+def exit_that_passes(followed: FollowedHook) -> Iterator[Problem]:
+    does = followed.does
+    if followed.hook.event not in followed.contract.stops_action:
+        return
+    if any(each.code == followed.contract.blocking_exit for each in does.exits):
+        return
+    refusals = (each for each in does.exits if each.is_final and each.code and _refuses(each))
+    found = next(((each.spot.path, each.code) for each in refusals), None)
+    # Code in another language can only be searched.
+    unread = (path for path, text in does.texts.items() if does.is_partial and _refuses_with_one(text))
+    found = found or next(((path, 1) for path in unread), None)
+    if found and not re.search(_CAN_BLOCK, followed.code):
+        script = os.path.basename(found[0])
+        who = f"`{script}`" if script else "The command"
+        text = f"{who} refuses with exit code {found[1]}, which doesn't block, so the action goes ahead."
+        cure = "Exit with 2, and give the reason on standard error."
+        yield Problem(runner_of(followed.hook).place, text, cure, script=script)
+
+
+def _refuses(ending: Exit) -> bool:
+    moment = ending.moment
+    said = " ".join(each.text for each in moment.said_here)
+    if moment.handles_error or re.search("(?i)non-?block|not block", said):
+        return False
+    return bool(re.search(_REFUSAL, said)) or (moment.tests_call and not re.search(_NO_REFUSAL, said))
+
+
+def _refuses_with_one(text: str) -> bool:
+    for ending in re.finditer(r"exit[ (]1\b", text):
+        nearby = text[max(0, ending.start() - _LOOKBACK) : ending.end() + 40].lower()
+        if "non-block" not in nearby and re.search(_REFUSAL, nearby):
+            return True
+    return False
+
+
+def endless_block(followed: FollowedHook) -> Iterator[Problem]:
+    does, contract = followed.does, followed.contract
+    if (
+        followed.hook.event not in contract.stops_stopping
+        or followed.is_async
+        or followed.hook.handler.get("once")
+    ):
+        return
+    blocks = [
+        (each.spot, each.moment)
+        for each in does.exits
+        if each.code == contract.blocking_exit and each.is_final
+    ]
+    for printed, record in followed.replies:
+        if "block" in strings(record.fields.get("decision", ())):
+            blocks.append((printed.spot, printed.moment))
+    blocks = [(spot, moment) for spot, moment in blocks if not moment.handles_error]
+    if not blocks or does.is_partial or re.search("(?i)stop_?hook_?active", followed.code):
+        return
+    spot, moment = min(blocks, key=lambda block: block[1].is_conditional)
+    # A script that counts its runs, or reads what the model last said, has its own way out.
+    has_way_out = does.keeps_state or re.search("transcript_path|last_assistant_message", followed.code)
+    is_shared = any(hook.event not in contract.stops_stopping for hook in followed.sharing(spot.path))
+    if moment.is_conditional and (has_way_out or is_shared):
+        return
+    when = "for as long as its condition holds" if moment.is_conditional else "every time"
+    text = f"refuses to let the turn end {when}, so the model is sent back again and again."
+    # One that reads a file is often a loop on purpose, which ends when the model has changed that file.
+    severity = Severity.INFO if moment.is_conditional and re.search(_READS_FILE, followed.code) else None
+    cure = "Exit with 0 when `stop_hook_active` is true in the input."
+    yield followed.problem(spot, text, cure, severity=severity)

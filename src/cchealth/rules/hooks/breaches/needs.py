@@ -1,0 +1,181 @@
+"""Files and packages that a script needs as it starts, and that nothing ships."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+
+from cchealth.analysis.context import Context
+from cchealth.analysis.imports import Import, imports_from
+from cchealth.analysis.scripts import Runner, Script, language_of, scripts_of, source_at, source_of
+from cchealth.client.shapes import one_of
+from cchealth.files.folder_names import BUILT, VENDORED
+from cchealth.files.gitignore import is_ignored
+from cchealth.files.system import Unreadable, is_within, lineage
+from cchealth.rules.findings import Problem, Severity
+from cchealth.rules.hooks.breaches.followed import FollowedHook
+from cchealth.syntax.wording import named
+
+_NODE_MODULES = one_of(
+    "assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel dns "
+    "domain events fs http http2 https inspector module net os path perf_hooks process punycode querystring "
+    "readline repl stream string_decoder sys timers tls trace_events tty url util v8 vm wasi "
+    "worker_threads zlib"
+)
+_PYTHON_LISTS = ("requirements.txt", "pyproject.toml", "setup.py", "Pipfile", "environment.yml")
+_INSTALLS = r"(?:npm|pnpm|yarn|bun|pip3?|uv)\W{1,6}(?:install|ci|i|sync|add)\b|NODE_PATH|PYTHONPATH"
+
+
+def missing_sources(followed: FollowedHook) -> Iterator[Problem]:
+    for path, spot in followed.does.sourced.items():
+        is_tried = re.search(r"\|\||2>", followed.does.texts[spot.path].split("\n")[spot.line - 1 :][0])
+        if spot.path and not is_tried and _is_absent(path, followed.hook.origin.root, followed.context):
+            name = os.path.basename(path)
+            text = f"sources `{name}`, which doesn't exist, so what it defines is missing."
+            yield followed.problem(spot, text, "Ship the file, or correct its path.", modules=(name,))
+
+
+def missing_imports(runner: Runner, context: Context) -> Iterator[Problem]:
+    for script in scripts_of(runner, context):
+        if script.interpreter != "" and (source := source_of(script, context)):
+            language = language_of(script, source)
+            unfound = [each for each in imports_from(source, language, context) if not each.file]
+            needs = _Needs(runner, script, context)
+            yield from needs.files([each for each in unfound if each.module.startswith(".")], language)
+            packages = [each for each in unfound if not each.module.startswith(".")]
+            if language == "node":
+                yield from needs.node_packages(packages)
+            elif language == "python" and not re.search(
+                r"\buvx? |venv|# /// script", runner.command + source.text
+            ):
+                yield from needs.python_packages(packages)
+
+
+def _is_absent(path: str, root: str, context: Context) -> bool:
+    """What a build or an install makes may be there by the time the hook runs."""
+    if context.files.exists(path) or not is_within(path, root):
+        return False
+    folders = os.path.relpath(path, root).split(os.sep)
+    return (BUILT | VENDORED).isdisjoint(folders) and not is_ignored(context.files, path, root)
+
+
+class _Needs:
+    def __init__(self, runner: Runner, script: Script, context: Context) -> None:
+        self._runner, self._script, self._context, self._root = runner, script, context, runner.origin.root
+
+    def _problem(self, unmet: list[Import], why: str, cure: str, severity: Severity | None = None) -> Problem:
+        first, kind = unmet[0], self._runner.kind
+        script = os.path.basename(first.importer.path)
+        modules = tuple(dict.fromkeys(each.module for each in unmet if each.importer is first.importer))
+        text = f"Line {first.line} of `{script}` imports {named(modules)}, {why}, "
+        text += f"so this {kind} fails as it starts."
+        if self._script.optional or self._script.silenced:
+            severity = Severity.INFO if severity is Severity.INFO else Severity.WARNING
+        return Problem(self._runner.place, text, cure, severity=severity, script=script, modules=modules)
+
+    def files(self, imports: list[Import], language: str) -> Iterator[Problem]:
+        def is_made_later(each: Import) -> bool:
+            folder = os.path.dirname(each.importer.path)
+            return not (BUILT | VENDORED).isdisjoint(each.module.split("/")) or (
+                language != "python"
+                and is_ignored(self._context.files, os.path.normpath(f"{folder}/{each.module}"), self._root)
+            )
+
+        if unmet := [each for each in imports if not is_made_later(each)]:
+            severity = Severity.WARNING if language == "python" else Severity.ERROR
+            yield self._problem(unmet, "which isn't there", "Ship the file, or correct its path.", severity)
+
+    def node_packages(self, imports: list[Import]) -> Iterator[Problem]:
+        unmet = [
+            each
+            for each in imports
+            if (name := _package_of(each.module)) and not self._is_installed(name, each)
+        ]
+        if not unmet or self._installs_its_own():
+            return
+        undeclared = [each for each in unmet if not self._declaring(each)]
+        if not self._runner.origin.plugin:
+            if undeclared and self._runner.project:
+                yield self._problem(
+                    undeclared, "which no `package.json` lists", "Add it to one, or bundle it."
+                )
+            return
+        lockfiles = self._context.client.plugins.lockfiles
+        cure = (
+            f"List it in a `package.json` in the plugin's root, and ship {named(lockfiles, 'or')} beside it."
+        )
+        if not any(self._context.files.is_file(os.path.join(self._root, name)) for name in lockfiles):
+            yield self._problem(unmet, "which the client installs only from a lockfile", cure)
+        elif undeclared and not self._is_locked(undeclared[0], lockfiles):
+            yield self._problem(undeclared, "which no `package.json` lists", cure)
+
+    def _is_installed(self, package: str, each: Import) -> bool:
+        folders = lineage(os.path.dirname(each.importer.path))
+        return any(
+            self._context.files.is_folder(os.path.join(folder, "node_modules", package)) for folder in folders
+        )
+
+    def _declaring(self, each: Import) -> bool:
+        folders = (folder for folder in lineage(each.importer.path) if is_within(folder, self._root))
+        return any(
+            f'"{_package_of(each.module)}"' in self._text(folder, "package.json") for folder in folders
+        )
+
+    def _is_locked(self, each: Import, lockfiles: tuple[str, ...]) -> bool:
+        return any(f'{_package_of(each.module)}"' in self._text(self._root, name) for name in lockfiles)
+
+    def _text(self, folder: str, name: str) -> str:
+        with suppress(Unreadable):
+            return self._context.files.read(os.path.join(folder, name)).decode("utf-8", "replace")
+        return ""
+
+    def python_packages(self, imports: list[Import]) -> Iterator[Problem]:
+        """Nothing installs a plugin's Python packages. A project has its own environment."""
+        unmet = [each for each in imports if each.module.partition(".")[0] not in sys.stdlib_module_names]
+        unmet = [each for each in unmet if not self._may_be_shipped(each)]
+        if not unmet or not (self._runner.origin.plugin or self._runner.project) or self._installs_its_own():
+            return
+        folders = (folder for folder in lineage(unmet[0].importer.path) if is_within(folder, self._root))
+        is_listed = any(
+            self._context.files.is_file(f"{folder}/{name}") for folder in folders for name in _PYTHON_LISTS
+        )
+        if self._runner.origin.plugin or not is_listed:
+            why = "which is neither shipped nor part of Python"
+            cure = "Ship it, or name it in the script's own metadata and start that with `uv run`."
+            problem = self._problem(unmet, why, cure, Severity.INFO if is_listed else None)
+            problem.text = problem.text.removesuffix("as it starts.") + "wherever that isn't installed."
+            yield problem
+
+    def _may_be_shipped(self, each: Import) -> bool:
+        """A script that changes its search path may find a module anywhere."""
+        source = source_of(self._script, self._context)
+        if "sys.path" in each.importer.text or (source and "sys.path" in source.text):
+            return True
+        return self._context.files.is_folder(
+            os.path.join(os.path.dirname(each.importer.path), *each.module.split("."))
+        )
+
+    def _installs_its_own(self) -> bool:
+        """Whether some hook beside it installs packages, or says where they are."""
+
+        def search() -> bool:
+            configs = (
+                each for each in self._context.inventory.hook_configs if each.origin.root == self._root
+            )
+            hooks = [
+                hook for config in configs for hook in config.hooks if hook.event in ("SessionStart", "Setup")
+            ]
+            scripts = (script.path for hook in hooks for script in scripts_of(hook, self._context))
+            sources = (source_at(path, self._context) for path in scripts if path)
+            texts = [*(hook.command or "" for hook in hooks), *(source.text for source in sources if source)]
+            return any(re.search(_INSTALLS, text) for text in texts)
+
+        return bool(re.search(_INSTALLS, str(self._runner.fields))) or self._context.once(
+            ("installs", self._root), search
+        )
+
+
+def _package_of(module: str) -> str | None:
+    name = "/".join(module.split("/")[: 2 if module.startswith("@") else 1])
+    return name if name not in _NODE_MODULES and re.fullmatch(r"(?:@[\w.-]+/)?\w[\w.-]*", name) else None

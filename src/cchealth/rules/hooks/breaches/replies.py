@@ -1,0 +1,168 @@
+"""Output that the client rejects or ignores, and text that the model never sees."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from cchealth.analysis.behaviour.trail import Printed
+from cchealth.analysis.behaviour.values import Record, strings
+from cchealth.analysis.scripts import UNKNOWN
+from cchealth.client.contract import ContractFacts
+from cchealth.rules.findings import Problem
+from cchealth.rules.hooks.breaches.followed import REFUSALS, FollowedHook, inner, refusal_in
+from cchealth.syntax.wording import named
+
+_SPECIFIC, _CONTEXT = "hookSpecificOutput", "additionalContext"
+_REJECTED = "so the client rejects the whole output"
+_FOR_THE_MODEL = (
+    r"(?i)\b(?:(?:for|to) claude\b|claude[,:] |reminder\b|remember(?::| to\b)|don't forget|do not forget"
+    r"|you (?:must|should|need to)\b|make sure (?:to|you)\b|be sure to\b|system-reminder"
+    r"|use the \S+ (?:skill|tool|agent))"
+)
+
+
+class _Flaw(NamedTuple):
+    key: str
+    text: str
+    cure: str
+    value: str = "deny"
+    """The decision that is lost, if the output holds one."""
+
+
+def wasted_output(followed: FollowedHook) -> Iterator[Problem]:
+    if followed.hook.event not in followed.contract.input:
+        return
+    judged = [(printed, record, _flaw(record, printed, followed)) for printed, record in followed.replies]
+    sound = [record for _, record, flaw in judged if not flaw]
+    seen = set()
+    for printed, record, flaw in judged:
+        if not flaw or flaw.key in seen or _is_backed_up(printed, followed):
+            continue
+        # A script for several hosts prints each one's form in turn.
+        is_one_form = any(refusal_in(each) == refusal_in(record) and each.fields for each in sound)
+        if printed.moment.is_conditional and followed.serves_other_hosts and is_one_form:
+            continue
+        seen.add(flaw.key)
+        defeats = followed.is_guard and refusal_in(record) and flaw.value in REFUSALS
+        text = flaw.text + (" and the action goes ahead." if defeats else ".")
+        yield followed.problem(printed.spot, text, flaw.cure, defeats=defeats, field=flaw.key)
+    if followed.is_async and followed.is_guard:
+        text = "This guard is `async`, so the client doesn't wait for it and the action goes ahead."
+        yield Problem(followed.hook.place("async"), text, "Remove `async`.", defeats="guard", field="async")
+
+
+def _is_backed_up(printed: Printed, followed: FollowedHook) -> bool:
+    """Exit code 2 blocks whatever was printed."""
+    blocking = (each for each in followed.does.exits if each.code == followed.contract.blocking_exit)
+    return any(printed in each.moment.said for each in blocking)
+
+
+def _flaw(record: Record, printed: Printed, followed: FollowedHook) -> _Flaw | None:
+    """Under every event that this file serves, unless the code has asked which one it is."""
+    event, contract = followed.hook.event, followed.contract
+    flaw = next(_flaws(record, event, contract), None) or _after_text(record, printed)
+    if flaw and flaw.key != "text" and printed.moment.is_conditional:
+        others = {hook.event for hook in followed.sharing(printed.spot.path)} - {event}
+        return flaw if all(any(_flaws(record, other, contract)) for other in others) else None
+    return flaw
+
+
+def _flaws(record: Record, event: str, contract: ContractFacts) -> Iterator[_Flaw]:
+    accepted = contract.specific_output.get(event, frozenset())
+    for specific in inner(record, _SPECIFIC):
+        yield from _specific_flaws(specific, event, contract)
+    if wrong := _wrong_value(record, "decision", contract.decisions):
+        cure = "Write `block` to block, and leave `decision` out otherwise."
+        yield _Flaw("decision", f"prints `{wrong}` as the `decision`, {_REJECTED}", cure, wrong)
+    inside = {key for specific in inner(record, _SPECIFIC) for key in specific.fields}
+    if _SPECIFIC in record.fields and not inner(record, _SPECIFIC):
+        return
+    for key in ("permissionDecision", "updatedInput", _CONTEXT):
+        if key in record.fields and key not in inside and not _blocks(record) and key in accepted:
+            cure = f'Put it in `{_SPECIFIC}`, beside `"hookEventName": "{event}"`.'
+            yield _Flaw(key, f"prints `{key}` at the top level, so the client ignores it", cure)
+
+
+def _blocks(record: Record) -> bool:
+    return "block" in strings(record.fields.get("decision", ()))
+
+
+def _specific_flaws(specific: Record, event: str, contract: ContractFacts) -> Iterator[_Flaw]:
+    fields, accepted = specific.fields, contract.specific_output.get(event)
+    if accepted is None:
+        cure = "Remove it, or move the hook to an event that takes it, such as `SessionStart`."
+        yield _Flaw(_SPECIFIC, f"prints `{_SPECIFIC}`, which `{event}` doesn't take, {_REJECTED}", cure)
+        return
+    cure = f'Give it `"hookEventName": "{event}"`.'
+    if "hookEventName" not in fields and not specific.is_open:
+        yield _Flaw("hookEventName", f"prints `{_SPECIFIC}` without `hookEventName`, {_REJECTED}", cure)
+    elif (wrong := _wrong_value(specific, "hookEventName", {event})) and not fields["hookEventName"][1:]:
+        yield _Flaw("hookEventName", f"prints `{wrong}` as the `hookEventName`, {_REJECTED}", cure)
+    required = contract.required_output.get(event)
+    if required and required not in fields and not specific.is_open:
+        cure = (
+            'Give it `"decision": {"behavior": "allow"}`, or `"deny"`.'
+            if required == "decision"
+            else "Add it."
+        )
+        yield _Flaw(required, f"prints `{_SPECIFIC}` without `{required}`, {_REJECTED}", cure)
+    key, values = "permissionDecision", contract.permission_decisions
+    if key in accepted and (wrong := _wrong_value(specific, key, values)):
+        yield _Flaw(
+            key,
+            f"prints `{wrong}` as the `{key}`, {_REJECTED}",
+            f"Write {named(sorted(values), 'or')}.",
+            wrong,
+        )
+    for key in ("permissionDecision", "decision", _CONTEXT):
+        if key in fields and key not in accepted and accepted.isdisjoint(fields):
+            cure = f"It takes {named(sorted(accepted))}."
+            if key != _CONTEXT:
+                cure = 'To block, print `"decision": "block"` and a `reason` at the top level.'
+            yield _Flaw(key, f"prints `{key}` in `{_SPECIFIC}`, so `{event}` ignores it", cure)
+
+
+def _wrong_value(record: Record, key: str, accepted: Collection[str]) -> str | None:
+    """Only a plain word is quoted. Of several values, one that can't be followed may be all that is used."""
+    values = record.fields.get(key, ())
+    words = strings(values)
+    wrong = (word for word in words if word not in accepted and re.fullmatch(r"[A-Za-z_]{1,30}", word))
+    return next(wrong, None) if len(words) == len(values) else None
+
+
+def _after_text(record: Record, printed: Printed) -> _Flaw | None:
+    is_reply = _SPECIFIC in record.fields or _blocks(record)
+    earlier = (each for each in printed.moment.said if not each.to_error and not each.record)
+    if is_reply and any(each.text.replace(UNKNOWN, "").strip() for each in earlier):
+        text = "prints JSON after other text, so the client takes it all as plain text"
+        return _Flaw("text", text, "Send the other text to standard error.")
+    return None
+
+
+def unseen_text(followed: FollowedHook) -> Iterator[Problem]:
+    event, contract, does = followed.hook.event, followed.contract, followed.does
+    blocking = [each for each in does.exits if each.code == contract.blocking_exit and each.is_final]
+    if event in contract.stops_stopping | contract.tells_model | {"PreToolUse"}:
+        for ending in blocking:
+            said = ending.moment.said
+            is_known = all(not each.to_error and each.text.strip(UNKNOWN) for each in said)
+            if ending.moment.said_here and is_known and not said[-1].record and not does.is_partial:
+                text = "gives its reason for blocking on standard output, so the model never learns why."
+                yield followed.problem(said[-1].spot, text, "Print it to standard error.", stream="output")
+                break
+    takes_context = _CONTEXT in contract.specific_output.get(event, ())
+    if not takes_context or event in contract.text_reaches_model or event in ("Notification", "Setup"):
+        return
+    for printed in does.printed:
+        if not printed.record and not printed.to_error and re.search(_FOR_THE_MODEL, printed.text):
+            shared = {hook.event for hook in followed.sharing(printed.spot.path)}
+            is_reason = any(printed in each.moment.said for each in does.exits if each.code != 0)
+            if (
+                not is_reason
+                and shared.isdisjoint(contract.text_reaches_model)
+                and _CONTEXT not in followed.code
+            ):
+                text = f"prints advice as plain text, which the model is never sent on `{event}`."
+                cure = f'Print `{{"{_SPECIFIC}": {{"hookEventName": "{event}", "{_CONTEXT}": "…"}}}}`.'
+                yield followed.problem(printed.spot, text, cure)
+                return
