@@ -101,3 +101,71 @@ def test_near_names(world):
     run = world.add({BREW: skill()}).run("why", "brwe", "--format", "json")
     assert (run.code, run.json["matches"], run.json["suggestions"][0]) == (2, [], "brew")
     assert "Did you mean `brew`" in run.err
+
+
+def test_a_guard_that_reads_the_wrong_field_does_not_work(world):
+    guard = hooks("jq .command | grep -q x && exit 2", "PreToolUse", "Bash", **{"if": "Bash(git *)"})
+    world.add({SETTINGS: guard})
+    assert stop_of(world, "PreToolUse").cause == "hook-input"
+    assert any("`Bash(git *)`" in step.text for step in world.why("PreToolUse").matches[0].steps)
+
+
+def test_a_setting_shows_which_file_wins(world):
+    world.add({f"~/{SETTINGS}": {"permissions": {"defaultMode": "plan", "deny": ["Read(a)"]}}})
+    world.add({SETTINGS: {"permissions": {"defaultMode": "acceptEdits", "deny": ["Read(b)"]}}})
+    (mode,) = world.why("defaultMode").matches
+    assert (mode.name, mode.kind, mode.works) == ("permissions.defaultMode", "setting", True)
+    assert [(step.text, step.line) for step in mode.steps] == [
+        ('It is `"acceptEdits"`, from the project settings.', 3),
+        ('The user settings say `"plan"`, and lose to the project settings.', 3),
+    ]
+    assert mode.path == mode.steps[0].path != mode.steps[1].path
+    (rules,) = world.why("permissions.deny").matches
+    assert [("joined" in step.text, step.outcome) for step in rules.steps] == [(True, "passed")] * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "cause"),
+    [
+        ("model", {}, "unset"),
+        ("model", {"model": "opus", "permissions": 1}, "settings-type"),
+        ("allowManagedHooksOnly", {"allowManagedHooksOnly": True}, "setting-without-effect"),
+        ("CLAUDE_CODE_SIMPLE", {"env": {"CLAUDE_CODE_SIMPLE": "1"}}, "setting-without-effect"),
+    ],
+)
+def test_a_setting_that_does_not_count(world, name, values, cause):
+    world.add({SETTINGS: values})
+    (match,) = world.why(name).matches
+    assert (match.works, match.steps[0].cause) == (False, cause)
+
+
+@pytest.mark.parametrize("name", ["env", "env.POT", "POT", "apiKeyHelper", "pluginConfigs.kit.options"])
+def test_a_setting_keeps_private_text_to_itself(world, name):
+    private = {"env": {"POT": "oolong"}, "apiKeyHelper": "echo oolong"}
+    world.add({f"~/{SETTINGS}": private | {"pluginConfigs": {"kit": {"options": {"a": "oolong"}}}}})
+    assert world.why(name).matches
+    assert "oolong" not in str(world.why(name))
+
+
+@pytest.mark.parametrize(
+    ("name", "files", "cause"),
+    [
+        ("CLAUDE.md", {"CLAUDE.md": "Warm the pot. @absent.md"}, None),
+        ("pot.md", {"CLAUDE.md": "@docs/pot.md", "docs/pot.md": "Warm the pot."}, None),
+        ("docs/pot.md", {"docs/pot.md": "Warm the pot."}, "wrong-folder"),
+        ("pot", {".claude/rules/pot.md": "---\npaths: src/**\n---\nWarm the pot."}, "paths"),
+        ("src/CLAUDE.md", {"src/CLAUDE.md": "Warm the pot."}, "nested"),
+        (
+            "CLAUDE.md",
+            {"CLAUDE.md": "Warm the pot.", SETTINGS: {"claudeMdExcludes": ["**/CLAUDE.md"]}},
+            "disabled",
+        ),
+        ("AGENTS.md", {"CLAUDE.md": "Pour.", "AGENTS.md": "Warm the pot."}, "agents-md-hidden"),
+    ],
+)
+def test_an_instruction_file(world, name, files, cause):
+    world.add(files)
+    (match,) = world.why(name).matches
+    assert (match.kind, match.works) == ("instructions", not cause)
+    assert [step.cause for step in match.steps if step.outcome == "stopped"] == [cause] * bool(cause)
+    assert "Warm the pot" not in str(match)

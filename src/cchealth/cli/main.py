@@ -17,7 +17,7 @@ COMMANDS = {
     "env": "the report on your whole environment (the default command)",
     "tune": "one plan for a lean set-up, to apply and to undo",
     "loaded": "what Claude Code loads here, and what it skips",
-    "why": "why a skill, command, agent, hook or server does or doesn't work",
+    "why": "why a skill, agent, hook, server, setting or instruction file does or doesn't work",
     "would": "whether a tool call is allowed, by which rule, and which hooks run",
     "assess": "a five-part assessment of skills, with proposals",
     "review": "which skills are due for review",

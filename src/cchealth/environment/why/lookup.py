@@ -6,16 +6,21 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cchealth.environment.facts import Facts
+from cchealth.environment.why.instructions import instruction_names, is_nested
+from cchealth.environment.why.settings import SettingsKey, files_with, settings_keys
 from cchealth.files.system import Unreadable
 from cchealth.model.components import Agent, Hook, McpServer, OutputStyle, Skill, Workflow, server_key
+from cchealth.model.instructions import Instruction
 from cchealth.model.kinds import COMPONENT_KINDS
 from cchealth.model.plugins import Plugin
 from cchealth.model.session import Listed
-from cchealth.model.skips import Skip
+from cchealth.model.skips import Cause, Skip
 from cchealth.syntax.scalars import as_strings
+from cchealth.syntax.source import Place
 from cchealth.syntax.spelling import near_miss, nearest
 
 _SUGGESTIONS = 5
+_ON_IMPORTS = (Cause.IMPORT_TOO_DEEP, Cause.IMPORT_EXTERNAL)
 _KINDS = {kind.name for kind in COMPONENT_KINDS}
 
 
@@ -25,7 +30,19 @@ class Subject(NamedTuple):
     name: str
     kind: str
     path: str | None
-    item: Skill | Workflow | OutputStyle | Agent | Hook | McpServer | Plugin | Listed | None
+    item: (
+        Skill
+        | Workflow
+        | OutputStyle
+        | Agent
+        | Hook
+        | McpServer
+        | Plugin
+        | Listed
+        | Instruction
+        | SettingsKey
+        | None
+    )
     skip: Skip | None
 
 
@@ -35,11 +52,30 @@ def subjects_named(facts: Facts, asked: str) -> list[Subject]:
     named = [
         subject
         for subject, names in _subjects(facts)
-        if wanted in map(str.casefold, names) or (path and subject.path and _is_at(subject.path, path))
+        if wanted in map(str.casefold, names) or (path and _is_at(subject, path))
     ]
     named += _in_lost_text(facts, wanted, named)
     owners = (p for p in facts.found.plugins if p.skip and p.name.casefold() == wanted.partition(":")[0])
-    return named or [Subject(p.id, "plugin", p.path or None, p, p.skip) for p in owners]
+    named = named or [Subject(p.id, "plugin", p.path or None, p, p.skip) for p in owners]
+    return named or list(_unset_or_unread(facts, asked))
+
+
+def _unset_or_unread(facts: Facts, asked: str) -> Iterator[Subject]:
+    """A key that the client knows and no file sets, or a Markdown file that nothing loads."""
+    key, path = tuple(asked.split(".")), os.path.abspath(os.path.join(facts.session.launch.project, asked))
+    shape: object = facts.client.settings.shape
+    for name in key:
+        shape = getattr(shape, "known", {}).get(name)
+    if shape is not None:
+        yield Subject(asked, "setting", None, SettingsKey(key), None)
+    elif is_nested(path, facts.session.launch.project) and facts.reader.files.is_file(path):
+        yield Subject(os.path.basename(path), "instructions", path, None, None)
+    elif path.endswith(".md") and facts.reader.files.is_file(path):
+        reason = "The client doesn't read this file, and no instruction file imports it."
+        skip = Skip(
+            Place(path), "instructions", Cause.WRONG_FOLDER, reason, "Import it from CLAUDE.md with `@`."
+        )
+        yield Subject(os.path.basename(path), "instructions", path, None, skip)
 
 
 def near_names(facts: Facts, asked: str) -> tuple[str, ...]:
@@ -49,8 +85,11 @@ def near_names(facts: Facts, asked: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))[:_SUGGESTIONS]
 
 
-def _is_at(own: str, path: str) -> bool:
-    return path in (own, os.path.dirname(own))
+def _is_at(subject: Subject, path: str) -> bool:
+    """A settings key has a path too, but goes only by its name."""
+    own = subject.path or ""
+    folder = own if subject.kind == "instructions" else os.path.dirname(own)
+    return subject.kind != "setting" and path in (own, folder)
 
 
 def _subjects(facts: Facts) -> Iterator[tuple[Subject, list[str]]]:
@@ -79,6 +118,28 @@ def _subjects(facts: Facts) -> Iterator[tuple[Subject, list[str]]]:
         if skip.kind in _KINDS:
             name = skip.name or os.path.splitext(os.path.basename(skip.path))[0]
             yield Subject(name, skip.kind, skip.path, None, skip), _spellings(name)
+    yield from _files_and_keys(facts)
+
+
+def _files_and_keys(facts: Facts) -> Iterator[tuple[Subject, list[str]]]:
+    for file in facts.found.instructions:
+        yield (
+            Subject(os.path.basename(file.path), "instructions", file.path, file, None),
+            instruction_names(file.path),
+        )
+    for skip in facts.found.other_skips:
+        if skip.kind in ("instructions", "memory"):
+            # A skip on an import stands in the importing file.
+            path = skip.other if skip.other and skip.cause in _ON_IMPORTS else skip.path
+            if path != skip.path or all(file.path != path for file in facts.found.instructions):
+                yield (
+                    Subject(os.path.basename(path), "instructions", path, None, skip),
+                    instruction_names(path),
+                )
+    for setting in settings_keys(facts):
+        files = files_with(facts, setting)
+        strongest = next((file for file in files if not file.skip), files[0])
+        yield Subject(setting.name, "setting", strongest.path, setting, None), setting.spellings
 
 
 def _spellings(*names: str) -> list[str]:

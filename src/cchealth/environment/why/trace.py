@@ -6,15 +6,20 @@ from functools import cached_property
 from cchealth.environment.areas.overlaps import collision_entries
 from cchealth.environment.facts import Facts
 from cchealth.environment.why.denial import denial
+from cchealth.environment.why.instructions import instruction_steps, nested_step
 from cchealth.environment.why.lookup import Subject
 from cchealth.environment.why.results import Stage, StepOutcome, Trace, TraceStep
+from cchealth.environment.why.settings import SettingsKey, setting_steps
 from cchealth.environment.why.skills import passed, skill_steps, stopped
 from cchealth.environment.why.styles import style_step
 from cchealth.llm.collisions import Collision
 from cchealth.model.components import Agent, Hook, McpServer, OutputStyle, Scope, Skill, Workflow
+from cchealth.model.instructions import Instruction
 from cchealth.model.session import Listed, State
+from cchealth.model.settings import SettingsFile
 from cchealth.model.skips import Cause, Skip
 from cchealth.quality.collisions import find_collisions
+from cchealth.quality.health.evidence import CONTRACT_RULES, ScoredRule
 from cchealth.rules.engine import run_rules
 from cchealth.rules.findings import Finding, Severity
 from cchealth.syntax.redaction import shown_rule
@@ -37,6 +42,9 @@ _STAGES = {
 _ORDER = list(Stage)
 # The listing's own step says the same as these rules.
 _SAID_ELSEWHERE = ("nobody-can-invoke",)
+
+# These are warnings, but the hook doesn't do what it is there for.
+_DEFEATING = (*CONTRACT_RULES, ScoredRule.HOOK_CONDITION, ScoredRule.SCRIPT_IMPORT, ScoredRule.SCRIPT_MISSING)
 
 
 class Tracer:
@@ -68,6 +76,13 @@ class Tracer:
 
     def _steps(self, subject: Subject) -> list[TraceStep]:
         """What was found against it, and a pass for each early stage with nothing against it."""
+        if isinstance(subject.item, SettingsKey):
+            findings = run_rules(self._context, lambda other: isinstance(other, SettingsFile))
+            return list(setting_steps(self.facts, subject.item, findings))
+        if isinstance(subject.item, Instruction):
+            return [*instruction_steps(subject.item), *self._findings(subject.item)]
+        if subject.kind == "instructions" and subject.path and not subject.skip:
+            return [nested_step(subject.path)]
         steps = list(self._dropped(subject, subject.skip) if subject.skip else self._loaded(subject))
         taken = {step.stage for step in steps if step.outcome is StepOutcome.STOPPED}
         return [step for step in _early_passes(subject) if step.stage not in taken] + steps
@@ -100,20 +115,30 @@ class Tracer:
             is_active = any(hook is item for hook in self.facts.found.active_hooks)
             when = "" if is_active else ", but only while its skill or agent is active"
             yield passed(Stage.LISTED, f"It is registered as a `{item.type}` hook on `{item.event}`{when}.")
+            if condition := item.handler.get("if"):
+                yield passed(
+                    Stage.LISTED, f"Its `if` lets it run only for calls that match `{mask(condition)}`."
+                )
         elif isinstance(item, McpServer):
             approval = " once you have approved it" if item.origin.scope is Scope.PROJECT else ""
             yield passed(
                 Stage.LISTED, f"The client connects to it{approval}. `/mcp` shows whether it answers."
             )
         if isinstance(item, Skill | Workflow | OutputStyle | Agent | Hook | McpServer):
-            findings = run_rules(self._context, lambda other: other is item)
-            yield from (
-                _checked(f)
-                for f in findings
-                if f.severity is not Severity.INFO and f.rule not in _SAID_ELSEWHERE
-            )
+            yield from self._findings(item)
         if uses := self._uses(subject):
             yield passed(Stage.USES, uses)
+
+    def _findings(self, item: object) -> Iterator[TraceStep]:
+        def is_about_it(other: object) -> bool:
+            is_inside = isinstance(item, Instruction) and isinstance(other, Skip) and other.path == item.path
+            return other is item or is_inside
+
+        for finding in run_rules(self._context, is_about_it):
+            if finding.severity is not Severity.INFO and finding.rule not in _SAID_ELSEWHERE:
+                step = _checked(finding)
+                # The file loads, whatever is wrong in it.
+                yield step._replace(outcome=StepOutcome.CAUTION) if isinstance(item, Instruction) else step
 
     def _denied(self, subject: Subject) -> Iterator[TraceStep]:
         if denied := denial(self.facts.session, subject.kind, subject.name):
@@ -167,7 +192,7 @@ def _early_passes(subject: Subject) -> Iterator[TraceStep]:
         yield passed(Stage.PARSED, "The client can read it.")
     if origin and origin.plugin:
         yield passed(Stage.PLUGIN, f"The plugin `{origin.plugin}` is enabled, and loads.")
-    if subject.kind != "hook":
+    if subject.kind not in ("hook", "instructions"):
         yield passed(Stage.UNIQUE, "Nothing else takes its name.")
     yield passed(Stage.ALLOWED, "No setting stands in its way.")
 
@@ -179,5 +204,5 @@ def _checked(finding: Finding) -> TraceStep:
         text = f"The client can't read its YAML frontmatter. {finding.problem}"
         return stopped(Stage.PARSED, finding.rule, text, finding.cure, place)
     step = stopped(Stage.CHECKED, finding.rule, finding.problem, finding.cure, place)
-    is_fatal = finding.severity is Severity.ERROR and not finding.confidence
+    is_fatal = (finding.severity is Severity.ERROR and not finding.confidence) or finding.rule in _DEFEATING
     return step if is_fatal else step._replace(outcome=StepOutcome.CAUTION)

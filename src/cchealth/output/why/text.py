@@ -1,6 +1,6 @@
 """`why` for a terminal: a line a step."""
 
-from cchealth.environment.why.results import StepOutcome, Trace, Why
+from cchealth.environment.why.results import Stage, StepOutcome, Trace, Why
 from cchealth.files.display import familiar
 from cchealth.output.terminal import Terminal
 from cchealth.syntax.wording import named
@@ -41,4 +41,6 @@ def no_match(result: Why) -> str:
 
 def _verdict(match: Trace) -> tuple[str, str]:
     stop = next((step for step in match.steps if step.outcome is StepOutcome.STOPPED), None)
+    if stop and stop.stage is Stage.CHECKED and match.kind == "hook":
+        return f"doesn't do what it says: {stop.cause}", "red"
     return (f"is held back: {stop.cause}", "red") if stop else ("works", "green")
