@@ -6,7 +6,7 @@ from importlib.resources import files
 
 import jsonschema
 import pytest
-from trees import Script, build, cli, hooks, skill
+from trees import Link, Script, build, cli, hooks, skill
 
 from cchealth.client.versions import NEWEST
 
@@ -99,7 +99,7 @@ def test_trust_can_be_assumed(answer):
         ({SETTINGS: {"sandbox": {"enabled": True}}}, ["Bash(tea)"], "unknown"),
         ({}, ["Skill(none)"], "unknown"),
         ({}, ["Kettle"], "unknown"),
-        ({}, ["Bash(tea)", "--permission-mode", "bypassPermissions"], "allow"),
+        ({}, ["Bash(x=1; git log --unheard-of)", "--permission-mode", "bypassPermissions"], "allow"),
         ({}, ["Write(.git/config)", "--permission-mode", "bypassPermissions"], "unknown"),
         (rules(ask=["Bash(tea)"]), ["Bash(tea)", "--permission-mode", "bypassPermissions"], "ask"),
         (
@@ -175,6 +175,25 @@ def test_a_guard_that_lets_the_call_through_is_explained(answer, tree, words):
 def test_a_hook_that_is_not_run_leaves_the_answer_unknown(answer):
     settings = {"hooks": {"PreToolUse": [{"hooks": [{"type": "prompt", "prompt": "Is it safe?"}]}]}}
     assert answer({SETTINGS: settings}, "Bash(ls)", "--run-hooks")["decision"] == "unknown"
+
+
+def test_a_hook_that_never_stops_writing_is_stopped(answer):
+    call = answer(guard("yes"), "Bash(ls)", "--run-hooks")
+    assert call["decision"] == "unknown" and "more than 4 MiB" in call["hooks"][0]["result"]["meaning"]
+
+
+@pytest.mark.parametrize(
+    "odd", ["\ud800", "a/" * 5000, "[z-a]", "\\", "loop/a"], ids=lambda odd: ascii(odd[:9])
+)
+def test_odd_text_in_a_rule_or_a_call_is_decided(answer, odd):
+    texts = [f"{tool}({start}{odd})" for tool in ("Read", "Bash") for start in ("", "~/", "//\0")]
+    settings = {"permissions": {"deny": texts, "additionalDirectories": [odd, "\0"]}}
+    calls = [
+        {"tool": "Read", "input": {"file_path": odd}},
+        {"tool": "Bash", "input": {"command": f"cat {odd}"}},
+    ]
+    tree = {SETTINGS: settings | hooks("true", "PreToolUse", odd[:20] + "."), "loop": Link("loop")}
+    assert answer(tree | {"calls": "\n".join(map(json.dumps, calls))}, "--calls", "calls")["reasons"]
 
 
 def test_a_later_hook_is_named_and_never_run(answer, tmp_path):

@@ -14,7 +14,15 @@ from cchealth.runtime.coverage import dead_rules
 
 COMMANDS = [
     *("tea", "tea brew", "tea brew green", 'tea "brew"', "tea $LEAF", "tea brew && pkg a", "nice tea brew"),
-    *("python3 a.py", "find . -delete", "cat src/a.py", "cat ../out/a", "echo a > src/log", "touch ../out/a"),
+    *(
+        "python3 a.py",
+        "python3 a.py &",
+        "find . -delete",
+        "cat src/a.py",
+        "cat ../out/a",
+        "echo a > src/log",
+        "touch ../out/a",
+    ),
 ]
 CALLS = [
     *(f"Bash({command})" for command in COMMANDS),
@@ -23,7 +31,13 @@ CALLS = [
         for tool in ("Read", "Write", "Edit")
         for path in ("src/a.py", "a/src/b", "../out/a")
     ),
-    *("WebFetch(https://a.tea.invalid/)", "mcp__pot__pour", "Agent(Plan)", "Skill(init)"),
+    *(
+        "WebFetch(https://a.tea.invalid/)",
+        "Monitor(tea brew)",
+        "mcp__pot__pour",
+        "Agent(Plan)",
+        "Skill(init)",
+    ),
 ]
 GROUPS = [
     [

@@ -45,6 +45,11 @@ class CommandRules:
             return Ruling(Decision.ASK, "`&` keeps it running in the background.", protected=True)
         if rule := self.rules.whole("allow", "Bash"):
             return by_rule(rule)
+        if self.policy.mode.name == "bypassPermissions":
+            return _NO_RULE  # The mode approves it, so no finer point matters.
+        return self._by_its_commands(call, worst, moves)
+
+    def _by_its_commands(self, call: ShellCall, worst: Ruling, moves: int) -> Ruling:
         exact = self._exact("allow", call.text)
         if exact and call.doubt > Doubt.EFFECT:
             return by_rule(exact)

@@ -120,8 +120,9 @@ def _replaces(wide: PermissionRule, narrow: PermissionRule, client: Client) -> b
     """The cases in which the narrow rule still decides something."""
     if (wide.effect, wide.text) == (narrow.effect, narrow.text):
         return True
-    if narrow.specifier is None and narrow.effect == "deny":
-        return wide.specifier is None
+    if (wide.effect, wide.tool, wide.specifier) == ("allow", "Bash", None):
+        # A command that a narrower rule approves asks when it ends in `&`, and any other doesn't.
+        return narrow.specifier is None
     if narrow.tool in _PATH_TOOLS and narrow.specifier is not None:
         # Commands pay no heed to ask rules on paths, and a rule that names a link also holds at its target.
         may_name_link = narrow.effect != "allow" and narrow.path.anchor is not Anchor.WORKING

@@ -41,7 +41,7 @@ class Decider:
         if rule := self._on_input("deny", call):
             return Decided(by_rule(rule))
         ruling = self._by_tool(call)
-        rule = self.rules.whole("ask", call.tool) or self._on_input("ask", call)
+        rule = self._on_tool("ask", call.tool) or self._on_input("ask", call)
         if rule and ruling.decision is not Decision.DENY:
             ruling = by_rule(rule)._replace(parts=ruling.parts)
         return Decided(self._in_mode(ruling))
@@ -75,7 +75,7 @@ class Decider:
         return ruling._replace(decision=decision, reason=reason)
 
     def _absence(self, tool: str) -> Ruling | None:
-        if rule := self.rules.whole("deny", tool) or (tool == "Monitor" and self.rules.whole("deny", "Bash")):
+        if rule := self._on_tool("deny", tool):
             return by_rule(rule, "the whole tool, so the model isn't offered it")
         if tool in self.facts.in_place_of_bash and not self.rules.whole("deny", "Bash"):
             return Ruling(
@@ -102,6 +102,11 @@ class Decider:
         if rule and tool != "NotebookEdit":
             return by_rule(rule, "it" if tool == "Read" else "reading it, and so changing it too")
         return None
+
+    def _on_tool(self, effect: str, tool: str) -> PermissionRule | None:
+        """A rule on `Bash` holds for each tool that runs a command."""
+        also = self.rules.whole(effect, "Bash") if tool in self.facts.shell_tools else None
+        return self.rules.whole(effect, tool) or also
 
     def _on_input(self, effect: str, call: ToolCall) -> PermissionRule | None:
         """`Tool(field:value)`, for any field but the tool's main one."""

@@ -6,16 +6,18 @@ import os
 import signal
 import subprocess
 import tempfile
+import time
 from collections.abc import Sequence
 from typing import IO, Any
 
 from cchealth.client.constants import PLUGIN_DATA, PLUGIN_ROOT, PROJECT_DIR
+from cchealth.files.limits import FILE_BYTES, MIB
 from cchealth.model.components import Hook
 from cchealth.runtime.decide import Decider
 from cchealth.runtime.hook_replies import HookReply, reply_to
 from cchealth.runtime.rulings import Decision, Ruling, ToolCall
 
-_MOST_OUTPUT = 1 << 20
+_WATCH_SECONDS = 0.02
 _SESSION = "00000000-0000-4000-8000-000000000000"
 
 
@@ -45,7 +47,12 @@ def run_hook(hook: Hook, call: ToolCall, decider: Decider) -> HookReply:
             )
         except (OSError, ValueError):
             return HookReply("It can't be started, so the call goes ahead.")
-        if (code := _wait(process, seconds)) is None:
+        code = _wait(process, seconds, (out, err))
+        if _is_flooded((out, err)):
+            return HookReply(
+                f"It wrote more than {FILE_BYTES // MIB} MiB, which cchealth doesn't read.", Decision.UNKNOWN
+            )
+        if code is None:
             return HookReply(f"It ran past its time-out of {seconds:g} s, so the call goes ahead.")
         return reply_to(hook, code, _text(out), _text(err), policy.client.contract)
 
@@ -115,10 +122,13 @@ def _words(hook: Hook, folders: dict[str, str]) -> list[str]:
     return words
 
 
-def _wait(process: subprocess.Popen[bytes], seconds: float) -> int | None:
+def _wait(process: subprocess.Popen[bytes], seconds: float, outputs: Sequence[IO[bytes]]) -> int | None:
+    """None where it had to be stopped."""
+    end = time.monotonic() + seconds
     try:
-        return process.wait(seconds)
-    except subprocess.TimeoutExpired:
+        while time.monotonic() < end and not _is_flooded(outputs):
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                return process.wait(_WATCH_SECONDS)
         return None
     finally:
         if process.poll() is None:
@@ -126,6 +136,10 @@ def _wait(process: subprocess.Popen[bytes], seconds: float) -> int | None:
             process.wait()
 
 
+def _is_flooded(outputs: Sequence[IO[bytes]]) -> bool:
+    return any(os.fstat(stream.fileno()).st_size > FILE_BYTES for stream in outputs)
+
+
 def _text(stream: IO[bytes]) -> str:
     stream.seek(0)
-    return stream.read(_MOST_OUTPUT).decode("utf-8", "replace")
+    return stream.read(FILE_BYTES).decode("utf-8", "replace")
