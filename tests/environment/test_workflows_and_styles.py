@@ -34,6 +34,13 @@ def test_a_plugin_that_is_used_only_through_its_workflow_is_in_use(world):
     assert world.why("brew-all").matches[0].steps[-1].text.startswith("1 use on record")
 
 
+def test_the_inventory_counts_a_plugins_workflows(world):
+    report = world.install({"kit": {"workflows/all.js": workflow()}}).report()
+    assert report.scan.installed_plugins.plugins[0].workflows == 1
+    assert [(row.name, row.kind) for row in report.scan.installed_commands] == [("kit:brew-all", "workflow")]
+    assert report.areas["1"].summary == "1 plugin and 1 workflow"
+
+
 def test_a_plugin_with_a_style_is_never_called_unused(world):
     world.install({"kit": {**FORCED, "skills/brew/SKILL.md": skill()}}).history()
     assert to_disable(world) == []

@@ -146,7 +146,7 @@ def _scan(facts: Facts, findings: list[Finding], faults: Faults) -> Scan:
         installed_plugins=guarded(lambda: plugins.installed_plugins(facts, plugin_rows), _NO_PLUGINS, "1"),
         disabled_plugins=tuple(row for row in plugin_rows if row.state == "disabled"),
         installed_skills=tuple(row for row in skill_rows if row.plugin and row.kind == "skill"),
-        installed_commands=tuple(row for row in skill_rows if row.plugin and row.kind == "command"),
+        installed_commands=tuple(row for row in skill_rows if row.plugin and row.kind != "skill"),
         local_skills=tuple(row for row in skill_rows if not row.plugin),
         skill_bodies=guarded(lambda: skills.bodies(facts), (), "4a", "4b"),
         hook_inventory=guarded(lambda: hooks.hook_inventory(facts, findings, faults), _NO_HOOKS, "6"),

@@ -51,7 +51,8 @@ class PluginRow(NamedTuple):
     hooks: int
     mcp_servers: int
     uses: int | None
-    """Of its skills, commands, agents and servers. None where nothing records uses."""
+    """Of its skills, commands, workflows, agents and servers. None where nothing records uses."""
+    workflows: int = 0
 
 
 class Orphan(NamedTuple):
@@ -239,6 +240,7 @@ class Scan(NamedTuple):
     disabled_plugins: tuple[PluginRow, ...]
     installed_skills: tuple[SkillRow, ...]
     installed_commands: tuple[SkillRow, ...]
+    """Workflows too."""
     local_skills: tuple[SkillRow, ...]
     """Skills and commands outside plugins."""
     skill_bodies: tuple[Body, ...]

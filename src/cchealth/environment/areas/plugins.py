@@ -123,6 +123,7 @@ def _row(facts: Facts, plugin: Plugin, held: Inventory) -> PluginRow:
         state=_STATES.get(plugin.skip.cause, "broken") if plugin.skip else "enabled",
         skills=kinds["skill"],
         commands=kinds["command"],
+        workflows=len(held.workflows),
         agents=len(held.agents),
         hooks=sum(len(config.hooks) for config in held.hook_configs),
         mcp_servers=len(held.servers),

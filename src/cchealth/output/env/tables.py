@@ -50,6 +50,7 @@ def _holdings(plugin: PluginRow) -> str:
     counts = {
         "skill": plugin.skills,
         "command": plugin.commands,
+        "workflow": plugin.workflows,
         "agent": plugin.agents,
         "hook": plugin.hooks,
         "server": plugin.mcp_servers,
