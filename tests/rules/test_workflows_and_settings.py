@@ -71,6 +71,8 @@ def test_nothing_after_the_semicolon_matters(rest):
         ({**KIT, ".claude-plugin/workflows/all.js": workflow()}, ["misplaced-component"]),
         ({".claude/output_styles/terse.md": "Be brief."}, ["misplaced-component"]),
         ({".claude/workflow/notes.md": "Brew first.", "CLAUDE.md": "Brew."}, []),
+        ({SETTINGS: {"apiKeyHelper": "sh $CLAUDE_PROJECT_DIR/key.sh"}, "key.sh": "echo"}, ["hook-variable"]),
+        ({SETTINGS: {"apiKeyHelper": "sh ./key.sh"}, "key.sh": "echo"}, []),
         ({FLOW: workflow().encode("utf-16")}, ["wrong-encoding"]),
         ({FLOW: workflow() + "//" + "x" * 524_288}, ["over-limit"]),
         ({FLOW: workflow(more=", when_to_use: 'At five'")}, ["workflow-meta"]),

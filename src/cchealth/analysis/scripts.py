@@ -47,6 +47,11 @@ class Runner(NamedTuple):
         return "args" not in self.fields if self.kind == "hook" else not self.kind.endswith("server")
 
     @property
+    def is_helper(self) -> bool:
+        """A setting such as `apiKeyHelper` runs in the launch folder, without a hook's variables."""
+        return self.field != "command"
+
+    @property
     def place(self) -> Place:
         return self.document.place(*self.key, self.field)
 

@@ -87,8 +87,8 @@ def _hard_coded(script: Script, runner: Runner) -> Iterator[Problem]:
             f"so this {runner.kind} fails for everyone else."
         )
         project = f"{PROJECT_DIR}:-." if runner.kind == "server" else PROJECT_DIR
-        start = PLUGIN_ROOT if runner.plugin_root else project
-        cure = f"Ship the script, and start its path with `${{{start}}}/`."
+        start = "." if runner.is_helper else f"${{{PLUGIN_ROOT if runner.plugin_root else project}}}"
+        cure = f"Ship the script, and start its path with `{start}/`."
         yield Problem(runner.place, text, cure, script=name)
 
 
@@ -110,7 +110,7 @@ def _unquoted(runner: Runner, context: Context) -> Iterator[Problem]:
         for word in call.command.words
         for piece in word.pieces
         if piece.variable in FOLDER_VARIABLES and not piece.quoted
-        if runner.plugin_root or piece.variable == PROJECT_DIR
+        if runner.plugin_root or (piece.variable == PROJECT_DIR and not runner.is_helper)
     ]
     if bare:
         text = (

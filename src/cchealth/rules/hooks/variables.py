@@ -44,6 +44,7 @@ def hook_variable(subject: Hook | SettingsFile, context: Context) -> Iterator[Pr
 
     Nor does it set another host's name for a folder, such as `PLUGIN_ROOT`.
     `${CLAUDE_PLUGIN_ROOT}` in a settings file is an error: the client refuses to run that hook.
+    The status line is checked too. A helper such as `apiKeyHelper` doesn't even get `CLAUDE_PROJECT_DIR`.
 
     Bad `.claude/settings.json`:
         {"hooks": {"PostToolUse": [{"hooks": [
@@ -78,6 +79,11 @@ def _in_shell(runner: Runner, context: Context) -> Iterator[Problem]:
 
 
 def _outside_plugin(line: str, runner: Runner) -> Iterator[Problem]:
+    if runner.is_helper:
+        if found := re.search(rf"\$\{{?({PROJECT_DIR}|{PLUGIN_ROOT})\}}?\"?/", line):
+            text = f"`{found[1]}` is not set for this {runner.kind}, so the path leads nowhere."
+            yield Problem(runner.place, text, "Start the path with `./` or `~/`.", variables=(found[1],))
+        return
     for name in (PLUGIN_ROOT, PLUGIN_DATA):
         if f"${{{name}}}" in line or f"${name}/" in line or f'${name}"/' in line:
             is_refused = runner.kind == "hook" and f"${{{name}}}" in line
