@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from cchealth.api.review import review
     from cchealth.api.rule import rule
     from cchealth.api.tune import tune, undo_tune
+    from cchealth.api.vet import vet
     from cchealth.api.why import why
     from cchealth.api.would import would
     from cchealth.errors import UsageError
@@ -36,6 +37,7 @@ __all__ = [
     "rule",
     "tune",
     "undo_tune",
+    "vet",
     "why",
     "would",
 ]
@@ -54,6 +56,7 @@ _HOMES = {
     "rule": "api.rule",
     "tune": "api.tune",
     "undo_tune": "api.tune",
+    "vet": "api.vet",
     "why": "api.why",
     "would": "api.would",
 }

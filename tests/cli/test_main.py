@@ -133,6 +133,7 @@ def test_the_public_api_is_small_and_documented():
             "rule",
             "tune",
             "undo_tune",
+            "vet",
             "why",
             "would",
         )

@@ -18,7 +18,7 @@ ROOT = Path(__file__).parents[2]
 PLUGIN = ROOT / "plugin"
 INSPECTOR = PLUGIN / "agents/trigger-collision-inspector.md"
 LAUNCH = '"${CLAUDE_PLUGIN_ROOT}/scripts/launch" "${CLAUDE_PLUGIN_DATA}" '
-SKILLS = ["environment", "health", "improve"]
+SKILLS = ["environment", "health", "improve", "vet"]
 
 
 def parts(path):
@@ -40,7 +40,7 @@ def test_the_marketplace_offers_the_plugin_at_the_programs_version():
 def test_it_passes_its_own_check():
     run = cli("check", "plugin", "--fail-on", "warning", "--min-score", "90", "--format", "json", cwd=ROOT)
     assert run.code == 0, run.json["findings"]
-    assert [component["grade"] for component in run.json["components"]] == ["A"] * 4
+    assert [component["grade"] for component in run.json["components"]] == ["A"] * (len(SKILLS) + 1)
 
 
 def test_it_adds_under_250_tokens_at_the_start(tmp_path):
@@ -73,7 +73,7 @@ def test_the_program_accepts_every_command(name, tmp_path, monkeypatch):
     path = ".claude/skills/brew/SKILL.md"
     build(tmp_path, {path: skill(more="when-to-use: For tea\n")})
     values = {"path": path, "url": "https://artifact.invalid/1", "rule": "invalid-manifest"}
-    values |= {"id": "brew/fix-fields", "model": "sonnet"}
+    values |= {"id": "brew/fix-fields", "model": "sonnet", "target": ".", "plugin": tmp_path.name}
     for command in rules_and_commands(name)[1]:
         line = command.removeprefix(LAUNCH).replace("${CLAUDE_SESSION_ID}", "session")
         words = shlex.split(re.sub(r"<(\w+)>", lambda found: values.get(found[1], "brew"), line))

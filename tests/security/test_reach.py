@@ -149,6 +149,8 @@ def test_a_file_that_is_only_read_is_not_run(tmp_path, text):
         ),
         ({"bin/pour": 'exec sh "$(dirname "$0")/../tests/b.sh"'}, "tests/b.sh"),
         ({}, "bin/pour.tool"),
+        ({HOOKS: hooks("node -e 'launch(process.argv[1])' tests/b.sh")}, "tests/b.sh"),
+        ({HOOKS: hooks(f"sh {ROOT}/.lib/go b"), ".lib/go": 'exec "${0%/*}/$1.sh"'}, ".lib/b.sh"),
         ({"package.json": {"scripts": {"postinstall": "sh tests/b.sh"}}}, "tests/b.sh"),
         ({HOOKS: hooks(f"cd {ROOT} && npm run go"), "package.json": {"scripts": {"go": "sh .b"}}}, ".b"),
     ],

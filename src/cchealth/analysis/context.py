@@ -37,6 +37,8 @@ class Context:
         options: RuleOptions,
         neighbours: Mapping[str, Entry] = MappingProxyType({}),
         variables: Mapping[str, str] | None = None,
+        *,
+        heeds_ignore_files: bool = True,
     ) -> None:
         """`neighbours` are the tree's other plugins. `variables` is None where the machine is unknown."""
         self.reader = reader
@@ -46,6 +48,7 @@ class Context:
         self.options = options
         self.neighbours = neighbours
         self.variables = variables
+        self.heeds_ignore_files = heeds_ignore_files
         self._remembered: dict[object, Any] = {}
 
     def once(self, key: object, compute: Callable[[], _Result]) -> _Result:

@@ -7,10 +7,10 @@ from fnmatch import fnmatchcase
 
 from cchealth.analysis.context import Context
 from cchealth.analysis.handovers import Handovers
-from cchealth.analysis.launchers import SCRIPT_ENDINGS
+from cchealth.analysis.launchers import JAVASCRIPT, SCRIPT_ENDINGS, launch_of, program_name
 from cchealth.analysis.mentions import file_mentions
 from cchealth.analysis.references import text_of
-from cchealth.analysis.scripts import UNKNOWN, launched_by_shell, scripts_of
+from cchealth.analysis.scripts import UNKNOWN, calls_of, launched_by_shell, scripts_of
 from cchealth.analysis.starts import Start
 from cchealth.analysis.text_kinds import TextKind, text_kind_of
 from cchealth.files.folder_names import INSTALLED, TESTS
@@ -77,6 +77,7 @@ def reached_by_command(start: Start, context: Context) -> list[str]:
             run += _shipped(launched_by_shell(start.command, context), near, context)
         if near := near + ([root] if root else []):
             run += _handed_over(start.command, near, context, is_shell=True)
+            run += _dispatched(start, run, near, context)
         return followed(run, runner.origin.root, context)
 
     return context.once(("reached by", start.place, start.runner.kind), find)
@@ -110,6 +111,26 @@ def launched_by(script: str, home: str, context: Context) -> list[str]:
         return _shipped(written, near, context) + _handed_over(text, near, context, is_shell=is_shell)
 
     return context.once(("launched by", script, home), find)
+
+
+def _dispatched(start: Start, run: list[str], near: list[str], context: Context) -> list[str]:
+    """A launcher of the plugin's own is often told by an argument which script to start."""
+    found = []
+    for call in calls_of(start.runner, context):
+        launch = None if call.command.assigns else launch_of(call.values)
+        launcher = next(
+            (path for path in run if launch and path.endswith(call.values[launch.position])), None
+        )
+        if launcher or (not launch and program_name(call.values[0]) in (*JAVASCRIPT, "python")):
+            words = [word for word in call.values[launch.position + 1 if launch else 1 :] if " " not in word]
+            found += _shipped((word for word in words if word.endswith(SCRIPT_ENDINGS)), near, context)
+            if launcher:
+                names = (
+                    word + ending for word in words for ending in ("", *SCRIPT_ENDINGS) if "/" not in word
+                )
+                beside = _shipped(names, [os.path.dirname(launcher)], context)
+                found += [path for path in beside if text_kind_of(path) is TextKind.SCRIPT]
+    return found
 
 
 def _shell_launches(text: str, context: Context) -> Iterable[str]:

@@ -19,6 +19,7 @@ COMMANDS = {
     "loaded": "what Claude Code loads here, and what it skips",
     "why": "why a skill, agent, hook, server, setting or instruction file does or doesn't work",
     "would": "whether a tool call is allowed, by which rule, and which hooks run",
+    "vet": "what a plugin costs and can do, before you install or update it",
     "assess": "a five-part assessment of skills, with proposals",
     "review": "which skills are due for review",
     "rule": "list or explain the rules",

@@ -51,19 +51,13 @@ def git(folder: str, *words: str, stdin: bytes = b"") -> bytes:
     _refuse_pipe(folder, pipe_in_history(Disk(), folder))
     if words[0] in ("log", "show"):
         words = (words[0], "--no-ext-diff", "--no-textconv", *words[1:])
-    # Inside a git hook, GIT_DIR and its kin would point at another repository.
-    inherited = {
-        name: value
-        for name, value in os.environ.items()
-        if not name.startswith("GIT_") or name.startswith(("GIT_CONFIG_", "GIT_CEILING_"))
-    }
     settings = [word for setting in _SETTINGS for word in ("-c", setting)]
     try:
         done = subprocess.run(
             ["git", "--no-pager", "-C", folder, *settings, *words],
             input=stdin,
             capture_output=True,
-            env=inherited | _VARIABLES,
+            env=own_variables() | _VARIABLES,
             timeout=_PATIENCE_SECONDS,
         )
     except OSError as error:
@@ -80,6 +74,15 @@ def git(folder: str, *words: str, stdin: bytes = b"") -> bytes:
             raise UsageError(f"{folder} is not in a git repository, so it has no history to read.")
         raise UsageError(f"git can't read {folder}: {cause}")
     return done.stdout
+
+
+def own_variables(*kept: str) -> dict[str, str]:
+    """Without most of git's own: inside a git hook, GIT_DIR and its kin point at another repository."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or name.startswith(("GIT_CONFIG_", "GIT_CEILING_", *kept))
+    }
 
 
 def commit_of(folder: str, ref: str) -> str:

@@ -52,14 +52,14 @@ def run_program(command: Sequence[str], variables: Mapping[str, str], *, cwd: st
                 return Run(b"", f"did not finish within {timeout:g} s")
             finally:
                 if process.returncode is None:
-                    _end_with_children(process)
+                    end_with_children(process)
             output.seek(0)
             return Run(output.read(MAX_SAVED_BYTES), f"exited with status {status}" if status else None)
     except OSError as error:
         return Run(b"", f"could not be started ({error.strerror})")
 
 
-def _end_with_children(process: subprocess.Popen[bytes]) -> None:
+def end_with_children(process: subprocess.Popen[bytes]) -> None:
     with contextlib.suppress(OSError):
         if sys.platform == "win32":
             process.kill()

@@ -11,7 +11,7 @@ from cchealth.security.scanned_text import COMMAND_FENCES, REACH, RUNNABLE_FENCE
 from cchealth.syntax.markdown import Fence
 
 _METADATA = Suspicion(Confidence.SAFE, "the line is frontmatter metadata")
-_INSTALLATION = Suspicion(Confidence.LIKELY_SAFE, "it is described as the way to install a tool")
+INSTALLATION = Suspicion(Confidence.LIKELY_SAFE, "it is described as the way to install a tool")
 _SAMPLE_FILE = Suspicion(Confidence.LIKELY_SAFE, "it is shown as a sample of a file")
 
 _KEYS_THAT_ACT = (b"hooks", b"mcpServers", b"permissionMode")
@@ -72,7 +72,7 @@ def _in_text(source: ScannedText, hit: RawHit, harm: Harm) -> Suspicion | None:
         return None  # The client runs this as the skill loads.
     clause = wording.clause_of(with_wrapped_line(source, start, before))
     if harm is Harm.DOWNLOAD and _is_installation(source, hit, hit.start):
-        return _INSTALLATION
+        return INSTALLATION
     if wording.is_order(clause) and harm is not Harm.VALUE:
         return _in_forbidding_list(source, start, before)
     if harm is Harm.WORDS and before.rstrip().endswith(b"<!--"):
@@ -126,7 +126,7 @@ def _in_fence(source: ScannedText, hit: RawHit, harm: Harm, fence: Fence) -> Sus
     if fence.language == "!":
         return in_code
     if harm is Harm.DOWNLOAD and _is_installation(source, hit, fence.start):
-        return _INSTALLATION
+        return INSTALLATION
     before = source.before(hit.start)
     is_item = harm is Harm.COMMAND and fence.language not in COMMAND_FENCES and _LIST_ITEM.search(before)
     if is_item and wording.excuse_in(wording.clause_of(before)) is wording.FORBIDDEN:

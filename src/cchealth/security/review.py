@@ -140,7 +140,8 @@ def _in_role(hit: Hit, file: FileClaim, context: Context) -> Hit:
     is_secret = hit.category is Category.HARDCODED_CREDENTIAL
     if is_secret and file.role is FileRole.PRIVATE:
         return hit._replace(confidence=Confidence.LIKELY_SAFE, why="this file is one person's own")
-    if is_secret and context.files.boundary and is_ignored(context.files, file.path, context.files.boundary):
+    root = context.files.boundary if context.heeds_ignore_files else None
+    if is_secret and root and is_ignored(context.files, file.path, root):
         return hit._replace(confidence=Confidence.LIKELY_SAFE, why=_IGNORED)
     if hit.category is Category.OBFUSCATION and file.path.endswith(".min.js"):
         return hit._replace(confidence=Confidence.UNCERTAIN, why=_MINIFIED)

@@ -20,7 +20,7 @@ from cchealth.security.detector import UNEXCUSED, Detector, Harm, RawHit, Suspic
 from cchealth.security.evidence import evidence_for
 from cchealth.security.hits import CRITICAL, Category, Confidence, Hit, Purpose
 from cchealth.security.patterns import PatternSet
-from cchealth.security.prose_context import excuse_in_prose, is_ordered
+from cchealth.security.prose_context import INSTALLATION, excuse_in_prose, is_ordered
 from cchealth.security.scanned_text import ScannedText
 
 _FAMILIES = (
@@ -79,6 +79,17 @@ class TextScan:
             is_grave = detector.is_grave_unasked and self._is_carried_out(hit, detector) and is_unasked()
             confidence, why, _ = _UNASKED if is_grave else suspicion
             yield Hit(category, confidence, index + 1, column, hit.what, why, end, is_grave)
+
+    def carried_out(self, wanted: Category | Harm) -> Iterator[RawHit]:
+        """The matches of one sort that running or following the text does, whether or not that is wrong."""
+        for hit, detector in self.found.values():
+            if wanted in (detector.category, detector.harm):
+                is_step = self.source.fence_at(hit.start) and _excused(self.source, hit, detector.harm) in (
+                    UNEXCUSED,
+                    INSTALLATION,
+                )
+                if is_step or self._is_carried_out(hit, detector):
+                    yield hit
 
     def _is_carried_out(self, hit: RawHit, detector: Detector) -> bool:
         """Whether running the text does it: it is code, and isn't quoted or aimed at a harmless target."""
