@@ -55,6 +55,10 @@ READS = [
         "(loads(raw) if raw else {})['PATH']",
     ),
     ("js", JS + "event?.FIELD"),
+    (
+        "js",
+        "require('readline').createInterface({input: process.stdin}).on('line', l => JSON.parse(l).FIELD)",
+    ),
     ("js", "let d = '';\nprocess.stdin.on('data', c => d += c).on('end', () => { JSON.parse(d).FIELD });"),
     (
         "js",
@@ -214,6 +218,15 @@ def test_text_before_the_json_voids_it(checked):
     assert not checked("sh", script.replace("STREAM", ">&2")).findings
 
 
+@pytest.mark.parametrize(
+    ("ending", "rules"), [(" || true", ["hook-guard-exit"]), (" || exit 2", []), ("", [])]
+)
+def test_a_swallowed_exit_code_blocks_nothing(tmp_path, ending, rules):
+    config = hooks('sh "$CLAUDE_PROJECT_DIR/h.sh"' + ending, "PreToolUse")
+    guard = "if jq .tool_input.command | grep -q coffee; then exit 2; fi"
+    assert serious(check(build(tmp_path, {".claude/settings.json": config, "h.sh": guard}))) == rules
+
+
 def test_nobody_waits_for_an_async_guard(checked):
     assert serious(checked("sh", "exit 2", **{"async": True})) == ["hook-output"]
 
@@ -275,6 +288,12 @@ def test_exit_1_for_an_error_is_left_alone(checked, language, script):
         ("Stop", "jq -e .stop_hook_active >/dev/null && exit 0; exit 2", []),
         ("Stop", "[ -f once ] && exit 0; touch once; exit 2", []),
         ("Stop", "make test", []),
+        ("Stop", "make test || { echo 'Fix the tests before stopping' >&2; exit 1; }", ["hook-guard-exit"]),
+        ("SessionStart", "echo 'Note for Claude: warm the pot' >&2", ["hook-text-unseen"]),
+        ("PostToolUse", """echo '{"systemMessage": "Claude, log it."}'""", ["hook-text-unseen"]),
+        ("PostToolUse", """echo '{"systemMessage": "Remember to log it."}'""", []),
+        ("PostToolUse", 'file="$1"\nwc "$file"', ["hook-input"]),
+        ("PostToolUse", 'file="${1:-$(jq -r .tool_input.command)}"\nwc "$file"', []),
     ],
 )
 def test_what_the_model_is_told(checked, event, script, rules):

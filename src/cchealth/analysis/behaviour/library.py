@@ -164,7 +164,7 @@ class Library:
             return parsed(self._stdin) if name == "json" else self._stdin
         if name in ("on", "once") and len(given) == 2:
             event = sure_text(given[0])
-            self._callback(given[1], [self._stdin] if event == "data" else [], event == "error")
+            self._callback(given[1], [self._stdin] if event in ("data", "line") else [], event == "error")
         return stdin if name in ("on", "once", "setEncoding") else ANYTHING
 
     def _variable(self, key: Values) -> Values:
@@ -191,6 +191,11 @@ class Library:
             return (Outside(module.removeprefix("node:")),)
         elif name == "dict":
             return (merged([*given, (Record(dict(keywords), "None" in keywords),)]),)
+        elif (
+            name.endswith("readline.createInterface")
+            and _name_of(self.member(first, text("input"))) in _STDIN
+        ):
+            return (Outside("process.stdin"),)
         elif name == "Promise":
             resolver = _Resolver()
             self._callback(first, [(resolver,), ANYTHING])

@@ -3,10 +3,24 @@
 from collections.abc import Iterator
 
 from cchealth.analysis.context import Context
-from cchealth.analysis.scripts import runner_of, scripts_of
+from cchealth.analysis.scripts import runner_of, scripts_of, source_of
 from cchealth.model.components import Hook, McpServer
 from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.registry import rule
+from cchealth.syntax.shell import is_simple
+
+
+def has_code(hook: Hook, context: Context) -> bool:
+    """A program from the `PATH` with plain arguments leaves nothing to follow."""
+    command = hook.command or ""
+    is_opaque = is_simple(command) and command.partition(" ")[0] not in ("jq", "echo", "exit")
+    return bool(command) and (not is_opaque or "args" in hook.handler or _has_script(hook, context))
+
+
+def _has_script(subject: Hook | McpServer, context: Context) -> bool:
+    return any(
+        (source := source_of(script, context)) and source.text for script in scripts_of(subject, context)
+    )
 
 
 @rule("hook-input", Severity.WARNING, docs="hooks#hook-input-and-output")
@@ -25,7 +39,7 @@ def hook_input(hook: Hook, context: Context) -> Iterator[Problem]:
           {"type": "command", "command": "if jq -r .tool_input.command | grep -q coffee; then exit 2; fi"}
         ]}]}}
     """
-    if hook.command:
+    if has_code(hook, context):
         from cchealth.rules.hooks.breaches import followed, reads
 
         yield from reads.absent_fields(followed.followed(hook, context))
@@ -48,7 +62,7 @@ def hook_output(hook: Hook, context: Context) -> Iterator[Problem]:
     Good `hooks/offline.sh`:
         echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny"}}'
     """
-    if hook.command:
+    if has_code(hook, context):
         from cchealth.rules.hooks.breaches import followed, replies
 
         yield from replies.wasted_output(followed.followed(hook, context))
@@ -70,15 +84,17 @@ def hook_text_unseen(hook: Hook, context: Context) -> Iterator[Problem]:
     Good `hooks/remind.sh`:
         echo '{"hookSpecificOutput": {"hookEventName": "PostToolUse", "additionalContext": "Log it."}}'
     """
-    if hook.command:
-        from cchealth.rules.hooks.breaches import followed, replies
+    if has_code(hook, context):
+        from cchealth.rules.hooks.breaches import followed, unseen
 
-        yield from replies.unseen_text(followed.followed(hook, context))
+        yield from unseen.unseen_text(followed.followed(hook, context))
 
 
 @rule("hook-guard-exit", Severity.WARNING, docs="hooks#exit-code-output")
 def hook_guard_exit(hook: Hook, context: Context) -> Iterator[Problem]:
     """Only exit code 2 blocks. A guard that finds what it looks for and exits with 1 lets the action through.
+
+    So does one whose exit code `|| true` throws away.
 
     Bad `.claude/settings.json`:
         {"hooks": {"PreToolUse": [{"hooks": [
@@ -89,7 +105,7 @@ def hook_guard_exit(hook: Hook, context: Context) -> Iterator[Problem]:
           {"type": "command", "command": "if grep -q coffee; then echo Blocked >&2; exit 2; fi"}
         ]}]}}
     """
-    if hook.command:
+    if has_code(hook, context):
         from cchealth.rules.hooks.breaches import endings, followed
 
         yield from endings.exit_that_passes(followed.followed(hook, context))
@@ -114,7 +130,7 @@ def hook_stop_loop(hook: Hook, context: Context) -> Iterator[Problem]:
         echo 'Rinse the pot.' >&2
         exit 2
     """
-    if hook.command:
+    if has_code(hook, context):
         from cchealth.rules.hooks.breaches import endings, followed
 
         yield from endings.endless_block(followed.followed(hook, context))
@@ -138,7 +154,7 @@ def script_import(subject: Hook | McpServer, context: Context) -> Iterator[Probl
     Good `hooks/blends.sh`:
         echo Oolong
     """
-    if scripts_of(subject, context):
+    if _has_script(subject, context):
         from cchealth.rules.hooks.breaches import followed, needs
 
         yield from needs.missing_imports(runner_of(subject), context)

@@ -11,6 +11,7 @@ from cchealth.model.components import Hook
 from cchealth.model.settings import SettingsFile
 from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.hooks.commands import texts_of
+from cchealth.rules.hooks.contract import has_code
 from cchealth.rules.registry import rule
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_strings
@@ -57,7 +58,7 @@ def hook_variable(subject: Hook | SettingsFile, context: Context) -> Iterator[Pr
     """
     for runner in runners_of(subject):
         yield from _in_shell(runner, context)
-    if isinstance(subject, Hook) and subject.command:
+    if isinstance(subject, Hook) and has_code(subject, context):
         yield from _in_programs(subject, context)
 
 

@@ -15,7 +15,8 @@ _CAN_BLOCK = (
 )
 _REFUSAL = (
     r"(?i)\b(?:block(?:ed|ing)|(?<!permission )denied|forbidden|not allowed|not permitted|prohibited"
-    r"|refus(?:ed|ing)|rejected|violation)\b"
+    r"|refus(?:ed|ing)|rejected|violation"
+    r"|(?:cannot|can't|do not|don't) (?:stop|finish)|before (?:stopping|finishing))\b"
 )
 _NO_REFUSAL = (
     r"(?i)non-?block|not block|warn|advisory|not found|not installed|missing|usage:|failed to|no such"
@@ -25,22 +26,34 @@ _LOOKBACK = 300
 
 
 def exit_that_passes(followed: FollowedHook) -> Iterator[Problem]:
-    does = followed.does
-    if followed.hook.event not in followed.contract.stops_action:
+    does, contract, event = followed.does, followed.contract, followed.hook.event
+    if event not in contract.stops_action | contract.stops_stopping:
         return
-    if any(each.code == followed.contract.blocking_exit for each in does.exits):
+    place = runner_of(followed.hook).place
+    if blocks := [each for each in does.exits if each.code == contract.blocking_exit]:
+        is_swallowed = re.search(r"\|\| *(?:true|:|exit 0) *$", followed.hook.command or "")
+        if (
+            is_swallowed
+            and not any(each.is_final for each in blocks)
+            and any(map(_refuses, blocks))
+            and not followed.replies
+        ):
+            text = (
+                "The command throws away the exit code with which its guard blocks, so the action goes ahead."
+            )
+            yield Problem(place, text, "Remove what follows `||`.", fault="swallowed")
         return
     refusals = (each for each in does.exits if each.is_final and each.code and _refuses(each))
     found = next(((each.spot.path, each.code) for each in refusals), None)
-    # Code in another language can only be searched.
-    unread = (path for path, text in does.texts.items() if does.is_partial and _refuses_with_one(text))
-    found = found or next(((path, 1) for path in unread), None)
+    if not found and does.is_partial and event in contract.stops_action:
+        # Code in another language can only be searched.
+        found = next(((path, 1) for path, text in does.texts.items() if _refuses_with_one(text)), None)
     if found and not re.search(_CAN_BLOCK, followed.code):
         script = os.path.basename(found[0])
         who = f"`{script}`" if script else "The command"
-        text = f"{who} refuses with exit code {found[1]}, which doesn't block, so the action goes ahead."
-        cure = "Exit with 2, and give the reason on standard error."
-        yield Problem(runner_of(followed.hook).place, text, cure, script=script)
+        outcome = "the action goes ahead" if event in contract.stops_action else "the turn ends"
+        text = f"{who} refuses with exit code {found[1]}, which doesn't block, so {outcome}."
+        yield Problem(place, text, "Exit with 2, and give the reason on standard error.", script=script)
 
 
 def _refuses(ending: Exit) -> bool:

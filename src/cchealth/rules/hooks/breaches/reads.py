@@ -1,9 +1,11 @@
 """Fields that a hook reads, and that are never in its input."""
 
+import os
 import re
 from collections.abc import Iterator
 
-from cchealth.analysis.behaviour.trail import FieldRead
+from cchealth.analysis.behaviour.trail import FieldRead, Spot
+from cchealth.analysis.scripts import calls_of, runner_of
 from cchealth.client.shapes import one_of
 from cchealth.model.components import Hook
 from cchealth.rules.findings import Problem
@@ -13,6 +15,10 @@ from cchealth.syntax.wording import named
 
 _Path = tuple[str, ...]
 
+_FIRST_ARGUMENT = (
+    r"(?im)^(?:const |let )?\w*(?:file|path|command|cmd|tool|input)\w* ?= ?"
+    r"""(?:"?\$\{?1(?::-)?\}?"?|sys\.argv\[1\]|process\.argv\[2\];?)$"""
+)
 # What authors guess a field to be called.
 _GUESSES = {
     "tool_name": one_of("tool name"),
@@ -57,11 +63,31 @@ def absent_fields(followed: FollowedHook) -> Iterator[Problem]:
                 )
                 text = f"reads `{name}`, which is never in the input of {owner}, so {outcome}."
                 yield followed.problem(read.spot, text, cure, defeats=fields.blinds_guard(read), field=name)
+    yield from _absent_argument(followed)
     if spot := followed.does.second_read:
         text = "reads standard input a second time, when nothing is left of it, so it gets nothing."
         yield followed.problem(
             spot, text, "Keep it with `input=$(cat)`, and use that.", defeats=followed.is_guard
         )
+
+
+def _absent_argument(followed: FollowedHook) -> Iterator[Problem]:
+    """A script that takes the call from `$1`, when its command gives it no argument."""
+    does, hook, context = followed.does, followed.hook, followed.context
+    calls = calls_of(runner_of(hook), context)
+    if (
+        does.reads_input
+        or does.is_partial
+        or hook.event not in context.client.hooks.tool_events
+        or len(calls) != 1
+    ):
+        return
+    path = os.path.normpath(calls[0].values[-1])
+    if "stdin" not in followed.code and (taken := re.search(_FIRST_ARGUMENT, does.texts.get(path, ""))):
+        spot = Spot(path, taken.string.count("\n", 0, taken.start()) + 1)
+        text = "takes its first argument, but the client passes none, so it gets nothing."
+        cure = "Read the JSON on standard input."
+        yield followed.problem(spot, text, cure, defeats=followed.is_guard, field="argument")
 
 
 class _Fields:

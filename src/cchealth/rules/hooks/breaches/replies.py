@@ -1,4 +1,4 @@
-"""Output that the client rejects or ignores, and text that the model never sees."""
+"""Output that the client rejects or ignores."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -14,11 +14,6 @@ from cchealth.syntax.wording import named
 
 _SPECIFIC, _CONTEXT = "hookSpecificOutput", "additionalContext"
 _REJECTED = "so the client rejects the whole output"
-_FOR_THE_MODEL = (
-    r"(?i)\b(?:(?:for|to) claude\b|claude[,:] |reminder\b|remember(?::| to\b)|don't forget|do not forget"
-    r"|you (?:must|should|need to)\b|make sure (?:to|you)\b|be sure to\b|system-reminder"
-    r"|use the \S+ (?:skill|tool|agent))"
-)
 
 
 class _Flaw(NamedTuple):
@@ -137,32 +132,3 @@ def _after_text(record: Record, printed: Printed) -> _Flaw | None:
         text = "prints JSON after other text, so the client takes it all as plain text"
         return _Flaw("text", text, "Send the other text to standard error.")
     return None
-
-
-def unseen_text(followed: FollowedHook) -> Iterator[Problem]:
-    event, contract, does = followed.hook.event, followed.contract, followed.does
-    blocking = [each for each in does.exits if each.code == contract.blocking_exit and each.is_final]
-    if event in contract.stops_stopping | contract.tells_model | {"PreToolUse"}:
-        for ending in blocking:
-            said = ending.moment.said
-            is_known = all(not each.to_error and each.text.strip(UNKNOWN) for each in said)
-            if ending.moment.said_here and is_known and not said[-1].record and not does.is_partial:
-                text = "gives its reason for blocking on standard output, so the model never learns why."
-                yield followed.problem(said[-1].spot, text, "Print it to standard error.", stream="output")
-                break
-    takes_context = _CONTEXT in contract.specific_output.get(event, ())
-    if not takes_context or event in contract.text_reaches_model or event in ("Notification", "Setup"):
-        return
-    for printed in does.printed:
-        if not printed.record and not printed.to_error and re.search(_FOR_THE_MODEL, printed.text):
-            shared = {hook.event for hook in followed.sharing(printed.spot.path)}
-            is_reason = any(printed in each.moment.said for each in does.exits if each.code != 0)
-            if (
-                not is_reason
-                and shared.isdisjoint(contract.text_reaches_model)
-                and _CONTEXT not in followed.code
-            ):
-                text = f"prints advice as plain text, which the model is never sent on `{event}`."
-                cure = f'Print `{{"{_SPECIFIC}": {{"hookEventName": "{event}", "{_CONTEXT}": "…"}}}}`.'
-                yield followed.problem(printed.spot, text, cure)
-                return
