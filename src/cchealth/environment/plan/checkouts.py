@@ -39,7 +39,7 @@ class Checkouts:
             return None
         root, name = inside
         if self._files.exists(path):
-            tracked = self._git(root, "ls-files", "--", f":(literal){name}")
+            tracked = self._git(root, "ls-files", "--", name)
             index = os.path.join(git_folders(self._files, root)[0], "index")
             if tracked or (tracked is None and self._files.exists(index)):
                 return f"It changes `{path}`, which is committed to git."
@@ -67,7 +67,8 @@ class Checkouts:
         return repository and (repository.root, relative(real, repository.root))
 
     def _ignoring_pattern(self, root: str, name: str) -> str:
-        answer = self._git(root, "check-ignore", "--verbose", "--no-index", "--", name) or ""
+        words = "--no-literal-pathspecs", "check-ignore", "--verbose", "--no-index"
+        answer = self._git(root, *words, f"./{name}") or ""
         found = re.search(r":\d+:(.*)\t", answer)
         return found[1] if found else ""
 

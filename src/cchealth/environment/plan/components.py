@@ -1,5 +1,7 @@
 """Steps that take unused skills and agents out of what the model is sent."""
 
+import json
+import re
 from collections.abc import Iterator, Sequence
 
 from cchealth.changes.keys import SetKey
@@ -15,6 +17,7 @@ _WORTH_TOKENS = 200
 _STILL_CALLABLE = "You can still type a hidden skill's name."
 _OWNERS = {Scope.USER: "your", Scope.PROJECT: "this project's"}
 _HOUR = 3_600
+_AGENT_RULE = r'"(?:Agent|Task)\(([^)]*)\)"'
 
 
 def withheld_skills(draft: Draft) -> set[str]:
@@ -88,8 +91,10 @@ def agent_steps(draft: Draft) -> Iterator[ProposedStep]:
 
 def _unused_agents(draft: Draft) -> dict[str, list[Agent]]:
     """By their plugin or scope. New ones stand apart."""
-    chosen = {session.main_agent.name for _, session in draft.sessions_at_start() if session.main_agent}
-    needed, groups = chosen | draft.mentioned, dict[str, list[Agent]]()
+    needed, groups = set(draft.mentioned), dict[str, list[Agent]]()
+    for _, session in draft.sessions_at_start():
+        needed.update([session.main_agent.name] if session.main_agent else [])
+        needed.update(re.findall(_AGENT_RULE, json.dumps(session.settings.values.get("permissions"))))
     for agent in draft.now.session(draft.here).inventory.agents:
         plugin, scope = agent.origin.plugin, agent.origin.scope
         if agent.skip or agent.name in needed or plugin in draft.keep or draft.is_in_use(names_of(agent)):

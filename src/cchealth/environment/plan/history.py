@@ -82,7 +82,7 @@ class History:
         self.is_enough = _is_enough(visits)
         """Whether an agent or a server with no use can be called unused."""
         self.covers_skills = self.is_enough or facts.usage.counter_suffices
-        self.covers_here = _is_enough(self._visits[self.here.root])
+        self.covers_here = self.covers([self.here])
         self.first_written = min((visit.modified for visit in visits), default=0)
 
     def __str__(self) -> str:
@@ -93,9 +93,10 @@ class History:
         sessions = counted(sum(visit.is_session for visit in visits), "session")
         return f"{sessions} over {counted(_days(visits), 'day')}" if visits else sessions
 
-    @property
-    def roots(self) -> set[str]:
-        return {project.root for project in self.projects}
+    def covers(self, projects: Iterable[Project]) -> bool:
+        """Whether these together were worked in enough to call something unused there."""
+        roots = {project.root for project in projects}
+        return _is_enough([visit for root in roots for visit in self._visits[root]])
 
     def use_of(self, names: Iterable[Name]) -> Use:
         total = Use()

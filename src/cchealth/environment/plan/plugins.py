@@ -93,7 +93,7 @@ def _step(draft: Draft, active: ActivePlugin) -> ProposedStep | None:
         f"{history.told(use, f' in {where}')} No use in {unused_in}.",
         [*here_too, *everywhere],
         [plugin.name],
-        caution or (None if history.is_enough else TOO_LITTLE_HISTORY),
+        caution or (None if history.covers(others) else TOO_LITTLE_HISTORY),
         felt_in=others[0],
     )
 
