@@ -18,6 +18,7 @@ def loaded(tmp_path):
         ".claude/settings.json": hooks(command, "PreToolUse", "Bash", **{"if": "Bash(git *)"}),
         ".claude/settings.local.json": '{\n"model": "opus",\n}',
         ".mcp.json": {"mcpServers": {"clock": {"command": "date", "env": {"TOKEN": SECRET}}}},
+        ".claude/output-styles/terse.md": "---\nname: Terse\n---\nAnswer in one line.\n",
         "CLAUDE.md": "A private sentence.\n",
         "kit/.claude-plugin/plugin.json": {"name": "kit", "version": "1.2.0"},
         "kit/hooks/hooks.json": hooks("notify", args=["--token", SECRET]),

@@ -49,7 +49,7 @@ def _overview(session: Session) -> _Facts:
         ("model", "id"): model.id,
         ("model", "window"): counted(model.usable_window, "token"),
         ("listing", "budget"): counted(listing.budget, "character"),
-        ("listing", "bundled skills"): counted(bundled, "character"),
+        ("listing", "taken by bundled skills"): counted(bundled, "character"),
     }
 
 

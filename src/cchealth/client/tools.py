@@ -26,6 +26,27 @@ class ToolFacts(NamedTuple):
         "MultiEdit TeamCreate TeamDelete AgentOutputTool BashOutputTool View LSTool LS SlashCommand "
         "NotebookRead TodoRead"
     )
+    successors: Mapping[str, str] = {
+        "MultiEdit": "Edit",
+        "View": "Read",
+        "NotebookRead": "Read",
+        "SlashCommand": "Skill",
+    }
+    # What a subagent doesn't get, whatever its `tools` says.
+    not_for_agents: frozenset[str] = one_of(
+        "AskUserQuestion EndConversation EnterPlanMode ExitPlanMode ScheduleWakeup TaskOutput "
+        "WaitForMcpServers Workflow"
+    )
+    not_in_background: frozenset[str] = one_of(
+        "CronCreate CronDelete CronList ListAgents ReportFindings TaskCreate TaskGet TaskList TaskUpdate"
+    )
+    left_to_bash: frozenset[str] = one_of("Glob Grep")
+    # These go with a plan, a platform, a model or a setting.
+    not_in_every_session: frozenset[str] = one_of(
+        "Artifact Cd ListMcpResourcesTool LSP PowerShell Projects PushNotification ReadMcpResourceDirTool "
+        "ReadMcpResourceTool RefreshMcpTools RemoteTrigger REPL SendUserFile ShareOnboardingGuide "
+        "ShowOnboardingRolePicker TaskCreate TaskGet TaskList TaskUpdate TodoWrite ToolSearch"
+    )
     # A path on these is never consulted. The value is the tool whose rules cover them.
     path_rule_owners: Mapping[str, str] = {
         "Write": "Edit",

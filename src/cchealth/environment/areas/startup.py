@@ -122,8 +122,6 @@ def startup_area(facts: Facts, bill: Startup) -> Area:
         )
     if measured and measured.total is not None:
         notes.append(f"`/context` showed {measured.total:,} tokens in all, with the conversation's messages.")
-    if measured and measured.model and measured.model != model.id:
-        notes.append(f"`/context` was taken on `{measured.model}`, and predictions are for `{model.id}`.")
     summary = f"{total} ({bill.total.basis}), {bill.share:.1%} of the window"
     return Area("2", AREA_TITLES["2"], None, summary, tuple(notes))
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from cchealth.client.constants import LONG_SUFFIX
 from cchealth.environment.evidence.context import ContextItem, ContextUsage
 from cchealth.loader.tokens import estimate_tokens
 from cchealth.model.session import Session, State
@@ -38,23 +39,27 @@ def fit_of(usage: ContextUsage, session: Session) -> PasteFit:
     lost = _lost_categories(usage, [kind.category for kind in held])
     is_cut = bool(lost) or any(_lacks_items(usage, kind) for kind in held)
     misfits, estimated = [], set(lost)
+    if usage.model and usage.model.removesuffix(LONG_SUFFIX) != session.model.id.removesuffix(LONG_SUFFIX):
+        misfits.append(f"it was taken on `{usage.model}`, and predictions are for `{session.model.id}`")
     for kind in (kind for kind in held if kind.category not in lost):
-        measured, differences = usage.categories.get(kind.category, 0), list(_name_differences(kind))
-        if (kind.shown and not differences) or not (kind.things or measured):
+        measured, is_whole = usage.categories.get(kind.category, 0), not _lacks_items(usage, kind)
+        if not (kind.things or measured):
             continue
-        if _far_apart(measured, kind.tokens):
+        lacks_most = is_whole and 2 * len(_missing(kind)) > len(kind.things)
+        factor = 1 if lacks_most else _GAP_FACTOR
+        if max(measured, kind.tokens) > min(measured, kind.tokens) * factor + _GAP_TOKENS:
             # A larger figure may be of something that cchealth doesn't see, so it stays.
             estimated |= {kind.category} if measured < kind.tokens else set()
-            here = f"{counted(len(kind.things), kind.noun)} here would take ~{kind.tokens:,}"
-            misfits.append(f"it has {measured:,} tokens of {kind.noun}s, and the {here}")
-        elif not _lacks_items(usage, kind):
-            misfits += differences
+            here = f"{'few' if measured < kind.tokens else 'many'} for {counted(len(kind.things), kind.noun)}"
+            misfits.append(f"{measured:,} tokens are too {here}")
+        elif is_whole:
+            misfits += _name_differences(kind)
     warnings = []
     if is_cut:
         outcome = "so what it lacks is estimated" if lost else "so its totals count, but not each item"
         warnings.append(f"The `/context` output is cut off, {outcome}. {_AGAIN}")
     if misfits:
-        outcome = " What it has too little of is estimated instead." if estimated - lost else ""
+        outcome = " What it has too little of is estimated." if estimated - lost else ""
         how = "; ".join(misfits)
         warnings.append(f"The `/context` output doesn't fit this home: {how}.{outcome} {_AGAIN}")
     return PasteFit(_without(usage, estimated), frozenset(estimated), tuple(warnings))
@@ -103,24 +108,20 @@ def _lacks_items(usage: ContextUsage, kind: _Held) -> bool:
     return most < usage.categories.get(kind.category, 0) * 0.9
 
 
-def _far_apart(one: int, other: int) -> bool:
-    return max(one, other) > min(one, other) * _GAP_FACTOR + _GAP_TOKENS
+def _missing(kind: _Held) -> list[str]:
+    shown = {item.name for item in kind.shown}
+    return [names[0] for names in kind.things if shown and shown.isdisjoint(names)]
 
 
 def _name_differences(kind: _Held) -> Iterator[str]:
-    if not (shown := dict.fromkeys(item.name for item in kind.shown)):
-        return
-    if missing := [names[0] for names in kind.things if shown.keys().isdisjoint(names)]:
-        yield f"it lacks the {_described(kind, missing)}"
+    if missing := _missing(kind):
+        yield f"it lacks the {kind.noun}{'s' * (len(missing) > 1)} {named(missing, most=3)}"
+    shown = {item.name for item in kind.shown}
     known = {name for names in kind.things for name in names}
     # Bundled skills come and go with the plan, and only a plugin's can be told from them.
     extra = [name for name in shown if name not in known and (kind.category != "skills" or ":" in name)]
     if extra:
         yield f"it has {counted(len(extra), kind.noun)} that this home doesn't load"
-
-
-def _described(kind: _Held, names: list[str]) -> str:
-    return f"{kind.noun}{'s' * (len(names) > 1)} {named(names, most=3)}"
 
 
 def _without(usage: ContextUsage, categories: set[str]) -> ContextUsage:

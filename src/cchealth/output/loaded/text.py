@@ -98,9 +98,10 @@ def _comparison(result: Loaded, comparison: ClientComparison, out: Terminal, hom
         shown = with_familiar_paths(name, result.project, home)
         groups.setdefault((kind, before, after), []).append(shown)
     for (kind, before, after), names in groups.items():
-        out.gap()
-        out.paragraph(f"{before} -> {after}", lead=(f"{kind.capitalize()}: ", "bold"))
-        out.paragraph(", ".join(names), 2, "dim")
+        what = f"{kind} {names[0]}" if len(names) == 1 else f"{kind}, {len(names):,} of them"
+        out.paragraph(f"{what}: {before} -> {after}", 2)
+        if len(names) > 1:
+            out.paragraph(", ".join(names), 6, "dim")
     return out.text()
 
 
