@@ -19,9 +19,9 @@ PLAIN = {case["id"] for case in read_cases(path for path in CASE_FILES if path.s
 DIFFERING = {
     name for results in RESULTS.values() for name in results if results[name] != CASES[name]["expected"]
 }
-# Of two agents with one name in one folder, this client keeps whichever the disk lists last.
-BY_CHANCE = {("2.1.280", "agents-odd"), ("2.1.280", "agents-order")}
-RUNS = sorted({(v, name) for v in RESULTS for name in RESULTS[v].keys() & (DIFFERING | PLAIN)} - BY_CHANCE)
+# docs/client.md names these: which of two agents with one name is kept, and an empty plugin.
+NOT_MODELLED = {("2.1.280", name) for name in ("agents-odd", "agents-order", "plugin-dirs-same-name")}
+RUNS = sorted({(v, n) for v in RESULTS for n in RESULTS[v].keys() & (DIFFERING | PLAIN)} - NOT_MODELLED)
 
 
 @pytest.mark.parametrize(("version", "name"), RUNS)

@@ -3,7 +3,7 @@ from trees import agent, hooks, skill
 
 BREW = ".claude/skills/brew/SKILL.md"
 SETTINGS = ".claude/settings.json"
-SERVERS = {"mcpServers": {"db": {"command": "db"}}}
+SERVERS = {"mcpServers": {"db": {"command": "sh"}}}
 KIT = {
     "skills/brew/SKILL.md": skill(),
     "commands/pour.md": skill(),

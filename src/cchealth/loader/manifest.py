@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from cchealth.client.constants import MANIFEST_FILE, MANIFEST_FOLDER
-from cchealth.client.shapes import Fields
+from cchealth.client.shapes import URL, Fields
 from cchealth.files.system import is_within, joined
 from cchealth.loader.reader import Reader, invalid_json
 from cchealth.loader.shapes import Mismatch, mismatches
@@ -81,7 +81,8 @@ class Manifest:
         experimental = mismatches(as_mapping(self.own.get(key)), shapes.experimental, (key,))
         flaws = [*mismatches(document.value, shapes.manifest), *experimental, *self._server_mismatches()]
         if not self.client.reading.drops_bad_descriptive_keys:
-            flaws += mismatches(self.own, Fields({**shapes.descriptive_keys, "metadata": object}))
+            strict = {**shapes.descriptive_keys, "metadata": object, "homepage": URL, "$schema": str}
+            flaws += mismatches(self.own, Fields(strict))
         for flaw in flaws:
             place, problem, cure, about = document.place(*flaw.key), flaw.problem, flaw.cure, Arguments()
             if flaw.key[:1] == ("agents",) and self._names_folder(flaw.key):

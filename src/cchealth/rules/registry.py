@@ -32,6 +32,7 @@ FAMILIES = {
     **dict.fromkeys(("hooks.scripts", "hooks.paths", "hooks.commands", "hooks.variables"), "Hook commands"),
     "hooks.contract": "Hook input and output",
     "mcp": "MCP",
+    "outdated": "Retired models and removed tools",
     "security": "Security",
 }
 _SUBJECTS = frozenset(

@@ -8,8 +8,8 @@ from cchealth.loader.denials import session_denials
 from cchealth.model.components import Agent, server_key
 from cchealth.model.session import Session
 from cchealth.syntax.permission_rules import split_rule, wildcard_matches
+from cchealth.syntax.redaction import shown_rule
 from cchealth.syntax.scalars import as_list, as_mapping
-from cchealth.syntax.secrets import mask
 from cchealth.syntax.wording import listed, named
 
 _ALL = 100
@@ -19,8 +19,8 @@ _CAN = "The model can hand work to it."
 def agent_steps(session: Session, agent: Agent) -> Iterator[TraceStep]:
     tools = AgentTools(session, agent)
     if not agent.tools:
-        taken = [mask(name) for name in sorted(session.client.tools.current) if tools.taken_away(name)]
-        taken += [mask(name) for name in tools.disallowed if name.startswith("mcp__")]
+        taken = [shown_rule(name) for name in sorted(session.client.tools.current) if tools.taken_away(name)]
+        taken += [shown_rule(name) for name in tools.disallowed if name.startswith("mcp__")]
         but = f", but for {listed(taken, most=_ALL)}" if taken else ""
         yield passed(Stage.LISTED, f"{_CAN} It gets every tool that a subagent can have{but}.")
         return
@@ -29,9 +29,9 @@ def agent_steps(session: Session, agent: Agent) -> Iterator[TraceStep]:
     maybe: list[str] = []
     for name in tools.asked:
         if reason := tools.why_not(name):
-            lost.setdefault(reason, []).append(mask(name))
+            lost.setdefault(reason, []).append(shown_rule(name))
         else:
-            (maybe if name in session.client.tools.not_in_every_session else sure).append(mask(name))
+            (maybe if name in session.client.tools.not_in_every_session else sure).append(shown_rule(name))
     place = agent.document.place("tools")
     if sure or maybe:
         text = f"{_CAN} It gets {listed(sure, most=_ALL)}." if sure else _CAN

@@ -3,9 +3,8 @@
 import os
 from collections.abc import Iterator, Mapping
 
+from cchealth.analysis.scripts import runner_of
 from cchealth.client.constants import PLUGIN_ROOT, PROJECT_DIR
-from cchealth.analysis.context import Context
-from cchealth.analysis.scripts import UNKNOWN, calls_of, runner_of
 from cchealth.environment.why.results import Stage, TraceStep
 from cchealth.environment.why.skills import passed, stopped
 from cchealth.files.programs import find_program

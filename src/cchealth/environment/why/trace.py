@@ -5,16 +5,19 @@ from functools import cached_property
 
 from cchealth.environment.areas.overlaps import collision_entries
 from cchealth.environment.facts import Facts
+from cchealth.environment.why.agent_tools import agent_steps
 from cchealth.environment.why.denial import denial
 from cchealth.environment.why.instructions import instruction_steps, nested_step
 from cchealth.environment.why.lookup import Subject
 from cchealth.environment.why.results import Stage, StepOutcome, Trace, TraceStep
+from cchealth.environment.why.servers import server_steps
 from cchealth.environment.why.settings import SettingsKey, setting_steps
 from cchealth.environment.why.skills import passed, skill_steps, stopped
 from cchealth.environment.why.styles import style_step
 from cchealth.llm.collisions import Collision
-from cchealth.model.components import Agent, Hook, McpServer, OutputStyle, Scope, Skill, Workflow
+from cchealth.model.components import Agent, Hook, McpServer, OutputStyle, Skill, Workflow
 from cchealth.model.instructions import Instruction
+from cchealth.model.plugins import Plugin
 from cchealth.model.session import Listed, State
 from cchealth.model.settings import SettingsFile
 from cchealth.model.skips import Cause, Skip
@@ -25,7 +28,7 @@ from cchealth.rules.findings import Finding, Severity
 from cchealth.syntax.redaction import shown_rule
 from cchealth.syntax.secrets import mask
 from cchealth.syntax.source import Place
-from cchealth.syntax.wording import counted, listed, named
+from cchealth.syntax.wording import counted, named
 
 _NOT_FOUND = (
     *(Cause.UNREADABLE, Cause.DANGLING_LINK, Cause.SKILL_FILE_CASE, Cause.SKILL_FLAT_FILE),
@@ -109,8 +112,7 @@ class Tracer:
         elif isinstance(item, Agent) and self._is_main(subject):
             yield passed(Stage.LISTED, "The session runs as this agent.")
         elif isinstance(item, Agent):
-            tools = listed(map(shown_rule, item.tools)) if item.tools else "every tool"
-            yield passed(Stage.LISTED, f"The model can hand work to it. It gets {tools}.")
+            yield from agent_steps(self.facts.session, item)
         elif isinstance(item, Hook):
             is_active = any(hook is item for hook in self.facts.found.active_hooks)
             when = "" if is_active else ", but only while its skill or agent is active"
@@ -120,14 +122,17 @@ class Tracer:
                     Stage.LISTED, f"Its `if` lets it run only for calls that match `{mask(condition)}`."
                 )
         elif isinstance(item, McpServer):
-            approval = " once you have approved it" if item.origin.scope is Scope.PROJECT else ""
-            yield passed(
-                Stage.LISTED, f"The client connects to it{approval}. `/mcp` shows whether it answers."
-            )
+            yield from server_steps(self.facts.session, item)
         if isinstance(item, Skill | Workflow | OutputStyle | Agent | Hook | McpServer):
             yield from self._findings(item)
+        yield from self._stale_copy(item)
         if uses := self._uses(subject):
             yield passed(Stage.USES, uses)
+
+    def _stale_copy(self, item: object) -> Iterator[TraceStep]:
+        root = item.root if isinstance(item, Plugin) else getattr(getattr(item, "origin", None), "root", None)
+        findings = run_rules(self._context, lambda other: isinstance(other, Plugin) and other.root == root)
+        return (_checked(finding) for finding in findings if finding.rule == "stale-cache")
 
     def _findings(self, item: object) -> Iterator[TraceStep]:
         def is_about_it(other: object) -> bool:

@@ -6,13 +6,22 @@ from collections.abc import Iterator
 
 from cchealth.analysis.context import Context
 from cchealth.analysis.launchers import JAVASCRIPT
-from cchealth.analysis.scripts import Anchor, Runner, Script, language_of, runners_of, scripts_of, source_of
+from cchealth.analysis.scripts import (
+    Anchor,
+    Runner,
+    Script,
+    calls_of,
+    language_of,
+    runners_of,
+    scripts_of,
+    source_of,
+)
 from cchealth.changes.edit import Edit, MakeExecutable, Write
 from cchealth.client.constants import PLUGIN_ROOT, PROJECT_DIR
 from cchealth.files.folder_names import BUILT, VENDORED
 from cchealth.files.gitignore import is_ignored
 from cchealth.files.system import LEADS_NOWHERE, is_within, relative
-from cchealth.model.components import Hook, McpServer
+from cchealth.model.components import Hook, McpServer, Scope
 from cchealth.model.plugins import Plugin
 from cchealth.model.settings import SettingsFile
 from cchealth.rules.findings import Problem, Severity
@@ -52,9 +61,12 @@ def _sought_in_project(runner: Runner, context: Context) -> Iterator[Problem]:
     home = runner.origin.root if is_plugins else os.path.dirname(runner.document.path)
     for script in scripts_of(runner, context):
         pieces = script.word.pieces
-        if script.optional or script.interpreter == "" or [p.variable for p in pieces] != [PROJECT_DIR, None]:
+        is_anchored = [piece.variable for piece in pieces] == [PROJECT_DIR, None]
+        if script.optional or script.interpreter == "":
             continue
-        name = pieces[1].text.lstrip("/")
+        if not (is_anchored or _is_users_relative(script, runner, context)):
+            continue
+        name = pieces[1].text.lstrip("/") if is_anchored else script.word.text.removeprefix("./")
         tails = (name, name.removeprefix(".claude/"))
         if own := next((tail for tail in tails if files.is_file(os.path.join(home, tail))), None):
             start = f"${{{PLUGIN_ROOT}}}" if is_plugins else "$HOME/.claude"
@@ -70,6 +82,14 @@ def _sought_in_project(runner: Runner, context: Context) -> Iterator[Problem]:
             cure = "Check for it first, or move the hook to the settings of the projects that have it."
         severity = Severity.INFO if script.silenced and not own else Severity.WARNING
         yield Problem(runner.place, text, cure, severity=severity, script=name)
+
+
+def _is_users_relative(script: Script, runner: Runner, context: Context) -> bool:
+    """Whether the user's own settings give a plain path from the folder that the session starts in."""
+    if runner.origin.scope is not Scope.USER or runner.plugin_root or script.anchor is not Anchor.RELATIVE:
+        return False
+    moves = any(call.folder for call in calls_of(runner, context)) or re.search("--dir|--cwd", runner.command)
+    return not moves and bool(re.fullmatch(r"[\w./-]+", script.word.text))
 
 
 def missing_scripts(runner: Runner, context: Context) -> Iterator[Problem]:
