@@ -19,9 +19,15 @@ PLAIN = {case["id"] for case in read_cases(path for path in CASE_FILES if path.s
 DIFFERING = {
     name for results in RESULTS.values() for name in results if results[name] != CASES[name]["expected"]
 }
-# docs/client.md names these: which of two agents with one name is kept, and an empty plugin.
+# docs/client.md names what these turn on.
 NOT_MODELLED = {("2.1.280", name) for name in ("agents-odd", "agents-order", "plugin-dirs-same-name")}
-RUNS = sorted({(v, n) for v in RESULTS for n in RESULTS[v].keys() & (DIFFERING | PLAIN)} - NOT_MODELLED)
+NOT_MODELLED |= {("2.1.280", "yaml-generated"), ("2.1.330", "yaml-generated")}
+# This client sends a description's blank lines, and the recorder takes the first for the listing's end.
+CUT_SHORT = {("2.1.280", "yaml-invisible"), ("2.1.280", "yaml-oddities")}
+RECORDED_RUNS = {
+    (version, name) for version in RESULTS for name in RESULTS[version].keys() & (DIFFERING | PLAIN)
+}
+RUNS = sorted(RECORDED_RUNS - NOT_MODELLED - CUT_SHORT)
 
 
 @pytest.mark.parametrize(("version", "name"), RUNS)

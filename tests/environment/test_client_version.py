@@ -148,7 +148,7 @@ def test_an_upgrade_is_compared_here(world):
         ("plugin", "kit@inline", "not loaded", "loaded"),
     }
     text = world.run("loaded", "--client", "2.1.280", "--compare-client", "2.1.358").out
-    assert "from Claude Code 2.1.280 to 2.1.358" in text and "AGENTS.md" in text
+    assert "from Claude Code 2.1.280 to 2.1.358" in text and "instructions AGENTS.md: not loaded" in text
     assert "Nothing" in world.run("loaded", "--compare-client", "latest").out
 
 

@@ -7,9 +7,7 @@ AGENT = ".claude/agents/t.md"
 BREW = "skills/brew/SKILL.md"
 SERVED = {
     BREW: skill(),
-    ".mcp.json": {
-        "mcpServers": {"db": {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}/server/main.js"]}}
-    },
+    ".mcp.json": {"mcpServers": {"db": {"command": "sh", "args": ["${CLAUDE_PLUGIN_ROOT}/server/main.js"]}}},
     "server/main.js": "",
 }
 

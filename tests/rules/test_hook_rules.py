@@ -176,7 +176,11 @@ def test_one_cause_gives_one_finding(files, expected, found):
         {".claude/settings.local.json": hooks("/home/someone/a.sh")},
         {".cursor/hooks.json": {"hooks": {"stop": [{"command": "./a.sh"}]}}, SETTINGS: RIGHT},
         {".mcp.json": {"mcpServers": {"a": {"type": "http", "url": "${KETTLE}"}}}},
-        {".claude/agents/a.md": agent(more="tools: Read, Task, MultiEdit, Kettle, mcp__a__b, Agent(a, b)\n")},
+        {
+            ".claude/agents/a.md": agent(
+                more="tools: Read, Task, Edit, MultiEdit, Kettle, mcp__a__b, Agent(a, b)\n"
+            )
+        },
         {".claude/agents/a.md": agent(more="tools: [Read, Grep]\ndisallowedTools: mcp__*\n")},
     ],
 )

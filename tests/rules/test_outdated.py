@@ -31,7 +31,13 @@ def test_a_retired_model_wherever_it_is_named(tmp_path, files):
 
 @pytest.mark.parametrize(
     "model",
-    ["sonnet", "claude-sonnet-4-6", "us.anthropic.claude-sonnet-4-5-v1:0", "claude-sonnet-4-5@20250929"],
+    [
+        "sonnet",
+        "claude-sonnet-4.6",
+        "claude-sonnet-4-6",
+        "us.anthropic.claude-sonnet-4-5-v1:0",
+        "claude-sonnet-4-5@20250929",
+    ],
 )
 def test_a_current_or_a_providers_model_is_left_alone(tmp_path, model):
     assert found(tmp_path, {SETTINGS: {"model": model}}) == []

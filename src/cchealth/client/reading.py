@@ -8,6 +8,7 @@ class ReadingFacts(NamedTuple):
     mends_crlf_frontmatter: bool = True
     # Whether the listing has a space for a line break or an invisible character, and escapes `<` and `>`.
     cleans_descriptions: bool = True
+    cleans_plugin_workflows: bool = True
     # What may follow an import's path, as at the end of a sentence.
     import_punctuation: str = ".,;:!?)]}"
     reads_agents_md: bool = True

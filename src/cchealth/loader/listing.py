@@ -78,14 +78,12 @@ def usage_score(record: object, now: float, client: Client) -> float:
 
 
 def _entry(skill: Skill | Workflow, cap: int, client: Client) -> Listed:
-    text = full_text(skill, cleaned=client.reading.cleans_descriptions)
+    reading = client.reading
+    cleaned = reading.cleans_plugin_workflows if isinstance(skill, Workflow) else reading.cleans_descriptions
+    text = full_text(skill, cleaned=cleaned)
     if cut := code_units(text) > cap:
         text = first_units(text, cap - 1) + "…"
-    head = (
-        f"- {skill.name} ({skill.label})"
-        if skill.label and client.reading.lists_labels
-        else f"- {skill.name}"
-    )
+    head = f"- {skill.name} ({skill.label})" if skill.label and reading.lists_labels else f"- {skill.name}"
     held = held_by_itself(skill)
     state = State.UNLISTED if held else State.LISTED
     widths = display_width(f"{head}: {text}"), display_width(head)

@@ -29,7 +29,7 @@ def retired_model(subject: _ModelUser, context: Context) -> Iterator[Problem]:
     """
     models = context.client.models
     for model, place in _models_named(subject):
-        if not model.startswith("claude-") or "@" in model or model in context.options.known_models:
+        if "@" in model or "." in model or model in context.options.known_models:
             continue
         name = models.plain_id(model)
         family = next((word for word in name.split("-") if word in models.aliases), "inherit")

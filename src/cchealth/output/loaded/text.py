@@ -95,7 +95,7 @@ def _comparison(result: Loaded, comparison: ClientComparison, out: Terminal, hom
         out.paragraph("Nothing, in what is recorded of the two.")
     groups: dict[tuple[str, str, str], list[str]] = {}
     for kind, name, before, after in comparison.differences:
-        shown = with_familiar_paths(name, result.project, home)
+        shown = with_familiar_paths(f" {name}", result.project, home).lstrip()
         groups.setdefault((kind, before, after), []).append(shown)
     for (kind, before, after), names in groups.items():
         what = f"{kind} {names[0]}" if len(names) == 1 else f"{kind}, {len(names):,} of them"
