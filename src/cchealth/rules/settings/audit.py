@@ -39,12 +39,12 @@ _SUBCOMMANDS = (
 # Rules that only together deny one deed, each with a command that only it matches.
 _SPELLINGS = (
     {
-        "git push --force*": "git push --force origin main",
-        "git push -f*": "git push -f origin main",
-        "git push * --force*": "git push origin main --force",
+        "git push --force *": "git push --force origin main",
+        "git push -f *": "git push -f origin main",
+        "git push * --force": "git push origin main --force",
         "git push * -f": "git push origin main -f",
     },
-    {"rm -rf*": "rm -rf src", "rm -fr*": "rm -fr src", "rm -r -f*": "rm -r -f src"},
+    {"rm -rf *": "rm -rf src", "rm -fr *": "rm -fr src", "rm -r -f *": "rm -r -f src"},
 )
 # Here the place marks a password, however little it looks like one.
 _PASSWORD_OPTION = (
