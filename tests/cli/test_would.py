@@ -62,6 +62,7 @@ def test_each_part_has_its_rule_and_line(answer, tmp_path):
         (rules(deny=["Bash(tea spill --all *)"]), "Bash(tea spill now --all)", "another order"),
         (rules(allow=["Bash(tea *)"]), "Bash(LEAF=1 tea brew)", "doesn't see past"),
         (rules(allow=["Bash(tea *)"], deny=["Bash(tea spill)"]), "Bash(tea spill)", "deny beats allow"),
+        (rules(ask=["Bash(tea spill)"], deny=["Bash(tea *)"]), "Bash(tea spill)", "beats a wildcard"),
         (rules(allow=["Bash(tea *)"]), "Bash(tea > log)", "isn't enough"),
         (rules(deny=["Write(*.md)"]), "Write(a.md)", "Write `Edit"),
         (rules(deny=["Read(/opt/tea/**)"]), "Read(/opt/tea/a)", "Start it with `//`"),

@@ -42,7 +42,10 @@ CALLS = [
 GROUPS = [
     [
         "Bash",
-        *(f"Bash({text})" for text in (*COMMANDS[:6], "tea *", "tea:*", "tea*", "tea brew *", "* brew")),
+        *(
+            f"Bash({text})"
+            for text in (*COMMANDS[:6], "tea *", "tea:*", "tea*", "tea brew *", "tea brew:*", "* brew")
+        ),
     ],
     ["Bash(*)", "Bash(python3 *)", "Bash(python3 a.py)", "Bash(find *)", "Bash(find . -delete)"],
     ["Read", "Edit", "Write", "Read(**)", "Read(src/**)", "Read(*.py)", "Read(!a.py)", "Read(/src/**)"],

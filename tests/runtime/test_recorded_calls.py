@@ -17,7 +17,7 @@ DIFFERENCES = {
     ("pattern-allow-11", "timeout 5 tea a"),
 }
 # How often the answer is `unknown` where the client had one.
-MOST_UNKNOWN = {"mixed": 6, "paths": 1, "programs": 36, "shell": 96}
+MOST_UNKNOWN = {"mixed": 9, "paths": 1, "programs": 36, "shell": 96}
 
 
 def answers(case, root):

@@ -34,6 +34,8 @@ class CommandRules:
 
     def _whole(self, call: ShellCall, parts: list[Ruling], moves: int) -> Ruling:
         restrictions = [by_rule(rule) for effect in ("deny", "ask") if (rule := self._on_whole(effect, call))]
+        if any(part.rule and part.decision is Decision.ASK for part in parts):
+            restrictions = [one for one in restrictions if one.rule and one.rule.command.is_exact]
         worst = strongest([*restrictions, *parts] or [Ruling(Decision.ALLOW, "It runs no program.")])
         if worst.decision is Decision.DENY or (worst.decision is Decision.ASK and worst.rule):
             return worst
@@ -85,9 +87,12 @@ class CommandRules:
 
     def _part(self, command: SimpleCommand, call: ShellCall, folder: ShellFolder) -> Ruling:
         spellings = programs.restricted_spellings(command, self.facts)
-        if rule := self.rules.for_command("deny", spellings):
+        exact, wild = self.rules.for_exact_command, self.rules.for_command
+        # The one exception to "deny beats ask": a rule for the exact command comes before any wildcard.
+        rule = None if call.doubt else exact("deny", spellings) or exact("ask", spellings)
+        rule = rule or wild("deny", spellings) or wild("ask", spellings)
+        if rule and rule.effect == "deny":
             return by_rule(rule)
-        rule = self.rules.for_command("ask", spellings)
         own = by_rule(rule) if rule else self._program(command)
         # Where it can't be sure of the arguments, the client looks at no path.
         objections = self._paths.objections(command, folder) if call.doubt <= Doubt.EFFECT else ()

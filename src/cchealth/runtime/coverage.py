@@ -123,6 +123,9 @@ def _replaces(wide: PermissionRule, narrow: PermissionRule, client: Client) -> b
     if (wide.effect, wide.tool, wide.specifier) == ("allow", "Bash", None):
         # A command that a narrower rule approves asks when it ends in `&`, and any other doesn't.
         return narrow.specifier is None
+    if narrow.tool == "Bash" and narrow.effect != "allow" and narrow.exact_command:
+        # Between deny and ask, a rule for the exact command comes first, whoever's file holds the other.
+        return wide.exact_command == narrow.exact_command or (wide.effect, wide.specifier) == ("deny", None)
     if narrow.tool in _PATH_TOOLS and narrow.specifier is not None:
         # Commands pay no heed to ask rules on paths, and a rule that names a link also holds at its target.
         may_name_link = narrow.effect != "allow" and narrow.path.anchor is not Anchor.WORKING

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from cchealth.client.value import Client
 from cchealth.model.components import Hook
 from cchealth.runtime.decide import Decider
-from cchealth.runtime.programs import restricted_spellings
+from cchealth.runtime.programs import launched, restricted_spellings
 from cchealth.runtime.rulings import ToolCall
 from cchealth.syntax.path_rules import AnchorFolders, path_pattern
 from cchealth.syntax.permission_rules import command_pattern, split_rule, wildcard_matches
-from cchealth.syntax.shell_call import Doubt, ShellCall
+from cchealth.syntax.shell_call import Doubt, ShellCall, SimpleCommand
 
 # Two hooks that agree in these, and in their plugin, are one.
 _IDENTITY = ("type", "command", "args", "url", "prompt", "server", "tool", "if")
@@ -98,9 +98,13 @@ class SessionHooks:
         """Where the client can't rule a match out, it runs the hook."""
         pattern = command_pattern(" ".join(specifier.split()))
         names_only_program = pattern.bare is not None and " " not in pattern.bare
-        if shell.is_unread or shell.doubt > (Doubt.ARGUMENTS if names_only_program else Doubt.EFFECT):
+        knows_programs = shell.doubt is Doubt.ARGUMENTS and not any(map(self._is_wrapped, shell.commands))
+        if shell.is_unread or (shell.doubt > Doubt.EFFECT and not (names_only_program and knows_programs)):
             return True
         return any(map(pattern.matches, self._spellings(shell)))
+
+    def _is_wrapped(self, command: SimpleCommand) -> bool:
+        return launched(command.words, self.client.programs)[-1][0] != command.words[0]
 
     def _spell(self, shell: ShellCall) -> list[str]:
         facts = self.client.programs

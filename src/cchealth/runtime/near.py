@@ -45,7 +45,9 @@ def _all(decider: Decider, call: ToolCall, ruling: Ruling) -> Iterator[NearRule]
         if rule.effect == "ask" and call.tool in ("Skill", "Agent") and rule.specifier:
             yield NearRule(rule, f"The client doesn't consult an ask rule that names a `{call.tool}`.")
         elif rule.effect != ruling.decision and ruling.rule:
-            yield NearRule(rule, f"It matches, but {ruling.rule.effect} beats {rule.effect}.")
+            exact = "an ask rule for the exact command beats a wildcard"
+            why = exact if rule.effect == "deny" else f"{ruling.rule.effect} beats {rule.effect}"
+            yield NearRule(rule, f"It matches, but {why}.")
         elif rule.effect == "allow" and ruling.decision is not Decision.ALLOW:
             yield NearRule(rule, "It matches, but that isn't enough here.")
     if shell := decider.shell(call):

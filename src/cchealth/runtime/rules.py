@@ -49,6 +49,13 @@ class PermissionRule(NamedTuple):
         return command_pattern(self.specifier or "*")
 
     @property
+    def exact_command(self) -> str | None:
+        """The command that it names in full. `git push:*` does so too, and `git push *` doesn't."""
+        if self.command.is_exact:
+            return self.specifier
+        return self.command.bare if (self.specifier or "").endswith(":*") else None
+
+    @property
     def is_exception(self) -> bool:
         """`Read(!path)` takes a path out of the rules before it in its list."""
         return self.tool in ("Read", "Edit") and (self.specifier or "").startswith("!")
@@ -132,6 +139,8 @@ class RuleIndex:
         self._with_colon = [
             rule for rule in self.all if rule.effect != "allow" and re.match(r"\w+ *:", rule.specifier or "")
         ]
+        commands = (rule for rule in reversed(self.all) if rule.tool == "Bash")
+        self._exact = {(rule.effect, rule.exact_command): rule for rule in commands}
         self._starts = cache(self._find_starts)
         self._by_word: dict[tuple[str, str, str | None], list[PermissionRule]] = {}
         for rule in self.all:
@@ -164,6 +173,9 @@ class RuleIndex:
                 if spaced.startswith(start) and rule.command.matches(text):
                     return rule
         return None
+
+    def for_exact_command(self, effect: str, spellings: Iterable[str]) -> PermissionRule | None:
+        return next(filter(None, (self._exact.get((effect, text)) for text in spellings)), None)
 
     def _find_starts(self, effect: str, program: str) -> list[tuple[str, PermissionRule]]:
         rules = self.candidates(effect, "Bash", [program])

@@ -84,7 +84,7 @@ class ShellCall:
             self.has_error = True
             self._doubt(Doubt.PROGRAMS, "text that doesn't parse")
         self._statement(root, 0)
-        if self.doubt is Doubt.ARGUMENTS and [node.type for node in root.children] != ["command"]:
+        if self.doubt is Doubt.ARGUMENTS and not _is_plain(root):
             self.doubt = Doubt.PROGRAMS
 
     def _doubt(self, doubt: Doubt, what: str) -> None:
@@ -257,6 +257,22 @@ class ShellCall:
     def _inside(self, substitution: Node, depth: int) -> None:
         for child in substitution.named_children:
             self._statement(child, depth + 1)
+
+
+def _is_plain(root: Node) -> bool:
+    """Whether it is one command of plain words, variables and such commands in `$(…)`."""
+    waiting = [root]
+    while waiting:
+        node = waiting.pop()
+        inner = [child.type for child in node.named_children]
+        if node.type in ("program", "command_substitution") and inner != ["command"]:
+            return False
+        if node.type in ("raw_string", "variable_assignment") or (
+            node.type == "string" and "simple_expansion" in inner
+        ):
+            return False
+        waiting += node.named_children
+    return True
 
 
 def _operands(test: Node) -> list[Node]:

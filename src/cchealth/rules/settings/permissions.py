@@ -173,7 +173,7 @@ def _edit(entry: ToolRule, flaw: RuleFlaw) -> Edit | None:
 
 @rule("permission-hidden", Severity.WARNING, docs="permissions#manage-permissions")
 def permission_hidden(settings: SettingsFile, context: Context) -> Iterator[Problem]:
-    """Deny beats ask and ask beats allow, however specific the allow is. There are no exceptions to a deny.
+    """Deny beats ask and ask beats allow, however specific the allow is. An allow is no exception to a deny.
 
     Where the stronger rule is in another file, it may be deliberate, and this is advice.
 
