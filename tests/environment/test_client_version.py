@@ -76,8 +76,18 @@ def test_a_bad_version_names_the_flag_and_the_recorded_ones(world, flags):
 )
 def test_the_nearest_version_stands_in_and_that_is_said(world, asked, taken):
     assert nearest(asked).version == taken
-    for command in (["loaded"], ["env"], ["why", "brew"], ["check"]):
-        run = world.add({BREW: skill()}).run(*command, "--client", asked)
+    for command in (
+        ["loaded"],
+        ["env"],
+        ["why", "brew"],
+        ["check"],
+        ["tune"],
+        ["would", "Read(a)"],
+        ["vet", "kit"],
+    ):
+        run = world.add({BREW: skill(), "kit/.claude-plugin/plugin.json": {"name": "kit"}}).run(
+            *command, "--client", asked
+        )
         said = " ".join((run.out + run.err).split())
         assert f"{asked} is not recorded, so this follows the nearest, {taken}" in said
 

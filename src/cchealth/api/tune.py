@@ -35,7 +35,7 @@ def tune(
     No step touches a plugin, skill, agent or server in `keep`. `only`, `also` and `skip` take the ids or
     kinds of steps.
     """
-    launch = launch_of(project, model, plugin_dirs, add_dirs, window_size, machine, **flags)
+    launch = launch_of(project, model, plugin_dirs, add_dirs, window_size, machine, transcripts, **flags)
     choice = Choice(_names(keep), None if only is None else _names(only), _names(also), _names(skip))
     proven = checked_plan(launch, choice, transcripts=transcripts)
     if apply:
@@ -53,7 +53,8 @@ def checked_plan(launch: Launch, choice: Choice, *, transcripts: bool) -> Proven
     proven = build_plan(Facts(launch, transcripts=transcripts, files=Snapshot()), choice)
     require_known_names(choice.keep, proven.draft)
     require_known_steps([*(choice.only or ()), *choice.also, *choice.skip], proven.plan)
-    return proven
+    notes = tuple(filter(None, (launch.client_note, *proven.plan.notes)))
+    return proven._replace(plan=proven.plan._replace(notes=notes))
 
 
 def _names(given: Iterable[str]) -> tuple[str, ...]:

@@ -86,7 +86,8 @@ class _VetJob:
             wanted = f"plugin `{self.only}`" if self.only else "plugin, skill, agent, command or project"
             raise UsageError(mask(" ".join([f"Found no {wanted} in `{target}`.", *listed_elsewhere])))
         plugins.sort(key=lambda each: (each.kind != "plugin", each.name, each.path))
-        return Vetting(target, None, tuple(plugins), tuple(map(mask, (*listed_elsewhere, *notes))))
+        said = filter(None, (self.session.launch.client_note, *listed_elsewhere, *notes))
+        return Vetting(target, None, tuple(plugins), tuple(map(mask, said)))
 
 
 def _from(root: str, plugin: VettedPlugin) -> VettedPlugin:

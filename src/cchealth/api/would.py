@@ -12,7 +12,7 @@ from cchealth.files.system import AnyPath
 from cchealth.loader.reader import Reader
 from cchealth.loader.session import load_session
 from cchealth.model.session import Machine
-from cchealth.runtime.answers import Would
+from cchealth.runtime.answers import CallReason, Would
 from cchealth.runtime.call_text import calls_in_lines, expectation, given_call
 from cchealth.runtime.explain import Explainer
 from cchealth.runtime.policy import Policy
@@ -55,7 +55,7 @@ def would(
     explainer = Explainer(policy, reader, run_hooks=run_hooks)
     answers = [explainer.answer(one._replace(expect=one.expect or expected)) for one in given]
     passed = all(answer.as_expected for answer in answers)
-    notes = tuple(explainer.notes())
+    notes = (*([CallReason(launch.client_note)] if launch.client_note else []), *explainer.notes())
     return Would(launch.project, policy.mode.name, policy.trusted, run_hooks, passed, notes, answers)
 
 

@@ -48,7 +48,9 @@ def run(arguments: argparse.Namespace) -> int:
         return _undo(arguments, machine)
     if arguments.yes and not arguments.apply:
         raise UsageError("--yes goes with --apply.")
-    launch = launch_of(**launch_arguments(arguments), machine=machine)
+    launch = launch_of(
+        **launch_arguments(arguments), machine=machine, transcripts=not arguments.no_transcripts
+    )
     journal = Journal(machine.variables)
     _stop_keeping(journal, set(arguments.stop_keeping))
     keep = [*arguments.keep, *arguments.always_keep]

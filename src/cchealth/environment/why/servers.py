@@ -18,7 +18,7 @@ from cchealth.syntax.shell import placeholders
 def server_steps(session: Session, server: McpServer) -> Iterator[TraceStep]:
     if program := _missing_program(session, server):
         where = "doesn't exist, or isn't executable" if os.path.dirname(program) else "is not on the `PATH`"
-        text = f"Its program `{mask(program)}` {where}, so the server can't start."
+        text = f"Its program `{mask(program.split()[0])}` {where}, so the server can't start."
         cure = "Install it, or give its full path in `command`."
         yield stopped(Stage.LISTED, "program-not-installed", text, cure, server.place("command"))
     else:
@@ -33,7 +33,8 @@ def _missing_program(session: Session, server: McpServer) -> str | None:
         variables[PLUGIN_ROOT] = server.origin.root
     command = _filled(runner_of(server).command, variables)
     search_path = _filled(as_text(as_mapping(server.config.get("env")).get("PATH", "${PATH}")), variables)
-    if not command or search_path is None:
+    # A whole command line in place of a program is a finding of its own.
+    if not command or search_path is None or " " in command.partition("/")[0]:
         return None
     program = os.path.join(session.launch.project, command) if os.path.dirname(command) else command
     return None if find_program(program, {"PATH": search_path}) else command
