@@ -147,6 +147,13 @@ def test_a_script_may_serve_two_events(tmp_path):
     assert not check(build(tmp_path, {".claude/settings.json": config, "h.sh": "jq .message"})).findings
 
 
+@pytest.mark.parametrize(("count", "rules"), [(2, {"hook-input"}), (40, set())])
+def test_a_launcher_of_many_hooks_is_not_followed(tmp_path, count, rules):
+    handlers = [{"type": "command", "command": f'sh "$CLAUDE_PROJECT_DIR/h.sh" {n}'} for n in range(count)]
+    files = {".claude/settings.json": {"hooks": {"Stop": [{"hooks": handlers}]}}, "h.sh": "jq .message"}
+    assert set(serious(check(build(tmp_path, files)))) == rules
+
+
 def test_a_wrapper_is_followed_into_its_script(checked):
     wrapper = 'here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)\nexec python3 "$here/real.py"'
     (finding,) = checked("sh", wrapper, files={"hooks/real.py": PY + "event['command']"}).findings

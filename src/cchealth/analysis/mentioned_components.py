@@ -151,7 +151,9 @@ def is_unknown_delegate(mention: ComponentMention, context: Context) -> bool:
         agent.origin.plugin == mention.component.origin.plugin for agent in context.inventory.agents
     )
     is_unknown = ":" not in name and name not in context.client.fields.built_in_agents and name.islower()
-    return bool(is_order) and has_agents and is_unknown and not _is_example(mention)
+    text = document.source.text
+    is_whole = text[mention.at - 1] in "`\"'" and text[mention.at + len(name) :][:1] in "`\"'"
+    return bool(is_order) and is_whole and has_agents and is_unknown and not _is_example(mention)
 
 
 def _is_other_part(name: str, plugin: str, contents: Inventory) -> bool:

@@ -1,4 +1,4 @@
-"""`why`: why a skill, command, agent, hook or server does or doesn't work."""
+"""`why`: why a skill, command, agent, hook, server, setting or instruction file does or doesn't work."""
 
 from collections.abc import Iterable
 from typing import Unpack
@@ -27,7 +27,7 @@ def why(
 ) -> Why:
     """Follow everything of this name from the disk to the model. A hook goes by its event or its script."""
     if not name.strip("/@ "):
-        raise UsageError("Name a skill, command, agent, hook or server.")
+        raise UsageError("Name a skill, command, agent, hook, server, settings key or instruction file.")
     facts = Facts(
         launch_of(project, model, plugin_dirs, add_dirs, window_size, machine, transcripts, **flags),
         transcripts=transcripts,

@@ -15,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "name",
         metavar="NAME",
-        help="a skill, command, agent, server or plugin; a hook's event or script; a path",
+        help="a skill, command, agent, server or plugin; a hook's event or script; a settings key; a path",
     )
     add_output(parser, ("text", "json"))
     parser.add_argument("--no-transcripts", action="store_true", help="don't read transcripts")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,15 @@ from cchealth.analysis.behaviour.trail import Behaviour, Feed, Spot, TooMuch, Tr
 from cchealth.analysis.behaviour.values import ANYTHING, EVENT_TEXT, Values, sure_text, text
 from cchealth.analysis.context import Context
 from cchealth.analysis.launchers import JAVASCRIPT, SOURCING, launch_of, program_name
-from cchealth.analysis.scripts import UNKNOWN, Runner, calls_of, known_variables, language_by, source_at
+from cchealth.analysis.scripts import (
+    UNKNOWN,
+    Runner,
+    calls_of,
+    known_variables,
+    language_by,
+    scripts_of,
+    source_at,
+)
 from cchealth.files.system import is_within
 from cchealth.syntax import shell
 from cchealth.syntax.source import Source
@@ -23,6 +32,8 @@ if TYPE_CHECKING:
 
 _DEEPEST_SCRIPT = 4
 _LONGEST_SCRIPT = 100_000
+# A script that more hooks than this start is a launcher, and following it for each would be slow.
+_MOST_STARTS = 32
 _INLINE = {"python": ("-c",), **dict.fromkeys(JAVASCRIPT, ("-e", "--eval"))}
 
 
@@ -111,6 +122,9 @@ class _HookReader:
         language = language_by(interpreter, source) or "shell"
         trail.found.texts[source.path], trail.found.languages[source.path] = source.text, language
         trail.spot = Spot(source.path, 1)
+        if _starts(self._context)[source.path] > _MOST_STARTS:
+            trail.found.is_partial = True
+            return False
         if language != "shell":
             first = 1 if language == "python" else 2
             return self._program(language, source, feed, dict(enumerate(words[1:], first)))
@@ -140,6 +154,12 @@ class _HookReader:
         Program(self.trail, feed.values, given).run(program)
         self.trail.is_pinned = False
         return True
+
+
+def _starts(context: Context) -> Counter[str | None]:
+    hooks = (hook for config in context.inventory.hook_configs for hook in config.hooks)
+    paths = (script.path for hook in hooks for script in scripts_of(hook, context))
+    return context.once("starts of each script", lambda: Counter(paths))
 
 
 def _shell_tree(code: str) -> Node | None:

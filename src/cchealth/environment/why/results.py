@@ -40,7 +40,7 @@ class TraceStep(NamedTuple):
 class Trace(NamedTuple):
     name: str
     kind: str
-    """`skill`, `command`, `agent`, `hook`, `mcp` or `plugin`."""
+    """`skill`, `command`, `agent`, `hook`, `mcp`, `plugin`, `setting` or `instructions`."""
     path: str | None
     """None for a bundled skill."""
     works: bool
