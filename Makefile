@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs package benchmark record sweep
+.PHONY: demo test lint docs package benchmark record tune-trial sweep
 
 demo: .venv/.installed
 	@$(BIN)/python examples/demo.py
@@ -26,6 +26,9 @@ benchmark: .venv/.installed
 
 record: .venv/.installed
 	$(if $(CLIENT),CLIENT_VERSION=$(CLIENT)) $(BIN)/python oracle/rerecord.py
+
+tune-trial: .venv/.installed
+	$(BIN)/python oracle/tune_trial.py $(CORPUS) $(SEEDS)
 
 sweep: .venv/.installed
 	$(if $(CLIENT),CLIENT_VERSION=$(CLIENT)) $(BIN)/python oracle/sweep.py

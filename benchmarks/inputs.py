@@ -8,6 +8,7 @@ import random
 import re
 import shutil
 import subprocess
+from datetime import UTC, datetime, timedelta
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -86,6 +87,34 @@ def add_transcripts(home: Path, gigabytes: int) -> None:
                     message = {"model": "claude-opus-5-6", "content": [block]}
                     line = {"type": kind, "timestamp": "2026-01-01T00:00:00Z", "message": message}
                     stream.write(json.dumps(line, separators=(",", ":")) + "\n")
+
+
+def add_daily_work(home: Path) -> None:
+    """A month in three repositories that each use two plugins, with hooks, servers and a long CLAUDE.md."""
+    skills = sorted(home.glob(".claude/plugins/cache/shop/*/1/skills/*/SKILL.md"))
+    names = iter({path.parts[-5]: f"{path.parts[-5]}:{path.parent.name}" for path in skills}.values())
+    for project in (home / name for name in ("project", "second", "third")):
+        folder = home / ".claude" / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(project))
+        folder.mkdir(parents=True)
+        subprocess.run(["git", "init", project], check=True, capture_output=True)
+        for day, name in enumerate([next(names), next(names)] * 15):
+            call = {"type": "tool_use", "name": "Skill", "input": {"skill": name}}
+            when = (datetime.now(UTC) - timedelta(days=day)).isoformat()
+            line = {
+                "type": "assistant",
+                "timestamp": when,
+                "cwd": str(project),
+                "message": {"content": [call]},
+            }
+            (folder / f"{day}.jsonl").write_text(json.dumps(line) + "\n")
+    sections = (f"## Part {number}\n\n" + f"- Some advice on part {number}.\n" * 80 for number in range(6))
+    (home / "project/CLAUDE.md").write_text("\n".join(sections))
+    servers = {f"server{number}": {"command": "true", "args": [str(number)]} for number in range(5)}
+    (home / ".claude.json").write_text(json.dumps({"mcpServers": servers}))
+    settings = json.loads((home / ".claude/settings.json").read_bytes())
+    settings["hooks"] = {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}] * 2}
+    settings["permissions"] = {"allow": [f"Bash(tool{number % 90} *)" for number in range(100)]}
+    (home / ".claude/settings.json").write_text(json.dumps(settings, indent=2))
 
 
 def hostile_project(project: Path) -> Path:

@@ -75,6 +75,8 @@ def commands(corpus: Path, scratch: Path, rounds: int) -> None:
     plugins = inputs.home_of_plugins(corpus / MARKETPLACE, scratch / "plugins", 40)
     talkative = inputs.home_of_plugins(corpus / MARKETPLACE, scratch / "talkative", 40)
     inputs.add_transcripts(talkative, 1)
+    busy = inputs.home_of_plugins(corpus / MARKETPLACE, scratch / "busy", 40)
+    inputs.add_daily_work(busy)
     thousand = inputs.home_of_skills(corpus, scratch / "thousand", 1000)
     hostile = inputs.hostile_project(scratch / "hostile")
     policy = inputs.home_of_rules(scratch / "policy", rules=1000, calls=10_000)
@@ -88,6 +90,7 @@ def commands(corpus: Path, scratch: Path, rounds: int) -> None:
         ),
         "`env`, 40 plugins": ours("env", plugins / "project", plugins),
         "`env`, 40 plugins and 1 GB of transcripts": ours("env", talkative / "project", talkative),
+        "`tune`, 40 plugins, hooks, servers and three projects": ours("tune", busy / "project", busy),
         "`would`, 10,000 calls against 1,000 rules": would._replace(
             words=[*would.words, "--calls", str(policy / "calls.jsonl")]
         ),

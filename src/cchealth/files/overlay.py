@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 from cchealth.files.system import Details, FileSystem, Kind, Unreadable, lineage
@@ -74,6 +75,28 @@ class Overlay(FileSystem):
         if not isinstance(content, File):
             return self.base.raw_details(real)
         return Details(len(content.data), content.mode, content.modified)
+
+    def _follow(self, path: str, hops: int) -> tuple[str, Kind]:
+        """Where files are only written, most paths lead where they did, and the base has that worked out."""
+        if self._only_writes_files and not hops:
+            real, kind = found = self.base._followed.get(path) or self.base._follow(path, 0)
+            is_still_missing = (
+                real == path and ".." not in path and not (real in self.changes or real in self._touched)
+            )
+            if kind in (Kind.FILE, Kind.FOLDER) or (kind is Kind.MISSING and is_still_missing):
+                self._followed[path] = found
+                return found
+        return super()._follow(path, hops)
+
+    @cached_property
+    def _only_writes_files(self) -> bool:
+        def is_plain(path: str, kind: Kind) -> bool:
+            return self.base.real(path) == path and self.base.raw_kind(path) in (kind, Kind.MISSING)
+
+        files = (
+            isinstance(content, File) and is_plain(path, Kind.FILE) for path, content in self.changes.items()
+        )
+        return all(files) and all(is_plain(folder, Kind.FOLDER) for folder in self._touched)
 
     def _base_kind(self, real: str) -> Kind:
         folder = os.path.dirname(real)

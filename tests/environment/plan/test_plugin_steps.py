@@ -6,6 +6,8 @@ import pytest
 from repositories import git
 from trees import Link, agent, hooks, skill
 
+import cchealth
+
 LOCAL = ".claude/settings.local.json"
 ONE = {"skills/a/SKILL.md": skill()}
 
@@ -210,3 +212,18 @@ class TestWithGit:
             True,
             original.replace(b"sonnet", b"haiku"),
         )
+
+
+def test_what_a_plugins_hook_injects_counts_as_its_cost(desk):
+    desk.install(more={"chatty": {"hooks/hooks.json": hooks("greet", "SessionStart")}}).visit(desk.shop)
+    (path,) = desk.home.glob(".claude/projects/*/*")
+    printed = {
+        "type": "hook_success",
+        "hookEvent": "SessionStart",
+        "command": "greet",
+        "content": "word " * 800,
+    }
+    path.write_text(json.dumps({"type": "attachment", "attachment": printed}) + "\n" + path.read_text())
+    plan = desk.plan()
+    assert plan.before.tokens == cchealth.env(desk.shop).startup.total.tokens
+    assert plan.offered[0].saving == pytest.approx(1000, rel=0.05)

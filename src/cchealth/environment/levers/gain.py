@@ -23,9 +23,9 @@ class Gain(NamedTuple):
         return text and f"{text[0].upper()}{text[1:]}."
 
 
-def gain_between(before: Session, after: Session, deferred_schemas: int | None = 0) -> Gain:
-    """`deferred_schemas` is the size of the MCP schemas that leave the load, or None where it is unknown."""
-    saved = startup_tokens(before) - startup_tokens(after) + (deferred_schemas or 0)
+def gain_between(before: Session, after: Session, also_saved: int | None = 0) -> Gain:
+    """`also_saved` is what sessions don't show: hook output or MCP schemas. None: schemas of unknown size."""
+    saved = startup_tokens(before) - startup_tokens(after) + (also_saved or 0)
     restored, displaced = _given_back(before, after), _given_back(after, before)
     given_back = (sum(restored.values()) - sum(displaced.values())) // before.model.characters_per_token
     phrases, still_without = [], name_only(after)
@@ -40,7 +40,7 @@ def gain_between(before: Session, after: Session, deferred_schemas: int | None =
         phrases.append(f"every session starts ~{abs(saved):,} tokens {'lighter' if saved > 0 else 'heavier'}")
     elif not phrases and (shorter := before.listing.wanted - after.listing.wanted) > 0:
         phrases.append(f"the listing needs {counted(shorter, 'character')} less")
-    if deferred_schemas is None:
+    if also_saved is None:
         phrases.append("MCP schemas of unknown size leave the start-up load")
     if (stopped := running_servers(before) - running_servers(after)) > 0:
         phrases.append(f"{counted(stopped, 'server no longer starts', 'servers no longer start')}")

@@ -50,7 +50,7 @@ def build_plan(facts: Facts, choice: Choice) -> ProvenPlan:
             break
         refused |= harmful
     here, *others = (
-        OtherProject(project.folder, _load(before), _load(draft.now.session(project)))
+        OtherProject(project.folder, _load(draft, before), _load(draft, draft.now.session(project)))
         for project, before in draft.sessions_at_start()
     )
     notes = tuple(map(facts.with_familiar_paths, _notes(draft, left_out)))
@@ -88,7 +88,8 @@ def _tried(draft: Draft, proposed: ProposedStep, choice: Choice) -> PlanStep | N
     for path in files:
         draft.require_editable(path)
     after, elsewhere = draft.now.with_step(proposed), proposed.felt_in
-    gain = gain_between(draft.now.session(draft.here), after.session(draft.here))
+    was, now = draft.now.session(draft.here), after.session(draft.here)
+    gain = gain_between(was, now, draft.hook_tokens(was) - draft.hook_tokens(now))
     effect = proposed.tidies or gain.told
     if not effect and elsewhere:
         there = gain_between(draft.now.session(elsewhere), after.session(elsewhere)).told
@@ -129,10 +130,10 @@ def _harmful(draft: Draft) -> dict[str, str]:
     return {step.id: reasons[step.id] for step in steps if step.id not in kept}
 
 
-def _load(session: Session) -> StartupLoad:
+def _load(draft: Draft, session: Session) -> StartupLoad:
     found = session.inventory
     return StartupLoad(
-        tokens=startup_tokens(session),
+        tokens=startup_tokens(session) + draft.hook_tokens(session),
         described=sum(entry.state is State.LISTED for entry in session.listing.entries),
         name_only=name_only(session),
         plugins=sum(not plugin.skip for plugin in found.plugins),

@@ -14,7 +14,6 @@ from cchealth.syntax.wording import counted, named
 
 # A smaller saving isn't worth a setting that must be remembered.
 _WORTH_TOKENS = 200
-_STILL_CALLABLE = "You can still type a hidden skill's name."
 _OWNERS = {Scope.USER: "your", Scope.PROJECT: "this project's"}
 _HOUR = 3_600
 _AGENT_RULE = r'"(?:Agent|Task)\(([^)]*)\)"'
@@ -39,36 +38,42 @@ def unused_skills(draft: Draft, scope: Scope) -> list[Listed]:
 
 
 def skill_steps(draft: Draft) -> Iterator[ProposedStep]:
-    history, withheld = draft.history, withheld_skills(draft) | draft.lately_withheld
-    for scope, whose in _OWNERS.items():
-        unused = unused_skills(draft, scope)
-        untried = [e for e in unused if e.name in withheld or (e.skill and _is_new(draft, e.skill.path))]
-        tried = [entry for entry in unused if entry not in untried]
-        is_covered = history.covers_skills if scope is Scope.USER else history.covers_here
-        evidence = f"No current use in {history}. {_STILL_CALLABLE}"
-        caution = None if is_covered else TOO_LITTLE_HISTORY
-        yield from _hiding(draft, f"hide-skills:{scope}", tried, f"of {whose} skills", evidence, caution)
-        caution = "They are new, or their description was withheld, so they had no chance to be used."
-        what = f"of {whose} untried skills"
-        yield from _hiding(draft, f"hide-skills:{scope}-untried", untried, what, evidence, caution)
+    withheld = withheld_skills(draft) | draft.lately_withheld
+    evidence = f"No current use in {draft.history}. You can still type a hidden skill's name."
+    for scope in _OWNERS:
+        yield from _unused_steps(draft, scope, withheld, evidence)
+        yield from _manual_steps(draft, scope, withheld)
+    if _overflows(draft) and draft.history.covers_skills:
+        wide = [entry for entry in unused_skills(draft, Scope.BUNDLED) if entry.full_width >= WIDE_BUNDLED]
+        what, caution = "of the longest bundled skills", "They come with Claude Code."
+        yield from _hiding(draft, "hide-skills:bundled", wide, what, evidence, caution)
 
-        typed = [
-            entry
-            for entry in _visible(draft, scope)
-            if draft.facts.usage.of_skill(*(name for _, name in names_of(entry))).only_typed
-            if not {entry.name} & {*withheld, *draft.keep, *draft.mentioned} and entry not in unused
-        ]
-        evidence = f"Typed by you and never chosen by the model, in {history}."
-        caution = "They are in use, and the model could no longer choose them."
-        what = f"of {whose} skills that you call by hand"
-        yield from _hiding(draft, f"manual-skills:{scope}", typed, what, evidence, caution)
 
-    wide = [entry for entry in unused_skills(draft, Scope.BUNDLED) if entry.full_width >= WIDE_BUNDLED]
-    evidence, caution = f"No current use in {history}. {_STILL_CALLABLE}", "They come with Claude Code."
-    if _overflows(draft) and history.covers_skills:
-        yield from _hiding(
-            draft, "hide-skills:bundled", wide, "of the longest bundled skills", evidence, caution
-        )
+def _unused_steps(draft: Draft, scope: Scope, withheld: set[str], evidence: str) -> Iterator[ProposedStep]:
+    tried, untried, whose = list[Listed](), list[Listed](), _OWNERS[scope]
+    for entry in unused_skills(draft, scope):
+        had_no_chance = entry.name in withheld or (entry.skill and _is_new(draft, entry.skill.path))
+        (untried if had_no_chance else tried).append(entry)
+    is_covered = draft.history.covers_skills if scope is Scope.USER else draft.history.covers_here
+    caution = None if is_covered else TOO_LITTLE_HISTORY
+    yield from _hiding(draft, f"hide-skills:{scope}", tried, f"of {whose} skills", evidence, caution)
+    caution = "They are new, or their description was withheld, so they had no chance to be used."
+    what = f"of {whose} untried skills"
+    yield from _hiding(draft, f"hide-skills:{scope}-untried", untried, what, evidence, caution)
+
+
+def _manual_steps(draft: Draft, scope: Scope, withheld: set[str]) -> Iterator[ProposedStep]:
+    spared = withheld | draft.keep | draft.mentioned
+    typed = [
+        entry
+        for entry in _visible(draft, scope)
+        if entry.name not in spared and draft.is_in_use(names_of(entry))
+        if draft.facts.usage.of_skill(*(name for _, name in names_of(entry))).only_typed
+    ]
+    evidence = f"Typed by you and never chosen by the model, in {draft.history}. You can still type them."
+    what = f"of {_OWNERS[scope]} skills that you call by hand"
+    caution = "They are in use, and the model could no longer choose them."
+    yield from _hiding(draft, f"manual-skills:{scope}", typed, what, evidence, caution)
 
 
 def agent_steps(draft: Draft) -> Iterator[ProposedStep]:
@@ -135,7 +140,7 @@ def _hiding(
         names, skill = [entry.name for entry in entries], entries[0].skill
         path = _settings_for(draft, skill.origin.scope if skill else Scope.BUNDLED)
         edits = [SetKey(path, ("skillOverrides", name), '"user-invocable-only"') for name in names]
-        title = f"Hide {counted(len(names), what, what)} from the model: {named(names, most=3)}"
+        title = f"Hide {len(names):,} {what} from the model: {named(names, most=3)}"
         yield ProposedStep(step_id, title, evidence, edits, names, caution)
 
 

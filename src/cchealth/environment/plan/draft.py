@@ -7,13 +7,15 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from cchealth.changes.edit import Edit, EditError, Step, applied, together
+from cchealth.changes.edit import Edit, EditError, Replace, Step, applied, together
 from cchealth.changes.keys import SetKey
+from cchealth.environment.areas.session_start import injected
 from cchealth.environment.facts import Facts
 from cchealth.environment.levers.candidate import OWN_SCOPES
 from cchealth.environment.plan.checkouts import Checkouts
 from cchealth.environment.plan.history import DAY, History, Name, Project
 from cchealth.files.limits import STATE_FILE_BYTES
+from cchealth.files.overlay import Overlay
 from cchealth.loader.session import load_session
 from cchealth.model.components import Agent, Skill
 from cchealth.model.session import Listed, Session
@@ -52,14 +54,17 @@ class ProposedStep(NamedTuple):
 class WhatIf:
     """The files with these steps taken, and each project as the client would then load it."""
 
-    def __init__(self, facts: Facts, steps: Sequence[ProposedStep]) -> None:
+    def __init__(self, facts: Facts, steps: Sequence[ProposedStep], files: Overlay | None = None) -> None:
         self._facts, self.steps = facts, steps
-        self.files = applied(facts.reader.files, together(step.edit for step in steps))
+        self.files = files or applied(facts.reader.files, together(step.edit for step in steps))
         self._reader = facts.reader.over(self.files)
         self._sessions = {} if steps else {facts.session.launch.project: facts.session}
 
     def with_step(self, step: ProposedStep) -> "WhatIf":
-        return WhatIf(self._facts, [*self.steps, step])
+        """Replacements count offsets in a file's first text, so those of one file are made at once."""
+        replaced = (self.files.real(edit.path) for edit in step.edits if isinstance(edit, Replace))
+        files = applied(self.files, step.edit) if self.files.changes.keys().isdisjoint(replaced) else None
+        return WhatIf(self._facts, [*self.steps, step], files)
 
     def session(self, project: Project) -> Session:
         if project.folder not in self._sessions:
@@ -85,11 +90,19 @@ class Draft:
         self.here = self.history.here
         self.checkouts = Checkouts(facts)
         self.user_settings = os.path.join(facts.session.launch.machine.config, "settings.json")
+        self._injected = injected(facts).by_plugin
         self.start = self.now = WhatIf(facts, ())
         """`now` has the steps that are selected so far."""
 
     def sessions_at_start(self) -> Iterator[tuple[Project, Session]]:
         return ((project, self.start.session(project)) for project in self.history.projects)
+
+    def hook_tokens(self, session: Session) -> int:
+        """What SessionStart hooks add, which only this project's last transcript is read for."""
+        if session.launch.project != self.here.folder:
+            return 0
+        running = {hook.origin.plugin for hook in session.inventory.active_hooks}
+        return sum(tokens for plugin, tokens in self._injected.items() if plugin is None or plugin in running)
 
     def require_editable(self, path: str) -> None:
         """Raises `EditError` where a change can't be made, or would have no effect."""
@@ -109,7 +122,7 @@ class Draft:
     def appended(self, path: str, key: tuple[str, ...], items: Sequence[str]) -> SetKey:
         """The step that adds these to a list in a JSON file."""
         listed = as_list(self.now.value(path, *key))
-        return SetKey(path, key, json.dumps([*listed, *(item for item in items if item not in listed)]))
+        return SetKey(path, key, json.dumps(listed + [item for item in items if item not in listed]))
 
     @cached_property
     def mentioned(self) -> set[str]:
