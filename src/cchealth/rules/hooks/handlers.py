@@ -56,7 +56,7 @@ def hook_condition(hook: Hook, context: Context) -> Iterator[Problem]:
     if hook.event not in context.client.hooks.tool_events:
         text = f"`{hook.event}` has no tool call to test `if` against, so this hook never runs."
         yield Problem(hook.place("if"), text, "Remove `if`.", event=hook.event)
-    elif meant := meant_tool(name := condition.partition("(")[0], context):
+    elif meant := meant_tool(name := split_rule(condition).tool, context):
         text = f"The client has no tool `{name}`, so `if` is never true and this hook never runs."
         yield Problem(hook.place("if"), text, f"Write `{meant}`.", severity=Severity.WARNING, tool=name)
     elif flaw := _condition_flaw(hook, condition, context):
