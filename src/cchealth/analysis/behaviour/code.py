@@ -39,15 +39,17 @@ class Form(StrEnum):
     OTHER = "other"  # operands
 
 
-class Code(NamedTuple):
+class Construct(NamedTuple):
     form: Form
     line: int
-    parts: tuple[Code, ...] = ()
+    parts: tuple[Construct, ...] = ()
     value: str | int | float | None = None
     """A constant, or a name."""
-    body: Callable[[], tuple[tuple[Code, ...], Code]] | None = None
+    body: Callable[[], tuple[tuple[Construct, ...], Construct]] | None = None
     """A function's parameters and statements, translated at its first call. A parameter is a `DECLARE`."""
 
 
-def code(form: Form, line: int, parts: Iterable[Code] = (), value: str | int | float | None = None) -> Code:
-    return Code(form, line, tuple(parts), value)
+def code(
+    form: Form, line: int, parts: Iterable[Construct] = (), value: str | int | float | None = None
+) -> Construct:
+    return Construct(form, line, tuple(parts), value)

@@ -1,4 +1,4 @@
-"""JavaScript, translated into `Code`."""
+"""JavaScript, translated into `Construct`."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
-from cchealth.analysis.behaviour.code import Code, Form, code
+from cchealth.analysis.behaviour.code import Construct, Form, code
 from cchealth.client.shapes import one_of
 from cchealth.syntax.javascript import NotLiteral, literal, parts, text_of
 
@@ -30,12 +30,12 @@ _LEAVING = one_of("throw_statement break_statement continue_statement")
 _OPERATORS = {"+": Form.TEXT, "||": Form.FIRST, "??": Form.FIRST, "&&": Form.BOTH}
 
 
-def translated(node: Node | None) -> Code:
+def translated(node: Node | None) -> Construct:
     if node is None:
         return code(Form.BLOCK, 0)
     kind, line = node.type, node.start_point[0] + 1
 
-    def part(name: str) -> Code:
+    def part(name: str) -> Construct:
         return translated(node.child_by_field_name(name))
 
     if kind in _WORDS:
@@ -68,7 +68,7 @@ def translated(node: Node | None) -> Code:
     return _literal(node, line) or _statement(node, line)
 
 
-def _literal(node: Node, line: int) -> Code | None:
+def _literal(node: Node, line: int) -> Construct | None:
     if node.type in ("string", "number", "true", "false", "null"):
         with suppress(NotLiteral):
             value = literal(node)
@@ -90,7 +90,7 @@ def _literal(node: Node, line: int) -> Code | None:
     return None
 
 
-def _property(node: Node) -> Code:
+def _property(node: Node) -> Construct:
     line = node.start_point[0] + 1
     if node.type == "pair":
         return code(
@@ -101,7 +101,7 @@ def _property(node: Node) -> Code:
     return translated(node)
 
 
-def _operation(sign: str, left: Code, right: Code) -> Code:
+def _operation(sign: str, left: Construct, right: Construct) -> Construct:
     if sign in ("==", "===", "!=", "!=="):
         test = code(Form.AMONG, left.line, (left, right))
         return code(Form.NOT, left.line, [test]) if sign[0] == "!" else test
@@ -110,7 +110,7 @@ def _operation(sign: str, left: Code, right: Code) -> Code:
     return code(_OPERATORS.get(sign, Form.OTHER), left.line, (left, right))
 
 
-def _statement(node: Node, line: int) -> Code:
+def _statement(node: Node, line: int) -> Construct:
     kind, inner, field = node.type, parts(node), node.child_by_field_name
     if kind in ("program", "statement_block"):
         return _block(inner, line)
@@ -138,7 +138,7 @@ def _statement(node: Node, line: int) -> Code:
     return code(Form.OTHER, line, () if kind.startswith("class") else map(translated, inner))
 
 
-def _block(statements: list[Node], line: int) -> Code:
+def _block(statements: list[Node], line: int) -> Construct:
     """A function may be called before the line that declares it."""
     hoisted, rest = [], []
     for statement in statements:
@@ -150,7 +150,7 @@ def _block(statements: list[Node], line: int) -> Code:
     return code(Form.SCOPE, line, (*hoisted, *rest))
 
 
-def _cases(subject: Code, cases: list[Node]) -> Code:
+def _cases(subject: Construct, cases: list[Node]) -> Construct:
     """Cases without statements share those of the next."""
     arms, wanted = [], []
     for case in cases:
@@ -167,7 +167,7 @@ def _cases(subject: Code, cases: list[Node]) -> Code:
     return rest
 
 
-def _imports(node: Node, line: int) -> Iterable[Code]:
+def _imports(node: Node, line: int) -> Iterable[Construct]:
     module = code(Form.LIBRARY, line, value=str(translated(node.child_by_field_name("source")).value))
     for name in (name for clause in parts(node) if clause.type == "import_clause" for name in parts(clause)):
         if name.type != "named_imports":
@@ -177,7 +177,7 @@ def _imports(node: Node, line: int) -> Iterable[Code]:
             yield _bound(names[-1], code(Form.ATTRIBUTE, line, [module], text_of(names[0])))
 
 
-def _bound(target: Node | None, value: Code) -> Code:
+def _bound(target: Node | None, value: Construct) -> Construct:
     if target is None:
         return value
     line, field = target.start_point[0] + 1, target.child_by_field_name
@@ -198,11 +198,11 @@ def _bound(target: Node | None, value: Code) -> Code:
     return code(Form.BLOCK, line, steps)
 
 
-def _function(node: Node) -> Code:
+def _function(node: Node) -> Construct:
     line = node.start_point[0] + 1
 
     @cache
-    def body() -> tuple[tuple[Code, ...], Code]:
+    def body() -> tuple[tuple[Construct, ...], Construct]:
         listed, lone = node.child_by_field_name("parameters"), node.child_by_field_name("parameter")
         targets = parts(listed) if listed else [lone] if lone else []
         names = [f"*{position}" for position in range(len(targets))]
@@ -212,4 +212,4 @@ def _function(node: Node) -> Code:
         statements = inner if inner.form is Form.SCOPE else code(Form.RETURN, line, [inner])
         return parameters, code(Form.BLOCK, line, (*bound, statements))
 
-    return Code(Form.FUNCTION, line, body=body)
+    return Construct(Form.FUNCTION, line, body=body)

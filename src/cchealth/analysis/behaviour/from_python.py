@@ -1,4 +1,4 @@
-"""Python, translated into `Code`."""
+"""Python, translated into `Construct`."""
 
 from __future__ import annotations
 
@@ -6,20 +6,20 @@ import ast
 from collections.abc import Iterable
 from functools import cache
 
-from cchealth.analysis.behaviour.code import Code, Form, code
+from cchealth.analysis.behaviour.code import Construct, Form, code
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
 
-def translated(tree: ast.Module) -> Code:
+def translated(tree: ast.Module) -> Construct:
     return _block(tree.body, 1)
 
 
-def _block(statements: Iterable[ast.stmt], line: int) -> Code:
+def _block(statements: Iterable[ast.stmt], line: int) -> Construct:
     return code(Form.BLOCK, line, map(_statement, statements))
 
 
-def _statement(node: ast.stmt) -> Code:
+def _statement(node: ast.stmt) -> Construct:
     line = node.lineno
     match node:
         case ast.Expr(value):
@@ -50,7 +50,7 @@ def _statement(node: ast.stmt) -> Code:
     return _other_statement(node)
 
 
-def _other_statement(node: ast.stmt) -> Code:
+def _other_statement(node: ast.stmt) -> Construct:
     line = node.lineno
     match node:
         case ast.FunctionDef() | ast.AsyncFunctionDef():
@@ -75,13 +75,13 @@ def _other_statement(node: ast.stmt) -> Code:
     return code(Form.BLOCK, line)
 
 
-def _imported(name: ast.alias, prefix: str, line: int) -> Code:
+def _imported(name: ast.alias, prefix: str, line: int) -> Construct:
     return code(
         Form.DECLARE, line, [code(Form.LIBRARY, line, value=prefix + name.name)], name.asname or name.name
     )
 
 
-def _cases(subject: Code, cases: list[ast.match_case]) -> Code:
+def _cases(subject: Construct, cases: list[ast.match_case]) -> Construct:
     rest = code(Form.BLOCK, subject.line)
     for case in reversed(cases):
         pattern, line = case.pattern, case.pattern.lineno
@@ -92,7 +92,7 @@ def _cases(subject: Code, cases: list[ast.match_case]) -> Code:
     return rest
 
 
-def _bound(target: ast.expr | None, value: Code) -> Code:
+def _bound(target: ast.expr | None, value: Construct) -> Construct:
     line = value.line
     match target:
         case ast.Name(name):
@@ -106,9 +106,9 @@ def _bound(target: ast.expr | None, value: Code) -> Code:
     return code(Form.OTHER, line, [value])
 
 
-def _function(node: _Function) -> Code:
+def _function(node: _Function) -> Construct:
     @cache
-    def body() -> tuple[tuple[Code, ...], Code]:
+    def body() -> tuple[tuple[Construct, ...], Construct]:
         line, given = node.lineno, node.args
         plain = [*given.posonlyargs, *given.args]
         defaults = [*[None] * (len(plain) - len(given.defaults)), *given.defaults, *given.kw_defaults]
@@ -120,10 +120,10 @@ def _function(node: _Function) -> Code:
             return parameters, code(Form.RETURN, line, [_expression(node.body)])
         return parameters, _block(node.body, line)
 
-    return Code(Form.FUNCTION, node.lineno, body=body)
+    return Construct(Form.FUNCTION, node.lineno, body=body)
 
 
-def _expression(node: ast.expr) -> Code:
+def _expression(node: ast.expr) -> Construct:
     line = node.lineno
     match node:
         case ast.Constant(str() | int() | float() | None as value):
@@ -158,7 +158,7 @@ def _expression(node: ast.expr) -> Code:
     return _condition(node)
 
 
-def _condition(node: ast.expr) -> Code:
+def _condition(node: ast.expr) -> Construct:
     line = node.lineno
     match node:
         case ast.BoolOp(operator, values):

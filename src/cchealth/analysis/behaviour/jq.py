@@ -8,9 +8,9 @@ from collections.abc import Callable
 from cchealth.analysis.behaviour.trail import Trail
 from cchealth.analysis.behaviour.values import (
     ANYTHING,
+    BuiltObject,
     Constant,
     JsonText,
-    Record,
     Values,
     either,
     joined,
@@ -100,7 +100,7 @@ class _Filter:
         while (sign := self._peek()) in _OPERATORS:
             self._take()
             other = self._path(dot)
-            if sign == "+" and any(isinstance(each, Record) for each in (*values, *other)):
+            if sign == "+" and any(isinstance(each, BuiltObject) for each in (*values, *other)):
                 values = (merged([values, other]),)
             else:
                 values = joined([values, other]) if sign == "+" else worked_out(values, other)
@@ -180,7 +180,7 @@ class _Filter:
         return self._trail.first_of([either(*results)], since)
 
     def _object(self, dot: Values) -> Values:
-        record = Record()
+        record = BuiltObject()
         while not self._took("}"):
             if self._peek() in ("(", '"'):
                 keys, implied = self._term(dot), None

@@ -7,14 +7,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
-from cchealth.analysis.behaviour.code import Code
+from cchealth.analysis.behaviour.code import Construct
 from cchealth.analysis.behaviour.trail import Trail
 from cchealth.analysis.behaviour.values import (
     ANYTHING,
+    BuiltObject,
     Constant,
     EventField,
     JsonText,
-    Record,
     Value,
     Values,
     either,
@@ -57,7 +57,7 @@ class Outside:
 
 @dataclass(eq=False)
 class Closure:
-    code: Code
+    code: Construct
     names: ChainMap[str, Values]
 
 
@@ -147,7 +147,7 @@ class Library:
     def unfollowed(self, given: list[Values]) -> Values:
         """Code out of sight may add keys to an object, and may call a function."""
         for value in (value for values in given for value in values):
-            if isinstance(value, Record):
+            if isinstance(value, BuiltObject):
                 value.is_open = True
             elif isinstance(value, Closure):
                 given = [*given, self._callback((value,), [ANYTHING] * 3)]
@@ -190,7 +190,7 @@ class Library:
         elif name in ("require", "__import__") and (module := sure_text(first)):
             return (Outside(module.removeprefix("node:")),)
         elif name == "dict":
-            return (merged([*given, (Record(dict(keywords), "None" in keywords),)]),)
+            return (merged([*given, (BuiltObject(dict(keywords), "None" in keywords),)]),)
         elif (
             name.endswith("readline.createInterface")
             and _name_of(self.member(first, text("input"))) in _STDIN

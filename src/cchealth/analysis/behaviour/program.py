@@ -6,14 +6,14 @@ from collections import ChainMap, Counter
 from collections.abc import Callable
 from functools import partial
 
-from cchealth.analysis.behaviour.code import Code, Form
+from cchealth.analysis.behaviour.code import Construct, Form
 from cchealth.analysis.behaviour.library import Closure, Library, Outside
 from cchealth.analysis.behaviour.trail import NO, YES, Trail, compared, negated
 from cchealth.analysis.behaviour.values import (
     ANYTHING,
+    BuiltObject,
     Constant,
     EventField,
-    Record,
     Vague,
     Values,
     either,
@@ -35,39 +35,39 @@ class Program:
         self._returns: list[list[Values]] = [[]]
         self._running: list[Closure] = []
         self._calls: Counter[object] = Counter()
-        self._forms: dict[Form, Callable[[Code, _Names], Values]] = {
+        self._forms: dict[Form, Callable[[Construct, _Names], Values]] = {
             form: getattr(self, f"_{form}") for form in Form
         }
 
-    def run(self, program: Code) -> None:
+    def run(self, program: Construct) -> None:
         self._value(program, ChainMap({"__name__": (Constant("__main__"),)}))
 
-    def _value(self, code: Code, names: _Names) -> Values:
+    def _value(self, code: Construct, names: _Names) -> Values:
         self._trail.step(code.line or self._trail.spot.line)
         return self._forms[code.form](code, names)
 
-    def _each(self, code: Code, names: _Names) -> list[Values]:
+    def _each(self, code: Construct, names: _Names) -> list[Values]:
         values = [self._value(part, names) for part in code.parts]
         self._trail.step(code.line)
         return values
 
-    def _constant(self, code: Code, _: _Names) -> Values:
+    def _constant(self, code: Construct, _: _Names) -> Values:
         return (Constant(code.value),)
 
-    def _name(self, code: Code, names: _Names) -> Values:
+    def _name(self, code: Construct, names: _Names) -> Values:
         name = str(code.value)
         return next((scope[name] for scope in names.maps if name in scope), (Outside(name),))
 
-    def _library(self, code: Code, _: _Names) -> Values:
+    def _library(self, code: Construct, _: _Names) -> Values:
         return (Outside(str(code.value).removeprefix("node:")),)
 
-    def _member(self, code: Code, names: _Names) -> Values:
+    def _member(self, code: Construct, names: _Names) -> Values:
         return self._known.member(*self._each(code, names))
 
-    def _attribute(self, code: Code, names: _Names) -> Values:
+    def _attribute(self, code: Construct, names: _Names) -> Values:
         return self._known.attribute(self._value(code.parts[0], names), str(code.value))
 
-    def _call(self, code: Code, names: _Names) -> Values:
+    def _call(self, code: Construct, names: _Names) -> Values:
         callee, *given = code.parts
         is_method = callee.form is Form.ATTRIBUTE
         target = self._value(callee.parts[0] if is_method else callee, names)
@@ -86,7 +86,7 @@ class Program:
     def _invoke(self, function: Closure, arguments: list[Values], keywords: dict[str, Values]) -> Values:
         """A function that is called often is followed again only with something new to follow."""
         trail, body = self._trail, function.code.body
-        is_telling = any(isinstance(each, EventField | Record) for given in arguments for each in given)
+        is_telling = any(isinstance(each, EventField | BuiltObject) for given in arguments for each in given)
         self._calls[body] += 1
         is_spent = self._calls[body] > _MOST_CALLS * (4 if is_telling else 1)
         if not body or is_spent or function in self._running or len(self._running) > _DEEPEST_CALL:
@@ -112,30 +112,30 @@ class Program:
         # A function that may end without `return` has no sure outcome.
         return either(*results, () if results and not {*results} <= {YES, NO} else ANYTHING)
 
-    def _keyword(self, code: Code, names: _Names) -> Values:
+    def _keyword(self, code: Construct, names: _Names) -> Values:
         return self._value(code.parts[0], names)
 
-    def _object(self, code: Code, names: _Names) -> Values:
+    def _object(self, code: Construct, names: _Names) -> Values:
         return (merged(self._each(code, names)),)
 
-    def _pair(self, code: Code, names: _Names) -> Values:
-        record = Record()
+    def _pair(self, code: Construct, names: _Names) -> Values:
+        record = BuiltObject()
         self._trail.set_member((record,), *self._each(code, names))
         return (record,)
 
-    def _text(self, code: Code, names: _Names) -> Values:
+    def _text(self, code: Construct, names: _Names) -> Values:
         pieces = self._each(code, names)
         numbers = (each for piece in pieces for each in piece if isinstance(each, Constant))
         is_sum = all(type(each.value) is int for each in numbers) and len(pieces) > 1
         return worked_out(*pieces) if is_sum and not self._known.has_json(pieces) else joined(pieces)
 
-    def _first(self, code: Code, names: _Names) -> Values:
+    def _first(self, code: Construct, names: _Names) -> Values:
         since = len(self._trail.found.reads)
         choices = [self._value(code.parts[0], names)]
         choices += [self._trail.choose((), partial(self._value, each, names)) for each in code.parts[1:]]
         return YES if YES in choices else self._trail.first_of(choices, since)
 
-    def _both(self, code: Code, names: _Names) -> Values:
+    def _both(self, code: Construct, names: _Names) -> Values:
         tests = [self._value(code.parts[0], names)]
         for each in code.parts[1:]:
             if NO not in tests:
@@ -146,31 +146,31 @@ class Program:
             tests[-1], [Constant(None)], (each for test in tests for each in test if each is Vague.FROM_CALL)
         )
 
-    def _among(self, code: Code, names: _Names) -> Values:
+    def _among(self, code: Construct, names: _Names) -> Values:
         value, *others = self._each(code, names)
         outcomes = [compared(value, other) for other in others]
         return YES if YES in outcomes else NO if set(outcomes) == {NO} else worked_out(value, *others)
 
-    def _has(self, code: Code, names: _Names) -> Values:
+    def _has(self, code: Construct, names: _Names) -> Values:
         owner, key = self._each(code, names)
         if sure_text(key):
             self._trail.member(tuple(each for each in owner if each == EventField()), key)
         return worked_out(owner, key)
 
-    def _not(self, code: Code, names: _Names) -> Values:
+    def _not(self, code: Construct, names: _Names) -> Values:
         return negated(self._value(code.parts[0], names))
 
-    def _declare(self, code: Code, names: _Names) -> Values:
+    def _declare(self, code: Construct, names: _Names) -> Values:
         values = self._value(code.parts[0], names)
         self._trail.assign(names.maps[0], str(code.value), values)
         return values
 
-    def _assign(self, code: Code, names: _Names) -> Values:
+    def _assign(self, code: Construct, names: _Names) -> Values:
         values = self._value(code.parts[1], names)
         self._store(code.parts[0], values, names)
         return values
 
-    def _store(self, target: Code, values: Values, names: _Names) -> None:
+    def _store(self, target: Construct, values: Values, names: _Names) -> None:
         if target.form is Form.NAME:
             scope = next((scope for scope in names.maps if target.value in scope), names.maps[-1])
             self._trail.assign(scope, str(target.value), values)
@@ -178,7 +178,7 @@ class Program:
             owner, key = self._each(target, names)
             self._known.set_member(owner, key, values)
 
-    def _if(self, code: Code, names: _Names) -> Values:
+    def _if(self, code: Construct, names: _Names) -> Values:
         since = len(self._trail.found.reads)
         test = self._value(code.parts[0], names)
         then, otherwise = (partial(self._value, arm, names) for arm in code.parts[1:])
@@ -186,7 +186,7 @@ class Program:
         is_statement = code.parts[1].form in (Form.BLOCK, Form.SCOPE) or code.parts[2].form is Form.BLOCK
         return result if is_statement else self._trail.first_of([result], since)
 
-    def _try(self, code: Code, names: _Names) -> Values:
+    def _try(self, code: Construct, names: _Names) -> Values:
         trail, before = self._trail, self._trail.moment
         self._value(code.parts[0], names)
         after, left = trail.moment, trail.left
@@ -196,34 +196,34 @@ class Program:
         trail.moment = after._replace(is_conditional=after.is_conditional or bool(left))
         return ANYTHING
 
-    def _maybe(self, code: Code, names: _Names) -> Values:
+    def _maybe(self, code: Construct, names: _Names) -> Values:
         return self._trail.choose((), partial(self._block, code, names))
 
-    def _item(self, code: Code, names: _Names) -> Values:
+    def _item(self, code: Construct, names: _Names) -> Values:
         return self._known.item_of(self._value(code.parts[0], names))
 
-    def _block(self, code: Code, names: _Names) -> Values:
+    def _block(self, code: Construct, names: _Names) -> Values:
         values = ANYTHING
         for statement in code.parts:
             if not self._trail.left:
                 values = self._value(statement, names)
         return values
 
-    def _scope(self, code: Code, names: _Names) -> Values:
+    def _scope(self, code: Construct, names: _Names) -> Values:
         return self._block(code, names.new_child())
 
-    def _function(self, code: Code, names: _Names) -> Values:
+    def _function(self, code: Construct, names: _Names) -> Values:
         return (Closure(code, names),)
 
-    def _return(self, code: Code, names: _Names) -> Values:
+    def _return(self, code: Construct, names: _Names) -> Values:
         values = self._value(code.parts[0], names)
         if not self._trail.left:
             self._returns[-1].append(self._trail.returned(values))
         return ANYTHING
 
-    def _leave(self, _: Code, __: _Names) -> Values:
+    def _leave(self, _: Construct, __: _Names) -> Values:
         self._trail.left = "return"
         return ANYTHING
 
-    def _other(self, code: Code, names: _Names) -> Values:
+    def _other(self, code: Construct, names: _Names) -> Values:
         return worked_out(*self._each(code, names))

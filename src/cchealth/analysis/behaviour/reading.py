@@ -7,7 +7,7 @@ from collections import Counter
 from functools import partial
 from typing import TYPE_CHECKING
 
-from cchealth.analysis.behaviour.code import Code
+from cchealth.analysis.behaviour.code import Construct
 from cchealth.analysis.behaviour.commands import run_command
 from cchealth.analysis.behaviour.shell_script import ShellScript, positional
 from cchealth.analysis.behaviour.trail import Behaviour, Feed, Spot, TooMuch, Trail
@@ -173,7 +173,7 @@ def _shell_tree(code: str) -> Node | None:
     return tree
 
 
-def _translated(language: str, code: str) -> Code | None:
+def _translated(language: str, code: str) -> Construct | None:
     if language == "python":
         from cchealth.analysis.behaviour import from_python
         from cchealth.syntax import python_text

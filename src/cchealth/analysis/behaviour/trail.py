@@ -12,9 +12,9 @@ from cchealth.analysis.behaviour.values import (
     ANYTHING,
     EVENT_TEXT,
     FROM_CALL,
+    BuiltObject,
     Constant,
     EventField,
-    Record,
     Vague,
     Values,
     either,
@@ -52,7 +52,7 @@ class Printed:
     """`record` is the object, if the text is JSON."""
 
     text: str
-    record: Record | None
+    record: BuiltObject | None
     to_error: bool
     spot: Spot
     moment: Moment
@@ -206,7 +206,7 @@ class Trail:
                 path = (*owner.path, key)
                 self.found.reads.append(FieldRead(path, self.spot, Vague.ANYTHING not in owners))
                 found.append(text(self.event) if path == ("hook_event_name",) else (EventField(path),))
-            elif isinstance(owner, Record):
+            elif isinstance(owner, BuiltObject):
                 found.append(owner.fields.get(key, ANYTHING if owner.is_open else ()))
             elif not isinstance(owner, Constant):
                 found.append(worked_out((owner,)))
@@ -217,9 +217,9 @@ class Trail:
         for owner in owners:
             if isinstance(owner, EventField):
                 self.found.added.add(owner.path if key is None else (*owner.path, key))
-            elif isinstance(owner, Record) and key is None:
+            elif isinstance(owner, BuiltObject) and key is None:
                 owner.is_open = True
-            elif isinstance(owner, Record) and key is not None:
+            elif isinstance(owner, BuiltObject) and key is not None:
                 owner.add(key, values)
 
     def first_of(self, choices: list[Values], since: int) -> Values:
@@ -247,7 +247,11 @@ class Trail:
         record = parsed(value)[0]
         words = "".join(strings(value)) if isinstance(value[0], Constant) else "\0"
         return Printed(
-            words, record if isinstance(record, Record) else None, sink is Stream.ERROR, self.spot, moment
+            words,
+            record if isinstance(record, BuiltObject) else None,
+            sink is Stream.ERROR,
+            self.spot,
+            moment,
         )
 
     def exit(self, codes: Values, *, leaves: bool = True) -> None:

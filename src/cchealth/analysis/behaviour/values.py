@@ -37,7 +37,7 @@ class Constant:
 
 
 @dataclass(eq=False)
-class Record:
+class BuiltObject:
     """An object that the code builds. An open one may have more keys."""
 
     fields: dict[str, Values] = field(default_factory=dict)
@@ -135,29 +135,29 @@ def _parsed(value: Value) -> Value:
     return value if value is Vague.FROM_CALL else Vague.ANYTHING
 
 
-def _record_in(template: str) -> Record | None:
+def _record_in(template: str) -> BuiltObject | None:
     """Outside quotes, unknown text stands for a whole value."""
     whole = re.sub(rf'"(?:[^"\\]|\\.)*+"|({UNKNOWN}+)', lambda m: f'"{UNKNOWN}"' if m[1] else m[0], template)
     try:
         value = _from_json(json.loads(whole, strict=False))
     except (ValueError, RecursionError):
         return None
-    return value if isinstance(value, Record) else None
+    return value if isinstance(value, BuiltObject) else None
 
 
 def _from_json(value: object) -> Value:
     if isinstance(value, dict):
         fields = {key: (_from_json(each),) for key, each in value.items() if UNKNOWN not in key}
-        return Record(dict(fields), len(fields) < len(value))
+        return BuiltObject(dict(fields), len(fields) < len(value))
     return Constant(value) if isinstance(value, str | int | float | None) else Vague.ANYTHING
 
 
-def merged(parts: Iterable[Values]) -> Record:
+def merged(parts: Iterable[Values]) -> BuiltObject:
     """One object with the keys of all."""
-    record = Record()
+    record = BuiltObject()
     for value in (value for part in parts for value in part):
-        if isinstance(value, Record):
+        if isinstance(value, BuiltObject):
             for key, values in value.fields.items():
                 record.add(key, values)
-        record.is_open |= not isinstance(value, Record) or value.is_open
+        record.is_open |= not isinstance(value, BuiltObject) or value.is_open
     return record

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from cchealth.analysis.behaviour.reading import follow
 from cchealth.analysis.behaviour.trail import Behaviour, Printed, Spot
-from cchealth.analysis.behaviour.values import Record, strings
+from cchealth.analysis.behaviour.values import BuiltObject, strings
 from cchealth.analysis.context import Context
 from cchealth.analysis.imports import imports_from
 from cchealth.analysis.scripts import runner_of, source_at
@@ -51,7 +51,7 @@ class FollowedHook:
         return bool(re.search(_OTHER_HOSTS, self.code))
 
     @cached_property
-    def replies(self) -> list[tuple[Printed, Record]]:
+    def replies(self) -> list[tuple[Printed, BuiltObject]]:
         return [(each, each.record) for each in self.does.printed if each.record and not each.to_error]
 
     @cached_property
@@ -94,11 +94,11 @@ class FollowedHook:
         )
 
 
-def inner(record: Record, key: str) -> list[Record]:
-    return [value for value in record.fields.get(key, ()) if isinstance(value, Record)]
+def inner(record: BuiltObject, key: str) -> list[BuiltObject]:
+    return [value for value in record.fields.get(key, ()) if isinstance(value, BuiltObject)]
 
 
-def refusal_in(record: Record) -> bool:
+def refusal_in(record: BuiltObject) -> bool:
     """Whether an output means to refuse, in whatever form."""
     specific = inner(record, "hookSpecificOutput")
     parts = [record, *specific, *(each for part in specific for each in inner(part, "decision"))]

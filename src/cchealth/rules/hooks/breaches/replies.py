@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from cchealth.analysis.behaviour.trail import Printed
-from cchealth.analysis.behaviour.values import Record, strings
+from cchealth.analysis.behaviour.values import BuiltObject, strings
 from cchealth.analysis.scripts import UNKNOWN
 from cchealth.client.contract import ContractFacts
 from cchealth.rules.findings import Problem
@@ -52,7 +52,7 @@ def _is_backed_up(printed: Printed, followed: FollowedHook) -> bool:
     return any(printed in each.moment.said for each in blocking)
 
 
-def _flaw(record: Record, printed: Printed, followed: FollowedHook) -> _Flaw | None:
+def _flaw(record: BuiltObject, printed: Printed, followed: FollowedHook) -> _Flaw | None:
     """Under every event that this file serves, unless the code has asked which one it is."""
     event, contract = followed.hook.event, followed.contract
     flaw = next(_flaws(record, event, contract), None) or _after_text(record, printed)
@@ -62,7 +62,7 @@ def _flaw(record: Record, printed: Printed, followed: FollowedHook) -> _Flaw | N
     return flaw
 
 
-def _flaws(record: Record, event: str, contract: ContractFacts) -> Iterator[_Flaw]:
+def _flaws(record: BuiltObject, event: str, contract: ContractFacts) -> Iterator[_Flaw]:
     accepted = contract.specific_output.get(event, frozenset())
     for specific in inner(record, _SPECIFIC):
         yield from _specific_flaws(specific, event, contract)
@@ -78,11 +78,11 @@ def _flaws(record: Record, event: str, contract: ContractFacts) -> Iterator[_Fla
             yield _Flaw(key, f"prints `{key}` at the top level, so the client ignores it", cure)
 
 
-def _blocks(record: Record) -> bool:
+def _blocks(record: BuiltObject) -> bool:
     return "block" in strings(record.fields.get("decision", ()))
 
 
-def _specific_flaws(specific: Record, event: str, contract: ContractFacts) -> Iterator[_Flaw]:
+def _specific_flaws(specific: BuiltObject, event: str, contract: ContractFacts) -> Iterator[_Flaw]:
     fields, accepted = specific.fields, contract.specific_output.get(event)
     if accepted is None:
         cure = "Remove it, or move the hook to an event that takes it, such as `SessionStart`."
@@ -117,7 +117,7 @@ def _specific_flaws(specific: Record, event: str, contract: ContractFacts) -> It
             yield _Flaw(key, f"prints `{key}` in `{_SPECIFIC}`, so `{event}` ignores it", cure)
 
 
-def _wrong_value(record: Record, key: str, accepted: Collection[str]) -> str | None:
+def _wrong_value(record: BuiltObject, key: str, accepted: Collection[str]) -> str | None:
     """Only a plain word is quoted. Of several values, one that can't be followed may be all that is used."""
     values = record.fields.get(key, ())
     words = strings(values)
@@ -125,7 +125,7 @@ def _wrong_value(record: Record, key: str, accepted: Collection[str]) -> str | N
     return next(wrong, None) if len(words) == len(values) else None
 
 
-def _after_text(record: Record, printed: Printed) -> _Flaw | None:
+def _after_text(record: BuiltObject, printed: Printed) -> _Flaw | None:
     is_reply = _SPECIFIC in record.fields or _blocks(record)
     earlier = (each for each in printed.moment.said if not each.to_error and not each.record)
     if is_reply and any(each.text.replace(UNKNOWN, "").strip() for each in earlier):
