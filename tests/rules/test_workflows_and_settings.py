@@ -64,6 +64,7 @@ def test_nothing_after_the_semicolon_matters(rest):
 @pytest.mark.parametrize(
     ("files", "rules"),
     [
+        ({FLOW: "const notes = await agent('Taste it.')\nreturn notes\n"}, ["workflow-meta"]),
         ({FLOW: workflow(), ".claude/workflows/helper.js": "export function brew() {}\n"}, []),
         ({FLOW: workflow() + "const cups = await agent('Count')\nreturn cups?.length ?? 0\n"}, []),
         ({FLOW: workflow() + "const fs = await import('fs')\n"}, ["workflow-syntax"]),

@@ -21,6 +21,8 @@ _ENDING = ".js"
 _NEAR_ENDINGS = (_ENDING, ".mjs", ".cjs", ".ts", ".mts")
 _NAME = r"""\bname["']?\s*:\s*["'`]([\w:. -]+)["'`]"""
 _DECLARES_META = r"(?m)^[ \t]*export\s+(?:const|let|var)\s+meta\b|^const meta\s*=\s*\{\s*name:"
+# At the top level, only a workflow has these functions.
+_RUNS_AGENTS = r"(?m)^(?:(?:(?:const|let|var) [^=\n]++= *|return )?await (?:agent|parallel|pipeline)|phase)\("
 
 
 def add_own_workflows(found: Inventory, reader: Reader, folders: Sequence[tuple[str, Origin]]) -> None:
@@ -85,7 +87,7 @@ def settle_workflows(found: Inventory, reader: Reader) -> None:
 
 
 def _workflow(source: Source, origin: Origin, client: Client) -> Workflow | None:
-    """None for a script that doesn't even try to export `meta`."""
+    """None for a script that neither tries to export `meta` nor runs agents."""
     text = source.data.decode(source.wide_encoding, "replace") if source.wide_encoding else source.text
     place, most = Place(source.path), client.limits.workflow_bytes
     if source.wide_encoding:
@@ -100,7 +102,7 @@ def _workflow(source: Source, origin: Origin, client: Client) -> Workflow | None
         else:
             workflow = Workflow(qualified(origin, fields["name"]), origin, source, fields, places)
             return workflow._replace(skip=name_refusal(workflow, places["name"], client))
-    if not (attempt := re.search(_DECLARES_META, text)):
+    if not (attempt := re.search(_DECLARES_META, text) or re.search(_RUNS_AGENTS, text)):
         return None
     meant = re.search(_NAME, text[attempt.start() : attempt.end() + 500])
     name = qualified(origin, meant[1] if meant else _stem(source.path))
