@@ -94,6 +94,8 @@ def environment_script(root: Path, skill: Skill) -> Script:
         yield "Read", {"file_path": local["screenshot"]}
     yield skill.command("report clean")
     expect(not Path(files["inventory"]).parent.exists(), "the temporary files are gone")
+    yield skill.command("tune --diff")
+    skill.command("tune --apply")  # It must ask, so it is played by itself.
     yield skill.command(" why ", name="brew")
     yield skill.command(" config ")
 
@@ -156,6 +158,10 @@ def stray_script(skill: Skill) -> Script:
     yield "Bash", {"command": allowed["command"].replace(" rule ", " why ")}
 
 
+def applying_script(skill: Skill) -> Script:
+    yield skill.command("tune --apply")
+
+
 def copy_marketplace(source: Path) -> None:
     for part in (".claude-plugin", "plugin"):
         shutil.copytree(HERE.parent / part, source / part)
@@ -180,6 +186,8 @@ def run_flow(client: Client, player: Player, root: Path, marketplace: str) -> No
 
     play("health", stray_script)
     expect("requires approval" in str(player.failure), "a command outside allowed-tools is refused")
+    play("environment", applying_script)
+    expect("requires approval" in str(player.failure), "applying the plan needs the user's approval")
     scripts = {"environment": environment_script, "health": health_script, "improve": improve_script}
     for name, script in scripts.items():
         output = play(name, partial(script, root))
@@ -188,7 +196,7 @@ def run_flow(client: Client, player: Player, root: Path, marketplace: str) -> No
         events = [json.loads(line) for line in output.split("\n") if line]
         start = next(event for event in events if event.get("subtype") == "init")
         is_listed = f"cchealth:{name}" in start["skills"] and INSPECTOR in start["agents"]
-        expect(is_listed, f"{name} is listed with the agent, and ran every command unprompted", start)
+        expect(is_listed, f"{name} is listed with the agent, and ran its commands unprompted", start)
 
 
 def serve() -> None:

@@ -144,6 +144,7 @@ def _plan(names):
             "Every session starts ~40 tokens lighter.",
             40,
             (),
+            0,
             (n,),
             (path(n),),
         )

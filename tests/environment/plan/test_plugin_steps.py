@@ -124,6 +124,19 @@ def test_too_little_history_offers_the_dearest(desk, sessions, apart):
     assert "can't show which plugins" in plan.notes[0]
 
 
+def test_the_dearest_is_offered_first_also_where_its_room_is_refilled(desk):
+    sizes = {"small": 2, "large": 12, "rest": 5}
+    plugins = {
+        name: {f"skills/s{n}/SKILL.md": skill("tea " * 30) for n in range(size)}
+        for name, size in sizes.items()
+    }
+    desk.install(more=plugins)
+    offered = (
+        desk.add({f"shop/.claude/skills/own{n}/SKILL.md": skill("x" * 1400) for n in range(9)}).plan().offered
+    )
+    assert [step.names[0] for step in offered if step.kind == "disable-plugin"] == ["large", "rest", "small"]
+
+
 def test_a_projects_shared_plugin_is_turned_off_locally(desk):
     shared = {"enabledPlugins": {"team@shop": True}}
     desk.install("team", enabledPlugins={}).add({"shop/.claude/settings.json": shared}).work(desk.blog)

@@ -128,6 +128,13 @@ def test_a_plan_holds_no_content(desk):
     assert MARK not in str(plan)
 
 
+def test_the_diff_masks_secrets_beside_its_changes(desk):
+    desk.install("idle", env={"DB_PASSWORD": "hunter2hunter2"}).work(desk.shop)
+    desk.settings.write_text(json.dumps(json.loads(desk.settings.read_text())))
+    run = desk.run("--apply", "--yes")
+    assert ("DB_PASSWORD" in run.err, "hunter2" in run.err + run.out) == (True, False)
+
+
 def test_the_report_leads_with_the_plan(busy):
     busy.add({"shop/CLAUDE.md": "Tea.\n"})
     report, plan = cchealth.env(busy.shop), busy.plan()

@@ -110,6 +110,7 @@ def _tried(draft: Draft, proposed: ProposedStep, choice: Choice) -> PlanStep | N
         effect=effect,
         saving=gain.saved,
         restored=gain.restored,
+        given_back=gain.given_back,
         names=tuple(proposed.names),
         files=files,
     )

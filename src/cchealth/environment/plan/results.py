@@ -35,6 +35,8 @@ class PlanStep(NamedTuple):
     """Tokens off this project's start-up load. Negative where it costs tokens."""
     restored: tuple[str, ...]
     """The skills that get their description back in this project."""
+    given_back: int
+    """The tokens of those descriptions, less those that others lose. Freed room is often refilled so."""
     names: tuple[str, ...]
     """The plugins, servers, skills or agents that it is about, as `--keep` takes them."""
     files: tuple[str, ...]
@@ -71,8 +73,9 @@ class Plan(NamedTuple):
 
     @property
     def offered(self) -> list[PlanStep]:
-        """The steps that are not selected, with the largest saving first."""
-        return sorted((step for step in self.steps if not step.selected), key=lambda step: -step.saving)
+        """The steps that are not selected, with the largest gain first."""
+        left = (step for step in self.steps if not step.selected)
+        return sorted(left, key=lambda step: -step.saving - step.given_back)
 
     @property
     def outcome(self) -> str:
