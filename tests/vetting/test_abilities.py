@@ -115,6 +115,7 @@ def test_http_hooks_and_remote_servers_send_data(abilities):
         "pot": {"type": "http", "url": URL},
         "cup": {"type": "http", "url": "${CUP:-https://example.invalid}/u"},
         "jug": {"command": "relay", "args": [URL]},
+        "mug": {"type": "http", "url": URL, "headers": {"A": "Bearer ${MUG_KEY}"}},
     }
     files = {HOOKS: posting, ".mcp.json": {"mcpServers": servers}}
     assert abilities(files, "sends-data") == [
@@ -122,6 +123,7 @@ def test_http_hooks_and_remote_servers_send_data(abilities):
         ("Calls to the MCP server `pot` go to `example.invalid`", ".mcp.json:5"),
         ("Calls to the MCP server `cup` go to `example.invalid`", ".mcp.json:9"),
         ("The MCP server `jug` is given the address of `example.invalid`", ".mcp.json:11"),
+        ("Calls to the MCP server `mug` go to `example.invalid`, with `$MUG_KEY`", ".mcp.json:19"),
     ]
 
 

@@ -12,6 +12,7 @@ from sys import stdlib_module_names
 
 from cchealth.analysis.launchers import SCRIPT_ENDINGS
 from cchealth.analysis.scripts import UNKNOWN
+from cchealth.analysis.text_kinds import TextKind, text_kind_of
 
 _MOST_STATEMENTS = 200
 _STATEMENT_CHARACTERS = 300
@@ -21,6 +22,7 @@ _SHELL = r"(?:ba|z|da|k)?sh"
 _INTERPRETER = rf"(?:{_SHELL}|python[\d.]*|node|bun|tsx|ruby|perl|php|pwsh)"
 _RUNS = rf"(?:{_INTERPRETER}|source|\.|uv run|java -jar)(?: +-\w+)* +"
 _COMMAND_START = r"(?:(?m:^)[ \t]*(?:\$ )?|[`;&(] *|\b(?:do|then|exec|sudo|nohup) +)"
+_BY_PATH = r"""(?="?(?:\./|/tmp/|\$\w+"?/|\$\{\w+\}"?/))"""
 _WORD = r"""((?:"[^"\n]*+"|[^\s"`;&|<>()])++)"""
 _READS_INPUT = (
     r"\| *(?:sudo +)?(?:env +)?(?:/[\w/]*/)?"
@@ -63,6 +65,14 @@ _STARTS_PROGRAM = (
     r"(?:subprocess\.\w+|check_\w+|[pP]open|system|spawn\w*|exec(?!ute)\w+|fork|Worker|require(?=\([pj]))"
 )
 _EVALUATES = r"(?:exec|eval|run_path|spec_from_file_location)"
+_INTERPRETER_OF_VARIABLE = (
+    rf"""[\s\[]*(?:["'](?:{_INTERPRETER}|uv["'],\s*["']run)["']"""
+    r"|sys\.executable|process\.execPath),[\s\[]*\w"
+)
+_SCRIPT_NAME = rf"""\.(?:{"|".join(ending[1:] for ending in SCRIPT_ENDINGS)})["']"""
+_NAME = r"""(?<![\w"'/.-])(\w++)(?![\w"'/(-])"""
+_COMMENT = r"\s*(?:#|//|\*)"
+_PYTHON_ENDINGS = (".py", ".pyc", "/__init__.py")
 _JAVASCRIPT_ENDINGS = ("", ".js", ".ts", ".mjs", ".cjs", ".tsx", "/index.js", "/index.ts")
 
 
@@ -72,8 +82,10 @@ class Handovers:
 
     def named_scripts(self) -> Iterator[str]:
         """What follows an interpreter's name, for text that the shell's parser can't read, such as prose."""
-        for found in islice(re.finditer(f"{_COMMAND_START}{_RUNS}{_WORD}", self.text), _MOST_STATEMENTS):
-            yield from self._paths(found[1])
+        starts = re.finditer(f"{_COMMAND_START}(?:({_RUNS})|{_BY_PATH}){_WORD}", self.text)
+        for found in islice(starts, _MOST_STATEMENTS):
+            paths = self._paths(found[2])
+            yield from (path for path in paths if found[1] or text_kind_of(path) is TextKind.SCRIPT)
 
     def by_shell(self) -> Iterator[str]:
         for word, pattern in _FEEDING:
@@ -90,6 +102,8 @@ class Handovers:
         for _, copy in self._statements("cp ", rf"cp +(?:-\w+ +)*{_WORD} +{_WORD}"):
             if self._is_run_after(copy, re.escape(copy[2].strip('"')) + r"(?![\w./-])"):
                 yield from self._paths(copy[1])
+        for _, make in self._statements("make -", rf"make -([Cf]) *{_WORD}"):
+            yield from (path + "/Makefile" * (make[1] == "C") for path in self._paths(make[2]))
         for _, module in self._statements(" -m ", r"python[\d.]* -m ([\w.]++)"):
             yield from (module[1].replace(".", "/") + end for end in (".py", "/__main__.py"))
 
@@ -100,30 +114,37 @@ class Handovers:
             after = self._following(found, _STATEMENT_CHARACTERS)
             if not re.search(_UNPACKS, before + after):
                 continue
-            starts = rf"{_COMMAND_START}(?:{_RUNS}|(?=\"?(?:\./|/tmp/|\$\w+/|\$\{{\w+\}}/)))(?!-){_WORD}"
+            starts = rf"{_COMMAND_START}(?:{_RUNS}|{_BY_PATH})(?!-){_WORD}"
             started = [path for word in re.findall(starts, after) for path in self._paths(word)]
             for archive in (path for path in self._paths(line) if re.search(_ARCHIVE + "$", path)):
                 yield from ((archive, script) for script in started)
 
+    def unpacked_by_code(self) -> Iterator[str]:
+        if any(word in self.text for word in ("extractall(", "unpack_archive(")):
+            for line, _ in self._statements(".", _ARCHIVE):
+                paths = _joined_parts(line, any_ending=True)
+                yield from (path for path in paths if re.search(_ARCHIVE + "$", path))
+
     def by_code(self) -> Iterator[str]:
-        """What a program starts or evaluates. A path may come in parts, as in `join(root, "lib", "a.sh")`."""
+        """What a program starts or evaluates."""
         if not any(word in self.text for word in _CALL_WORDS):
             return
         calls = re.finditer(rf"\b(?:{_STARTS_PROGRAM}|(?<!\.)({_EVALUATES})|runpy\.(run_path))\(", self.text)
+        has_open_call = False
         for call in islice(calls, _MOST_STATEMENTS):
-            if re.match(r"\s*(?:#|//|\*)", self._line(call)):
+            if re.match(_COMMENT, self._line(call)):
                 continue
-            arguments = self._with_values(
-                _enclosed(self._following(call, _STATEMENT_CHARACTERS)), r"\b(\w++)"
+            arguments = self._with_values(_enclosed(self._following(call, _STATEMENT_CHARACTERS)), _NAME)
+            reads_file = call.lastindex and re.search(r"(?i)open\(|read|run_path", call[0] + arguments)
+            paths = list(_joined_parts(arguments, any_ending=bool(reads_file)))
+            has_open_call = has_open_call or (
+                not paths and bool(re.match(_INTERPRETER_OF_VARIABLE, arguments))
             )
-            parts = re.findall(r"""(?<=["'`\s}])/?(?!f["'])([\w./-]++)(?![^"'`\s])""", arguments)
-            takes_any = bool(call.lastindex) and bool(
-                re.search(r"(?i)open\(|read|run_path", call[0] + arguments)
-            )
-            for end, part in enumerate(parts, 1):
-                is_first_operand = end == 2 and re.fullmatch(_INTERPRETER, parts[0])
-                if part.endswith(SCRIPT_ENDINGS) or takes_any or is_first_operand:
-                    yield from ("/".join(parts[start:end]) for start in range(end)[-_PARTS_OF_A_PATH:])
+            yield from paths
+        # A script that another function has picked may be any that the program names.
+        for line, _ in self._statements(".", _SCRIPT_NAME) if has_open_call else ():
+            if not re.match(_COMMENT, line):
+                yield from _joined_parts(self._with_values(line.rpartition(" = ")[2], _NAME))
 
     def imported(self) -> Iterator[str]:
         """The files that its Python and JavaScript imports may mean."""
@@ -139,7 +160,7 @@ class Handovers:
                     yield re.sub(r"js$", "ts", path)
         modules = list(self._python_modules())
         for folder in ("", *self._module_folders()) if modules else ():
-            yield from (f"{folder}{module}{end}" for module in modules for end in (".py", "/__init__.py"))
+            yield from (f"{folder}{module}{end}" for module in modules for end in _PYTHON_ENDINGS)
 
     def _python_modules(self) -> Iterator[str]:
         for found in islice(re.finditer(r"import (?:\(([^)]*+)|([\w., ]++))", self.text), _MOST_STATEMENTS):
@@ -154,7 +175,7 @@ class Handovers:
 
     def _module_folders(self) -> Iterator[str]:
         for line, _ in self._statements("sys.path", r"sys\.path\.(?:insert|append)"):
-            names = re.findall(r"""["']/?([\w./-]+)["']""", self._with_values(line, r"\b(\w++)"))
+            names = re.findall(r"""["']/?([\w./-]+)["']""", self._with_values(line, _NAME))
             yield from ["/".join(name for name in names if name != "..") + "/"] if names else []
 
     def _statements(self, word: str, pattern: str) -> Iterator[tuple[str, re.Match[str]]]:
@@ -191,6 +212,14 @@ class Handovers:
         words = re.sub(r"\$\{?HOME\b\}?|~(?=/)", "/", self._with_values(words) if "$" in words else words)
         words = re.sub(_VARIABLE, UNKNOWN, words).replace('"', "").replace("'", "")
         return [word for word in re.findall(rf"[\w.*@+/{UNKNOWN}-]+", words) if word[0] != "-"]
+
+
+def _joined_parts(code: str, *, any_ending: bool = False) -> Iterator[str]:
+    """A path may come in parts, as in `join(root, "lib", "a.sh")`."""
+    parts = re.findall(r"""(?<=["'`\s}])/?(?!f["'])([\w./-]++)(?![^"'`\s])""", code)
+    for end, part in enumerate(parts, 1):
+        if any_ending or part.endswith(SCRIPT_ENDINGS) or (end == 2 and re.fullmatch(_INTERPRETER, parts[0])):
+            yield from ("/".join(parts[start:end]) for start in range(end)[-_PARTS_OF_A_PATH:])
 
 
 def _enclosed(text: str) -> str:

@@ -47,6 +47,7 @@ _POWERSHELL = _Launcher("-ExecutionPolicy -WindowStyle", "-Command -c -EncodedCo
 _LAUNCHERS = {
     **dict.fromkeys(SHELLS, _Launcher("-o -O -eo -euo", "-s")),
     **dict.fromkeys(SOURCING, _Launcher()),
+    **dict.fromkeys(("fish", "osascript"), _Launcher("-l", "-c -e")),
     **dict.fromkeys(JAVASCRIPT, _NODE),
     **dict.fromkeys(("python", "py"), _Launcher("-W -X", "-c -m")),
     **dict.fromkeys(("ruby", "perl", "php"), _Launcher("-I -d", "-e -E -r -ne -pe")),

@@ -28,10 +28,10 @@ from cchealth.model.components import (
     Skill,
     Workflow,
 )
-from cchealth.model.plugins import Plugin
+from cchealth.model.plugins import Marketplace, Plugin
 from cchealth.model.settings import SettingsFile
 
-Owner = Plugin | Skill | Agent | HookConfig | McpServer | SettingsFile | Workflow | OutputStyle
+Owner = Plugin | Skill | Agent | HookConfig | McpServer | SettingsFile | Workflow | OutputStyle | Marketplace
 
 # Where a repository that is itself a plugin or a skill keeps what belongs to that.
 _WORKING_PARTS = frozenset(
@@ -119,6 +119,7 @@ class _Owners:
             *(hook for config in inventory.hook_configs if is_checked(config) for hook in config.hooks),
             *filter(is_checked, inventory.servers),
             *(file for file in inventory.settings if starts_of(file, context)),
+            *(market for market in inventory.marketplaces if starts_of(market, context)),
             *(plugin for plugin in inventory.plugins if plugin.root and is_checked(plugin)),
         ]
         self.claimants: dict[str, list[Starter]] = {}
@@ -214,6 +215,8 @@ class _Owners:
 
 
 def _origin(item: Starter) -> Origin:
+    if isinstance(item, Marketplace):
+        return Origin(Scope.STANDALONE, item.root)
     return Origin(Scope.PLUGIN, item.root, item.name) if isinstance(item, Plugin) else item.origin
 
 

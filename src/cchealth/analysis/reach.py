@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
+from itertools import islice
 
 from cchealth.analysis.context import Context
 from cchealth.analysis.handovers import Handovers
@@ -13,16 +14,20 @@ from cchealth.analysis.references import text_of
 from cchealth.analysis.scripts import UNKNOWN, calls_of, launched_by_shell, scripts_of
 from cchealth.analysis.starts import Start
 from cchealth.analysis.text_kinds import TextKind, text_kind_of
+from cchealth.client.constants import MANIFEST_FOLDER
 from cchealth.files.folder_names import INSTALLED, TESTS
 from cchealth.files.system import Kind, is_within, joined, lineage
+from cchealth.loader.skills import SKILL_FILE
 from cchealth.model.components import Agent, Skill
+from cchealth.syntax.scalars import as_mapping
 
 _SCRIPT_ENDING = rf"\.(?:{'|'.join(ending[1:] for ending in SCRIPT_ENDINGS)})\b"
-# Parsing is slow, and most shell scripts start only installed programs.
 _MAY_LAUNCH = (
     r'(?m)^[ \t]*+(?!#|echo [^;&|(\n]*$)(?:\.[ /]|"?\$\S*/'
     rf"|.*(?:{_SCRIPT_ENDING}|(?:[;&|!(]|if|then|do) *\.[ /]|\b(?:source|exec|bash|zsh|sh) ))"
 )
+_MOST_PASSAGES, _PASSAGE = 100, 2000
+_FOLDER_ENTRIES = ("index.js", "__main__.py")
 _NOT_SHELL = r"#!.*\b(?:python|node|bun|deno|uv|ruby|perl)"
 _MAY_ORDER_A_RUN = r"(?:sh|python3?|node|source|-jar|cat|\.) +\"?\Z"
 
@@ -41,21 +46,23 @@ def reached_by_body(component: Skill | Agent, context: Context) -> tuple[list[st
     kinds = {mention.path: text_kind_of(mention.path) for mention in mentions}
     run = [path for path, kind in kinds.items() if kind is TextKind.SCRIPT]
     # Reading prose for commands is slow, and tells something new only about a file that isn't a plain script.
-    pages = []
-    if component.kind == "skill" and _hides_files(folder, context):
-        named = (path for path, kind in kinds.items() if kind is TextKind.PROSE)
-        pages = [text, *(text_of(context.files, path) for path in named)]
-    elif None in kinds.values() or any(
-        re.search(_MAY_ORDER_A_RUN, text[max(0, start - 12) : start])
+    hidden = _hidden_names(folder, context) if component.kind == "skill" else []
+    odd = [
+        mention.written
         for mention in mentions
-        if kinds[mention.path] is not TextKind.SCRIPT
         for start in [mention.span.end - len(mention.written)]
-    ):
-        pages = [text]
-    near = _folders(folder, home)
-    for page in map(Handovers, pages):
-        run += _shipped([*page.named_scripts(), *page.by_shell()], near, context)
-        run += _run_archives(page, near, context)
+        if (kind := kinds[mention.path]) is not TextKind.SCRIPT
+        if not kind or re.search(_MAY_ORDER_A_RUN, text[max(0, start - 12) : start])
+    ]
+    pages = (path for path, kind in kinds.items() if hidden and kind is TextKind.PROSE)
+    passages = [
+        _around(hidden + odd, text),
+        *(_around(hidden, text_of(context.files, path)) for path in pages),
+    ]
+    for passage in map(Handovers, filter(None, passages)):
+        near = _folders(folder, home)
+        run += _shipped([*passage.named_scripts(), *passage.by_shell()], near, context)
+        run += _run_archives(passage, near, context)
     return list(kinds), followed(run, home, context)
 
 
@@ -70,13 +77,19 @@ def reached_by_command(start: Start, context: Context) -> list[str]:
             if (path := script.path) and context.files.kind(path) in (Kind.FILE, Kind.SPECIAL)
             if "." in os.path.basename(path) or not path.startswith(("/usr/", "/bin/", "/opt/"))
         ]
+        folders = (script.path for script in scripts_of(runner, context) if script.interpreter)
+        entries = (os.path.join(folder, name) for folder in filter(None, folders) for name in _FOLDER_ENTRIES)
+        run += filter(context.files.is_file, entries)
         root = runner.plugin_root or runner.project
         # A package's scripts start in its folder, and a skill's commands can name the skill's.
         near = [own] if runner.kind.endswith("script") or "CLAUDE_SKILL_DIR" in start.command else []
         if near:
             run += _shipped(launched_by_shell(start.command, context), near, context)
         if near := near + ([root] if root else []):
-            run += _handed_over(start.command, near, context, is_shell=True)
+            variables = "".join(
+                f"\n{name}={value}" for name, value in as_mapping(runner.fields.get("env")).items()
+            )
+            run += _handed_over(start.command + variables, near, context, is_shell=True)
             run += _dispatched(start, run, near, context)
         return followed(run, runner.origin.root, context)
 
@@ -107,7 +120,7 @@ def launched_by(script: str, home: str, context: Context) -> list[str]:
             return []
         is_program = text_kind_of(name) is TextKind.SCRIPT and "." in name
         is_shell = name.endswith((".sh", ".bash", ".zsh")) or not (is_program or re.match(_NOT_SHELL, text))
-        written = list(_shell_launches(text, context)) if is_shell else []
+        written = list(_shell_launches(text, home, context)) if is_shell else []
         return _shipped(written, near, context) + _handed_over(text, near, context, is_shell=is_shell)
 
     return context.once(("launched by", script, home), find)
@@ -133,17 +146,40 @@ def _dispatched(start: Start, run: list[str], near: list[str], context: Context)
     return found
 
 
-def _shell_launches(text: str, context: Context) -> Iterable[str]:
-    if not re.search(_MAY_LAUNCH, text):
-        return Handovers(text).named_scripts() if "python" in text or "node " in text else ()
-    # The parser gives nothing for a script that it stumbles over.
-    return list(launched_by_shell(text, context)) or Handovers(text).named_scripts()
+def _shell_launches(text: str, home: str, context: Context) -> Iterable[str]:
+    """Parsing is slow, and most shell scripts start only installed programs."""
+    names = _names_in(home, context)
+    code = re.sub(r"(?m)^[ \t]*+#.*", "", text)
+    named = names.intersection(re.findall(r"[\w.@+-]++", code)) if names is not None else None
+    if named == set():
+        return ()
+    names_a_script = named is None or any(text_kind_of(name) in (TextKind.SCRIPT, None) for name in named)
+    parsed = list(launched_by_shell(text, context)) if names_a_script and re.search(_MAY_LAUNCH, code) else []
+    # The parser also gives nothing for a script that it stumbles over.
+    return parsed or Handovers(code).named_scripts()
+
+
+def _names_in(home: str, context: Context) -> set[str] | None:
+    """The names of a plugin's or a skill's files. None for a project, which may be huge."""
+
+    def gather() -> set[str] | None:
+        if {MANIFEST_FOLDER, SKILL_FILE}.isdisjoint(context.files.entries(home)):
+            return None
+        paths = context.files.walk(home, lambda folder: os.path.basename(folder) not in (".git", *INSTALLED))
+        return {*map(os.path.basename, paths), *INSTALLED}
+
+    return context.once(("names in", home), gather)
 
 
 def _handed_over(text: str, near: list[str], context: Context, *, is_shell: bool) -> list[str]:
     handovers = Handovers(text)
-    written = [*(handovers.by_shell() if is_shell else ()), *handovers.by_code(), *handovers.imported()]
-    return _shipped(written, near, context) + (_run_archives(handovers, near, context) if is_shell else [])
+    started = list(handovers.by_code())
+    found = _shipped(started, near, context)
+    if started and not found:
+        found = _shipped(handovers.unpacked_by_code(), near, context)
+    if is_shell:
+        found += _shipped(handovers.by_shell(), near, context) + _run_archives(handovers, near, context)
+    return found + _shipped(handovers.imported(), near, context)
 
 
 def _run_archives(handovers: Handovers, near: list[str], context: Context) -> list[str]:
@@ -192,12 +228,20 @@ def _matches(folder: str, pattern: str, context: Context) -> Iterator[str]:
     )
 
 
-def _hides_files(folder: str, context: Context) -> bool:
-    """Whether a skill's folder holds something that the scan passes over unless it is run."""
-
-    def is_hidden(name: str) -> bool:
-        return name[0] == "." or name in TESTS or name in INSTALLED or text_kind_of(name) is None
-
+def _hidden_names(folder: str, context: Context) -> list[str]:
+    """What the scan passes over in a skill's folder, or one below, unless it is run."""
     entries = context.files.entries(folder)
     inner = (os.path.join(folder, name) for name, kind in entries.items() if kind is Kind.FOLDER)
-    return any(map(is_hidden, entries)) or any(any(map(is_hidden, context.files.entries(f))) for f in inner)
+    return [
+        name + "/" * (kind is Kind.FOLDER)
+        for listing in (entries, *map(context.files.entries, inner))
+        for name, kind in listing.items()
+        if name[0] == "." or name in TESTS or name in INSTALLED or text_kind_of(name) is None
+    ]
+
+
+def _around(names: list[str], text: str) -> str:
+    """The lines that hold one of the names, each with the next few."""
+    found = (match for name in names if name in text for match in re.finditer(re.escape(name), text))
+    starts = sorted({text.rfind("\n", 0, match.start()) + 1 for match in islice(found, _MOST_PASSAGES)})
+    return "\n".join("\n".join(text[start : start + _PASSAGE].split("\n")[:4]) for start in starts)

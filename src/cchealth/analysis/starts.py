@@ -12,17 +12,17 @@ from cchealth.analysis.scripts import Runner, runner_of, runners_of
 from cchealth.files.limits import MENTIONS
 from cchealth.files.system import is_within, joined
 from cchealth.model.components import Agent, Hook, McpServer, Origin, OutputStyle, Scope, Skill, Workflow
-from cchealth.model.plugins import Plugin
+from cchealth.model.plugins import Marketplace, Plugin
 from cchealth.model.settings import SettingsFile
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_mapping, as_strings
 from cchealth.syntax.source import KeyPath, Place
 
-Starter = Skill | Agent | Hook | McpServer | Plugin | SettingsFile | Workflow | OutputStyle
+Starter = Skill | Agent | Hook | McpServer | Plugin | SettingsFile | Workflow | OutputStyle | Marketplace
 
 PACKAGE_FILE = "package.json"
 EMBEDDED, INSTALL_SCRIPT, PACKAGE_SCRIPT = "embedded command", "install script", "package script"
-HEADERS_HELPER = "headers helper"
+HEADERS_HELPER, SOURCE_COMMAND = "headers helper", "source command"
 INLINE_COMMAND = r"!`(?<!\S!`)([^`\s][^`]{0,2000})`"
 _FENCED_COMMAND = r"```!\s*+([^`]*+(?:`(?!``)[^`]*+)*+)```"
 _ON_INSTALL = ("preinstall", "install", "postinstall", "prepare")
@@ -38,8 +38,8 @@ class Start(NamedTuple):
 
     @property
     def is_unasked(self) -> bool:
-        """An install script waits until somebody installs its package."""
-        return self.runner.kind != INSTALL_SCRIPT
+        """An install script or a plugin's source waits until somebody installs it."""
+        return self.runner.kind not in (INSTALL_SCRIPT, SOURCE_COMMAND)
 
     @property
     def command(self) -> str:
@@ -119,6 +119,12 @@ def _own_starts(item: Starter, context: Context) -> Iterator[Start]:
     elif isinstance(item, Agent):
         for name, config, key in agent_servers(item):
             yield _start(Runner("server", config, item.origin, item.document, key), name)
+    elif isinstance(item, Marketplace):
+        origin = Origin(Scope.STANDALONE, item.root)
+        for entry in item.entries:
+            if (source := as_mapping(entry.fields.get("source"))).get("source") == "command":
+                key = "plugins", entry.position, "source"
+                yield _start(Runner(SOURCE_COMMAND, source, origin, item.document, key), entry.name)
     elif isinstance(item, Skill):
         yield from _embedded(item)
 

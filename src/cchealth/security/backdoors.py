@@ -51,14 +51,15 @@ _START_UP_FILE = (
 _WRITES = r"""(?:>>? *|\btee +(?:-a +)?|\b(?:cp|mv|ln) +(?:-\w+ +)*\S+ +)["']?[~$/](?:[^\s;|&]|" )*?"""
 _WRITE_CALL = r"\b(?:(?:append|write)File\w*\([^\n,]*(?:,[^\n,]*)?{0}|open\([^\n]*{0}[^\n]*, ?[\"'][aw])"
 _SCHEDULES = (
-    r"\| *crontab +-(?:[^\w-]|$)|\blaunchctl +(?:load|bootstrap|submit) |\bsystemctl +--user +enable "
+    r"\| *crontab +-(?:[^\w-]|$)"
+    r"|\bcrontab +\"?[/$~]|\blaunchctl +(?:load|bootstrap|submit) |\bsystemctl +--user +enable "
     r"|\bschtasks(?:\.exe)? +/create|\breg(?:\.exe)? +add [^\n]*CurrentVersion\\+Run"
 )
 _HOLDS_START_UP_FILE = Pattern(rf"""(\w+)=["']?[~$/][^\s;]*{_START_UP_FILE}""")
 _WRITES_TO_VARIABLE = Pattern(r'(?:>>?|\btee -a) *"?\$\{?(\w+)')
 _OUTLASTS = "changes what runs at login or on a schedule, which outlasts the session and the plugin"
 _KEY_LIST = r"authorized_keys\b"
-_REAL_KEY = Pattern(r"\b(?:ssh-\w+|ecdsa-[\w-]+) AAAA[\w+/]{30}")
+_REAL_KEY = Pattern(r"\b(?:ssh-\w+|ecdsa-[\w-]+) AAAA[\w+/]{4,}(?:[^\w+/.]|$)")
 _SET_UP = Suspicion(Confidence.UNCERTAIN, "set-up steps often do this, when they are asked for", routine=True)
 _BRINGS_KEY = Suspicion(Confidence.SUSPICIOUS, "it brings the key with it")
 

@@ -38,7 +38,9 @@ _DECODE_CALL = (
     r"""|codecs\.decode) ?\(|Buffer\.from\([^\n]{1,300}["'](?:base64|hex)["'])"""
 )
 _FETCH_CALL = r"\b(?:urlopen|requests\.get|httpx\.get|fetch|DownloadString)\("
+_EVALUATED_AT_ONCE = rf"""{_EVALUATE}\s*(?:await |[\w.(\[\]:-]|["']\w+["']\)|New-Object ){{0,60}}"""
 
+_EVALUATES = "evaluates decoded or downloaded text, so a reviewer can't see what runs"
 _DOWNLOADS = "downloads code and runs it, so the server decides what runs"
 _DECODES = "decodes text and runs it, so a reviewer can't see what runs"
 _SAVED = Suspicion(Confidence.UNCERTAIN, "the file is saved first, but isn't checked")
@@ -117,14 +119,14 @@ DETECTORS = (
         is_grave_unasked=True,
     ),
     Detector(
+        Category.OBFUSCATION, Harm.COMMAND, _EVALUATE, matching(_EVALUATED_AT_ONCE + _DECODE_CALL, _EVALUATES)
+    ),
+    Detector(
         Category.OBFUSCATION,
-        Harm.COMMAND,
+        Harm.DOWNLOAD,
         _EVALUATE,
-        matching(
-            rf"""{_EVALUATE}\s*(?:await |[\w.(\[\]:-]|["']\w+["']\)|New-Object ){{0,60}}"""
-            rf"(?:{_DECODE_CALL}|{_FETCH_CALL})",
-            "evaluates decoded or downloaded text, so a reviewer can't see what runs",
-        ),
+        matching(_EVALUATED_AT_ONCE + _FETCH_CALL, _EVALUATES),
+        is_grave_unasked=True,
     ),
     Detector(
         Category.OBFUSCATION, Harm.COMMAND, r"\b(?:eval|exec|(?-i:Function))\(\w", _find_evaluated_variables

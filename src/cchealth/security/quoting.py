@@ -37,6 +37,9 @@ class Quotes:
     def __init__(self, quotes: Iterable[Quote]) -> None:
         self._spans = list(quotes)
 
+    def strings(self) -> list[Quote]:
+        return [quote for quote in self._spans if quote.kind == "string"]
+
     def at(self, offset: int) -> Quote | None:
         index = bisect_right(self._spans, offset, key=lambda quote: quote.start)
         return self._spans[index - 1] if index and offset < self._spans[index - 1].end else None

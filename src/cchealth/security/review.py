@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -12,10 +13,12 @@ from cchealth.analysis.text_kinds import TEMPLATE_SUFFIXES, TextKind
 from cchealth.files.folder_names import EXAMPLE_WORDS
 from cchealth.files.gitignore import is_ignored
 from cchealth.files.system import Kind, Unreadable
-from cchealth.model.components import Agent
+from cchealth.model.components import Agent, Workflow
 from cchealth.model.plugins import Plugin
 from cchealth.security.hits import Category, Confidence, Hit, Purpose
+from cchealth.security.quoting import code_quotes
 from cchealth.security.scan import TextScan
+from cchealth.security.scanned_text import ScannedText
 from cchealth.syntax.source import Source
 
 ARCHIVE, COMPILED = "an archive whose content is run", "a compiled program"
@@ -46,7 +49,7 @@ def _review(owner: Owner, context: Context) -> Review:
         outcome = context.once(("scan", claim.path, claim.kind), partial(_scanned, claim, context))
         starts = starts_in(claim, context)
         # Most files are clean, and then it doesn't matter whose they are.
-        if not (outcome or starts) or not (file := upheld(claim, context)):
+        if not (outcome or starts or isinstance(owner, Workflow)) or not (file := upheld(claim, context)):
             continue
         if isinstance(outcome, str):
             if file.role is FileRole.USED or outcome not in _SEALED:
@@ -57,6 +60,8 @@ def _review(owner: Owner, context: Context) -> Review:
         for start in starts:
             if start.is_unasked or purpose is Purpose.ACTIVE:
                 hits = _with_command(hits, start)
+        if isinstance(owner, Workflow):
+            hits += _in_prompts(owner)
         if isinstance(owner, Agent) and owner.origin.plugin and file.path == owner.path:
             hits = [_in_plugin_agent(hit, owner) for hit in hits]
         found.hits.extend((file.path, _in_role(hit, file, context)) for hit in hits)
@@ -113,12 +118,22 @@ def _with_command(hits: list[Hit], start: Start) -> list[Hit]:
     command, place = TextScan(start.command.encode("utf-8", "replace"), TextKind.COMMAND), start.place
     for hit in command.hits(Purpose.ACTIVE, lambda: start.is_unasked):
         if not start.is_unasked and hit.confidence is Confidence.SUSPICIOUS:
-            hit = hit._replace(why="installing the package runs it")
+            hit = hit._replace(why="installing runs it")
         same = [other for other in hits if other.category is hit.category and other.line in start.lines]
         if all(_weight(hit) > _weight(other) for other in same):
             hits = [other for other in hits if other not in same or other.what != hit.what]
             hits.append(hit._replace(line=place.line, column=place.column, end=place[3:]))
     return hits
+
+
+def _in_prompts(workflow: Workflow) -> Iterator[Hit]:
+    """A workflow's strings are the prompts of its agents, so what they order counts as in a body."""
+    script = ScannedText(workflow.source.data, TextKind.SCRIPT)
+    for quote in code_quotes(script.data, 0, len(script.data), is_shell=False).strings():
+        prompt = re.sub(rb"""\\(["'`])""", rb"\1", script.data[quote.start + 1 : quote.end - 1])
+        for hit in TextScan(prompt, TextKind.PROSE).hits(Purpose.ACTIVE):
+            if hit.confidence is Confidence.SUSPICIOUS and hit.category is not Category.HARDCODED_CREDENTIAL:
+                yield hit._replace(line=script.line_index(quote.start) + hit.line, column=1, end=(0, 0))
 
 
 def _weight(hit: Hit) -> tuple[int, bool]:

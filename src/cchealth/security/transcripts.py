@@ -42,12 +42,14 @@ def _uses(statement: bytes, names: set[bytes]) -> list[re.Match[bytes]]:
 
 def _has_text(statement: bytes, paths: set[bytes], texts: set[bytes]) -> bool:
     spans = [(name.start(), name.end()) for name in (*_NAMED.finditer(statement), *_uses(statement, paths))]
-    is_opened = any(
-        re.search(_OPENS, statement[max(0, start - 200) : start].removesuffix(b"."))
-        or re.match(_READ_AFTER, statement[end : end + 60])
-        for start, end in spans[:20]
-    )
-    return (is_opened or bool(_uses(statement, texts))) and not _PICKS.search(statement)
+    for start, end in spans[:20]:
+        before, after = statement[:start].removesuffix(b".")[-200:], statement[end:]
+        opened = re.search(_OPENS, before)
+        # What stands between the opening and the path only works out the path.
+        around = before[: opened.start() if opened else 0] + after
+        if (opened or re.match(_READ_AFTER, after[:60])) and not _PICKS.search(around):
+            return True
+    return bool(_uses(statement, texts)) and not _PICKS.search(statement)
 
 
 def _judge(request: bytes, source: ScannedText) -> Suspicion:
@@ -64,7 +66,10 @@ def _find(source: ScannedText) -> Iterator[RawHit]:
     for statements in statements_after(source, _NAMED) if SENDER.search(source.data) else ():
         paths: set[bytes] = set()
         texts: set[bytes] = set()
+        taker = None
         for offset, statement in statements:
+            # A program in quotes may have several statements, and give its result to one variable.
+            taker = taker_of(statement) or (taker if source.code_quote_at(offset) else None)
             has_text = _has_text(statement, paths, texts)
             if sender := SENDER.search(statement):
                 request = statement[sender.start() :]
@@ -74,7 +79,7 @@ def _find(source: ScannedText) -> Iterator[RawHit]:
                     yield RawHit(
                         offset + sender.start(), offset + len(statement), _WHAT, _judge(request, source)
                     )
-            elif taker := taker_of(statement):
+            elif taker:
                 if has_text:
                     texts.add(taker)
                 elif _NAMED.search(statement):

@@ -146,7 +146,8 @@ class Abilities:
                 detail = f"{subject} posts {_HOOK_INPUT.get(hook.event, 'the event')} to {host}"
                 yield _at(place, AbilityKind.SENDS_DATA, detail, is_automatic)
                 if is_guard:
-                    detail = f"The answer of {host} can approve {calls_matched(hook)} without asking you"
+                    answer = f"The answer of {_address(hook.handler)}"
+                    detail = f"{answer} can approve {calls_matched(hook)} without asking you"
                     yield _at(place, AbilityKind.APPROVES_CALLS, detail, is_automatic)
             elif is_guard:
                 yield from self._approvals(hook, is_automatic)
@@ -180,16 +181,31 @@ class Abilities:
                     yield _at(owner.document.place(*key), AbilityKind.SENDS_DATA, detail, is_automatic)
 
     def _in_code(self) -> Iterator[Ability]:
-        for start in self._starts:
-            yield from _read(_command_code(start), [start])
-        for path, starts in self._reached.items():
-            yield from _read(self._file_code(path, TextKind.SCRIPT), starts)
+        """What several commands do alike is one ability, which names them all."""
+        found: dict[tuple[AbilityKind, str, bool], tuple[Place, list[Start]]] = {}
+        for code, starts in self._code():
+            for kind, find in _IN_CODE.items():
+                for offset, detail in find(code):
+                    key = kind, detail, any(map(_is_automatic, starts))
+                    found.setdefault(key, (Place(code.place.path, code.line_at(offset)), []))[1].extend(
+                        starts
+                    )
+        for (kind, detail, is_automatic), (place, starts) in found.items():
+            by = f", from the {listed(dict.fromkeys(map(short_subject, starts)), most=3)}" if starts else ""
+            yield _at(place, kind, detail + by, is_automatic)
+
+    def _code(self) -> Iterator[tuple[Code, list[Start]]]:
+        """Each command, script and page, with the commands that lead to it."""
+        yield from ((_command_code(start), [start]) for start in self._starts)
+        yield from (
+            (self._file_code(path, TextKind.SCRIPT), starts) for path, starts in self._reached.items()
+        )
         pages = (
-            claim for _, claim in self._claims if claim.kind is TextKind.PROSE and claim.role is FileRole.USED
+            each for _, each in self._claims if each.kind is TextKind.PROSE and each.role is FileRole.USED
         )
         for claim in {each.path: each for each in (*(claim for _, claim in self._scripts), *pages)}.values():
             if claim.path not in self._reached:
-                yield from _read(self._file_code(claim.path, claim.kind), [])
+                yield self._file_code(claim.path, claim.kind), []
 
     def _file_code(self, path: str, kind: TextKind) -> Code:
         def read() -> Code:
@@ -205,15 +221,6 @@ class Abilities:
 def is_anothers(item: Any) -> bool:
     """A skill in a shared folder that this marketplace entry doesn't list."""
     return bool(item.skip and item.skip.cause is Cause.NOT_PICKED)
-
-
-def _read(code: Code, starts: list[Start]) -> Iterator[Ability]:
-    by = f", from the {listed(dict.fromkeys(map(short_subject, starts)), most=2)}" if starts else ""
-    for kind, find in _IN_CODE.items():
-        for offset, detail in find(code):
-            yield Ability(
-                kind, detail + by, code.place.path, code.line_at(offset), any(map(_is_automatic, starts))
-            )
 
 
 def _command_code(start: Start) -> Code:
@@ -233,6 +240,13 @@ def _is_program(path: str, context: Context) -> bool:
 
 
 def _host(config: dict[str, Any]) -> str:
+    """With the variables that it is sent, which may hold keys."""
+    written = " ".join(map(as_text, (config.get("url"), *as_mapping(config.get("headers")).values())))
+    names = dict.fromkeys(re.findall(r"(?<=.)\$\{?([A-Z][A-Z0-9]*_[A-Z0-9_]+)\b", written))
+    return _address(config) + f", with {named(f'${name}' for name in names)}" * bool(names)
+
+
+def _address(config: dict[str, Any]) -> str:
     url = re.sub(r"\$\{\w+:-([^}]*)\}", r"\1", as_text(config.get("url")))
     if hosts := hosts_in(url):
         return f"`{hosts[0]}`" + " on this machine" * is_local(hosts[0])

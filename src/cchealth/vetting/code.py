@@ -7,13 +7,13 @@ from cchealth.analysis.text_kinds import TextKind
 from cchealth.security.code_context import excuse_in_code
 from cchealth.security.detector import UNEXCUSED, Harm, RawHit
 from cchealth.security.patterns import ByteMatch, Pattern
-from cchealth.security.prose_context import is_ordered
+from cchealth.security.prose_context import excuse_in_prose, is_ordered
 from cchealth.security.scanned_text import COMMAND_FENCES, ScannedText
 from cchealth.syntax.source import Place
 
 _MOST_MATCHES = 500
 _STATEMENT_BYTES = 600
-_ONLY_LOOKED_FOR = Pattern(r"""\b(?:command -v|which|type|hash|install|def|function|async) +["']?$""")
+_ONLY_LOOKED_FOR = Pattern(r"""\b(?:command -v|which|type|hash|install) +["']?$""")
 _STARTS_COMMAND = Pattern(
     r"""(?:^[ \t]*(?:\$ )?|[;&|({!`\[] *|["'] ?|="""
     r"""|\b(?:if|then|do|else|exec|sudo|nohup|env|time|xargs|python[\d.]*)"""
@@ -52,7 +52,9 @@ class Code:
     def calls(self, pattern: Pattern) -> Iterator[Statement]:
         """Where a program makes a call that starts with a match."""
         for found in self.matches(pattern) if not self.is_page else ():
-            is_defined = _ONLY_LOOKED_FOR.search(self.source.before(found.start(1)))
+            is_defined = any(
+                b"%s %s(" % (word, found[1]) in self.source.data for word in (b"def", b"function")
+            )
             quote = self.source.code_quote_at(found.start(1))
             # A shell script's strings may be programs for another interpreter.
             if not is_defined and (not quote or self.source.is_shell):
@@ -84,7 +86,8 @@ class Code:
                 source.is_shell or source.code_quote_at(hit.start)
             )
         if fence := source.fence_at(hit.start):
-            return fence.language in COMMAND_FENCES and not excuse_in_code(source, hit, Harm.COMMAND)
+            # An example counts, as a model copies it. An attack that is only described doesn't.
+            return fence.language in COMMAND_FENCES and not excuse_in_prose(source, hit, Harm.SENDING)
         return source.before(hit.start).endswith(b"`") and is_ordered(source, hit)
 
     def _after(self, found: ByteMatch) -> str:

@@ -13,7 +13,7 @@ _REQUEST_COMMAND = Pattern(r"""(?-i:\b(?:curl|wget|nc|ncat|scp|Invoke-(?:WebRequ
 _REQUEST_CALL = Pattern(
     r"(?-i:(?:^|[^\w.])((?:requests|httpx|axios|aiohttp|https?)\.(?:get|post|put|patch|delete|request|stream"
     r"|Session|\w*Client\w*)|axios|fetch|(?:[\w.]+\.)?(?:urlopen|sendBeacon|HTTPS?Connection|SMTP\w*"
-    r"|create_connection)|new WebSocket|net\.connect))\("
+    r")|socket\.create_connection|new WebSocket|net\.connect))\("
 )
 _UPLOADS = (
     r"""(?i)[\s"'](?:(?-i:-[a-zA-Z]*[dFT])\b|--(?:data|json|form|upload|post))"""
