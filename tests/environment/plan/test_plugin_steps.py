@@ -150,10 +150,18 @@ def test_the_administrators_plugin_stays(busy):
     assert not any("idle" in step.id for step in busy.plan().steps)
 
 
-def test_no_plugin_is_scoped_to_a_project_whose_local_settings_are_void(busy):
-    plan = busy.add({f"blog/{LOCAL}": {"model": 5}}).apply()
+@pytest.mark.parametrize(
+    ("files", "why"),
+    [
+        ({f"blog/{LOCAL}": {"model": 5}}, "ignores"),
+        ({"blog/.claude": ""}, "is a file"),
+        ({f"blog/{LOCAL}": Link("x")}, "link"),
+    ],
+)
+def test_no_plugin_is_scoped_to_a_project_that_cannot_take_the_setting(busy, files, why):
+    plan = busy.add(files).apply()
     assert "prose" in busy.loaded(busy.blog)
-    assert any("scope-plugin:prose@shop" in note and "ignores" in note for note in plan.notes)
+    assert any("scope-plugin:prose@shop" in note and why in note for note in plan.notes)
 
 
 def test_a_step_that_would_break_another_project_is_left_out(busy):

@@ -9,7 +9,7 @@ from cchealth.changes.edit import EditError, Write
 from cchealth.environment.facts import Facts
 from cchealth.errors import UsageError
 from cchealth.files.repository import find_repository, git_folders
-from cchealth.files.system import FileSystem, Unreadable, is_within, relative
+from cchealth.files.system import FileSystem, Unreadable, is_within, lineage, relative
 from cchealth.loader.installed import plugins_folder
 from cchealth.model.components import Scope
 
@@ -28,6 +28,8 @@ class Checkouts:
         """Raises `EditError` for a file that no step may change, even by hand."""
         if any(is_within(self._files.real(path), folder) for folder in self._closed):
             raise EditError(f"`{path}` is a plugin's or the administrator's")
+        for folder in filter(self._files.is_file, lineage(os.path.dirname(path))):
+            raise EditError(f"`{folder}` is a file")
         if is_read_only(path):
             raise EditError(f"`{path}` is read-only")
 
