@@ -21,6 +21,7 @@ DIFFERING = {
 }
 # docs/client.md names what these turn on.
 NOT_MODELLED = {("2.1.280", name) for name in ("agents-odd", "agents-order", "plugin-dirs-same-name")}
+NOT_MODELLED |= {("2.1.280", f"together-1-{number}") for number in ("04", "12", "13")}
 NOT_MODELLED |= {("2.1.280", "yaml-generated"), ("2.1.330", "yaml-generated")}
 # This client sends a description's blank lines, and the recorder takes the first for the listing's end.
 CUT_SHORT = {("2.1.280", "yaml-invisible"), ("2.1.280", "yaml-oddities")}

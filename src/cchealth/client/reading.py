@@ -11,7 +11,9 @@ class ReadingFacts(NamedTuple):
     cleans_plugin_workflows: bool = True
     # What may follow an import's path, as at the end of a sentence.
     import_punctuation: str = ".,;:!?)]}"
+    # A version that doesn't also lacks the built-in plugin whose option chooses the instruction files.
     reads_agents_md: bool = True
+    read_denials_drop_instructions: bool = True
     # Whether a plugin still loads with a wrong type under `author`, `keywords` and the like.
     drops_bad_descriptive_keys: bool = True
     # Commands and agents below a folder of this name don't load.

@@ -134,6 +134,7 @@ class Instructions:
         if reach is Reach.MANAGED:
             return False
         denials = self.limits.denials
+        is_deniable = reach is not Reach.USER and self.reader.client.reading.read_denials_drop_instructions
         if self.limits.chosen is InstructionFiles.MANAGED_ONLY:
             self._skip(Place(path), Cause.DISABLED, f"Left out by `managed-only` in {_BUILT_IN}.")
         elif any(
@@ -141,9 +142,7 @@ class Instructions:
             for glob in self.limits.excludes
         ):
             self._skip(Place(path), Cause.DISABLED, "Left out by `claudeMdExcludes`.")
-        elif reach is not Reach.USER and (
-            rule := denials.of_reading(path) or denials.of_reading(self.files.real(path))
-        ):
+        elif is_deniable and (rule := denials.of_reading(path) or denials.of_reading(self.files.real(path))):
             where = f"line {rule.line} of {os.path.basename(rule.path)}"
             reason = f"The `Read` deny rule on {where} covers this file, so it doesn't load."
             self._skip(

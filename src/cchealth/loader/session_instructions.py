@@ -5,7 +5,7 @@ from typing import Any
 
 from cchealth.files.repository import Repository
 from cchealth.files.system import is_within, lineage
-from cchealth.loader.built_in_plugins import instruction_files
+from cchealth.loader.built_in_plugins import InstructionFiles, instruction_files
 from cchealth.loader.denials import session_denials
 from cchealth.loader.instructions import InstructionLimits, Instructions
 from cchealth.loader.reader import Reader
@@ -17,7 +17,8 @@ from cchealth.model.settings import Settings
 
 def instruction_limits(launch: Launch, settings: Settings) -> InstructionLimits:
     excludes = settings.values.get("claudeMdExcludes", [])
-    return InstructionLimits(session_denials(launch, settings), excludes, instruction_files(settings))
+    chosen = instruction_files(settings) if launch.client.reading.reads_agents_md else InstructionFiles.EITHER
+    return InstructionLimits(session_denials(launch, settings), excludes, chosen)
 
 
 def add_session_instructions(
