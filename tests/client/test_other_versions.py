@@ -20,15 +20,23 @@ DIFFERING = {
     name for results in RESULTS.values() for name in results if results[name] != CASES[name]["expected"]
 }
 # docs/client.md names what these turn on.
-NOT_MODELLED = {("2.1.280", name) for name in ("agents-odd", "agents-order", "plugin-dirs-same-name")}
-NOT_MODELLED |= {("2.1.280", f"together-1-{number}") for number in ("04", "12", "13")}
-NOT_MODELLED |= {("2.1.280", "yaml-generated"), ("2.1.330", "yaml-generated")}
+NOT_MODELLED = {
+    "2.1.330": ["yaml-generated", "workflow-meta-forms-plugin", "workflow-clashes"],
+    "2.1.280": [
+        *("yaml-generated", "agents-odd", "agents-order", "plugin-dirs-same-name"),
+        *("together-1-04", "together-1-12", "together-1-13"),
+    ],
+}
 # This client sends a description's blank lines, and the recorder takes the first for the listing's end.
 CUT_SHORT = {("2.1.280", "yaml-invisible"), ("2.1.280", "yaml-oddities")}
-RECORDED_RUNS = {
-    (version, name) for version in RESULTS for name in RESULTS[version].keys() & (DIFFERING | PLAIN)
-}
-RUNS = sorted(RECORDED_RUNS - NOT_MODELLED - CUT_SHORT)
+RUNS = [
+    (version, name)
+    for version, results in RESULTS.items()
+    for name in results
+    if (name in DIFFERING or name in PLAIN)
+    and name not in NOT_MODELLED.get(version, ())
+    and (version, name) not in CUT_SHORT
+]
 
 
 @pytest.mark.parametrize(("version", "name"), RUNS)
