@@ -120,8 +120,10 @@ def _public(name, thing):
 
 
 def _hints(thing):
-    """A name that is imported for type checking alone is never part of a result."""
-    unknown = {}
+    """Of the names that are imported for type checking alone, only `Health` is part of a result."""
+    from cchealth.quality.health.results import Health
+
+    unknown = {"Health": Health}
     while True:
         try:
             return typing.get_type_hints(thing, localns=unknown)

@@ -28,6 +28,7 @@ def check(
     since: str | None = None,
     fail_on: str | None = None,
     min_score: float | None = None,
+    grades: bool = True,
     client: str | None = None,
     judge: ModelJudge | None = None,
     executor: Executor | None = None,
@@ -37,6 +38,7 @@ def check(
 
     `config` and `baseline` each take a file, True for the repository's own, or False for none. The other
     options overrule the configuration. The result's `failures` is empty if the gate passed.
+    With `grades=False` it gives findings alone, sooner, unless a minimum score or a judge needs the grades.
     `client` is the version of Claude Code to check for; by default, the newest that is recorded.
     A `judge` decides the judgement checks in place of the heuristics.
     Work goes to `executor` if one is given; its workers must see the same paths.
@@ -52,6 +54,7 @@ def check(
         baseline=False if write_baseline else baseline,
         fail_on=fail_on,
         min_score=min_score,
+        grades=grades or judge is not None,
     )
     if since is None:
         result = job.result(executor=executor, progress=progress)

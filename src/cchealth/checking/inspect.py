@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cchealth.analysis.context import Context, RuleOptions
 from cchealth.checking.footprint import Footprint, footprints
@@ -16,9 +16,11 @@ from cchealth.model.inventory import Inventory
 from cchealth.model.kinds import ALL_KINDS
 from cchealth.model.plugins import Entry
 from cchealth.model.skips import Cause, Skip
-from cchealth.quality.health.score import Draft, score_components
 from cchealth.rules.engine import failed, run_rules
 from cchealth.rules.findings import Finding
+
+if TYPE_CHECKING:
+    from cchealth.quality.health.score import Draft
 
 
 class Batch(NamedTuple):
@@ -30,12 +32,13 @@ class Batch(NamedTuple):
     rubric: str
     client: Client
     with_footprints: bool = False
+    with_grades: bool = True
 
 
 class Inspection(NamedTuple):
     root: str
     findings: list[Finding]
-    components: list[Draft]
+    components: list["Draft"]
     checked: set[tuple[str, str, str]]
     """The kind, path and key of each thing, so that overlapping paths count it once."""
     footprints: list[Footprint]
@@ -73,8 +76,12 @@ def inspect_target(reader: Reader, target: Target, batch: Batch) -> Inspection:
     context = Context(reader, inventory, batch.options, batch.neighbours)
     wanted = Focus(batch.focus, target, inventory)
     findings = run_rules(context, wanted)
-    components, failures = score_components(context, findings, batch.rubric, wanted)
-    findings += map(failed, failures)
+    components: list[Draft] = []
+    if batch.with_grades:
+        from cchealth.quality.health.score import score_components
+
+        components, failures = score_components(context, findings, batch.rubric, wanted)
+        findings += map(failed, failures)
     brought = footprints(context, wanted, batch.focus) if batch.with_footprints else ()
     return Inspection(target.root, findings, components, _checked(inventory, wanted), list(brought))
 

@@ -34,6 +34,7 @@ class Job(NamedTuple):
     """With the caller's choices in place of the file's."""
     baseline: Baseline | None = None
     notes: tuple[str, ...] = ()
+    grades: bool = True
 
     @classmethod
     def of(
@@ -47,6 +48,7 @@ class Job(NamedTuple):
         baseline: AnyPath | bool = True,
         fail_on: str | None = None,
         min_score: float | None = None,
+        grades: bool = True,
     ) -> Job:
         """`config` and `baseline` are each a file, True for the usual one, or False for none."""
         given_paths = locate_all(paths or ["."])
@@ -70,12 +72,14 @@ class Job(NamedTuple):
             for path in unused
         ]
         known = Baseline(os.fspath(accepted), given_paths) if accepted else None
-        return cls(tuple(given_paths), client, settings, known, tuple(notes))
+        graded = grades or settings.min_score is not None
+        return cls(tuple(given_paths), client, settings, known, tuple(notes), graded)
 
     def plan(self, view: View = Disk) -> Plan:
-        return plan(
+        work = plan(
             self.given_paths, self.client, self.config.options, self.config.rubric, self.config.excludes, view
         )
+        return work._replace(batches=tuple(batch._replace(with_grades=self.grades) for batch in work.batches))
 
     def result(
         self,

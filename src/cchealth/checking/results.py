@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from cchealth.model.grades import grade_of
-from cchealth.quality.health.results import Health
 from cchealth.rules.findings import Finding, Severity
+
+if TYPE_CHECKING:
+    from cchealth.quality.health.results import Health
 
 
 class PluginHealth(NamedTuple):
@@ -77,6 +79,7 @@ class CheckResult(NamedTuple):
 
     findings: tuple[Finding, ...]
     components: tuple[Health, ...]
+    """Empty, like `plugins`, where no grades were asked for."""
     plugins: tuple[PluginHealth, ...]
     checked: dict[str, int]
     """How many of each kind of thing were checked."""

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from cchealth.analysis.context import RuleOptions
 from cchealth.checking.footprint import Footprint
@@ -16,8 +16,11 @@ from cchealth.files.disk import Disk
 from cchealth.files.system import AnyPath, FileSystem, is_within
 from cchealth.loader.reader import Reader
 from cchealth.loader.survey import GivenPath, locate, survey
-from cchealth.quality.health.score import Draft, finished
 from cchealth.rules.findings import Finding
+
+if TYPE_CHECKING:
+    from cchealth.quality.health.results import Health
+    from cchealth.quality.health.score import Draft
 
 Progress = Callable[[int, int], None]
 _TARGETS_A_BATCH = 3
@@ -112,7 +115,7 @@ def merged(inspections: Sequence[Inspection], work: Plan) -> CheckResult:
             drafts.setdefault(identity := (health.kind, health.path), draft)
             if health.plugin and is_within(health.path, inspection.root):
                 plugins.setdefault((health.plugin, inspection.root), {})[health.path] = identity
-    components = dict(zip(drafts, finished(list(drafts.values())), strict=True))
+    components = _finished(drafts) if drafts else {}
     findings: dict[object, Finding] = {}
     for finding in chain.from_iterable(faults.values()):
         findings.setdefault(finding.order, finding)
@@ -128,6 +131,12 @@ def merged(inspections: Sequence[Inspection], work: Plan) -> CheckResult:
         passed_over=tuple(sorted({*work.passed_over, *left_out})),
         rubric=work.rubric,
     )
+
+
+def _finished(drafts: dict[tuple[str, str], "Draft"]) -> dict[tuple[str, str], "Health"]:
+    from cchealth.quality.health.score import finished
+
+    return dict(zip(drafts, finished(list(drafts.values())), strict=True))
 
 
 def _by_fault(findings: Iterable[Finding]) -> dict[object, list[Finding]]:

@@ -37,6 +37,7 @@ _FORMATS: dict[str, Callable[[CheckResult, argparse.Namespace], str]] = {
     ),
     "badge": lambda result, _: _output("check.badge").render(result),
 }
+_FORMATS_OF_GRADES = ("report", "badge")
 _FORMATS_WITH_NOTES = ("json", "md", "sarif", "github")
 
 
@@ -44,6 +45,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="what to check (default: this folder)")
     add_output(parser, tuple(_FORMATS))
     add_verbose(parser)
+    parser.add_argument(
+        "--grades",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="without grades, give findings alone, sooner, unless a score is asked for",
+    )
     parser.add_argument("--rubric", choices=CHOICES["rubric"], help="how to read the checks")
     parser.add_argument(
         "--profile", choices=CHOICES["profile"], help="add the limits of the open Agent Skills specification"
@@ -103,6 +110,7 @@ def _run(arguments: argparse.Namespace) -> int:
             since=arguments.since,
             fail_on=arguments.fail_on,
             min_score=arguments.min_score,
+            grades=arguments.grades or arguments.format in _FORMATS_OF_GRADES,
             client=arguments.client,
             judge=judge,
             executor=Workers(arguments.jobs),

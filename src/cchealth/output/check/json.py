@@ -1,13 +1,17 @@
 """`check` as JSON."""
 
+from __future__ import annotations
+
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cchealth.checking.results import ChangesSince, CheckResult
 from cchealth.files.display import Shown, shown_from
 from cchealth.output.json_document import json_document, located
-from cchealth.quality.health.results import Check, Health
 from cchealth.rules.findings import Finding
+
+if TYPE_CHECKING:
+    from cchealth.quality.health.results import Check, Health
 
 
 def render(result: CheckResult, folder: str) -> str:

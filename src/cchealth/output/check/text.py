@@ -1,18 +1,22 @@
 """`check` for the terminal: what is broken, then grades, then how much was checked."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from cchealth.checking.results import CheckResult
 from cchealth.files.system import relative
 from cchealth.output.check.wording import by_rule, grade, location, shown
 from cchealth.output.terminal import GRADE_STYLES, Piece, Terminal, printable, shortened
-from cchealth.quality.health.results import Health
-from cchealth.quality.health.weighed import causes
 from cchealth.rules.findings import Finding, Severity
 from cchealth.syntax.invisible import display_width
 from cchealth.syntax.wording import counted, listed, tallied
+
+if TYPE_CHECKING:
+    from cchealth.quality.health.results import Health
 
 _SEVERITY_STYLES = {Severity.ERROR: "red bold", Severity.WARNING: "yellow bold", Severity.INFO: "blue"}
 _IN_FULL_A_RULE = 3
@@ -112,10 +116,14 @@ def _graded(letter: str, score: float) -> tuple[Piece, Piece]:
 
 
 def _weakest(health: Health) -> str:
+    from cchealth.quality.health.weighed import causes
+
     return health.capped or next((loss.evidence for loss in causes(health)), "")
 
 
 def _details(out: Terminal, health: Health, folder: str) -> None:
+    from cchealth.quality.health.weighed import causes
+
     letter, score = _graded(health.grade, health.score)
     out.line(
         "  ",
