@@ -30,7 +30,8 @@ _NO_PROGRAMS = frozenset({"", "text", "txt", "markdown", "md", "json", "jsonc", 
 _NO_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha() and chr(code) != "\n")
 _SPACED = bytes(ord(" ") if code in _NO_LETTERS or code > 127 else code for code in range(256)).lower()
 _BULLET_WITHOUT_FIGURE = re.compile(r"\s*(?:[-*+•] |・|\d{1,3}[.)] )\D*$")
-_FIGURE = re.compile(r"[^\W\d][^\d]*\d")
+# The number of a step is no figure.
+_FIGURE = re.compile(r"\d(?<=.{7})")
 _SECTION_OF_LOOSE_LINES = re.compile(b"(?<=[^#]#)#*([%c%s]+)(?=#|$)" % (kinds.LOOSE_PLAIN, kinds.FILLER))
 _BLOCK = [b""]
 
