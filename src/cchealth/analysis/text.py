@@ -116,6 +116,8 @@ def is_english(text: str) -> bool:
 
 def is_foreign(text: str) -> bool:
     """Whether it is plainly in another language. A list of nouns is neither this nor `is_english`."""
+    if text.count(" the ", 0, _LANGUAGE_SAMPLE) + text.count(" and ", 0, _LANGUAGE_SAMPLE) > 3:
+        return False
     english, foreign, _ = _signs_of_language(text)
     return foreign > max(english, 2)
 

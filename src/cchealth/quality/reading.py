@@ -74,7 +74,9 @@ class ComponentReading:
         if not (filler := filler_lines(self.sorted_body.lines)):
             return self
         lines = self.page.text.split("\n")
-        for number in filler:
+        # No topic that asks for this reads the frontmatter, which is slow to parse again.
+        header = self.page.text.count("\n", 0, self.document.body_start)
+        for number in (*range(1, header + 1), *filler):
             lines[number - 1] = ""
         plain = copy.copy(self)
         plain.page = Page.of(self.document.path, "\n".join(lines))

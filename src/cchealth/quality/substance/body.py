@@ -17,7 +17,7 @@ from cchealth.quality.substance.lines import Lines, name_words, read_lines, with
 KNOWLEDGE, BRIEF, STUB, COPY, TOOL = "knowledge", "brief", "stub", "copy", "tool"
 
 _PAGES_READ = 8
-_STUB_CHARACTERS, _KNOWLEDGE_CHARACTERS, _COMPARED_CHARACTERS = 300, 1200, 3000
+_STUB_CHARACTERS, _KNOWLEDGE_CHARACTERS, _ENDS_COMPARED = 300, 1200, 800
 _SCRIPTS = (".py", ".sh", ".js", ".mjs", ".cjs", ".ts", ".rb", ".ps1")
 _FORMS = ("template", "example", "asset", "prompt")
 
@@ -62,12 +62,11 @@ def _bundled(component: Skill | Agent, name: str, context: Context) -> Iterator[
         each for each in named if each.path.endswith(_SCRIPTS) or (folder and is_within(each.path, folder))
     ]
     yield from (BundledFile(each.written, each.place.line, TOOL) for each in own if not _is_page(each))
-    keys = set()
+    keys, masked = set(), name_words(name)
     for page in islice(filter(_is_page, own), _PAGES_READ):
         text = text_of(files, page.path)
-        key = crc32(
-            without_name(text[:_COMPARED_CHARACTERS] + text[-_COMPARED_CHARACTERS:], name_words(name))
-        )
+        ends = text[:_ENDS_COMPARED] + text[-_ENDS_COMPARED:]
+        key = crc32(without_name(ends, masked))
         yield BundledFile(page.written, page.place.line, _holds(page, text, is_seen=key in keys), key)
         keys.add(key)
 
@@ -77,7 +76,7 @@ def _is_page(mention: FileMention) -> bool:
 
 
 def _holds(page: FileMention, text: str, *, is_seen: bool) -> str:
-    if len(text) < _COMPARED_CHARACTERS and not is_substantive(text, _STUB_CHARACTERS):
+    if len(text) < 2 * _KNOWLEDGE_CHARACTERS and not is_substantive(text, _STUB_CHARACTERS):
         # A form to fill in is mostly headings and placeholders, and rightly so.
         return BRIEF if text.strip() and any(form in page.written.lower() for form in _FORMS) else STUB
     return COPY if is_seen else KNOWLEDGE if len(text) >= _KNOWLEDGE_CHARACTERS else BRIEF

@@ -11,7 +11,7 @@ from zlib import crc32
 from cchealth.analysis.text import is_foreign, is_placeholder, words
 from cchealth.quality.substance import kinds, wording
 from cchealth.quality.substance.kinds import selector
-from cchealth.quality.substance.wording import ASIDE, COMMON, LINKING, PRAISE, RARE, TURNING, UNFINISHED
+from cchealth.quality.substance.wording import COMMON, LINKING, PRAISE, RARE, TURNING, UNFINISHED
 from cchealth.syntax.markdown import Fence, Markdown
 
 ENOUGH_FIGURES = 3
@@ -19,7 +19,8 @@ ENOUGH_FIGURES = 3
 _CHARACTERS_READ = 100_000
 _TOPIC_WORDS = 8
 _WORDS_A_PRAISE = 25
-_LETTERS_A_WORD = 5
+_CHARACTERS_A_CODE_WORD = 8
+_CODE_COMPARED = 400
 _LISTING_LINES = 20
 _KEY_LETTERS = 14
 _FEWEST_SLOTS, _LINES_A_SLOT = 4, 6
@@ -28,12 +29,15 @@ _SHELLS = frozenset({"bash", "sh", "shell", "console", "zsh", "fish", "powershel
 _NO_PROGRAMS = frozenset({"", "text", "txt", "markdown", "md", "json", "jsonc", "yaml", "yml", "toml"})
 
 _NO_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha() and chr(code) != "\n")
-_SPACED = bytes(ord(" ") if code in _NO_LETTERS or code > 127 else code for code in range(256)).lower()
+_SPACED = bytes(
+    code if code < 128 and (chr(code).isalpha() or chr(code) in "(\n") else 32 for code in range(256)
+).lower()
 _BULLET_WITHOUT_FIGURE = re.compile(r"\s*(?:[-*+•] |・|\d{1,3}[.)] )\D*$")
 # The number of a step is no figure.
 _FIGURE = re.compile(r"\d(?<=.{7})")
 _SECTION_OF_LOOSE_LINES = re.compile(b"(?<=[^#]#)#*([%c%s]+)(?=#|$)" % (kinds.LOOSE_PLAIN, kinds.FILLER))
-_BLOCK = [b""]
+_ASIDE_MARKS = tuple(map(str.encode, "(;—→"))
+_BLOCK, _A_WORD = b"`", bytes([COMMON])
 
 
 class Lines(NamedTuple):
@@ -43,7 +47,7 @@ class Lines(NamedTuple):
     numbers: Sequence[int]
     """Each row's line in the file."""
     shapes: bytes
-    """A line for each row: the class of each of its words, then its asides."""
+    """A line for each row: the class of each of its words and asides."""
     keys: Sequence[int]
     """Equal for lines that differ only in their component's name. 0 for one too short to tell."""
     block_ends: Mapping[int, int]
@@ -69,7 +73,10 @@ def sets_conditions(lines: Lines) -> bool:
 
 def without_name(text: str, name: Sequence[bytes]) -> bytes:
     """The letters of each line, less the words of the name."""
-    letters = _bytes(text).lower().translate(None, _NO_LETTERS)
+    return _without(_bytes(text).lower().translate(None, _NO_LETTERS), name)
+
+
+def _without(letters: bytes, name: Sequence[bytes]) -> bytes:
     for word in name:
         letters = letters.replace(word, b"")
     return letters
@@ -97,68 +104,78 @@ class _Sorter:
 
     def lines(self) -> Lines:
         first = self.markdown.text.count("\n", 0, self.markdown.start) + 1
-        texts = self.prose.split("\n")
-        said = list(map(bytes.split, self._spaced(self.prose)))
-        letters = without_name(self.prose, self.name_words).split(b"\n")
+        texts, spaced = self.prose.split("\n"), self._spaced(self.prose)
+        letters = _without(spaced.translate(None, b" ("), self.name_words).split(b"\n")
+        rows = list(map(bytes.strip, spaced.split(b"\n")))
         block_ends = {}
         for index, fence in self.fences.items():
-            texts[index] = code = self.markdown.text[slice(*fence.content)][:_CHARACTERS_READ]
-            said[index], letters[index] = _BLOCK, without_name(code, self.name_words)
+            texts[index] = code = self.markdown.text[slice(*fence.content)]
+            rows[index], letters[index] = _BLOCK, without_name(code[:_CODE_COMPARED], self.name_words)
             block_ends[first + index] = first + index + code.count("\n") + 1
-        indexes, texts = list(compress(count(), said)), list(compress(texts, said))
-        self.said = list(filter(None, said))
-        keys = self._sort(zip(indexes, texts, self.said, compress(letters, said), strict=True))
+        indexes, texts = list(compress(count(), rows)), list(compress(texts, rows))
+        self.said = list(map(bytes.split, filter(None, rows)))
+        keys = self._sort(zip(indexes, texts, self.said, compress(letters, rows), strict=True))
         self._mark_slots()
         self._mark_loose()
         self._mark_pasteable()
-        plain = compress(texts, self.kinds.translate(selector(kinds.PLAIN, kinds.LOOSE_PLAIN)))
-        figures = filter(_FIGURE.search, plain)
         return Lines(
             bytes(self.kinds),
             array("I", map(first.__add__, indexes)),
             b"\n".join(self.shapes),
             array("I", keys),
             block_ends,
-            0 if self.kinds.count(kinds.EXACT) >= ENOUGH_FIGURES else len([*islice(figures, ENOUGH_FIGURES)]),
+            self._figures(texts),
             self.is_foreign,
         )
 
-    def _spaced(self, text: str) -> list[bytes]:
-        """Each line as its lower-case words, with spaces between them."""
+    def _spaced(self, text: str) -> bytes:
+        """Its lower-case words, and a bracket for each aside, with spaces between them."""
         if self.is_foreign:
-            return [_bytes(" ".join(words(line))) for line in text.split("\n")]
-        return _bytes(text).translate(_SPACED).split(b"\n")
+            asides = (sum(map(line.count, "(;—→（；")) - line.count("](") for line in text.split("\n"))
+            lines = (words(line) + ["("] * more for line, more in zip(text.split("\n"), asides, strict=True))
+            return _bytes("\n".join(map(" ".join, lines)))
+        data = _bytes(text).replace(b"](", b" ")
+        for mark in _ASIDE_MARKS:
+            data = data.replace(mark, b" ( ")
+        return data.translate(_SPACED)
 
     def _sort(self, rows: Iterable[tuple[int, str, list[bytes], bytes]]) -> list[int]:
         """Gives each row its kind and shape, and returns their keys. This loop is most of a grade's cost."""
-        class_of, rare = self.classes.get, repeat(RARE)
-        keys, seen = [], set[int]()
+        class_of, rare, is_foreign = self.classes.get, repeat(RARE), self.is_foreign
+        found, shapes, keys, seen = self.kinds, self.shapes, [], set[int]()
         for index, text, said, letters in rows:
             key = crc32(letters) if len(letters) >= _KEY_LETTERS else 0
-            if said is _BLOCK:
+            if said[0] == _BLOCK:
                 kind = self._kind_of_block(self.fences[index], text)
-                shape = bytes([COMMON]) * (len(letters) // _LETTERS_A_WORD)
+                shape = _A_WORD * (len(text) // _CHARACTERS_A_CODE_WORD)
             elif text[0] == "#":
-                kind, shape, key = kinds.HEADING, b"c", 0
+                kind, shape, key = kinds.HEADING, _A_WORD, 0
             else:
                 shape = bytes(map(class_of, said, rare))
-                if self.is_foreign:
+                if is_foreign:
                     shape += _foreign_marks(text, shape)
-                kind = kinds.REPEAT if key and key in seen else _kind_of(text, said, shape)
-                seen.add(key)
-                if "(" in text or ";" in text or not text.isascii():
-                    shape += bytes([ASIDE]) * (sum(map(text.count, "(;—→（；")) - text.count("]("))
-            self.kinds.append(kind)
-            self.shapes.append(shape)
+                if key and key in seen:
+                    kind = kinds.REPEAT
+                else:
+                    kind = kinds.EXACT if "`" in text or "](" in text else _kind_of(text, said, shape)
+                    seen.add(key)
+            found.append(kind)
+            shapes.append(shape)
             keys.append(key)
         return keys
 
     def _kind_of_block(self, fence: Fence, code: str) -> int:
-        if fence.language in _SHELLS:
-            self.said[len(self.kinds)] = _bytes(code).translate(_SPACED).split()
+        language = fence.language
+        if language in _SHELLS:
+            self.said[len(self.kinds)] = _bytes(code[:_CODE_COMPARED]).translate(_SPACED).split()
             return kinds.COMMANDS
-        is_long = code.count("\n") > _LISTING_LINES
-        return kinds.LISTING if is_long and fence.language not in _NO_PROGRAMS else kinds.SAMPLE
+        is_listing = language not in _NO_PROGRAMS and code.count("\n") > _LISTING_LINES
+        return kinds.LISTING if is_listing else kinds.SAMPLE
+
+    def _figures(self, texts: list[str]) -> int:
+        plain = compress(texts, self.kinds.translate(selector(kinds.PLAIN, kinds.LOOSE_PLAIN)))
+        wanted = ENOUGH_FIGURES * (self.kinds.count(kinds.EXACT) < ENOUGH_FIGURES)
+        return len(list(islice(filter(_FIGURE.search, plain), wanted)))
 
     def _mark_slots(self) -> None:
         """A text that spells out its own name every few lines had the name dropped into it."""
@@ -178,7 +195,7 @@ class _Sorter:
         commonest, common = wording.common_words()
         times = Counter(filterfalse(commonest.__contains__, said))
         subject = {word for word, seen in times.items() if seen > 1 + (word in common)}
-        subject.update(filterfalse(commonest.__contains__, b" ".join(self._spaced(self.description)).split()))
+        subject.update(filterfalse(commonest.__contains__, self._spaced(self.description).split()))
         # Any text can be made to hold the name.
         subject.difference_update(self.name_words)
         for row in self._rows_of(kinds.EXACT, kinds.PLAIN):
@@ -217,8 +234,6 @@ def _without_fences(markdown: Markdown) -> tuple[str, dict[int, Fence]]:
 
 
 def _kind_of(text: str, said: list[bytes], shape: bytes) -> int:
-    if "`" in text or "](" in text:
-        return kinds.EXACT
     if (UNFINISHED in shape or said[-1] == b"here") and is_placeholder(text):
         return kinds.PLACEHOLDER
     if said[0] in wording.SELF_OPENINGS and re.match(wording.SELF_DESCRIPTION, b" ".join(said[:4]) + b" "):

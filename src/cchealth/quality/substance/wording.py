@@ -68,7 +68,7 @@ def common_words() -> tuple[frozenset[bytes], frozenset[bytes]]:
         _, first, second = file.read().replace(b"\r", b"").split(b"\n\n")
     letters = [bytes([letter]) for letter in range(ord("a"), ord("z") + 1)]
     short = letters + [one + other for one in letters for other in letters]
-    commonest = frozenset(short + first.split() + f"{_LINKING} {_TURNING} {_PRAISE}".encode().split())
+    commonest = frozenset(short + first.split() + f"( ` {_LINKING} {_TURNING} {_PRAISE}".encode().split())
     return commonest, commonest.union(second.split())
 
 
@@ -79,7 +79,7 @@ def english_classes() -> dict[bytes, int]:
     lists = {LINKING: _LINKING, TURNING: _TURNING, PRAISE: _PRAISE, UNFINISHED: _UNFINISHED}
     for word_class, listed in lists.items():
         classes.update(dict.fromkeys(listed.encode().split(), word_class))
-    return classes
+    return classes | {bytes([ASIDE]): ASIDE}
 
 
 @cache
