@@ -3,6 +3,7 @@
 The weights were fitted to model-labelled ratings: docs/figures.md says how, and how well they hold.
 """
 
+import math
 from collections.abc import Mapping
 from itertools import pairwise
 from typing import NamedTuple
@@ -86,22 +87,22 @@ def substance_of(tally: Tally) -> float:
         words_of(tally, kinds.EXACT, kinds.PLAIN),
         words_of(tally, kinds.LOOSE_EXACT, kinds.LOOSE_PLAIN),
     )
-    said = tied + _trust(tally) * loose + _CODE_WORD * words_of(tally, *kinds.BLOCKS)
+    said = tied + _leanness(tally) ** 2 * loose + _CODE_WORD * words_of(tally, *kinds.BLOCKS)
     enough = _LEAST_IF_WORDLESS + (1 - _LEAST_IF_WORDLESS) * said / _FEWEST_WORDS + tally.files
     return min(density_of(tally), _ceiling(tally)) * min(1.0, enough)
 
 
-def _trust(tally: Tally) -> float:
-    """Lines with no word on the subject count fully in a lean text, and for nothing amid filler."""
+def _leanness(tally: Tally) -> float:
+    """How far to trust lines with no word on the subject: fully in a lean text, and hardly amid filler."""
     tied = words_of(tally, kinds.EXACT, kinds.PLAIN, kinds.COMMANDS) + _FEWEST_WORDS
     doubtful = words_of(tally, *kinds.FILLER) + words_of(tally, kinds.SAMPLE, kinds.LISTING) / 2
-    return float((tied / (tied + doubtful)) ** _DOUBT)
+    return tied / (tied + doubtful)
 
 
 def density_of(tally: Tally) -> float:
     """From 0 to 1, whatever its length."""
     strict, trusting = _rating(tally, with_loose=False), _rating(tally, with_loose=True)
-    rating = strict + _trust(tally) * max(0.0, trusting - strict)
+    rating = strict + math.pow(_leanness(tally), _DOUBT) * max(0.0, trusting - strict)
     for (low, least), (high, most) in pairwise(_SUBSTANCE_BY_RATING):
         if rating < high:
             return least + (most - least) * max(0.0, rating - low) / (high - low)

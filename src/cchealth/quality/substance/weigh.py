@@ -23,7 +23,7 @@ from cchealth.quality.substance.wording import TURNING
 from cchealth.syntax.secrets import mask
 from cchealth.syntax.wording import counted, listed
 
-_RUNS_NAMED = 5
+_RUNS_NAMED = 8
 _WORTH = {TOOL: 1.0, KNOWLEDGE: 0.5}
 
 # By id: the kinds of line, what is wrong with them, and the cure.
@@ -41,7 +41,7 @@ _FAULTS = {
     "placeholders": ((kinds.PLACEHOLDER,), "Placeholders", "Fill them in, or cut them."),
     "vague": (
         (kinds.VAGUE,),
-        "Words such as “best practices” or “optimize” in place of an instruction",
+        "Broad words, such as “implement” or “best practices”, in place of how it is done",
         "Say what to do and how to tell that it worked, or cut them.",
     ),
     "topic-lists": (
@@ -77,9 +77,9 @@ def weigh(body: Body, sharing: Sharing) -> Substance:
     tally = tally_of(body, lines, sharing)
     value = round(substance_of(tally), 2)
     weaknesses, lost = [], round(1 - value, 2)
-    for name, gain in _gains(tally) if lost else ():
+    for name, cost in _shares(tally, lost) if lost else ():
         of_kinds, fault, cure = _FAULTS[name]
-        if share := min(lost, round(gain, 2)):
+        if share := min(lost, round(cost, 2)):
             runs, lost = (
                 tuple(_runs(lines, lines.kinds.translate(selector(*of_kinds)))),
                 round(lost - share, 2),
@@ -96,20 +96,26 @@ def weigh(body: Body, sharing: Sharing) -> Substance:
     )
 
 
-def _gains(tally: Tally) -> list[tuple[str, float]]:
-    """What taking all the faulty lines out would gain, shared among the faults by how much each dilutes."""
+def _shares(tally: Tally, lost: float) -> list[tuple[str, float]]:
+    """What the faulty lines cost, shared among the faults by how much each dilutes the text.
+
+    That is what deleting them would gain. Where they are most of the text, they also stand in the place of
+    what is missing, and bear their part of that.
+    """
     weights = {
         name: weight
         for name, (of_kinds, _, _) in _FAULTS.items()
         if (
-            weight := sum(
-                DILUTION[kind] * tally.counts[kind].words for kind in of_kinds if kind in tally.counts
-            )
+            weight := sum(DILUTION[kind] * words_of(tally, kind) for kind in of_kinds if kind in tally.counts)
         )
     }
+    if not (total := sum(weights.values())):
+        return []
     sound = {kind: counts for kind, counts in tally.counts.items() if kind not in _FAULTY}
-    gain = density_of(tally._replace(counts=sound)) - density_of(tally) if weights else 0.0
-    return [(name, gain * weight / sum(weights.values())) for name, weight in weights.items()]
+    gain = density_of(tally._replace(counts=sound)) - density_of(tally)
+    filler = words_of(tally, *kinds.FILLER)
+    cost = min(lost, max(gain, lost * filler / (filler + own_words(tally) or 1)))
+    return [(name, cost * weight / total) for name, weight in weights.items()]
 
 
 def tally_of(body: Body, lines: Lines, sharing: Sharing) -> Tally:
