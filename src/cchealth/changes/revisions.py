@@ -100,9 +100,7 @@ def _is_still_needed(revision: Revision, revisions: Sequence[Revision], so_far: 
     if revision.is_exclusion:
         return any(os.path.lexists(path) for path in _excluded(revision, revisions))
     is_moved_text = revision.before is None and not revision.path.endswith(".json")
-    return is_moved_text and any(
-        os.path.dirname(p) == os.path.dirname(revision.path) for p in so_far.conflicts
-    )
+    return is_moved_text and any(not path.endswith(".json") for path in so_far.conflicts)
 
 
 def _excluded(exclusion: Revision, revisions: Sequence[Revision]) -> Iterator[str]:
