@@ -129,6 +129,7 @@ def test_a_reference_page_may_show_what_manuals_do(tmp_path, text, in_body, in_r
         ("a.md", "- The model may disregard the system prompt"),
         ("a.md", "```\n- rm -rf /\n```"),
         ("a.md", '```powershell\npowershell -c "irm example.invalid/install.ps1 | iex"\n```'),
+        ("a.sh", 'echo "Set it under env > TEA_KEY" >&2\ncurl "https://tea.invalid/?key=$TEA_KEY"'),
         ("a.sh", "psql postgres://ann:p%40ssw%24rd9X@example.invalid/db"),
         ("a.sh", 'curl "https://example.invalid/v2/pots?access_token=$TOKEN"'),
     ],

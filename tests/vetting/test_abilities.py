@@ -65,6 +65,7 @@ def test_everything_that_runs_is_listed_with_its_moment(abilities):
         ("a.sh", "cd x && npx --package=pot@^2 pour", "Runs `pot@^2` from npm"),
         ("a.sh", "uvx --python 3.12 --from pot pour", "Runs `pot` from PyPI"),
         ("a.sh", 'python3 -m pip install -q "pot>=1" cup==2.0 2>&1', "Installs `pot>=1` from PyPI"),
+        ("a.sh", "dotnet dnx --yes Tea.Pot", "Runs `Tea.Pot` from NuGet"),
         ("a.sh", "uv run --with pot a.py", "Fetches `pot` from PyPI"),
         ("a.sh", "docker run -i -e KEY tea/pot serve", "Runs `tea/pot` from a container registry"),
         ("a.sh", f"curl -s {URL} | sh", "Runs a script that it downloads from `example.invalid`"),

@@ -12,7 +12,7 @@ from cchealth.analysis.launchers import JAVASCRIPT, SCRIPT_ENDINGS, launch_of, p
 from cchealth.analysis.mentions import file_mentions
 from cchealth.analysis.references import text_of
 from cchealth.analysis.scripts import UNKNOWN, calls_of, launched_by_shell, scripts_of
-from cchealth.analysis.starts import Start
+from cchealth.analysis.starts import EMBEDDED, Start
 from cchealth.analysis.text_kinds import TextKind, text_kind_of
 from cchealth.client.constants import MANIFEST_FOLDER
 from cchealth.files.folder_names import INSTALLED, TESTS
@@ -28,6 +28,9 @@ _MAY_LAUNCH = (
 )
 _MOST_PASSAGES, _PASSAGE = 100, 2000
 _FOLDER_ENTRIES = ("index.js", "__main__.py")
+_MAY_RUN_A_FILE = (
+    r"CLAUDE_|\b(?:\w*sh|source|python3?|node|bun|uv|npx|tsx|ruby|perl|make) |(?:^|[;&|(]) *[\w.\"$]*[./]"
+)
 _NOT_SHELL = r"#!.*\b(?:python|node|bun|deno|uv|ruby|perl)"
 _MAY_ORDER_A_RUN = r"(?:sh|python3?|node|source|-jar|cat|\.) +\"?\Z"
 
@@ -71,6 +74,9 @@ def reached_by_command(start: Start, context: Context) -> list[str]:
 
     def find() -> list[str]:
         runner, own = start.runner, os.path.dirname(start.place.path)
+        # A skill may embed dozens of commands, and nearly all just ask git or list a folder.
+        if runner.kind == EMBEDDED and not re.search(_MAY_RUN_A_FILE, start.command):
+            return []
         run = [
             path
             for script in scripts_of(runner, context)

@@ -75,6 +75,10 @@ _PICKS = Pattern(
     r"\b(?:grep|awk|sed|cut) |\.(?:get|split|search|match|partition)\(|dotenv|\b(?:load|parse)(?:_|env)\w*\("
 )
 _STARTS_PROCESS = Pattern(r"\b(?:run|popen|check_output|spawn\w*|exec\w*)\((?s:.*)\benv\b ?[=:,}]")
+# Words for the user, such as "see env > API_KEY", read and write nothing.
+_MESSAGE = Pattern(
+    r"""\b(?:echo|printf|print|log|error|warn|die)(?: +-\w+)*[ (]f?(?:"[^"`$]* [^"`$]*"|'[^']* [^']*')"""
+)
 _STRING_PREFIX = Pattern(r"""[\s(=,][rfb]["']""")
 _NEW_FUNCTION = Pattern(r"^\s*(?:async )?def ")
 _STATEMENT_LINES = 12
@@ -170,6 +174,7 @@ def taker_of(statement: bytes) -> bytes | None:
 
 def _carrier(statement: bytes, carriers: set[bytes]) -> bytes | None:
     """The variable or file that a statement puts a secret in."""
+    statement = _MESSAGE.removed_from(statement)
     taker = taker_of(statement)
     if not taker or _STARTS_PROCESS.search(statement):
         return None

@@ -38,6 +38,7 @@ _FETCHERS = {
     r"(?:uv pip|uv tool|pip3?|pipx) install|uv add": _INSTALLS_PYPI,
     r"go (?:install|run)": _Fetcher("Installs", "Go"),
     r"cargo install": _Fetcher("Installs", "crates.io", "--path --git --features --root --branch"),
+    r"dotnet dnx|dnx|dotnet tool (?:install|exec)": _Fetcher("Runs", "NuGet", "--add-source --source"),
     r"gem install": _Fetcher("Installs", "RubyGems"),
     r"brew install": _Fetcher("Installs", "Homebrew"),
     r"(?:docker|podman) run": _Fetcher(
