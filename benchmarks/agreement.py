@@ -1,6 +1,6 @@
 """How far the scores agree with a reader's ratings, and whether padding raises them.
 
-    python benchmarks/agreement.py FOLDER [--set unseen] [--ratings FILE]
+    python benchmarks/agreement.py FOLDER [--set unseen] [--ratings FILE] [--uncapped]
 
 FOLDER holds each rated repository as `owner--name`, at the commit that the ratings give. The ratings are
 model-labelled, from 1 to 5. docs/figures.md has the question that they answer.
@@ -23,8 +23,9 @@ PADDED = 20
 
 
 @cache
-def health(root: Path) -> dict[str, tuple[str, float]]:
-    return {each.path: (each.kind, each.score) for each in cchealth.check(root).components}
+def health(root: Path, with_capped: bool) -> dict[str, tuple[str, float]]:
+    components = (each for each in cchealth.check(root).components if with_capped or not each.capped)
+    return {each.path: (each.kind, each.score) for each in components}
 
 
 @cache
@@ -61,6 +62,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--set", default="unseen", choices=("unseen", "tuned"))
     parser.add_argument("--ratings", type=Path, default=HERE / "ratings.jsonl")
+    parser.add_argument("--uncapped", action="store_true", help="leave out what is capped, as it won't load")
     arguments = parser.parse_args()
     skills, others, assessed, weak = [], [], [], []
     for row in map(json.loads, arguments.ratings.read_text(encoding="utf-8").splitlines()):
@@ -69,7 +71,7 @@ def main() -> None:
         root = (arguments.folder / row["repository"].replace("/", "--")).resolve()
         if not (path := root / row["path"]).is_file():
             sys.exit(f"{path} is missing. Check out {row['repository']} at {row['commit']}.")
-        kind, score = health(root).get(str(path), (None, 0.0))
+        kind, score = health(root, not arguments.uncapped).get(str(path), (None, 0.0))
         if kind == "skill":
             skills.append((score, row["value"]))
             assessed += [(assessment(root)[str(path)], row["value"])] if str(path) in assessment(root) else []

@@ -84,6 +84,11 @@ class Page:
         """Just below the frontmatter."""
         return self.place(self.document.body_start)
 
+    def forget(self) -> None:
+        """Lets go of its copies of the text, which outweigh all else where thousands of pages are held."""
+        for name in ("prose", "wording", "headings", "_titles"):
+            self.__dict__.pop(name, None)
+
     def place(self, offset: int) -> Place:
         return Place(self.top.path, self.text.count("\n", 0, offset) + 1)
 

@@ -78,6 +78,7 @@ def assessments(group: Group, compared: Mapping[str, SkillChange]) -> Iterable[S
             automatic_score=fixed.score,
             last_changed=day.isoformat() if day else None,
         )
+        member.page.forget()
 
 
 def ranked(skills: Iterable[SkillAssessment]) -> tuple[SkillAssessment, ...]:

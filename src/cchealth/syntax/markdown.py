@@ -47,12 +47,10 @@ class Markdown:
     @cached_property
     def sections(self) -> list[Section]:
         base, headings = self.start, self._blocks[1]
-        ends = [base + line.start() for line in headings[1:]] + [len(self.text)]
+        ends = [base + start for _, _, start, _ in headings[1:]] + [len(self.text)]
         return [
-            Section(
-                len(line[2]), line[3].strip(), base + line.start(), Span(min(base + line.end(), end), end)
-            )
-            for line, end in zip(headings, ends, strict=False)
+            Section(len(marks), title.strip(), base + start, Span(min(base + below, end), end))
+            for (marks, title, start, below), end in zip(headings, ends, strict=False)
         ]
 
     def fence_at(self, offset: int) -> Fence | None:
@@ -100,9 +98,10 @@ class Markdown:
             yield Span(first, offset)
 
     @cached_property
-    def _blocks(self) -> tuple[list[Fence], list[re.Match[str]]]:
+    def _blocks(self) -> tuple[list[Fence], list[tuple[str, str, int, int]]]:
         fences: list[Fence] = []
-        headings: list[re.Match[str]] = []
+        # Not the matches themselves: each would keep the copy of the text below alive.
+        headings: list[tuple[str, str, int, int]] = []
         opening: re.Match[str] | None = None
         # With a newline in front, a match starts at its line's own offset and ends at the next line's.
         base, size = self.start, len(self.text)
@@ -110,7 +109,7 @@ class Markdown:
             marks = line[1]
             if opening is None:
                 if not marks:
-                    headings.append(line)
+                    headings.append((line[2], line[3], *line.span()))
                 elif marks[0] == "~" or "`" not in line[3]:
                     opening = line
             elif marks and line[0].lstrip("\n \t>").startswith(opening[1]) and not line[3].strip():
