@@ -1,6 +1,7 @@
 """Finds the fixes that hold up on the overlay, and makes them."""
 
 import os
+from collections.abc import Callable
 from functools import partial
 
 from cchealth.changes.commit import READ_ONLY, is_read_only, on_trial
@@ -43,7 +44,9 @@ class Fixer:
             self._given_path_of(finding, roots) for finding in self._candidates(result)
         ):
             disk = Snapshot(given.boundary)
-            fixed, changes = self._converge(self.job._replace(given_paths=(given,)), disk)
+            fixed, changes = self.converge(
+                self.job._replace(given_paths=(given,)), Overlay(disk, self._unwritten)
+            )
             try:
                 self._keep(changes, disk)
                 self.fixed += fixed
@@ -92,13 +95,15 @@ class Fixer:
         around = [r for r in roots if is_within(finding.subject, r) and is_within(finding.path, r)]
         return given._replace(focus=max([given.focus, *around], key=len))
 
-    def _converge(self, job: Job, disk: Snapshot) -> tuple[list[Finding], Changes]:
+    def converge(
+        self, job: Job, files: Overlay, wanted: Callable[[Finding], bool] = lambda _: True
+    ) -> tuple[list[Finding], Changes]:
         """A fix may uncover another, so go on until a round changes nothing."""
         fixed: list[Finding] = []
-        files = Overlay(disk, self._unwritten)
         result = job.result(lambda _: files)
         for _ in range(_MOST_ROUNDS):
-            kept, after = proven(self._harmless(job, files, result), partial(_improved, job, files, result))
+            candidates = filter(wanted, self._harmless(job, files, result))
+            kept, after = proven(candidates, partial(improved, job, files, result))
             if not after:
                 break
             fixed += kept
@@ -106,7 +111,7 @@ class Fixer:
         return fixed, files.changes
 
 
-def _improved(
+def improved(
     job: Job, files: Overlay, before: CheckResult, findings: list[Finding]
 ) -> tuple[Overlay, CheckResult]:
     edited = applied(files, together(finding.edit for finding in findings if finding.edit))

@@ -88,11 +88,12 @@ class Job(NamedTuple):
         progress: Progress | None = None,
         footprints: list[Footprint] | None = None,
     ) -> CheckResult:
-        """Grades come from the rules' own findings. Only then are severities changed and findings hidden."""
         view = cache(view)
-        result = run(self.plan(view), executor, progress, footprints)._replace(
-            client_version=self.client.version
-        )
+        return self.configured(run(self.plan(view), executor, progress, footprints), view)
+
+    def configured(self, result: CheckResult, view: View) -> CheckResult:
+        """Grades come from the rules' own findings. Only then are severities changed and findings hidden."""
+        result = result._replace(client_version=self.client.version)
         findings = [
             finding._replace(hidden_by="config") if self.config.suppresses(finding) else finding
             for finding in self._with_severities(result.findings)

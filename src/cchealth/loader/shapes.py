@@ -37,9 +37,9 @@ class Mismatch(NamedTuple):
 def mismatches(value: Any, shape: Shape, key: KeyPath = ()) -> Iterator[Mismatch]:
     if isinstance(shape, Either):
         attempts = [list(mismatches(value, option, key)) for option in shape.options if _fits(value, option)]
-        yield from min(attempts, key=len) if attempts else [Mismatch(key, _wording(shape))]
+        yield from min(attempts, key=len) if attempts else [Mismatch(key, shape_wording(shape))]
     elif not _fits(value, shape) or not _in_range(value, shape):
-        yield Mismatch(key, _wording(shape))
+        yield Mismatch(key, shape_wording(shape))
     elif isinstance(shape, ListOf):
         if shape.filled and not value:
             yield Mismatch(key, "a list with at least one entry")
@@ -97,11 +97,13 @@ def _in_range(value: Any, shape: Shape) -> bool:
     return not isinstance(shape, frozenset) or value in shape
 
 
-def _wording(shape: Shape) -> str:
+def shape_wording(shape: Shape) -> str:
     if isinstance(shape, type):
         return _TYPE_NAMES[shape]
     if isinstance(shape, Either):
-        return listed(dict.fromkeys(_wording(option) for option in shape.options if option is not NULL), "or")
+        return listed(
+            dict.fromkeys(shape_wording(option) for option in shape.options if option is not NULL), "or"
+        )
     if isinstance(shape, Number | Text):
         return shape.wording
     if isinstance(shape, frozenset):
