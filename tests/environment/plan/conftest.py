@@ -28,7 +28,7 @@ class Desk:
 
     def install(self, *names, more=(), **settings):
         plugins = {name: {"skills/a/SKILL.md": skill(f"{name} brews tea. " * 10)} for name in names}
-        self.world.install(plugins | dict(more), **{"model": "claude-sonnet-4-5"} | settings)
+        self.world.install(plugins | dict(more), **{"model": "claude-sonnet-4-6"} | settings)
         return self
 
     def visit(self, folder, *calls, ago=0, typed=(), below=""):
@@ -46,7 +46,7 @@ class Desk:
         lines = [
             {"type": "user", "message": {"content": f"<command-name>/{n}</command-name>"}} for n in typed
         ]
-        message = {"model": "claude-sonnet-4-5", "content": [*map(block, calls)]}
+        message = {"model": "claude-sonnet-4-6", "content": [*map(block, calls)]}
         text = "".join(
             json.dumps(each | shared) + "\n" for each in (*lines, {"type": "assistant", "message": message})
         )
