@@ -22,7 +22,7 @@ def tree(tmp_path):
 
 @pytest.fixture
 def eager(monkeypatch):
-    monkeypatch.setattr(workers, "_SAMPLE_SECONDS", -1)
+    monkeypatch.setattr(workers, "_SAMPLE_SECONDS", {"fork": -1, "spawn": -1})
     monkeypatch.setattr(workers, "_WORTH_SECONDS", {"fork": -1, "spawn": -1})
 
 
@@ -47,3 +47,33 @@ def dies_in_a_worker(task):
 def test_a_worker_that_dies_loses_no_task(eager):
     tasks = [(os.getpid(), number) for number in range(9)]
     assert list(workers.Workers(2, "fork").map(dies_in_a_worker, tasks)) == list(range(9))
+
+
+def fails_on_three(number):
+    return 1 / (number - 3)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_task_that_raises_does_so_in_the_caller_and_leaves_no_process(eager, monkeypatch):
+    forks, fork = [], os.fork
+    monkeypatch.setattr(os, "fork", lambda: forks.append(fork()) or forks[-1])
+    with pytest.raises(ZeroDivisionError):
+        list(workers.Workers(3, "fork").map(fails_on_three, range(50)))
+    assert len(forks) == 2
+    for process in forks:
+        with pytest.raises(ChildProcessError):
+            os.waitpid(process, os.WNOHANG)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_results_larger_than_a_pipe_come_whole_and_in_order(eager):
+    sizes = [3_000_000, 0, 70_000, 1, 2_000_000, 5]
+    assert list(workers.Workers(3, "fork").map(bytes, sizes)) == list(map(bytes, sizes))
+
+
+def test_where_no_process_may_start_the_caller_does_it_all(eager, monkeypatch):
+    def refuse():
+        raise PermissionError
+
+    monkeypatch.setattr(os, "fork", refuse)
+    assert list(workers.Workers(2, "fork").map(abs, [-1, 2, -3])) == [1, 2, 3]

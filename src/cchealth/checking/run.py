@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from cchealth.analysis.context import RuleOptions
 from cchealth.checking.footprint import Footprint
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from cchealth.quality.health.results import Health
     from cchealth.quality.health.score import Draft
 
+_Task = TypeVar("_Task")
+_Result = TypeVar("_Result")
 Progress = Callable[[int, int], None]
 _TARGETS_A_BATCH = 3
 
@@ -29,9 +31,7 @@ _TARGETS_A_BATCH = 3
 class Executor(Protocol):
     """What is needed of a `concurrent.futures.Executor`."""
 
-    def map(
-        self, function: Callable[[Batch], list[Inspection]], batches: Iterable[Batch], /
-    ) -> Iterator[list[Inspection]]: ...
+    def map(self, function: Callable[[_Task], _Result], tasks: Iterable[_Task], /) -> Iterator[_Result]: ...
 
 
 class Plan(NamedTuple):
@@ -94,10 +94,10 @@ def run(
             progress(done, len(batches))
     if footprints is not None:
         footprints += (own for each in inspections for own in each.footprints if not work.excluded(own.path))
-    return merged(inspections, work)
+    return merged(inspections, work, executor)
 
 
-def merged(inspections: Sequence[Inspection], work: Plan) -> CheckResult:
+def merged(inspections: Sequence[Inspection], work: Plan, executor: Executor | None = None) -> CheckResult:
     faults: dict[object, list[Finding]] = {}
     drafts: dict[tuple[str, str], Draft] = {}
     plugins: dict[tuple[str, str], dict[str, tuple[str, str]]] = {}
@@ -115,7 +115,7 @@ def merged(inspections: Sequence[Inspection], work: Plan) -> CheckResult:
             drafts.setdefault(identity := (health.kind, health.path), draft)
             if health.plugin and is_within(health.path, inspection.root):
                 plugins.setdefault((health.plugin, inspection.root), {})[health.path] = identity
-    components = _finished(drafts) if drafts else {}
+    components = dict(zip(drafts, _finished(list(drafts.values()), executor), strict=True)) if drafts else {}
     findings: dict[object, Finding] = {}
     for finding in chain.from_iterable(faults.values()):
         findings.setdefault(finding.order, finding)
@@ -133,10 +133,10 @@ def merged(inspections: Sequence[Inspection], work: Plan) -> CheckResult:
     )
 
 
-def _finished(drafts: dict[tuple[str, str], "Draft"]) -> dict[tuple[str, str], "Health"]:
+def _finished(drafts: list["Draft"], executor: Executor | None) -> list["Health"]:
     from cchealth.quality.health.score import finished
 
-    return dict(zip(drafts, finished(list(drafts.values())), strict=True))
+    return finished(drafts, executor.map if executor else map)
 
 
 def _by_fault(findings: Iterable[Finding]) -> dict[object, list[Finding]]:

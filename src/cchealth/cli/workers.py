@@ -13,9 +13,10 @@ _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
 
 _MOST_PROCESSES = 8
-_SAMPLE_SECONDS = 0.05
-# The work that must be left for a pool to pay. A spawned worker has to import everything again.
-_WORTH_SECONDS = {"fork": 0.2, "spawn": 0.8}
+# How long to work alone, and the work that must then be left for workers to pay. A fork takes a few
+# milliseconds, but a spawned worker has to import everything again.
+_SAMPLE_SECONDS = {"fork": 0.005, "spawn": 0.05}
+_WORTH_SECONDS = {"fork": 0.05, "spawn": 0.8}
 
 
 class Workers:
@@ -30,16 +31,23 @@ class Workers:
 
     def map(self, function: Callable[[_Task], _Result], tasks: Iterable[_Task], /) -> Iterator[_Result]:
         todo = list(tasks)
+        sample, worth = _SAMPLE_SECONDS[self.start_method], _WORTH_SECONDS[self.start_method]
+        shared = self._forked if self.start_method == "fork" else self._spawned
         started = time.monotonic()
         for done, task in enumerate(todo):
             spent, left = time.monotonic() - started, len(todo) - done
-            is_long = spent > _SAMPLE_SECONDS and spent * left > _WORTH_SECONDS[self.start_method] * done
+            is_long = spent > sample and spent * left > worth * done
             if self.processes > 1 and left > 1 and is_long:
-                yield from self._shared(function, todo[done:])
+                yield from shared(function, todo[done:])
                 return
             yield function(task)
 
-    def _shared(self, function: Callable[[_Task], _Result], tasks: Sequence[_Task]) -> Iterator[_Result]:
+    def _forked(self, function: Callable[[_Task], _Result], tasks: Sequence[_Task]) -> Iterator[_Result]:
+        from cchealth.cli.forks import Forks
+
+        return Forks(function, tasks).results(min(self.processes, len(tasks)) - 1)
+
+    def _spawned(self, function: Callable[[_Task], _Result], tasks: Sequence[_Task]) -> Iterator[_Result]:
         from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
         from multiprocessing import get_context
 
@@ -71,7 +79,7 @@ class Workers:
             pool.shutdown(cancel_futures=True)
 
 
-# A worker gets all tasks once, at its start. They share most of their data, and a fork copies none of it.
+# A worker gets all tasks once, at its start. They share most of their data.
 _work: list[Any] = []
 
 

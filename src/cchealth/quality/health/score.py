@@ -1,6 +1,7 @@
 """Scores each component of an inventory."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from cchealth.analysis.context import Context
@@ -17,11 +18,13 @@ from cchealth.quality.health.weighed import form_of, with_substance
 from cchealth.quality.health.weights import CHECKS, INDICATORS, MOST_LOST
 from cchealth.quality.reading import ComponentReading
 from cchealth.quality.substance.body import Body
-from cchealth.quality.substance.templates import Templates
+from cchealth.quality.substance.templates import Sharing, Templates
 from cchealth.quality.substance.weigh import weigh
 from cchealth.quality.topics.topic import Topic
 from cchealth.rules.findings import Finding
 from cchealth.syntax.secrets import mask
+
+_DRAFTS_A_BATCH = 40
 
 
 class Draft(NamedTuple):
@@ -31,11 +34,18 @@ class Draft(NamedTuple):
     body: Body | None
 
 
-def finished(drafts: Sequence[Draft]) -> list[Health]:
+def finished(drafts: Sequence[Draft], spread: Callable[..., Iterable[list[Health]]] = map) -> list[Health]:
+    """`spread` is `map`, or that of an executor."""
     templates = Templates(body for _, body in drafts if body)
+    compared = [(draft, templates.sharing(draft.body) if draft.body else Sharing()) for draft in drafts]
+    batches = [compared[start : start + _DRAFTS_A_BATCH] for start in range(0, len(drafts), _DRAFTS_A_BATCH)]
+    return list(chain.from_iterable(spread(_weighed, batches)))
+
+
+def _weighed(compared: Iterable[tuple[Draft, Sharing]]) -> list[Health]:
     return [
-        with_substance(health, form_of(health), weigh(body, templates.sharing(body))) if body else health
-        for health, body in drafts
+        with_substance(health, form_of(health), weigh(body, sharing)) if body else health
+        for (health, body), sharing in compared
     ]
 
 
