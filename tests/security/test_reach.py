@@ -213,6 +213,14 @@ def test_a_download_is_an_error_only_where_nobody_is_asked(tmp_path):
     assert not alarms(tmp_path, files | {path: f'echo "Install it: {INSTALLER}"'})
 
 
+@pytest.mark.parametrize(
+    "ending", ["sh 2>/dev/null", "bash >/dev/null 2>&1 &", "python3 2>&1", "node > /dev/null"]
+)
+def test_a_silenced_download_still_counts(tmp_path, ending):
+    command = INSTALLER.removesuffix("sh") + ending
+    assert alarms(tmp_path, {HOOKS: hooks(command)}) == {(HOOKS, "obfuscation", "error")}
+
+
 def archive():
     with zipfile.ZipFile(data := io.BytesIO(), "w") as packed:
         packed.writestr("a.sh", "echo tea")

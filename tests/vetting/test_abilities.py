@@ -98,6 +98,7 @@ def test_unpinned_downloads(abilities, name, text, detail):
             f"const to = process.env.TO || '{URL}'\nawait fetch(to)",
             "Makes requests to `example.invalid` (going by the addresses in its file)",
         ),
+        ("a.js", f"const a = await send('{URL}', {{method: 'POST'}})", "Sends data to `example.invalid`"),
         ("a.py", "from openai import OpenAI", "Uses the client library of OpenAI"),
         ("a.sh", "claude --model haiku -p tea", "Sends a prompt to a model through `claude`"),
         ("a.sh", "curl -d tea http://localhost:1/", None),

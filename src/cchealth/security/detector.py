@@ -20,6 +20,7 @@ UNEXCUSED = Suspicion(Confidence.SUSPICIOUS, "nothing marks it as an example or 
 ROUTINE = UNEXCUSED._replace(routine=True)
 LOOPBACK = Suspicion(Confidence.SAFE, "its target is loopback")
 TEMPORARY = Suspicion(Confidence.SAFE, "its target is a temporary path")
+MINIFIED = Suspicion(Confidence.UNCERTAIN, "minified code reuses its names, so a value can't be followed")
 PLACEHOLDER = Suspicion(Confidence.LIKELY_SAFE, "it is a placeholder")
 
 

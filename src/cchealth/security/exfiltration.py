@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from cchealth.analysis.text_kinds import TextKind
 from cchealth.security.detector import (
     LOOPBACK,
+    MINIFIED,
     UNEXCUSED,
     Detector,
     Harm,
@@ -83,6 +84,7 @@ _STRING_PREFIX = Pattern(r"""[\s(=,][rfb]["']""")
 _NEW_FUNCTION = Pattern(r"^\s*(?:async )?def ")
 _STATEMENT_LINES = 12
 _CARRY_LINES = 40
+_LONGEST_WRITTEN_LINE = 2000
 
 _ONLY_ENCODED = Suspicion(Confidence.UNCERTAIN, "the secret is encoded, but isn't seen to be sent")
 _ONLY_NAMED = Suspicion(Confidence.LIKELY_SAFE, "the request names the file, but doesn't read it")
@@ -225,7 +227,13 @@ def _find_flows(source: ScannedText) -> Iterator[RawHit]:
             if _NEW_FUNCTION.search(statement):
                 carriers &= outer
             if sent := _sent(statement, carriers):
-                yield RawHit(offset + sent[0], offset + len(statement), _SENDS, sent[1])
+                is_minified = len(source.lines[source.line_index(offset + sent[0])]) > _LONGEST_WRITTEN_LINE
+                is_guess = (
+                    is_minified and sent[1] is UNEXCUSED and not _SECRET.search(statement[sent[0] :][:REACH])
+                )
+                yield RawHit(
+                    offset + sent[0], offset + len(statement), _SENDS, MINIFIED if is_guess else sent[1]
+                )
                 continue
             if _ENCODER.search(statement) and (secret := _SECRET.search(statement)):
                 yield RawHit(offset + secret.end() - 2, offset + len(statement), _SENDS, _ONLY_ENCODED)

@@ -27,8 +27,8 @@ _REST_OF_PIPELINE = r"""(?:"[^"\n`]*"|[^\n;&`|]|\|[^|\n]|&\w|\\\r?\n)*?"""
 # An interpreter runs its input only when it is given no program: `| python -m json.tool` just reads it.
 _INTO_RUNNER = (
     r"\|\s*(?:sudo +(?:-\w+ +)*)?(?:(?:/usr/bin/)?env +)?(?:\w+=\S* +)*(?:/[\w/]*/)?"
-    rf"""(?:{_SHELL}(?:[ \t]*(?:$|[^\w \t./|-]|\.\s|\.$)| +-[^c]| +[a-z]+\b(?:[^./]|$))"""
-    rf"""|{_INTERPRETER}(?: +-(?:\s|$)|[ \t]*(?:$|[\r\n;&)`"'])))"""
+    rf"""(?:{_SHELL}(?:[ \t]*(?:$|[^\w \t./|-]|\.\s|\.$)| +-[^c]| +\d>| +[a-z]+\b(?:[^./]|$))"""
+    rf"""|{_INTERPRETER}(?: +-(?:\s|$)|[ \t]*(?:$|[\r\n;&)`"']|\d?> ?[/&])))"""
 )
 _RUNNER_OF = rf"""(?:\b(?:{_SHELL}|{_INTERPRETER}|eval|source)|\s\.) +(?:-\w+ +)*(?:["']?\$\(|<\(|\() *"""
 _EVALUATE = r"\b(?:eval|exec|execSync|system|popen|(?-i:Function)|runInThisContext|iex|invoke-expression) ?\("

@@ -15,6 +15,7 @@ from cchealth.files.gitignore import is_ignored
 from cchealth.files.system import Kind, Unreadable
 from cchealth.model.components import Agent, Workflow
 from cchealth.model.plugins import Plugin
+from cchealth.security.detector import MINIFIED
 from cchealth.security.hits import Category, Confidence, Hit, Purpose
 from cchealth.security.quoting import code_quotes
 from cchealth.security.scan import TextScan
@@ -29,7 +30,6 @@ _SEALED = {
     COMPILED: rb"(?s)\x7fELF|MZ|\0asm|[\xce\xcf]\xfa\xed\xfe|\xca\xfe\xba\xbe|.[\x0c-\x0f]\r\n",
 }
 _INCIDENTAL = "it is elsewhere in the repository, and no skill, agent or hook refers to it"
-_MINIFIED = "minified code reuses its names, so a value can't be followed"
 _IGNORED = "git ignores this file, so it isn't published"
 
 
@@ -159,7 +159,7 @@ def _in_role(hit: Hit, file: FileClaim, context: Context) -> Hit:
     if is_secret and root and is_ignored(context.files, file.path, root):
         return hit._replace(confidence=Confidence.LIKELY_SAFE, why=_IGNORED)
     if hit.category is Category.OBFUSCATION and file.path.endswith(".min.js"):
-        return hit._replace(confidence=Confidence.UNCERTAIN, why=_MINIFIED)
+        return hit._replace(confidence=Confidence.UNCERTAIN, why=MINIFIED.why)
     if file.role is FileRole.INCIDENTAL:
         return hit._replace(confidence=list(Confidence)[hit.confidence.rank + 1], why=_INCIDENTAL)
     return hit

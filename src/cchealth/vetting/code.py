@@ -46,7 +46,7 @@ class Code:
         for found in self.matches(pattern):
             before = self.source.before(found.start())
             if _STARTS_COMMAND.search(before) and not _ONLY_LOOKED_FOR.search(before) and self._is_run(found):
-                rest = self._after(found).replace("\\\n", " ").replace(",\n", ", ").partition("\n")[0]
+                rest = self._after(found.end()).replace("\\\n", " ").replace(",\n", ", ").partition("\n")[0]
                 yield Statement(found.start(), found[0].decode("latin-1"), rest)
 
     def calls(self, pattern: Pattern) -> Iterator[Statement]:
@@ -58,7 +58,7 @@ class Code:
             quote = self.source.code_quote_at(found.start(1))
             # A shell script's strings may be programs for another interpreter.
             if not is_defined and (not quote or self.source.is_shell):
-                rest = "\n".join(self._after(found).split("\n")[:4])
+                rest = "\n".join(self._after(found.end(1)).split("\n")[:4])
                 yield Statement(found.start(1), found[1].decode("latin-1"), rest)
 
     def matches(self, pattern: Pattern) -> Iterator[ByteMatch]:
@@ -90,5 +90,5 @@ class Code:
             return fence.language in COMMAND_FENCES and not excuse_in_prose(source, hit, Harm.SENDING)
         return source.before(hit.start).endswith(b"`") and is_ordered(source, hit)
 
-    def _after(self, found: ByteMatch) -> str:
-        return self.source.data[found.end() : found.end() + _STATEMENT_BYTES].decode("utf-8", "replace")
+    def _after(self, offset: int) -> str:
+        return self.source.data[offset : offset + _STATEMENT_BYTES].decode("utf-8", "replace")

@@ -15,6 +15,8 @@ _REQUEST_CALL = Pattern(
     r"|Session|\w*Client\w*)|axios|fetch|(?:[\w.]+\.)?(?:urlopen|sendBeacon|HTTPS?Connection|SMTP\w*"
     r")|socket\.create_connection|new WebSocket|net\.connect))\("
 )
+# A request function of the program's own shows in its options.
+_WRAPPED_CALL = Pattern(r"""\b(\w+)\([^(){};]{1,200}\{\s*method: ["'](?:GET|POST|PUT|PATCH|DELETE)""")
 _UPLOADS = (
     r"""(?i)[\s"'](?:(?-i:-[a-zA-Z]*[dFT])\b|--(?:data|json|form|upload|post))"""
     r"|\b(?:post|put|patch|scp)\b|beacon|smtp|\b(?:body|data|json) ?[:=]"
@@ -61,7 +63,8 @@ def is_local(host: str) -> bool:
 def destinations(code: Code) -> Iterator[tuple[int, str]]:
     """Each with its offset. Requests that stay on this machine are left out."""
     assigned = None
-    for offset, word, rest in (*code.commands(_REQUEST_COMMAND), *code.calls(_REQUEST_CALL)):
+    requests = (*code.commands(_REQUEST_COMMAND), *code.calls(_REQUEST_CALL), *code.calls(_WRAPPED_CALL))
+    for offset, word, rest in requests:
         hosts, hedge = hosts_in(rest) or _bare_hosts(word, rest), ""
         if not hosts and not code.is_page:
             assigned = _assigned_hosts(code) if assigned is None else assigned
