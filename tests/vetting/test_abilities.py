@@ -101,6 +101,7 @@ def test_unpinned_downloads(abilities, name, text, detail):
         ("a.js", f"const a = await send('{URL}', {{method: 'POST'}})", "Sends data to `example.invalid`"),
         ("a.py", "from openai import OpenAI", "Uses the client library of OpenAI"),
         ("a.sh", "claude --model haiku -p tea", "Sends a prompt to a model through `claude`"),
+        ("a.sh", "A= with_limit claude -p tea", "Sends a prompt to a model through `claude`"),
         ("a.sh", "curl -d tea http://localhost:1/", None),
         ("a.sh", f'command -v curl >/dev/null # curl {URL}\necho "See {URL}"', None),
         ("a.py", "import db\ndef fetch(row):\n  return db.fetch(session.get(row))", None),

@@ -17,7 +17,7 @@ _ONLY_LOOKED_FOR = Pattern(r"""\b(?:command -v|which|type|hash|install) +["']?$"
 _STARTS_COMMAND = Pattern(
     r"""(?:^[ \t]*(?:\$ )?|[;&|({!`\[] *|["'] ?|="""
     r"""|\b(?:if|then|do|else|exec|sudo|nohup|env|time|xargs|python[\d.]*)"""
-    r"""(?: -\w+)* +|\btimeout \S+ +|=\S* +)(?:/[\w/]*/)?$"""
+    r"""(?: -\w+)* +|\b(?:timeout \S+|retry|\w*_\w+) +|=\S* +)(?:/[\w/]*/)?$"""
 )
 
 
