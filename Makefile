@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+NEEDED_CORPUS = $(or $(CORPUS),$(error Add CORPUS=DIR, the folder of repositories that docs/figures.md describes))
 
-.PHONY: demo test lint docs package benchmark record tune-trial sweep
+.PHONY: demo test lint docs package benchmark record sweep proofs plugin-flow installed-home tune-trial
 
 demo: .venv/.installed
 	@$(BIN)/python examples/demo.py
@@ -22,16 +23,25 @@ package: .venv/.developing
 	PATH="$(CURDIR)/$(BIN):$$PATH" .ci/install-check
 
 benchmark: .venv/.installed
-	$(BIN)/python benchmarks/run.py $(CORPUS)
+	$(BIN)/python benchmarks/run.py $(NEEDED_CORPUS)
 
 record: .venv/.installed
 	$(if $(CLIENT),CLIENT_VERSION=$(CLIENT)) $(BIN)/python oracle/rerecord.py
 
-tune-trial: .venv/.installed
-	$(BIN)/python oracle/tune_trial.py $(CORPUS) $(SEEDS)
-
 sweep: .venv/.installed
 	$(if $(CLIENT),CLIENT_VERSION=$(CLIENT)) $(BIN)/python oracle/sweep.py
+
+# These run the published client, isolated as oracle/client.py describes.
+proofs: plugin-flow installed-home tune-trial
+
+plugin-flow: .venv/.installed
+	$(BIN)/python oracle/plugin_flow.py
+
+installed-home: .venv/.installed
+	$(BIN)/python oracle/installed_home.py $(NEEDED_CORPUS)
+
+tune-trial: .venv/.installed
+	$(BIN)/python oracle/tune_trial.py $(NEEDED_CORPUS) $(SEEDS)
 
 .venv/.installed: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
