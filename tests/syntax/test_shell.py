@@ -103,7 +103,7 @@ def test_the_short_cut_agrees_with_the_parser(words):
         ]
 
     text = " ".join(["sh", *words])
-    assert meaning(shell._simple_commands(text)) == meaning(shell._parsed_commands(text))
+    assert meaning(shell._simple_commands(text)) == meaning(shell.parsed_commands(text))
 
 
 @pytest.mark.parametrize(
@@ -132,5 +132,5 @@ def test_a_flood_of_open_brackets_is_passed_over():
 
 @pytest.mark.parametrize("text", ["x" + ")" * 30_000, "x" + "<>" * 15_000, "a | " * 20_000])
 def test_text_that_would_stall_the_parser_is_not_parsed(text, monkeypatch):
-    monkeypatch.setattr("cchealth.syntax.shell._parsed", None)
+    monkeypatch.setattr("cchealth.syntax.shell.parsed", None)
     assert (commands(text), syntax_flaw(text)) == ([], None)
