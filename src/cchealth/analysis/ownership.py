@@ -94,7 +94,7 @@ def starts_in(claim: FileClaim, context: Context) -> list[Start]:
     if claim.tie is not Tie.DEFINITION and not is_package:
         return []
     items = _owners(context).claimants[claim.owner]
-    starts = [start for item in items for start in starts_of(item, context) if start.place.path == claim.path]
+    starts = [start for item in items for start in starts_of(item, context) if start.path == claim.path]
     return starts + (install_scripts(claim.path, _origin(items[0]), context) if is_package else [])
 
 
@@ -156,7 +156,7 @@ class _Owners:
         held = list(self._held(item))
         yield from held
         starts = starts_of(item, context)
-        for path in {start.place.path for start in starts} - {item.path} if starts else ():
+        for path in {start.path for start in starts} - {item.path} if starts else ():
             yield FileClaim(path, item.path, Tie.DEFINITION, TextKind.CONFIG)
         for claim in held:
             if claim.path.endswith(os.sep + PACKAGE_FILE) and claim.role is not FileRole.TEST:
@@ -177,9 +177,7 @@ class _Owners:
     def _held(self, item: Starter) -> Iterator[FileClaim]:
         """Its own file, and what lies in its folder."""
         if isinstance(item, Plugin):
-            if item.manifest and any(
-                start.place.path == item.path for start in starts_of(item, self.context)
-            ):
+            if item.manifest and any(start.path == item.path for start in starts_of(item, self.context)):
                 yield FileClaim(item.path, item.path, Tie.DEFINITION, TextKind.CONFIG)
             yield from self._in_folder(item.root, item.path, Tie.IN_PLUGIN)
             return

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
-from itertools import islice
+from itertools import islice, takewhile
 
 from cchealth.analysis.context import Context
 from cchealth.analysis.handovers import Handovers
@@ -73,7 +73,7 @@ def reached_by_command(start: Start, context: Context) -> list[str]:
     """The files that it runs, then what those run. An installed program isn't among them."""
 
     def find() -> list[str]:
-        runner, own = start.runner, os.path.dirname(start.place.path)
+        runner, own = start.runner, os.path.dirname(start.path)
         # A skill may embed dozens of commands, and nearly all just ask git or list a folder.
         if runner.kind == EMBEDDED and not re.search(_MAY_RUN_A_FILE, start.command):
             return []
@@ -99,7 +99,9 @@ def reached_by_command(start: Start, context: Context) -> list[str]:
             run += _dispatched(start, run, near, context)
         return followed(run, runner.origin.root, context)
 
-    return context.once(("reached by", start.place, start.runner.kind), find)
+    return context.once(
+        ("reached by", start.path, start.runner.key, start.runner.field, start.runner.kind), find
+    )
 
 
 def followed(scripts: Iterable[str], home: str, context: Context) -> list[str]:
@@ -196,7 +198,7 @@ def _run_archives(handovers: Handovers, near: list[str], context: Context) -> li
 
 def _folders(folder: str, home: str) -> list[str]:
     """A script finds its way from its own folder, or from one above it, in more ways than can be read."""
-    return [each for each in lineage(folder) if is_within(each, home)]
+    return list(takewhile(lambda each: is_within(each, home), lineage(folder)))
 
 
 def _shipped(written: Iterable[str], near: list[str], context: Context) -> list[str]:
@@ -242,7 +244,10 @@ def _hidden_names(folder: str, context: Context) -> list[str]:
         name + "/" * (kind is Kind.FOLDER)
         for listing in (entries, *map(context.files.entries, inner))
         for name, kind in listing.items()
-        if name[0] == "." or name in TESTS or name in INSTALLED or text_kind_of(name) is None
+        if name[0] == "."
+        or name in TESTS
+        or name in INSTALLED
+        or not (name.endswith(".md") or text_kind_of(name))
     ]
 
 

@@ -16,7 +16,7 @@ from cchealth.model.plugins import Marketplace, Plugin
 from cchealth.model.settings import SettingsFile
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_mapping, as_strings
-from cchealth.syntax.source import KeyPath, Place
+from cchealth.syntax.source import KeyPath, Place, Span
 
 Starter = Skill | Agent | Hook | McpServer | Plugin | SettingsFile | Workflow | OutputStyle | Marketplace
 
@@ -32,9 +32,19 @@ _FOLDER_BELOW = r"CLAUDE_(?:PLUGIN_ROOT|PROJECT_DIR)\}?\"?/([\w./-]++)"
 
 class Start(NamedTuple):
     runner: Runner
-    place: Place
     name: str = ""
     """The hook's event, or the name of the server, monitor, skill or package script."""
+    span: Span | None = None
+    """Where a body embeds it."""
+
+    @property
+    def path(self) -> str:
+        return self.runner.document.path
+
+    @property
+    def place(self) -> Place:
+        """Finding it outlines the whole file."""
+        return self.runner.document.source.place(*self.span) if self.span else self.runner.place
 
     @property
     def is_unasked(self) -> bool:
@@ -52,7 +62,7 @@ class Start(NamedTuple):
         runner, ends = self.runner, [self.place.line]
         if self._arguments:
             ends.append(runner.document.place(*runner.key, "args", len(self._arguments) - 1).line)
-        breaks = self.command.count("\n") if self.place.path.endswith(".md") else 0
+        breaks = self.command.count("\n") if self.path.endswith(".md") else 0
         return range(min(ends), max(ends) + 1 + breaks)
 
     @property
@@ -98,33 +108,29 @@ def agent_servers(agent: Agent) -> Iterator[tuple[str, dict[str, Any], KeyPath]]
         )
 
 
-def _start(runner: Runner, name: str = "") -> Start:
-    return Start(runner, runner.place, name)
-
-
 def _own_starts(item: Starter, context: Context) -> Iterator[Start]:
     if isinstance(item, Hook):
-        yield _start(runner_of(item), item.event)
+        yield Start(runner_of(item), item.event)
     elif isinstance(item, McpServer):
-        yield _start(runner_of(item), item.name)
+        yield Start(runner_of(item), item.name)
         if "headersHelper" in item.config:
             helper = Runner(
                 HEADERS_HELPER, item.config, item.origin, item.document, item.key, "headersHelper"
             )
-            yield _start(helper, item.name)
+            yield Start(helper, item.name)
     elif isinstance(item, SettingsFile):
-        yield from map(_start, runners_of(item))
+        yield from map(Start, runners_of(item))
     elif isinstance(item, Plugin):
         yield from _plugin_starts(item, context)
     elif isinstance(item, Agent):
         for name, config, key in agent_servers(item):
-            yield _start(Runner("server", config, item.origin, item.document, key), name)
+            yield Start(Runner("server", config, item.origin, item.document, key), name)
     elif isinstance(item, Marketplace):
         origin = Origin(Scope.STANDALONE, item.root)
         for entry in item.entries:
             if (source := as_mapping(entry.fields.get("source"))).get("source") == "command":
                 key = "plugins", entry.position, "source"
-                yield _start(Runner(SOURCE_COMMAND, source, origin, item.document, key), entry.name)
+                yield Start(Runner(SOURCE_COMMAND, source, origin, item.document, key), entry.name)
     elif isinstance(item, Skill):
         yield from _embedded(item)
 
@@ -132,13 +138,13 @@ def _own_starts(item: Starter, context: Context) -> Iterator[Start]:
 def _plugin_starts(plugin: Plugin, context: Context) -> Iterator[Start]:
     names = {(part.path, part.key): part.name for part in plugin.parts}
     for runner in runners_of(plugin):
-        yield _start(runner, names[runner.document.path, runner.key])
+        yield Start(runner, names[runner.document.path, runner.key])
     origin = Origin(Scope.PLUGIN, plugin.root, plugin.name)
     for values, document, key in plugin_settings(plugin, context):
         for runner in runners_of(SettingsFile(origin, document, values)):
             # A plugin can set no other command.
             if runner.key == ("subagentStatusLine",):
-                yield _start(runner._replace(key=(*key, *runner.key)))
+                yield Start(runner._replace(key=(*key, *runner.key)))
 
 
 def _embedded(skill: Skill) -> Iterator[Start]:
@@ -147,7 +153,7 @@ def _embedded(skill: Skill) -> Iterator[Start]:
         if mark in text:
             for found in islice(re.compile(pattern).finditer(text, document.body_start), MENTIONS):
                 runner = Runner(EMBEDDED, {"command": found[1]}, skill.origin, document, (found.start(),))
-                yield Start(runner, document.source.place(*found.span(1)), skill.name)
+                yield Start(runner, skill.name, Span(*found.span(1)))
 
 
 def _called_scripts(start: Start, context: Context) -> Iterator[Start]:
@@ -181,4 +187,4 @@ def _package_scripts(
     runners = (
         Runner(kind, scripts, origin, document, ("scripts",), name) for name in scripts if is_wanted(name)
     )
-    return [_start(runner, runner.field) for runner in runners if runner.command]
+    return [Start(runner, runner.field) for runner in runners if runner.command]

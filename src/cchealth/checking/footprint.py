@@ -79,7 +79,7 @@ def files_that_run(thing: _Thing, context: Context) -> Iterator[str]:
     """Its own file, if that starts something, and each script that it leads to."""
     if any(kind != "tool" for kind, *_ in _powers(thing)) or isinstance(thing, Workflow):
         yield thing.path
-    yield from (start.place.path for start in _starts(thing, context))
+    yield from (start.path for start in _starts(thing, context))
     yield from _launched(thing, context)
     if isinstance(thing, Plugin):
         yield from (part.path for part in thing.parts if part.kind == "bin")

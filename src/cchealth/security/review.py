@@ -115,13 +115,14 @@ def _text_of(file: FileClaim, data: bytes) -> bytes:
 
 def _with_command(hits: list[Hit], start: Start) -> list[Hit]:
     """Adds what shows only once the command is decoded and joined to its arguments."""
-    command, place = TextScan(start.command.encode("utf-8", "replace"), TextKind.COMMAND), start.place
+    command = TextScan(start.command.encode("utf-8", "replace"), TextKind.COMMAND)
     for hit in command.hits(Purpose.ACTIVE, lambda: start.is_unasked):
         if not start.is_unasked and hit.confidence is Confidence.SUSPICIOUS:
             hit = hit._replace(why="installing runs it")
         same = [other for other in hits if other.category is hit.category and other.line in start.lines]
         if all(_weight(hit) > _weight(other) for other in same):
             hits = [other for other in hits if other not in same or other.what != hit.what]
+            place = start.place
             hits.append(hit._replace(line=place.line, column=place.column, end=place[3:]))
     return hits
 

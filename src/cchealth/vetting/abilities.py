@@ -71,7 +71,7 @@ class Abilities:
         return list(first.values())
 
     def files_that_run(self) -> list[str]:
-        held = (start.place.path for start in self._starts)
+        held = (start.path for start in self._starts)
         return list(dict.fromkeys([*held, *(claim.path for _, claim in self._scripts), *self._reached]))
 
     @cached_property
@@ -228,7 +228,7 @@ def _command_code(start: Start) -> Code:
 
 
 def _is_automatic(start: Start) -> bool:
-    return start.runner.kind not in (EMBEDDED, INSTALL_SCRIPT) and not start.place.path.endswith(".md")
+    return start.runner.kind not in (EMBEDDED, INSTALL_SCRIPT) and not start.path.endswith(".md")
 
 
 def _is_program(path: str, context: Context) -> bool:
