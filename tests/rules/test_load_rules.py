@@ -6,7 +6,7 @@ from trees import Link, agent, build, hooks, serious, skill
 from cchealth import check
 from cchealth.model.skips import Cause
 from cchealth.rules import engine
-from cchealth.rules.registry import all_rules
+from cchealth.rules.registry import all_rules, rules_about
 
 BREW = ".claude/skills/brew/SKILL.md"
 TASTER = ".claude/agents/taster.md"
@@ -232,10 +232,8 @@ def test_a_rule_that_raises_is_reported_and_the_others_go_on(tmp_path, monkeypat
     def broken(skill):
         raise KeyError("text from the file")
 
-    table = engine._every_rule()
-    monkeypatch.setitem(
-        table, "Skill", [table["Skill"][0]._replace(name="broken", check=broken), *table["Skill"]]
-    )
+    first = rules_about("Skill")[0]._replace(name="broken", check=broken)
+    monkeypatch.setattr(engine, "rules_about", lambda kind: [first] * (kind == "Skill") + rules_about(kind))
     result = check(build(tmp_path, {BREW: skill(more="triggers: [a]\n"), SETTINGS: hooks()}))
     assert serious(result) == ["ignored-field", "rule-failed"]
     assert "text from the file" not in str(result.findings)

@@ -9,7 +9,7 @@ import cchealth.rules
 from cchealth.model.components import Skill
 from cchealth.model.skips import Cause, Skip
 from cchealth.rules.findings import Severity
-from cchealth.rules.registry import FAMILIES, rule
+from cchealth.rules.registry import FAMILIES, all_rules, rule, rules_about
 
 
 @pytest.mark.parametrize(
@@ -34,6 +34,12 @@ def test_every_module_of_rules_has_a_family():
     folder = Path(cchealth.rules.__file__).parent
     files = [path for path in folder.rglob("*.py") if b"\n@rule(" in path.read_bytes()]
     assert {".".join(path.relative_to(folder).with_suffix("").parts) for path in files} == set(FAMILIES)
+
+
+def test_importing_on_first_use_leaves_out_no_rule():
+    rules = all_rules().values()
+    for subject in {subject for rule in rules for subject in rule.subjects}:
+        assert rules_about(subject) == [rule for rule in rules if subject in rule.subjects]
 
 
 @pytest.mark.parametrize("form", ["text", "md"])

@@ -20,8 +20,14 @@ def test_the_short_cut_gives_what_the_parser_gives(text):
 
 
 def test_flat_frontmatter_is_parsed_only_for_a_position():
+    document = Document(Source("x", b'---\nmodel: opus\nname: "tea: hot"\n---\n'))
+    assert (document.fields, document.repeated_keys) == ({"model": "opus", "name": "tea: hot"}, [])
+    assert "_yaml" not in vars(document) and document.place("name").line == 3
+
+
+def test_a_repeated_key_is_found_in_flat_frontmatter():
     document = Document(Source("x", b'---\nname: brew\nname: "tea: hot"\n---\n'))
-    assert document.fields == {"name": "tea: hot"} and "_yaml" not in vars(document)
+    assert document.fields == {"name": "tea: hot"}
     assert (document.place("name").line, document.repeated_keys) == (3, [(("name",), 2)])
 
 

@@ -149,7 +149,8 @@ def _plugin_starts(plugin: Plugin, context: Context) -> Iterator[Start]:
 
 def _embedded(skill: Skill) -> Iterator[Start]:
     document, text = skill.document, skill.document.source.text
-    for mark, pattern in (("!`", INLINE_COMMAND), ("```!", _FENCED_COMMAND)):
+    # One character is found many times faster than two.
+    for mark, pattern in (("!`", INLINE_COMMAND), ("```!", _FENCED_COMMAND)) if "!" in text else ():
         if mark in text:
             for found in islice(re.compile(pattern).finditer(text, document.body_start), MENTIONS):
                 runner = Runner(EMBEDDED, {"command": found[1]}, skill.origin, document, (found.start(),))

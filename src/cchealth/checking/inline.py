@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cchealth.checking.config import rule_names, unknown
 from cchealth.files.system import FileSystem, Unreadable
 from cchealth.rules.findings import Finding
-from cchealth.rules.registry import all_rules
+from cchealth.rules.registry import rule_named
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.source import Place, Source
 
@@ -24,7 +24,7 @@ class Comment(NamedTuple):
 
 
 def is_security(finding: Finding) -> bool:
-    rule = all_rules().get(finding.rule)
+    rule = rule_named(finding.rule)
     return rule is not None and rule.family == "Security"
 
 

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cchealth.analysis.context import Context, RuleOptions
-from cchealth.checking.footprint import Footprint, footprints
 from cchealth.client.value import Client
 from cchealth.files.system import FileSystem, is_within
 from cchealth.loader.reader import Reader
@@ -20,6 +19,7 @@ from cchealth.rules.engine import failed, run_rules
 from cchealth.rules.findings import Finding
 
 if TYPE_CHECKING:
+    from cchealth.checking.footprint import Footprint
     from cchealth.quality.health.score import Draft
 
 
@@ -41,7 +41,7 @@ class Inspection(NamedTuple):
     components: list["Draft"]
     checked: set[tuple[str, str, str]]
     """The kind, path and key of each thing, so that overlapping paths count it once."""
-    footprints: list[Footprint]
+    footprints: list["Footprint"]
 
 
 class Focus:
@@ -82,8 +82,12 @@ def inspect_target(reader: Reader, target: Target, batch: Batch) -> Inspection:
 
         components, failures = score_components(context, findings, batch.rubric, wanted)
         findings += map(failed, failures)
-    brought = footprints(context, wanted, batch.focus) if batch.with_footprints else ()
-    return Inspection(target.root, findings, components, _checked(inventory, wanted), list(brought))
+    brought: list[Footprint] = []
+    if batch.with_footprints:
+        from cchealth.checking.footprint import footprints
+
+        brought += footprints(context, wanted, batch.focus)
+    return Inspection(target.root, findings, components, _checked(inventory, wanted), brought)
 
 
 def _checked(inventory: Inventory, wanted: Focus) -> set[tuple[str, str, str]]:

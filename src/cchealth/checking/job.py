@@ -5,12 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from cchealth.checking.baseline import Baseline
 from cchealth.checking.config import OFF, Config, choice, score_limit
 from cchealth.checking.config_file import found_config, named_config
-from cchealth.checking.footprint import Footprint
 from cchealth.checking.gate import gated
 from cchealth.checking.inline import is_security, with_comments
 from cchealth.checking.results import CheckResult
@@ -20,8 +19,11 @@ from cchealth.files.disk import Disk
 from cchealth.files.system import AnyPath, FileSystem
 from cchealth.loader.survey import GivenPath
 from cchealth.rules.findings import Finding, Severity
-from cchealth.rules.registry import all_rules
+from cchealth.rules.registry import rule_named
 from cchealth.syntax.wording import counted
+
+if TYPE_CHECKING:
+    from cchealth.checking.footprint import Footprint
 
 View = Callable[[str], FileSystem]
 """Gives the files within a given path's boundary: the disk, or an overlay on it."""
@@ -131,6 +133,6 @@ def _alarms(findings: Iterable[Finding]) -> int:
 
 def _severity(finding: Finding, wanted: Severity) -> Severity:
     """A case that its rule rates below the usual, such as a harmless security hit, is never raised."""
-    rule = all_rules().get(finding.rule)
+    rule = rule_named(finding.rule)
     is_mild_case = rule is not None and finding.severity.rank > rule.severity.rank
     return finding.severity if is_mild_case and wanted.rank < finding.severity.rank else wanted

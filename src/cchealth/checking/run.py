@@ -7,7 +7,6 @@ from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from cchealth.analysis.context import RuleOptions
-from cchealth.checking.footprint import Footprint
 from cchealth.checking.inspect import Batch, Inspection, inspect_batch
 from cchealth.checking.results import CheckResult, PluginHealth, weakest_components, weakest_plugins
 from cchealth.client.value import Client
@@ -19,6 +18,7 @@ from cchealth.loader.survey import GivenPath, locate, survey
 from cchealth.rules.findings import Finding
 
 if TYPE_CHECKING:
+    from cchealth.checking.footprint import Footprint
     from cchealth.quality.health.results import Health
     from cchealth.quality.health.score import Draft
 
@@ -83,7 +83,7 @@ def run(
     work: Plan,
     executor: Executor | None = None,
     progress: Progress | None = None,
-    footprints: list[Footprint] | None = None,
+    footprints: list["Footprint"] | None = None,
 ) -> CheckResult:
     """`footprints`, if given, is filled from the same loading."""
     batches = [batch._replace(with_footprints=footprints is not None) for batch in work.batches]

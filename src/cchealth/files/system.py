@@ -90,6 +90,8 @@ class FileSystem(ABC):
 
     def __init__(self, boundary: str | None = None) -> None:
         self.boundary = boundary
+        self._inside = "" if boundary is None else os.path.join(boundary, "")
+        """How the paths below the boundary begin."""
         self._followed: dict[str, tuple[str, Kind]] = {}
 
     @abstractmethod
@@ -109,7 +111,7 @@ class FileSystem(ABC):
 
     def kind(self, path: str) -> Kind:
         real, kind = self._followed.get(path) or self._follow(path, 0)
-        if self.boundary is None or is_within(real, self.boundary):
+        if real.startswith(self._inside) or real == self.boundary:
             return kind
         return kind if kind is Kind.DANGLING or kind is Kind.LOOP else Kind.OUTSIDE
 

@@ -38,8 +38,9 @@ def add_agent(found: Inventory, reader: Reader, path: str, origin: Origin, prefi
         found.other_skips.append(skip)
         return
     agent = agent_from(document, qualified(origin, prefix + name) if origin.plugin else name, origin)
-    if origin.plugin:
-        skip = skip or name_refusal(agent, document.place("name"), client)
+    # Finding the name's place takes the YAML parser, so it waits until the name is refused.
+    if origin.plugin and not skip and (skip := name_refusal(agent, Place(path), client)):
+        skip = skip._replace(place=document.place("name"))
     found.agents.append(agent._replace(skip=skip))
 
 

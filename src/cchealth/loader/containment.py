@@ -30,8 +30,10 @@ def contained(
     def guarded(
         found: Inventory, reader: Reader, path: str, /, *rest: _Rest.args, **named: _Rest.kwargs
     ) -> _Result | None:
-        with containing(found, path):
+        try:
             return add(found, reader, path, *rest, **named)
-        return None
+        except Exception as error:
+            found.other_skips.append(failure(path, "Loading", error))
+            return None
 
     return guarded

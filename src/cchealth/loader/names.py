@@ -1,11 +1,15 @@
 """The names of components: a plugin's prefix, and names that the client refuses."""
 
+import re
+
 from cchealth.client.value import Client
 from cchealth.model.components import Agent, Origin, Skill, Workflow
 from cchealth.model.skips import Cause, Skip
 from cchealth.syntax.invisible import visible
 from cchealth.syntax.scalars import code_units
 from cchealth.syntax.source import Place
+
+_BRACKET_OR_ODD_SPACE = re.compile(r"[<>]|[^\S ]")
 
 
 def qualified(origin: Origin, name: str) -> str:
@@ -21,7 +25,7 @@ def name_refusal(item: Skill | Workflow | Agent, place: Place, client: Client) -
         return None
     elif code_units(item.name) > longest:
         problem = f"The name is longer than {longest} characters"
-    elif visible(item.name) != item.name or any(c in "<>" or (c.isspace() and c != " ") for c in item.name):
+    elif visible(item.name) != item.name or _BRACKET_OR_ODD_SPACE.search(item.name):
         problem = "The name has `<`, `>` or a hidden character"
     else:
         return None

@@ -3,7 +3,7 @@
 import re
 
 # Hangul, kana, Han and full-width forms. Each of these takes about a token of its own.
-_CJK = re.compile("[\u1100-\u11ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]+")
+_CJK = "[\u1100-\u11ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]+"
 _ASCII = bytes(range(128))
 
 
@@ -13,5 +13,5 @@ def estimate_tokens(text: str, characters_per_token: int) -> int:
     if not text.isascii():
         # Dropping the ASCII bytes first is many times quicker than searching the whole text.
         rest = text.encode("utf-8", "replace").translate(None, _ASCII).decode("utf-8")
-        cjk = len(rest) - len(_CJK.sub("", rest))
+        cjk = len(rest) - len(re.sub(_CJK, "", rest))
     return cjk + -(-(len(text) - cjk) // characters_per_token)

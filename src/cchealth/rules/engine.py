@@ -10,7 +10,7 @@ from cchealth.model.arguments import Argument, Arguments
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip, failure
 from cchealth.rules.findings import Finding, Problem, Severity, Unshown
-from cchealth.rules.registry import Rule, all_rules
+from cchealth.rules.registry import Rule, rules_about
 from cchealth.syntax.redaction import mask_source
 from cchealth.syntax.secrets import mask, mask_for_hashing
 from cchealth.syntax.source import Source
@@ -26,20 +26,17 @@ def run_rules(
     context: Context, wanted: Callable[[Any], bool] = lambda _: True, rules: Iterable[Rule] | None = None
 ) -> list[Finding]:
     """The findings on each `wanted` subject, worst first. A rule that raises is itself a finding."""
-    by_subject = _every_rule() if rules is None else _by_subject(rules)
+    chosen = None if rules is None else list(rules)
     source_at = cache(partial(_readable, context))
     findings: dict[object, Finding] = {}
     for subject in filter(wanted, _subjects(context.inventory)):
         if isinstance(subject, Skip) and subject.cause is Cause.FAILED:
             findings[subject] = failed(subject)
-        for rule in by_subject.get(
-            subject.cause if isinstance(subject, Skip) else type(subject).__name__, ()
-        ):
-            if rule.profile in (None, context.options.profile):
-                for name, problem in _problems(rule, subject, context):
-                    source = source_at(problem.place.path)
-                    finding = _finding(name, rule.severity, problem, subject.path, source)
-                    findings.setdefault((name, problem.place[:3], finding.problem), finding)
+        kind = subject.cause if isinstance(subject, Skip) else type(subject).__name__
+        about = rules_about(kind) if chosen is None else [rule for rule in chosen if kind in rule.subjects]
+        for name, usual, problem in _problems(about, subject, context):
+            finding = _finding(name, usual, problem, subject.path, source_at(problem.place.path))
+            findings.setdefault((name, problem.place[:3], finding.problem), finding)
     return sorted(findings.values(), key=lambda finding: finding.order)
 
 
@@ -50,36 +47,29 @@ def _subjects(inventory: Inventory) -> Iterator[Any]:
         yield from getattr(item, "hooks", ())
 
 
-@cache
-def _every_rule() -> dict[str, list[Rule]]:
-    return _by_subject(all_rules().values())
-
-
-def _by_subject(rules: Iterable[Rule]) -> dict[str, list[Rule]]:
-    grouped: dict[str, list[Rule]] = {}
+def _problems(rules: list[Rule], subject: Any, context: Context) -> Iterator[tuple[str, Severity, Problem]]:
+    """Each with its rule's name and usual severity."""
+    profile = context.options.profile
     for rule in rules:
-        for subject in rule.subjects:
-            grouped.setdefault(subject, []).append(rule)
-    return grouped
-
-
-def _problems(rule: Rule, subject: Any, context: Context) -> Iterator[tuple[str, Problem]]:
-    try:
-        problems = (
-            rule.check(subject, context) if rule.check.__code__.co_argcount > 1 else rule.check(subject)
-        )
+        if rule.profile and rule.profile != profile:
+            continue
+        check = rule.check
         counts: dict[Severity | None, int] = {}
-        for problem in problems:
-            # Counted by severity, so that a flood of harmless hits can't push out a serious one.
-            counts[problem.severity] = count = counts.get(problem.severity, 0) + 1
-            if count == _MOST_OF_ONE_RULE:
-                problem.text += " Further ones like it are not listed."
-            if count <= _MOST_OF_ONE_RULE:
-                yield rule.name, problem
-    except Exception as error:
-        skip = failure(subject.path, f"The rule `{rule.name}`", error)
-        skip = skip._replace(arguments=Arguments(rule=rule.name))
-        yield RULE_FAILED, Problem.of(skip, severity=Severity.WARNING)
+        try:
+            for problem in check(subject, context) if check.__code__.co_argcount > 1 else check(subject):
+                # Counted by severity, so that a flood of harmless hits can't push out a serious one.
+                counts[problem.severity] = count = counts.get(problem.severity, 0) + 1
+                if count == _MOST_OF_ONE_RULE:
+                    problem.text += " Further ones like it are not listed."
+                if count <= _MOST_OF_ONE_RULE:
+                    yield rule.name, rule.severity, problem
+        except Exception as error:
+            skip = failure(subject.path, f"The rule `{rule.name}`", error)
+            yield (
+                RULE_FAILED,
+                Severity.WARNING,
+                Problem.of(skip._replace(arguments=Arguments(rule=rule.name))),
+            )
 
 
 def failed(skip: Skip) -> Finding:
@@ -106,6 +96,7 @@ def _finding(name: str, usual: Severity, problem: Problem, subject: str, source:
     )
 
 
+@lru_cache(maxsize=256)
 def _shown(text: str) -> str:
     text, half = mask(text), _MESSAGE_CHARACTERS // 2
     return text if len(text) <= _MESSAGE_CHARACTERS else f"{text[:half]}…{text[-half:]}"

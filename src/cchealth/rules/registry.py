@@ -35,6 +35,12 @@ FAMILIES = {
     "outdated": "Retired models and removed tools",
     "security": "Security",
 }
+# These have no rule on a skill or an agent, so a check of one needn't import them.
+_NOT_ABOUT_DEFINITIONS = (
+    *("components.workflows", "components.output_styles", "instructions", "hooks."),
+    *("plugins.manifests", "plugins.installed", "plugins.marketplaces"),
+    *("settings.values", "settings.choices", "settings.audit"),
+)
 _SUBJECTS = frozenset(
     {"Skip", "Skill", "Workflow", "OutputStyle", "Agent", "Hook", "HookConfig", "McpServer"}
     | {"Instruction", "SettingsFile", "Plugin", "Marketplace"}
@@ -93,5 +99,25 @@ def rule(
 
 @cache
 def all_rules() -> dict[str, Rule]:
-    modules = [import_module(f"cchealth.rules.{family}").__name__ for family in FAMILIES]
-    return dict(sorted(_RULES.items(), key=lambda item: modules.index(item[1].check.__module__)))
+    return {rule.name: rule for rule in _rules_of(FAMILIES)}
+
+
+def rule_named(name: str) -> Rule | None:
+    """Imports no more modules for a rule that has run already."""
+    return _RULES.get(name) or all_rules().get(name)
+
+
+@cache
+def rules_about(subject: str) -> list[Rule]:
+    """`subject` is the name of a type, or the cause of a skip."""
+    unneeded = _NOT_ABOUT_DEFINITIONS if subject in ("Skill", "Agent") else ()
+    rules = _rules_of(family for family in FAMILIES if not family.startswith(unneeded))
+    return [rule for rule in rules if subject in rule.subjects]
+
+
+def _rules_of(families: Iterable[str]) -> list[Rule]:
+    """In the order of the families, and within each as they are written."""
+    rules: dict[str, list[Rule]] = {import_module(f"cchealth.rules.{name}").__name__: [] for name in families}
+    for rule in _RULES.values():
+        rules.get(rule.check.__module__, []).append(rule)
+    return [rule for family in rules.values() for rule in family]

@@ -34,6 +34,7 @@ class Document:
         self.error: YamlError | None = None
         self.header = Span(0, 0)
         self.body_start = 0
+        self._repeated: list[tuple[KeyPath, int]] = []
         text = source.text
         # The first `---` closes the frontmatter, wherever in a line it stands.
         if (opening := _OPENING.match(text)) and (end := text.find("---", opening.end())) >= 0:
@@ -42,6 +43,7 @@ class Document:
             if (fields := flat_fields(self._header_text)) is None:
                 self._yaml = self._read(self._header_text, quotes_values)
                 fields = (self._yaml and self._yaml.value) or {}
+                self._repeated = self._yaml.repeated if self._yaml else []
             else:
                 self.reading = Reading.VALID
             self.fields = fields
@@ -68,7 +70,7 @@ class Document:
     @property
     def repeated_keys(self) -> list[tuple[KeyPath, int]]:
         """Each key given twice, with the line whose value was overwritten."""
-        return [(key, self.header_line + line) for key, line in self._yaml.repeated] if self._yaml else []
+        return [(key, self.header_line + line) for key, line in self._repeated]
 
     def place(self, *key: str | int) -> Place:
         """A key with its value if that ends on the same line, or else the key's nearest parent."""

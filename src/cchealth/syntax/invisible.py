@@ -7,7 +7,7 @@ from itertools import groupby
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f]+")
 _SILENT_CATEGORIES = ("Cc", "Cf", "Co", "Cs", "Zl", "Zp")
 # Fillers, selectors and unassigned code points that Unicode tells a reader to draw as nothing.
-_IGNORABLE = re.compile(
+_IGNORABLE = (
     "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2065\u2800\u3164\ufe00-\ufe0f\uffa0\ufff0-\ufff8"
     "\ufffe\uffff\U000e0000-\U000e0fff]"
 )
@@ -17,7 +17,7 @@ _PUNCTUATION_EMOJI = "‼⁉ℹ↔⤴⤵◻◼◽◾〰〽"
 
 def visible(text: str, gap: str = " ") -> str:
     """Each run of invisible characters becomes one `gap`. Those that hold an emoji together stay."""
-    if text.isprintable() and not _IGNORABLE.search(text):
+    if text.isprintable() and (text.isascii() or not re.search(_IGNORABLE, text)):
         return text
     if text.isascii():
         return _CONTROLS.sub(gap, text)
@@ -31,7 +31,7 @@ def _is_invisible(text: str, index: int) -> bool:
         return not (_is_emoji(before) or after == _KEYCAP)
     if character == _JOINER:
         return not ((_is_emoji(before) or before == _EMOJI_SELECTOR) and _is_emoji(after))
-    return unicodedata.category(character) in _SILENT_CATEGORIES or bool(_IGNORABLE.match(character))
+    return unicodedata.category(character) in _SILENT_CATEGORIES or bool(re.match(_IGNORABLE, character))
 
 
 def _is_emoji(character: str) -> bool:

@@ -6,7 +6,6 @@ match, `mask` hides. To show a command, a permission rule or a URL, use `redacti
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
 from typing import NamedTuple
 
 
@@ -130,6 +129,7 @@ _FURTHER_HIDERS = (
         for names, option in _PASSWORD_OPTIONS
     ),
 )
+_HINTS = frozenset(hint for hider in _HIDERS + _FURTHER_HIDERS for hint in hider.hints)
 _PREFIXES = tuple((prefix, shape) for shape in TOKEN_SHAPES for prefix in shape.prefixes)
 
 URL_TAIL = r"""://[^\s/?#"'`<>\\]*+([^\s"'`<>\\)]++)"""
@@ -150,13 +150,12 @@ def mask(text: str) -> str:
 
 def mask_for_hashing(text: str) -> str:
     """The part of `mask` that never changes, as stored fingerprints depend on it. Not enough for showing."""
-    return starred(text, (*_token_spans(text), *_hidden_spans(text, _HIDERS)))
+    return starred(text, (*_token_spans(text), *_hidden_spans(text, with_further=False)))
 
 
 def secret_spans(text: str) -> Iterator[tuple[int, int]]:
     yield from _token_spans(text)
-    yield from _hidden_spans(text, _HIDERS)
-    yield from _hidden_spans(text, _FURTHER_HIDERS)
+    yield from _hidden_spans(text, with_further=True)
     if "://" in text:
         yield from (match.span(1) for match in re.finditer(_SECRET_PATH, text))
         for tail in re.finditer(URL_TAIL, text):
@@ -198,12 +197,10 @@ def _token_spans(text: str) -> Iterator[tuple[int, int]]:
         yield line.span(1)
 
 
-def _hidden_spans(text: str, hiders: tuple[_Hider, ...]) -> Iterator[tuple[int, int]]:
-    lower = text.lower()
-    seen = {hint for hint in _hints_of(hiders) if hint in lower}
-    if not seen:
+def _hidden_spans(text: str, *, with_further: bool) -> Iterator[tuple[int, int]]:
+    if not (seen := set(filter(text.lower().__contains__, _HINTS))):
         return
-    for hider in hiders:
+    for hider in _HIDERS + _FURTHER_HIDERS if with_further else _HIDERS:
         if seen.isdisjoint(hider.hints):
             continue
         for match in re.finditer(hider.pattern, text, re.ASCII):
@@ -212,11 +209,6 @@ def _hidden_spans(text: str, hiders: tuple[_Hider, ...]) -> Iterator[tuple[int, 
             is_word = hider.in_sentences and text[start - 1] not in "\"'" and _is_plain_word(value)
             if not is_word and not is_reference(value):
                 yield start, end
-
-
-@cache
-def _hints_of(hiders: tuple[_Hider, ...]) -> frozenset[str]:
-    return frozenset(hint for hider in hiders for hint in hider.hints)
 
 
 def _is_plain_word(value: str) -> bool:

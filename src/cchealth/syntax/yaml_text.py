@@ -21,13 +21,13 @@ _NUMBER = re.compile(
     r"([-+]?\d{1,15})|(0x[\da-fA-F]{1,30}|0o[0-7]{1,30})|[-+]?(?:\.\d+|\d+\.?\d*)(?:[eE][-+]?\d+)?", re.A
 )
 # The client takes these as ordinary characters. libyaml rejects them or takes them as line breaks.
-_UNPRINTABLE = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_UNPRINTABLE = "[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]"
 # Such a character passes through libyaml as a private-use one, this far up.
 _MASK = 0x100000
-_MASKED = re.compile("[\U00100000-\U0010ffff]")
+_MASKED = "[\U00100000-\U0010ffff]"
 _MOST_MASKS = 8
 _TAB_ONLY_LINE = re.compile(r"^ *\t[ \t]*$", re.M)
-_ESCAPED_PAIR = re.compile(r"\\u(d[89ab][\da-f]{2})\\u(d[c-f][\da-f]{2})", re.I)
+_ESCAPED_PAIR = r"(?i)\\u(d[89ab][\da-f]{2})\\u(d[c-f][\da-f]{2})"
 _FLAT_FIELD = re.compile(r'([A-Za-z][A-Za-z_-]{0,99}): (?:(\w.*)|"([^"\\]*)")')
 
 
@@ -47,7 +47,7 @@ class Yaml:
         """The line, and the columns where the key starts, where it ends and where a one-line value ends."""
         self.repeated: list[tuple[KeyPath, int]] = []
         self._nodes = 0
-        self._text = _ESCAPED_PAIR.sub(_one_escape, _UNPRINTABLE.sub(lambda found: _masked(found[0]), text))
+        self._text = _for_libyaml(text)
         self._has_masks = self._text != text
         try:
             root = self._composed()
@@ -79,7 +79,7 @@ class Yaml:
         if len(key) > NESTING:
             raise _too_deep()
         if isinstance(node, yaml.ScalarNode):
-            text = _MASKED.sub(_unmasked, node.value) if self._has_masks else node.value
+            text = re.sub(_MASKED, _unmasked, node.value) if self._has_masks else node.value
             if node.style in ("'", '"') and self._text.startswith("#", node.end_mark.index):
                 raise YamlError("text after a closing quote", node.end_mark.line, node.end_mark.column)
             return text if node.style else _plain(text)
@@ -119,7 +119,7 @@ class Yaml:
 
 
 def flat_fields(text: str) -> dict[str, Any] | None:
-    """Most frontmatter is a few `key: text` lines, which need no parser. None for any other."""
+    """Most frontmatter is a few different `key: text` lines, which need no parser. None for any other."""
     lines = text.removesuffix("\n").split("\n")
     fields = {}
     for line in lines:
@@ -129,7 +129,13 @@ def flat_fields(text: str) -> dict[str, Any] | None:
         if plain and (": " in plain or " #" in plain or plain[-1] in ": " or "\\" in plain):
             return None
         fields[key] = _plain(plain) if plain else quoted
-    return fields if len(lines) < YAML_NODES else None
+    return fields if len(fields) == len(lines) < YAML_NODES else None
+
+
+def _for_libyaml(text: str) -> str:
+    if not text.replace("\n", "").isprintable():
+        text = re.sub(_UNPRINTABLE, lambda found: _masked(found[0]), text)
+    return re.sub(_ESCAPED_PAIR, _one_escape, text) if "\\" in text else text
 
 
 def _masked(character: str) -> str:

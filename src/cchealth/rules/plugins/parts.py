@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 from cchealth.analysis.context import Context
 from cchealth.changes.edit import Edit, MakeExecutable
@@ -13,6 +14,7 @@ from cchealth.model.components import Agent, Hook, McpServer, Skill
 from cchealth.model.plugins import Part, Plugin
 from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.registry import rule
+from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_list, as_mapping, as_text
 from cchealth.syntax.source import Place
 
@@ -82,8 +84,14 @@ def plugin_part(plugin: Plugin, context: Context) -> Iterator[Problem]:
             for flaw in mismatches(part.config, shape, part.key):
                 text = f"{flaw.problem}, so this {noun} doesn't start."
                 yield Problem(part.document.place(*flaw.key), text, flaw.cure, key=flaw.key)
-        warning = partial(Problem, part.document.place(*part.key), severity=Severity.WARNING, name=part.name)
-        yield from _part_problems(part, plugin, claimed, context, warning)
+        yield from _part_problems(part, plugin, claimed, context, partial(_warning, part.document, part))
+
+
+def _warning(document: JsonDocument, part: Part, text: str, cure: str, **arguments: Any) -> Problem:
+    """The place is looked up only now, as that reads the whole file again."""
+    return Problem(
+        document.place(*part.key), text, cure, severity=Severity.WARNING, name=part.name, **arguments
+    )
 
 
 def _part_problems(
