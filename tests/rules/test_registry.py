@@ -38,8 +38,8 @@ def test_every_module_of_rules_has_a_family():
 
 def test_importing_on_first_use_leaves_out_no_rule():
     rules = all_rules().values()
-    for subject in {subject for rule in rules for subject in rule.subjects}:
-        assert rules_about(subject) == [rule for rule in rules if subject in rule.subjects]
+    for subject in {subject for each in rules for subject in each.subjects}:
+        assert rules_about(subject) == [each for each in rules if subject in each.subjects]
 
 
 @pytest.mark.parametrize("form", ["text", "md"])
