@@ -28,6 +28,12 @@ def skill_files(corpus: Path) -> list[Path]:
     return [path for path in sorted(corpus.rglob("SKILL.md")) if not path.is_symlink()]
 
 
+def project_of_skills(corpus: Path, project: Path, count: int) -> Path:
+    for number, path in enumerate(islice(cycle(skill_files(corpus)), count)):
+        copy(path.parent, project / ".claude" / "skills" / f"{path.parent.name}-{number}")
+    return project
+
+
 def home_of_skills(corpus: Path, home: Path, count: int) -> Path:
     """Whole skills in a git repository. Each copy's description has words of its own, as a fork's would."""
     chance = random.Random(1)

@@ -18,6 +18,7 @@ PEERS = {
     "agnix": ("agnix==0.59.3", ["--format", "json", "."]),
     "skillsaw": ("skillsaw==0.22.0", ["lint", "--no-custom-rules", "--format", "json", "."]),
 }
+CHECKS = {"Findings alone": ["--no-grades"], "With grades": []}
 MARKETPLACE = "wshobson--agents"
 UNDER_SPAWN = "import sys, cchealth.cli.main as m; sys.platform = 'spawning'; sys.exit(m.main(sys.argv[1:]))"
 
@@ -41,36 +42,59 @@ def table(title: str, *columns: str) -> None:
     row(*["---"] * len(columns))
 
 
-def ours(command: str, folder: Path, home: Path) -> Command:
-    return Command([CCHEALTH, command, "--format", "json"], folder, home)
+def ours(command: str, folder: Path, home: Path, *words: str) -> Command:
+    return Command([CCHEALTH, command, "--format", "json", *words], folder, home)
 
 
-def peers(corpus: Path, scratch: Path, rounds: int) -> None:
-    table("Against peers", "Input", "cchealth", "agnix", "skillsaw", "× agnix", "Ahead of skillsaw")
+def peers(corpus: Path, scratch: Path, options: argparse.Namespace) -> None:
+    names = [name for name in PEERS if not (options.no_skillsaw and name == "skillsaw")]
     one_skill = inputs.skill_files(corpus / MARKETPLACE)[0].parent
-    for name, folder in (
-        ("Whole corpus", corpus),
-        (MARKETPLACE, corpus / MARKETPLACE),
-        ("One skill", one_skill),
-    ):
-        commands = {"cchealth": ours("check", folder, scratch)}
-        for peer, (requirement, words) in PEERS.items():
-            commands[peer] = Command(
-                [str(own_environment(peer, requirement) / peer), *words], folder, scratch
+    folders = {"Whole corpus": corpus, MARKETPLACE: corpus / MARKETPLACE, "One skill": one_skill}
+    folders |= {folder.resolve().name: folder for folder in options.repository}
+    table("Against peers", "Input", *names, "Findings alone", "× agnix", "With grades", "× agnix")
+    for title, folder in folders.items():
+        commands = {
+            name: Command(
+                [str(own_environment(name, PEERS[name][0]) / name), *PEERS[name][1]], folder, scratch
             )
-        once(commands["cchealth"])
-        own, agnix, skillsaw = (figure.seconds for figure in in_turns(commands, rounds).values())
-        row(
-            name,
-            f"{own:.2f} s",
-            f"{agnix:.2f} s",
-            f"{skillsaw:.2f} s",
-            f"{own / agnix:.1f}",
-            f"{skillsaw / own:.1f}×",
+            for name in names
+        }
+        seconds = timed(commands | both_checks(folder, scratch), options.rounds)
+        own = (
+            cell
+            for name in CHECKS
+            for cell in (f"{seconds[name]:.2f} s", f"{seconds[name] / seconds['agnix']:.2f}")
         )
+        row(title, *(f"{seconds[name]:.2f} s" for name in names), *own)
+    among_others(corpus, scratch, one_skill, options.rounds)
 
 
-def commands(corpus: Path, scratch: Path, rounds: int) -> None:
+def among_others(corpus: Path, scratch: Path, skill: Path, rounds: int) -> None:
+    table("One file among 400 skills", "Run", "Alone", "Among 400", "×")
+    commands = {}
+    for count in (0, 399):
+        project = inputs.project_of_skills(corpus, scratch / f"among-{count}", count)
+        file = inputs.copy(skill, project / ".claude" / "skills" / skill.name) / "SKILL.md"
+        for name, command in both_checks(project, scratch, str(file)).items():
+            commands[f"{name} {count}"] = command
+    # These runs are short, so a busy moment weighs more.
+    seconds = timed(commands, 3 * rounds)
+    for name in CHECKS:
+        alone, among = seconds[f"{name} 0"], seconds[f"{name} 399"]
+        row(name, f"{alone:.3f} s", f"{among:.3f} s", f"{among / alone:.2f}")
+
+
+def both_checks(folder: Path, home: Path, *paths: str) -> dict[str, Command]:
+    return {name: ours("check", folder, home, *words, *paths) for name, words in CHECKS.items()}
+
+
+def timed(commands: dict[str, Command], rounds: int) -> dict[str, float]:
+    """After a run of our own that compiles the modules and brings the files into the system's cache."""
+    once(next(reversed(commands.values())))
+    return {name: figure.seconds for name, figure in in_turns(commands, rounds).items()}
+
+
+def commands(corpus: Path, scratch: Path, options: argparse.Namespace) -> None:
     table("Each command", "Run", "Time", "Peak memory")
     plugins = inputs.home_of_plugins(corpus / MARKETPLACE, scratch / "plugins", 40)
     talkative = inputs.home_of_plugins(corpus / MARKETPLACE, scratch / "talkative", 40)
@@ -103,11 +127,11 @@ def commands(corpus: Path, scratch: Path, rounds: int) -> None:
             for name in ("check", "env", "assess")
         },
     }
-    for name, figure in in_turns(runs, rounds).items():
+    for name, figure in in_turns(runs, options.rounds).items():
         row(name, f"{figure.seconds:.2f} s", f"{figure.megabytes:.0f} MB")
 
 
-def scale(corpus: Path, scratch: Path, rounds: int) -> None:
+def scale(corpus: Path, scratch: Path, options: argparse.Namespace) -> None:
     table("At ten times the size", "Run", "1×", "10×", "Growth", "Peak memory at 10×")
     trees = [corpus, inputs.copies(corpus, scratch / "tenfold", 10)]
     homes = [inputs.home_of_skills(corpus, scratch / str(count), count) for count in (800, 8000)]
@@ -120,7 +144,7 @@ def scale(corpus: Path, scratch: Path, rounds: int) -> None:
         ],
     }
     for name, pair in pairs.items():
-        small, large = in_turns(dict(zip("ab", pair, strict=True)), min(rounds, 3)).values()
+        small, large = in_turns(dict(zip("ab", pair, strict=True)), min(options.rounds, 3)).values()
         growth = large.seconds / small.seconds
         row(
             name,
@@ -131,7 +155,7 @@ def scale(corpus: Path, scratch: Path, rounds: int) -> None:
         )
 
 
-def dask(corpus: Path, scratch: Path, rounds: int) -> None:
+def dask(corpus: Path, scratch: Path, options: argparse.Namespace) -> None:
     python = own_environment("dask", "distributed", "--editable", str(TOOLS.parents[1])) / "python"
     print("\n### On a Dask cluster\n", flush=True)
     subprocess.run(
@@ -147,6 +171,10 @@ def main() -> None:
     )
     parser.add_argument("--only", choices=parts, action="append")
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument(
+        "--repository", type=Path, action="append", default=[], help="a further input to time against peers"
+    )
+    parser.add_argument("--no-skillsaw", action="store_true", help="leave out the peer that takes minutes")
     arguments = parser.parse_args()
     if not (arguments.corpus / MARKETPLACE).is_dir():
         parser.error(f"{arguments.corpus} has no folder {MARKETPLACE}")
@@ -156,7 +184,7 @@ def main() -> None:
     )
     for name in arguments.only or parts:
         with tempfile.TemporaryDirectory() as scratch:
-            parts[name](arguments.corpus.resolve(), Path(scratch).resolve(), arguments.rounds)
+            parts[name](arguments.corpus.resolve(), Path(scratch).resolve(), arguments)
 
 
 if __name__ == "__main__":
