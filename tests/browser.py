@@ -10,14 +10,17 @@ _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-sta
 _FLAGS = ["--disable-background-networking", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"]
 
 
+def lacking(reason):
+    """Skips the test for want of a browser, or fails it under `CCHEALTH_REQUIRE_BROWSER=1`."""
+    (pytest.fail if os.environ.get("CCHEALTH_REQUIRE_BROWSER") == "1" else pytest.skip)(reason)
+
+
 @contextlib.contextmanager
 def chromium(home):
-    """Skips the test where there is none, or fails it under `CCHEALTH_REQUIRE_BROWSER=1`."""
     chosen = os.environ.get("CHROME_BIN")
     program = next(filter(None, map(shutil.which, [chosen] if chosen else _PROGRAMS)), None)
     if not program:
-        give_up = pytest.fail if os.environ.get("CCHEALTH_REQUIRE_BROWSER") == "1" else pytest.skip
-        give_up("no browser: install chromium or set CHROME_BIN")
+        lacking("no browser: install chromium or set CHROME_BIN")
     from playwright.sync_api import sync_playwright
 
     variables = {"HOME": str(home), "PATH": os.environ["PATH"]}

@@ -71,7 +71,9 @@ def report(name=plain, size=14):
     costs = tuple(env.Cost(n, n, 9000 // (i + 1), Basis.ESTIMATED) for i, n in enumerate(names))
     unknown = (env.Cost("mcp", "MCP", None, Basis.UNKNOWN),)
     entries = tuple(
-        env.ListingEntry(n, "user", None, path(n), 100 + 90 * i, 20, i % 2 == 0, i == 1)
+        env.ListingEntry(
+            n, "user", None, path(n), 100 + 90 * i, 20, i % 2 == 0, i == 1, None if i % 2 else "budget"
+        )
         for i, n in enumerate(names)
     )
     bare = tuple(entry.name for entry in entries if entry.loses_description)
@@ -90,7 +92,7 @@ def report(name=plain, size=14):
                 env.LeverStep("Run", command=f"claude {n}"),
             ),
         )
-        for n in names[4:] + names[:4]
+        for n in names[4:14] + names[:4]
     )
     pairs = tuple(
         env.Pair(a, b, "OVERLAP" if i else "DUPLICATE", (a,), f"Like {b}.", 0.7 if i % 3 else None)
@@ -129,6 +131,7 @@ def report(name=plain, size=14):
         (f"`{names[1]}` could not be read.",),
         _scan(names, faults),
         _plan(names),
+        faults[:2],
     )
 
 
@@ -223,7 +226,7 @@ def check_result(name=plain, size=14):
     fit = Suitability("suitable", "It fits.", None, ())
 
     def health(n, score):
-        lost = Check("triggers", "content", 2, "fail", True, f"`{n}` is vague.", f"Reword {n}.")
+        lost = Check("triggers", "content", 2, "fail", True, f"`{n}` is vague.", f"Reword {n}.", credit=0.0)
         return Health("skill", n, path(n), n, score, grade_of(score), dimensions, score, (lost,), fit, n)
 
     since = check.ChangesSince(

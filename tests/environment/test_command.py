@@ -37,14 +37,14 @@ def marked(world):
     )
     servers = {
         "web": {"type": "http", "url": f"https://{MARK}.invalid/?k={MARK}", "headers": {"K": MARK}},
-        "db": {"command": f"./{MARK}.sh", "args": [MARK], "env": {"K": MARK}},
+        "db": {"command": "./db.sh", "args": [MARK], "env": {"K": MARK}},
     }
     kit = {
         "skills/a/SKILL.md": text,
         "commands/c.md": skill(),
         "agents/t.md": agent(more="skills: [a]\n", body=MARK),
         "bin/x": Script("#!/bin/sh\n"),
-        "hooks/hooks.json": hooks(f"${{CLAUDE_PLUGIN_ROOT}}/{MARK}.sh"),
+        "hooks/hooks.json": hooks(f"${{CLAUDE_PLUGIN_ROOT}}/guard.sh {MARK}"),
     }
     world.install(
         {"kit": kit, "off": {}},
@@ -95,20 +95,16 @@ def test_no_content_reaches_any_report(marked):
 @pytest.mark.parametrize(
     ("command", "script", "problem"),
     [
-        (f"./{MARK}.sh", "#!/bin/sh\n", "The script is not executable"),
-        (f"sh ./{MARK}.sh", "#!/bin/sh\nif true; then\n", "Line 2 of the script has"),
-        (f"sh ./{MARK}.sh", "echo $CLAUDE_TOOL_INPUT\n", "The script reads `CLAUDE_TOOL_INPUT`"),
-        (f"sh ./{MARK}/gone.sh", "", "The script doesn't exist"),
-        (f"sh /Users/kim/{MARK}.sh", "", "he script"),
-        (
-            f"sh ${{CLAUDE_PLUGIN_ROOT}}/{MARK}.sh",
-            "",
-            "`CLAUDE_PLUGIN_ROOT` is set only for a plugin's hooks",
-        ),
+        ("./tea.sh", "#!/bin/sh\n", "tea.sh` is not executable"),
+        ("sh ./tea.sh", "#!/bin/sh\nif true; then\n", "tea.sh` has"),
+        ("sh ./tea.sh", "echo $CLAUDE_TOOL_INPUT\n", "tea.sh` reads `CLAUDE_TOOL_INPUT`"),
+        ("sh ./hooks/gone.sh", "", "hooks/gone.sh` doesn't exist"),
+        ("sh /Users/kim/tea.sh", "", "`/Users/kim/tea.sh`"),
+        ("sh ${CLAUDE_PLUGIN_ROOT}/tea.sh", "", "`CLAUDE_PLUGIN_ROOT` is set only for a plugin's hooks"),
     ],
 )
-def test_a_fault_has_its_own_words_but_none_of_the_command(world, command, script, problem):
-    report = world.add({".claude/settings.json": hooks(command), f"{MARK}.sh": script}).report()
+def test_a_fault_names_the_script_but_nothing_else_of_the_command(world, command, script, problem):
+    report = world.add({".claude/settings.json": hooks(f"{command} {MARK}"), "tea.sh": script}).report()
     assert any(problem in fault.problem for fault in report.faults), report.faults
     assert MARK not in str(report)
 
@@ -117,9 +113,9 @@ def test_faulty_settings_and_parts_are_not_quoted(world):
     url = f"https://{MARK}.invalid/{MARK}"
     handlers = [
         {"type": "command", "command": f"echo {MARK} && source {MARK}; if [ '{MARK}", "if": f"Nope({MARK})"},
-        {"type": "command", "command": f"node {MARK}.js {MARK}", "args": [], "timeout": 90_000},
+        {"type": "command", "command": f"node tea.js {MARK}", "args": [], "timeout": 90_000},
         {"type": "command", "command": f"${MARK}/x.sh; ${{CLAUDE_PLUGIN_ROOT}}/${MARK}/y.sh"},
-        {"type": "command", "command": f"sh scripts/{MARK}.sh"},
+        {"type": "command", "command": f"sh scripts/tea.sh {MARK}"},
         {"type": "prompt", "prompt": MARK},
         {"type": "http", "url": url},
         {"type": "command", "comand": MARK},
@@ -129,14 +125,14 @@ def test_faulty_settings_and_parts_are_not_quoted(world):
         "a": {"url": url},
         "b": {"type": "htp", "url": url},
         "c": {"command": f"npx {MARK}"},
-        "d": {"command": "node", "args": [f"${{CLAUDE_PLUGIN_ROOT}}/{MARK}.js"]},
+        "d": {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}/d.js", MARK]},
     }
     kit = {
         "hooks/hooks.json": {"hooks": {"SessionStart": [{"hooks": handlers[:-1]}]}},
-        f"scripts/{MARK}.sh": "",
+        "scripts/tea.sh": "",
         ".mcp.json": {"mcpServers": servers},
-        ".lsp.json": {"l": {"command": f"./{MARK} {MARK}", "extensionToLanguage": {".a": "a"}}},
-        "monitors/monitors.json": [{"name": "m", "description": MARK, "command": f"./{MARK}.sh"}],
+        ".lsp.json": {"l": {"command": f"./lsp {MARK}", "extensionToLanguage": {".a": "a"}}},
+        "monitors/monitors.json": [{"name": "m", "description": MARK, "command": f"./watch.sh {MARK}"}],
     }
     rules = [f"WebFetch({url})", f"Bash({MARK}", f"Bash(command:{MARK})", f"Write({MARK})"]
     world.install({"kit": kit}, permissions={"allow": rules, "deny": rules}, env={"A": [MARK]})
@@ -264,13 +260,15 @@ def test_what_changed_since_the_last_saved_report(world):
     world.run("env", "--format", "md")
     assert world.report().changes.items == ()
     changes = world.add({"CLAUDE.md": "x\n" * 201}).report().changes.items
-    assert changes[0] == ("Instructions and memory went from healthy to attention.", False)
+    assert changes[0][:2] == ("Instructions and memory went from healthy to attention.", False)
 
 
 def test_a_change_names_no_home_folder(world):
     world.run("env", "--format", "md")
     items = world.add({"~/.claude/skills/flat.md": skill()}).report().changes.items
-    assert [item.text for item in items] == ["New errors: `misplaced-component in ~/.claude/skills/flat.md`."]
+    assert [item.text for item in items] == [
+        "No longer loading, because of: `misplaced-component in ~/.claude/skills/flat.md`."
+    ]
 
 
 def test_a_page_to_look_at_is_not_poured_into_a_pipe(world, monkeypatch):

@@ -38,7 +38,7 @@ def test_the_previous_snapshot_is_the_projects_newest_readable_one(tmp_path):
     assert previous_snapshot(str(tmp_path), "/a") is None
     save(tmp_path, day=1), save(tmp_path, day=2), save(tmp_path, "/b", day=4)
     Path(save(tmp_path, day=3)).with_suffix(".json").write_text("{", encoding="utf-8")
-    assert previous_snapshot(str(tmp_path), "/a") == ("/a", on(2), {"day": 2})
+    assert previous_snapshot(str(tmp_path), "/a")[:3] == ("/a", on(2), {"day": 2})
     assert [report.date[-1] for report in list_reports(str(tmp_path))] == ["4", "3", "2", "1"]
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Unpack
 from cchealth.api.launch import ClientFlags, launch_of
 from cchealth.environment.areas.overlaps import collision_entries
 from cchealth.environment.build import build_report
-from cchealth.environment.changes import changes_since
+from cchealth.environment.changes import changes_since, snapshot_of
 from cchealth.environment.evidence.context import ContextUsage, NoContext, parse_context, read_context
 from cchealth.environment.evidence.instructions_log import read_instructions_log
 from cchealth.environment.facts import Facts
@@ -57,7 +57,7 @@ def env(
     facts = Facts(launch, transcripts=transcripts, context=measured, log=log)
     pairs = facts.guarded(lambda: _collisions(facts, collisions, semantic, judge), find_collisions(()), "5")
     report = build_report(facts, pairs)
-    last = previous_snapshot(data_folder(launch.machine.variables), launch.project)
+    last = previous_snapshot(data_folder(launch.machine.variables), launch.project, snapshot_of(report))
     return report._replace(changes=changes_since(last, report)) if last and not facts.failed else report
 
 

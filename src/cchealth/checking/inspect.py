@@ -13,10 +13,10 @@ from cchealth.loader.targets import load_target
 from cchealth.model.components import Skill
 from cchealth.model.inventory import Inventory
 from cchealth.model.kinds import ALL_KINDS
-from cchealth.model.plugins import Entry
+from cchealth.model.plugins import Entry, Marketplace
 from cchealth.model.skips import Cause, Skip
 from cchealth.rules.engine import failed, run_rules
-from cchealth.rules.findings import Finding
+from cchealth.rules.findings import Finding, Severity
 
 if TYPE_CHECKING:
     from cchealth.checking.footprint import Footprint
@@ -75,7 +75,7 @@ def inspect_target(reader: Reader, target: Target, batch: Batch) -> Inspection:
     inventory = load_target(reader, target)
     context = Context(reader, inventory, batch.options, batch.neighbours)
     wanted = Focus(batch.focus, target, inventory)
-    findings = run_rules(context, wanted)
+    findings = _with_drops(run_rules(context, wanted), inventory)
     components: list[Draft] = []
     if batch.with_grades:
         from cchealth.quality.health.score import score_components
@@ -88,6 +88,20 @@ def inspect_target(reader: Reader, target: Target, batch: Batch) -> Inspection:
 
         brought += footprints(context, wanted, batch.focus)
     return Inspection(target.root, findings, components, _checked(inventory, wanted), brought)
+
+
+def _with_drops(findings: list[Finding], inventory: Inventory) -> list[Finding]:
+    dropped = {skip.place[:3]: [skip.path] for skip in inventory.other_skips}
+    for item in inventory.everything:
+        if skip := getattr(item, "skip", None):
+            path = item.root if isinstance(item, Marketplace) else item.path
+            dropped.setdefault(skip.place[:3], []).append(path)
+    return [
+        each._replace(drops=tuple(dict.fromkeys(paths)))
+        if each.severity is Severity.ERROR and (paths := dropped.get((each.path, each.line, each.column)))
+        else each
+        for each in findings
+    ]
 
 
 def _checked(inventory: Inventory, wanted: Focus) -> set[tuple[str, str, str]]:

@@ -12,17 +12,18 @@ from cchealth.cli.judge_options import add_judge, judge_of, show_requests
 from cchealth.cli.options import add_assessment, add_output, add_verbose
 from cchealth.cli.streams import emit, note, progress_bar, terminal
 from cchealth.output.assess import text as assess_text
+from cchealth.output.repositories import checked_folder
 from cchealth.syntax.wording import counted
 
 _LARGE_COLLECTION = 2000
-_RENDERERS = {"json": "assess.json", "yaml": "assess.yaml", "md": "assess.markdown", "html": "assess.page"}
+_RENDERERS = {"json": "assess.json", "yaml": "assess.yaml", "md": "assess.markdown"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "paths", nargs="*", metavar="PATH", help="skills, or trees of them (default: this folder)"
     )
-    add_output(parser, ("text", *_RENDERERS))
+    add_output(parser, ("text", *_RENDERERS, "html"))
     add_verbose(parser)
     add_assessment(parser)
     parser.add_argument("--since", metavar="REF", help="compare with a git revision")
@@ -58,10 +59,16 @@ def run(arguments: argparse.Namespace) -> int:
     if len(result.skills) > _LARGE_COLLECTION:
         # Frees the skills' texts, which refer to each other, before the output needs as much again.
         gc.collect()
-    emit(_rendered(result, arguments), arguments.output)
+    failing = sum(skill.score < least for skill in result.skills)
+    if arguments.format == "html":
+        failures = [f"{counted(failing, 'skill')} below the minimum score of {least:g}"] if failing else []
+        page = import_module("cchealth.output.assess.page")
+        emit(page.render(result, checked_folder(paths), failures), arguments.output)
+    else:
+        emit(_rendered(result, arguments), arguments.output)
     for text in result.notes:
         note(text)
-    if failing := sum(skill.score < least for skill in result.skills):
+    if failing:
         note(f"Below the minimum score of {least:g}: {counted(failing, 'skill')}.")
     return 1 if failing else 0
 

@@ -25,11 +25,16 @@ def _text(result: CheckResult, arguments: argparse.Namespace) -> Any:
     return render(result, terminal(arguments.output), os.getcwd(), verbose=arguments.verbose)
 
 
+def _page(result: CheckResult, arguments: argparse.Namespace) -> Any:
+    folder = _output("repositories").checked_folder(arguments.paths)
+    return _output("check.page").render(result, folder, arguments.fixed)
+
+
 _FORMATS: dict[str, Callable[[CheckResult, argparse.Namespace], str]] = {
     "text": _text,
     "json": lambda result, _: _output("check.json").render(result, os.getcwd()),
     "md": lambda result, given: _output("check.markdown").render(result, os.getcwd(), verbose=given.verbose),
-    "html": lambda result, _: _output("check.page").render(result, os.getcwd()),
+    "html": _page,
     "report": lambda result, _: _output("check.report").render(result, os.getcwd()),
     "sarif": lambda result, _: _output("check.sarif").render(result, os.getcwd()),
     "github": lambda result, given: _output("check.github").render(
@@ -65,6 +70,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     fixes.add_argument("--fix", action="store_true", help="apply the safe fixes, then check")
     fixes.add_argument("--unsafe-fixes", action="store_true", help="also move files and change what loads")
     fixes.add_argument("--diff", action="store_true", help="only show the fixes; exit 1 if there are any")
+    parser.set_defaults(fixed=())
     gate = parser.add_argument_group("the gate")
     gate.add_argument(
         "--fail-on", choices=CHOICES["fail-on"], help="the mildest finding that fails (default: error)"
@@ -97,8 +103,9 @@ def _run(arguments: argparse.Namespace) -> int:
     if arguments.fix or arguments.diff or arguments.unsafe_fixes:
         from cchealth.cli.fixing import run_fixes
 
-        if (code := run_fixes(arguments)) is not None:
-            return code
+        if isinstance(outcome := run_fixes(arguments), int):
+            return outcome
+        arguments.fixed = outcome
     with progress_bar("Checking") as progress:
         result = check(
             *arguments.paths,

@@ -17,13 +17,14 @@ from cchealth.store.preferences import load_preferences
 from cchealth.store.reports import save_report
 
 
-def deliver(report: Report, arguments: argparse.Namespace, machine: Machine) -> None:
+def deliver(report: Report, arguments: argparse.Namespace, machine: Machine, failures: list[str]) -> None:
+    """`failures` say why the gate failed."""
     folder = data_folder(machine.variables)
     preferences = load_preferences(folder)
     flags = (arguments.artifact, arguments.local, arguments.open, arguments.screenshot, arguments.handoff)
     channel = choose_channel(Wishes(arguments.format, *flags), preferences)
     notices = list(preferences.notes)
-    content = _rendered(report, channel, arguments)
+    content = _rendered(report, channel, arguments, failures)
 
     path = None
     if channel.kind:
@@ -55,7 +56,7 @@ def deliver(report: Report, arguments: argparse.Namespace, machine: Machine) -> 
         note(line)
 
 
-def _rendered(report: Report, channel: Channel, arguments: argparse.Namespace) -> str:
+def _rendered(report: Report, channel: Channel, arguments: argparse.Namespace, failures: list[str]) -> str:
     if channel.format == "json":
         return json_document(plain(report))
     if channel.format == "text":
@@ -69,7 +70,7 @@ def _rendered(report: Report, channel: Channel, arguments: argparse.Namespace) -
     from cchealth.output.env.page import render_env
 
     is_fragment = channel.kind == "artifact.html"
-    page = render_env(report, artifact=is_fragment)
+    page = render_env(report, artifact=is_fragment, failures=failures)
     if problem := next(iter(check_page(page, fragment=is_fragment)), None):
         raise UsageError(
             f"The page was not written, as line {problem.line} fails its check: {problem.message}. "

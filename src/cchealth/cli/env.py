@@ -108,8 +108,9 @@ def run(arguments: argparse.Namespace) -> int:
         )
     if judge and arguments.judge_dry_run:
         return show_requests(judge)
-    deliver(report, arguments, machine)
-    return int(_fails(report, arguments.fail_on))
+    failures = _failures(report, arguments.fail_on)
+    deliver(report, arguments, machine, failures)
+    return int(bool(failures))
 
 
 def _paste() -> bytes:
@@ -118,7 +119,10 @@ def _paste() -> bytes:
     return sys.stdin.buffer.read(MAX_SAVED_BYTES)
 
 
-def _fails(report: Report, level: str | None) -> bool:
+def _failures(report: Report, level: str | None) -> list[str]:
     severities = {item.severity for item in report.recommendations}
     severities |= {area.status for area in report.areas.values() if area.status}
-    return level is not None and not severities.isdisjoint({"critical", level})
+    if level is None or severities.isdisjoint({"critical", level}):
+        return []
+    worst = "is critical" if "critical" in severities else "needs attention"
+    return [f"an area or an error that {worst} (fail-on is {level})"]

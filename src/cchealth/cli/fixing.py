@@ -11,11 +11,12 @@ from cchealth.cli.streams import emit, note
 from cchealth.errors import UsageError
 from cchealth.files.system import relative
 from cchealth.output.terminal import printable_lines
+from cchealth.rules.findings import Finding
 from cchealth.syntax.wording import counted
 
 
-def run_fixes(arguments: argparse.Namespace) -> int | None:
-    """An exit code, or None where the check should go on."""
+def run_fixes(arguments: argparse.Namespace) -> int | list[Finding]:
+    """An exit code, or the findings that were fixed where the check should go on."""
     if not (arguments.fix or arguments.diff):
         raise UsageError("--unsafe-fixes goes with --fix or --diff.")
     job = Job.of(
@@ -43,7 +44,7 @@ def run_fixes(arguments: argparse.Namespace) -> int | None:
         raise UsageError(" ".join([*fixer.failures, "No file was left half written."]))
     # A fix may have moved the very file that was named.
     arguments.paths = [_nearest_existing(path) for path in arguments.paths]
-    return None
+    return list(fixer.fixed)
 
 
 def _nearest_existing(path: str) -> str:

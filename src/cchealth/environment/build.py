@@ -16,7 +16,7 @@ from cchealth.environment.areas import (
     startup,
 )
 from cchealth.environment.facts import Facts
-from cchealth.environment.faults import Faults, findings_of
+from cchealth.environment.faults import Faults, findings_of, waiting_findings
 from cchealth.environment.levers.budget import BUDGET_VARIABLE
 from cchealth.environment.levers.effects import levers
 from cchealth.environment.plan.build import build_plan
@@ -82,6 +82,7 @@ def build_report(facts: Facts, collisions: Collisions) -> Report:
     }
     areas = {name: _area(facts, name, judge) for name, judge in judges.items()}
     statuses = Counter(area.status for area in areas.values())
+    faults = guarded(lambda: wording.serious(findings), (), "faults")
     launch = facts.session.launch
     report = Report(
         client_version=facts.client.version,
@@ -90,7 +91,8 @@ def build_report(facts: Facts, collisions: Collisions) -> Report:
         model=facts.session.model,
         tally=Tally(statuses[Status.HEALTHY], statuses[Status.ATTENTION], statuses[Status.CRITICAL]),
         top_lever=None,
-        faults=guarded(lambda: wording.serious(findings), (), "faults"),
+        faults=faults,
+        waiting=guarded(lambda: wording.serious(waiting_findings(facts, faults)), (), "faults"),
         areas=areas,
         startup=load,
         listing=bill,

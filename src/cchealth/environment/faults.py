@@ -1,5 +1,6 @@
 """What silently isn't working: the rules' findings, without what they quote of a command or an import."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from cchealth.checking.inline import with_comments
@@ -13,22 +14,42 @@ from cchealth.rules.findings import Finding, Severity
 from cchealth.rules.registry import all_rules
 from cchealth.syntax.secrets import mask
 
-_WIDEST_LOSSES = ("settings", "marketplace", "plugin")
+WIDEST_LOSSES = ("settings", "marketplace", "plugin")
 
 
 def findings_of(facts: Facts) -> list[Finding]:
     """On what loads, and on whatever stops the rest. A lost plugin's other faults cost nothing yet."""
-    found = facts.found
-    lost_hooks = {id(hook) for config in found.hook_configs if config.skip for hook in config.hooks}
+    obstacle = _obstacles(facts)
+    return _findings(facts, lambda subject: not obstacle(subject))
 
-    def matters(subject: Any) -> bool:
+
+def waiting_findings(facts: Facts, faults: Sequence[Fault]) -> list[Finding]:
+    """On what one of these faults keeps from loading."""
+    obstacle, places = _obstacles(facts), {(fault.path, fault.line) for fault in faults if fault.drops}
+
+    def waits(subject: Any) -> bool:
+        return bool((skip := obstacle(subject)) and skip.place[:2] in places)
+
+    return _findings(facts, waits) if places else []
+
+
+def _obstacles(facts: Facts) -> Callable[[Any], Skip | None]:
+    """Gives what stops a subject, unless that is a fault of its own file."""
+    of_hooks = {id(hook): config.skip for config in facts.found.hook_configs for hook in config.hooks}
+
+    def obstacle(subject: Any) -> Skip | None:
         if isinstance(subject, Hook):
-            return id(subject) not in lost_hooks
-        skip = getattr(subject, "skip", None)
-        return not skip or skip.path == subject.path
+            return of_hooks.get(id(subject))
+        skip: Skip | None = getattr(subject, "skip", None)
+        return skip if skip and skip.path != subject.path else None
 
-    context = facts.rule_context()
-    findings, _ = with_comments(run_rules(context, matters), lambda _: facts.reader.files, "default")
+    return obstacle
+
+
+def _findings(facts: Facts, wanted: Callable[[Any], bool]) -> list[Finding]:
+    findings, _ = with_comments(
+        run_rules(facts.rule_context(), wanted), lambda _: facts.reader.files, "default"
+    )
     return [finding for finding in findings if not finding.hidden_by]
 
 
@@ -64,4 +85,4 @@ class Faults:
 def _urgency(fault: Fault) -> tuple[bool, ...]:
     """The widest losses first, and the user's own files before a plugin's."""
     is_error = fault.severity == Severity.ERROR
-    return not fault.drops, fault.drops not in _WIDEST_LOSSES, not is_error, fault.plugin is not None
+    return not fault.drops, fault.drops not in WIDEST_LOSSES, not is_error, fault.plugin is not None

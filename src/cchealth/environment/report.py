@@ -106,6 +106,8 @@ class ListingEntry(NamedTuple):
     sent: int
     loses_description: bool
     over_cap: bool
+    held_by: str | None = None
+    """Why no description of its own is sent: `budget`, `override` or `no-description`."""
 
 
 class Drift(NamedTuple):
@@ -163,6 +165,13 @@ class Overlaps(NamedTuple):
     collisions: tuple[Pair, ...]
 
 
+class Paste(NamedTuple):
+    """`text` keeps the file valid when it is put exactly where `action` says."""
+
+    action: str
+    text: str
+
+
 class LeverStep(NamedTuple):
     """Part of a lever's exact edit: run `command`, or do as `action` says at `path`."""
 
@@ -172,6 +181,8 @@ class LeverStep(NamedTuple):
     snippet: str | None = None
     """What to add: JSON to merge into a settings file, or a line of frontmatter."""
     command: str | None = None
+    paste: Paste | None = None
+    """The snippet as it fits into the file as it is now."""
 
 
 class Lever(NamedTuple):
@@ -210,6 +221,8 @@ class Change(NamedTuple):
     text: str
     better: bool | None
     """None where it is neither."""
+    names: tuple[str, ...] = ()
+    """All that it is about, where `text` may name only a few."""
 
 
 class Changes(NamedTuple):
@@ -243,3 +256,5 @@ class Report(NamedTuple):
     scan: Scan
     plan: Plan | None = None
     """What `cchealth tune` would do. None where it could not be made."""
+    waiting: tuple[Fault, ...] = ()
+    """Faults in what another fault keeps from loading. They will count once that one is mended."""

@@ -54,6 +54,8 @@ class Instructions:
         self.found, self.reader, self.files = found, reader, reader.files
         self.project, self.home, self.limits = project, home, limits
         self._seen: set[str] = set()
+        self._imported: dict[str, int] = {}
+        """By real path, each imported file's position among the instructions."""
 
     def add_folder(self, folder: str, reach: Reach, local_reach: Reach, *, shared: bool = True) -> None:
         """What one project folder gives. Without `shared`, only its private file."""
@@ -161,6 +163,8 @@ class Instructions:
             return
         paths = tuple(as_globs(document.fields.get("paths"))) if kind == "rule" else ()
         at_start = not paths and reach is not Reach.NESTED
+        if imported_at:
+            self._imported[self.files.real(path)] = len(self.found.instructions)
         self.found.instructions.append(Instruction(kind, reach, document, text, at_start, paths, imported_at))
         for count, (target, place) in enumerate(imports_of(document)):
             if count == IMPORTS:
@@ -181,7 +185,10 @@ class Instructions:
         if not self.files.exists(path):
             path = joined(base, relative.rstrip(self.reader.client.reading.import_punctuation))
         kind = self.files.kind(path)
-        if kind is Kind.OUTSIDE or self.files.real(path) in self._seen:
+        if kind is Kind.OUTSIDE:
+            return
+        if (real := self.files.real(path)) in self._seen:
+            self._note_repeat(real, place)
             return
         limits = self.reader.client.limits
         ending = os.path.splitext(path)[1][1:].lower()
@@ -204,6 +211,11 @@ class Instructions:
             self._skip(place, Cause.IMPORT_EXTERNAL, reason, "Approve it when Claude Code asks.", path)
         else:
             self.add_file(path, reach, "import", place, hops)
+
+    def _note_repeat(self, real: str, place: Place) -> None:
+        if (index := self._imported.get(real)) is not None:
+            item = self.found.instructions[index]
+            self.found.instructions[index] = item._replace(also_imported_at=(*item.also_imported_at, place))
 
     def _note_wrong_case(self, folder: str) -> None:
         right = os.path.join(folder, "CLAUDE.md")

@@ -32,6 +32,8 @@ class Instruction(NamedTuple):
     imported_at: Place | None = None
     uncut_text: str = ""
     """For memory over a cap, the text before the cut."""
+    also_imported_at: tuple[Place, ...] = ()
+    """Later imports of it, which load nothing more."""
 
     @property
     def path(self) -> str:

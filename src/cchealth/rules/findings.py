@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cchealth.changes.edit import Edit
 from cchealth.model.arguments import Argument, Arguments
 from cchealth.model.skips import Skip
+from cchealth.syntax.redaction import shown_command
 from cchealth.syntax.source import Place
 
 
@@ -26,7 +27,7 @@ class Problem:
     """A rule yields these. `text` gives the cause and the consequence; `severity` overrides the rule's.
 
     `arguments` name what it is about. Baselines, fixes and scores go by them, so any text may be reworded.
-    One named `script` comes from a command, so reports leave it out.
+    One named `script` comes from a command, so reports show only what is plainly a path or a program.
     """
 
     def __init__(
@@ -41,8 +42,10 @@ class Problem:
     ) -> None:
         self.place, self.text, self.cure, self.edit = place, text, cure, edit
         self.severity, self.confidence, self.arguments = severity, confidence, arguments
-        script = arguments.get("script")
-        self.unquoted = text.replace(f"`{script}`", "the script") if script else ""
+        self.unquoted = ""
+        if script := arguments.get("script"):
+            shown = shown_command(str(script))
+            self.unquoted = text.replace(f"`{script}`", f"`{shown}`" if shown.strip("…") else "the script")
 
     @classmethod
     def of(
@@ -83,9 +86,11 @@ class Finding(NamedTuple):
     """Just past the last character. Both are 0 where the file's text can't be shown."""
     arguments: Arguments = Arguments()
     unquoted: str = ""
-    """`problem` for reports, which quote nothing from a command or from instructions."""
+    """`problem` for reports, which quote no instructions, and of a command only its script."""
     hashed_line: Unshown = Unshown()
     """The source line as fingerprints hash it. `excerpt` hides more, and may come to hide more still."""
+    drops: tuple[str, ...] = ()
+    """The files and folders that this error keeps from loading."""
 
     @property
     def identity(self) -> tuple[str, ...]:

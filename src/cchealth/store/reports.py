@@ -2,6 +2,7 @@
 
 A day's reports for one project share a stem, `<date>-context-health-visual`; a second project on that
 day gets `-2`, and so on. `<stem>.json` is the snapshot, which also says whose the stem is.
+Under `earlier` it keeps the last snapshot that differed, so that running again erases no change.
 """
 
 import contextlib
@@ -28,6 +29,7 @@ class SavedSnapshot(NamedTuple):
     project: str
     saved_at: datetime
     data: dict[str, object]
+    earlier: "SavedSnapshot | None" = None
 
 
 class SavedReport(NamedTuple):
@@ -47,17 +49,26 @@ def save_report(
     It replaces only this project's report of the same kind and day, so the path is stable within a day.
     Call `previous_snapshot` first, and `check_page` on a page. Raises `UsageError`.
     """
+    last = previous_snapshot(folder, project, snapshot)
     stem = _claim_stem(os.path.join(folder, "reports"), f"{now:%Y-%m-%d}", project)
-    saved_at = now.astimezone(UTC).isoformat()
-    write_document(f"{stem}.json", {"project": project, "saved_at": saved_at, "data": snapshot})
+    document = {"project": project, "saved_at": now.astimezone(UTC).isoformat(), "data": snapshot}
+    if last and last.data != snapshot:
+        document["earlier"] = {"saved_at": last.saved_at.isoformat(), "data": last.data}
+    write_document(f"{stem}.json", document)
     write_private(f"{stem}.{kind}", content)
     return f"{stem}.{kind}"
 
 
-def previous_snapshot(folder: str, project: str) -> SavedSnapshot | None:
-    """The snapshot last saved for `project`, today's included. Damaged ones are passed over."""
+def previous_snapshot(
+    folder: str, project: str, current: Mapping[str, object] | None = None
+) -> SavedSnapshot | None:
+    """The snapshot last saved for `project`, today's included. Damaged ones are passed over.
+
+    Where that equals the `current` one, it is the last that differed, if there is any.
+    """
     snapshots = filter(None, map(_read_snapshot, _stems(folder)))
-    return next((snapshot for snapshot in snapshots if snapshot.project == project), None)
+    last = next((snapshot for snapshot in snapshots if snapshot.project == project), None)
+    return last.earlier if last and last.earlier and last.data == current else last
 
 
 def list_reports(folder: str) -> list[SavedReport]:
@@ -87,11 +98,19 @@ def _stems(folder: str) -> dict[str, str]:
 def _read_snapshot(stem: str) -> SavedSnapshot | None:
     try:
         document = read_document(f"{stem}.json")
-        saved_at = datetime.fromisoformat(text_at(document, "saved_at"))
-    except (UsageError, ValueError):
+    except UsageError:
         return None
     # Not `text_at`: a path that isn't valid Unicode must still equal itself.
-    return SavedSnapshot(str(document.get("project")), saved_at, object_at(document, "data"))
+    return _snapshot(str(document.get("project")), document)
+
+
+def _snapshot(project: str, fields: dict[str, object]) -> SavedSnapshot | None:
+    try:
+        saved_at = datetime.fromisoformat(text_at(fields, "saved_at"))
+    except ValueError:
+        return None
+    earlier = _snapshot(project, object_at(fields, "earlier") | {"earlier": None})
+    return SavedSnapshot(project, saved_at, object_at(fields, "data"), earlier)
 
 
 def _claim_stem(reports: str, date: str, project: str) -> str:

@@ -7,6 +7,11 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def percent(share: float) -> str:
+    """`0.5%` or `20%`, so that one share reads the same wherever it stands."""
+    return f"{100 * share:,.1f}".removesuffix(".0") + "%"
+
+
 def listed(items: Iterable[str], last: str = "and", most: int = 5) -> str:
     """`a, b and c`, or `a, b and 7 more`."""
     names = list(items)

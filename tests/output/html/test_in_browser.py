@@ -58,7 +58,7 @@ def test_both_themes_are_legible_and_the_attribute_beats_the_system(opened, kind
 def test_without_scripts_every_row_shows_and_no_button_does(opened, kind):
     with opened(kind, java_script_enabled=False) as page:
         assert page.locator("h1").is_visible()
-        assert page.locator("main [hidden], button:visible").count() == 0
+        assert page.locator("main [hidden], button:visible, input:visible").count() == 0
         assert page.locator("tbody:visible").first.locator("tr:visible").count() >= 14
         assert_fits(page)
 
@@ -86,9 +86,7 @@ def test_the_keyboard_switches_the_theme_sorts_and_unfolds(opened):
         wants.press("Space")
         assert cells.all_inner_texts() == ["100", "190", "280", "370", "460"]
         assert table.locator("[aria-sort=ascending]").text_content() == "Wants"
-        page.keyboard.press("Tab")
-        page.keyboard.press("Tab")
-        page.keyboard.press("Enter")
+        page.locator("table[aria-label^='Listing entries'] + .more button:visible").press("Enter")
         assert cells.count() == 14
 
         page.locator("summary", has_text="Every hook").press("Enter")

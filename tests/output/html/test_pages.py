@@ -32,11 +32,10 @@ def test_every_page_passes_the_page_check(kind, name):
 
 
 @pytest.mark.parametrize("kind", ["env", "check", "assess"])
-def test_a_page_of_8000_skills_is_small_and_says_what_it_leaves_out(kind):
-    page = PAGES[kind](plain, 8000)
-    assert len(page.encode()) < 2_000_000
-    assert re.search(r"The first [\d,]+ of 8,000", page)
-    assert check_page(page) == []
+def test_a_large_page_holds_every_row_at_a_few_kilobytes_each(kind):
+    page = PAGES[kind](plain, 1100)
+    assert len(page.encode()) < 1100 * 8000
+    assert len(set(re.findall(r"skills/tea-\d+/SKILL.md", page))) == 1100
 
 
 def test_the_fragment_keeps_its_title():
@@ -64,7 +63,11 @@ def test_the_headline_and_the_order_follow_what_is_worst():
     assert headline(render_env(full)) == "14 plugins don’t load. 7 skills lose their description."
     warning = full.faults[0]._replace(severity="warning", drops=None, plugin=None)
     calmer = full._replace(
-        faults=(warning,), changes=None, plan=None, listing=full.listing._replace(losing_description=())
+        faults=(warning,),
+        waiting=(),
+        changes=None,
+        plan=None,
+        listing=full.listing._replace(losing_description=()),
     )
     assert headline(render_env(calmer)) == "1 area is critical."
     assert sections(render_env(calmer))[:4] == ["area-8", "area-3", "area-7", "faults"]
@@ -77,7 +80,7 @@ def test_a_critical_security_hit_leads_the_areas():
     areas = full.areas | {"9": full.areas["9"]._replace(status=Status.CRITICAL)}
     page = render_env(full._replace(areas=areas))
     assert headline(page) == "14 plugins don’t load. The security scan has a critical hit."
-    assert sections(page)[:4] == ["plugin-faults", "changes", "plan", "area-9"]
+    assert sections(page)[:5] == ["plugin-faults", "waiting", "changes", "plan", "area-9"]
 
 
 def test_a_fault_that_repeats_is_worded_once():

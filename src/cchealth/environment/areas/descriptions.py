@@ -6,7 +6,7 @@ from cchealth.client.constants import DOCS
 from cchealth.environment.facts import Facts
 from cchealth.environment.report import AREA_TITLES, Area, Drift, ListingBill, ListingEntry, Status
 from cchealth.environment.scan import Preload
-from cchealth.model.components import Scope
+from cchealth.model.components import Scope, Skill
 from cchealth.model.session import Held, Listed, State
 from cchealth.syntax.wording import counted, named, tallied
 
@@ -104,6 +104,7 @@ def _notes(bill: ListingBill, preloads: tuple[Preload, ...], version: str) -> It
 
 def _entry(entry: Listed) -> ListingEntry:
     skill, is_overridden = entry.skill, entry.held is Held.OVERRIDE
+    has_none = isinstance(skill, Skill) and not (skill.described or skill.when_to_use)
     return ListingEntry(
         name=entry.name,
         source=skill.origin.scope if skill else Scope.BUNDLED,
@@ -113,6 +114,7 @@ def _entry(entry: Listed) -> ListingEntry:
         sent=entry.width,
         loses_description=entry.held is Held.BUDGET,
         over_cap=entry.cut and not is_overridden,
+        held_by=entry.held or (Held.NO_DESCRIPTION if has_none else None),
     )
 
 

@@ -18,7 +18,7 @@ from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause
 from cchealth.syntax.scalars import code_units
 from cchealth.syntax.source import line_count
-from cchealth.syntax.wording import counted, named
+from cchealth.syntax.wording import counted, named, percent
 
 _MOST_FOLDERS = 3_000
 _MARKS = frozenset({"CLAUDE.md", LOCAL_NAME, ".claude"})
@@ -72,7 +72,7 @@ def instructions_area(facts: Facts, scan: Scan) -> Area:
     if long:
         parts.append(f"{long:,} over {most_lines} lines")
     if scan.memory:
-        parts.append(f"memory at {share:.0%} of its cap")
+        parts.append(f"memory at {percent(share)} of its cap")
     notes = [*_notes(scan), *map(facts.with_familiar_paths, _log_notes(facts, scan))]
     has_large_bodies = any(body.cut_after_compaction for body in scan.skill_bodies)
     rules = sum(row.kind == "rule" for row in always)

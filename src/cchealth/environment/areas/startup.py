@@ -14,7 +14,7 @@ from cchealth.environment.tokens import UNKNOWN, Basis, Tokens
 from cchealth.loader.tokens import estimate_tokens
 from cchealth.model.components import Agent
 from cchealth.model.session import ChosenStyle, Listed, Model, Session, State
-from cchealth.syntax.wording import counted, listed
+from cchealth.syntax.wording import counted, listed, percent
 
 _LABELS = {
     "system_prompt": "System prompt",
@@ -122,7 +122,7 @@ def startup_area(facts: Facts, bill: Startup) -> Area:
         )
     if measured and measured.total is not None:
         notes.append(f"`/context` showed {measured.total:,} tokens in all, with the conversation's messages.")
-    summary = f"{total} ({bill.total.basis}), {bill.share:.1%} of the window"
+    summary = f"{total} ({bill.total.basis}), {percent(bill.share)} of the window"
     return Area("2", AREA_TITLES["2"], None, summary, tuple(notes))
 
 

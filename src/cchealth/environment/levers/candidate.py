@@ -9,9 +9,10 @@ from cchealth.changes.edit import Edit, Step
 from cchealth.changes.frontmatter_edits import set_field
 from cchealth.changes.keys import SetKey
 from cchealth.environment.facts import Facts
-from cchealth.environment.report import LeverStep
+from cchealth.environment.levers.pasting import nested, settings_paste
+from cchealth.environment.report import LeverStep, Paste
 from cchealth.model.components import Scope, Skill
-from cchealth.syntax.frontmatter import Document
+from cchealth.syntax.frontmatter import Document, Reading
 from cchealth.syntax.wording import counted
 
 MOST_TASKS = 50
@@ -49,8 +50,16 @@ def one_or_many(names: Sequence[str], noun: str) -> str:
     return f"the {noun} `{names[0]}`" if len(names) == 1 else counted(len(names), noun)
 
 
-def field_task(action: str, document: Document, key: str, written: str) -> LeverTask:
-    told = LeverStep(action, *document.place(key)[:2], snippet=f"{key}: {written}")
+def field_task(document: Document, key: str, written: str, remark: str = "") -> LeverTask:
+    line = f"{key}: {written}"
+    if document.reading is Reading.ABSENT:
+        paste = Paste("Paste this above the file's first line", f"---\n{line}\n---")
+    elif key in document.fields:
+        paste = Paste(f"Replace `{key}` and its value with this", line)
+    else:
+        paste = Paste("Paste this as a new line right below the first `---`", line)
+    paste = paste._replace(action=paste.action + remark)
+    told = LeverStep(f"Put this in the frontmatter{remark}", *document.place(key)[:2], line, paste=paste)
     return LeverTask(told, [set_field(document, key, written)])
 
 
@@ -70,16 +79,16 @@ def settings_path(facts: Facts, scope: Scope, *key: str) -> str | None:
     return None if path in closed else path
 
 
-def settings_task(path: str, values: dict[str, Any], *inside: str) -> LeverTask:
+def settings_task(facts: Facts, path: str, values: dict[str, Any], *inside: str) -> LeverTask:
     """Sets these values at the top of the file, or in the object that `inside` leads to."""
     made = [SetKey(path, (*inside, name), json.dumps(value)) for name, value in values.items()]
-    for name in reversed(inside):
-        values = {name: values}
-    snippet = json.dumps(values, ensure_ascii=False)
-    return LeverTask(LeverStep("Merge this into the settings", path, snippet=snippet), made)
+    snippet = json.dumps(nested(values, inside), ensure_ascii=False)
+    present = next((file.values for file in facts.found.settings if file.path == path), None)
+    paste = settings_paste(present, values, inside)
+    return LeverTask(LeverStep("Merge this into the settings", path, snippet=snippet, paste=paste), made)
 
 
 def user_setting(facts: Facts, value: object, *key: str) -> list[LeverTask]:
     """The task that gives the user this setting, if there is a file to take it."""
     path = settings_path(facts, Scope.USER, *key)
-    return [settings_task(path, {key[-1]: value}, *key[:-1])] if path else []
+    return [settings_task(facts, path, {key[-1]: value}, *key[:-1])] if path else []

@@ -37,8 +37,8 @@ def scope_rules(facts: Facts, report: Report) -> LeverCandidate:
         if rule.kind == "rule" and rule.document.reading is not Reading.LOST
         if facts.estimate(rule.text) >= _RULE_TOKENS
     ][:MOST_TASKS]
-    action = "Put this in the frontmatter, with the files that the rule is about"
-    tasks = [field_task(action, rule.document, "paths", _EXAMPLE_PATHS) for rule in large]
+    remark = ", with the files that the rule is about"
+    tasks = [field_task(rule.document, "paths", _EXAMPLE_PATHS, remark) for rule in large]
     title = f"Scope {one_or_many([os.path.basename(rule.path) for rule in large], 'rule')} with `paths`"
     return LeverCandidate("scope-rule", "8", title, "A rule without `paths` loads in every session.", tasks)
 
@@ -62,9 +62,10 @@ def drop_imports(facts: Facts, report: Report) -> LeverCandidate | None:
     imports = imports[:MOST_TASKS]
     tasks = []
     for item in imports:
-        place, name = item.imported_at or Place(path), os.path.basename(item.path)
+        name = os.path.basename(item.path)
         action = f"Remove the `@` that imports `{name}` (~{weights[item.path]:,} tokens)"
-        tasks.append(LeverTask(LeverStep(action, path, place.line), [unimporting(facts, place)]))
+        for place in import_places(item):
+            tasks.append(LeverTask(LeverStep(action, *place[:2]), [unimporting(facts, place)]))
     names = one_or_many([os.path.basename(item.path) for item in imports], "file")
     evidence = "An import loads whole in every session. A plain path is read when it is needed."
     title = f"Stop importing {names} in `{os.path.basename(path)}`"
@@ -79,6 +80,11 @@ def import_weights(facts: Facts, items: list[Instruction]) -> dict[str, int]:
         while (path := importers.get(path, "")) in importers:
             weights[path] += tokens
     return weights
+
+
+def import_places(item: Instruction) -> list[Place]:
+    """It loads for as long as one of them is left."""
+    return [item.imported_at, *item.also_imported_at] if item.imported_at else []
 
 
 def unimporting(facts: Facts, place: Place) -> Replace:

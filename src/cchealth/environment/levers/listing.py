@@ -29,8 +29,7 @@ def make_manual(facts: Facts, report: Report) -> LeverCandidate:
         if isinstance(entry.skill, Skill) and is_own(entry.skill)
     )
     typed = [skill for skill in own if facts.usage.of_skill(skill.name, skill.label).only_typed][:MOST_TASKS]
-    action = "Put this in the frontmatter"
-    tasks = [field_task(action, skill.document, "disable-model-invocation", "true") for skill in typed]
+    tasks = [field_task(skill.document, "disable-model-invocation", "true") for skill in typed]
     title = f"Make {one_or_many([skill.name for skill in typed], 'skill')} manual only"
     evidence = f"Typed by you and never chosen by the model, in {facts.usage.history}."
     return LeverCandidate("manual-only", "3", title, evidence, tasks)
@@ -54,7 +53,7 @@ def hide_unused(facts: Facts, report: Report) -> LeverCandidate:
     if unseen := len(bare.intersection(names)):
         evidence += f", though the model is sent no description for {unseen:,} of them"
     evidence += ". You can still call a hidden skill by name."
-    tasks = [settings_task(path, overrides, "skillOverrides") for path, overrides in by_file.items()]
+    tasks = [settings_task(facts, path, overrides, "skillOverrides") for path, overrides in by_file.items()]
     return LeverCandidate("override", "3", title, evidence, tasks)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from cchealth.changes.edit import Replace, Write
 from cchealth.environment.levers.files import (
     IMPORT_TOKENS,
+    import_places,
     import_weights,
     is_long,
     movable_sections,
@@ -35,7 +36,7 @@ def import_steps(draft: Draft) -> Iterator[ProposedStep]:
                 f"drop-import:{_short(draft, item.path)}",
                 f"Stop importing `{item.path}` in `{place.path}`",
                 f"The `@` on line {place.line} loads it in every session. A plain path is read when needed.",
-                [unimporting(draft.facts, place)],
+                [unimporting(draft.facts, each) for each in import_places(item)],
                 caution=_ALWAYS_NEEDED,
             )
 

@@ -12,6 +12,8 @@ from cchealth.assessment.results import (
     SkillProposal,
 )
 from cchealth.files.display import Shown, shown_from
+from cchealth.output.assess.wording import repositories
+from cchealth.output.repositories import show_repositories
 from cchealth.output.terminal import GRADE_STYLES, Piece, Terminal
 from cchealth.syntax.wording import counted, listed
 
@@ -32,6 +34,7 @@ def render(result: AssessResult, out: Terminal, folder: str, *, verbose: bool = 
             graded(result.score, result.grade),
             (remark, "dim"),
         )
+    show_repositories(out, repositories(result), "skills")
     if result.applications is not None:
         _applications(out, result.applications)
     if result.comparison:

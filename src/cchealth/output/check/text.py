@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from cchealth.checking.results import CheckResult
 from cchealth.files.system import relative
-from cchealth.output.check.wording import by_rule, grade, location, shown
+from cchealth.output.check.wording import by_rule, grade, location, repositories, shown
+from cchealth.output.repositories import show_repositories
 from cchealth.output.terminal import GRADE_STYLES, Piece, Terminal, printable, shortened
 from cchealth.rules.findings import Finding, Severity
 from cchealth.syntax.invisible import display_width
@@ -26,6 +27,7 @@ _MANY_POINTS = 5
 
 
 def render(result: CheckResult, out: Terminal, folder: str, *, verbose: bool) -> str:
+    show_repositories(out, repositories(result), "components")
     for findings in by_rule(shown(result.findings, verbose)):
         in_full = len(findings) if verbose else _IN_FULL_A_RULE
         for finding in findings[:in_full]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from cchealth.checking.results import Capability, ChangesSince, CheckResult, ScoreChange, Unbumped
 from cchealth.files.system import relative
+from cchealth.output.repositories import RepositoryRow, repository_rows
 from cchealth.rules.findings import Finding, Severity
 from cchealth.syntax.wording import counted
 
@@ -17,6 +18,13 @@ def by_rule(findings: Iterable[Finding]) -> list[list[Finding]]:
     for finding in findings:
         groups.setdefault((finding.severity, finding.rule), []).append(finding)
     return list(groups.values())
+
+
+def repositories(result: CheckResult) -> list[RepositoryRow]:
+    serious = shown(result.findings, verbose=False)
+    levels = (Severity.ERROR, Severity.WARNING)
+    paths = {f"{level}s": [each.path for each in serious if each.severity is level] for level in levels}
+    return repository_rows(result.components, paths)
 
 
 def suppressed(since: ChangesSince) -> list[Finding]:

@@ -1,15 +1,19 @@
 """The environment report as a dashboard, or as the fragment for an Artifact."""
 
-import os
 from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
-from cchealth.environment.plan.results import APPLY_COMMAND
-from cchealth.environment.plugin_faults import own_faults, plugin_faults
-from cchealth.environment.report import Area, Report, Status
-from cchealth.environment.scan import Fault
-from cchealth.files.display import familiar
+from cchealth.environment.plan.results import APPLY_COMMAND, PlanStep
+from cchealth.environment.plugin_faults import PluginFaults, own_faults, plugin_faults
+from cchealth.environment.report import Area, Cost, Pair, Report, Status
+from cchealth.environment.scan import Fault, PluginRow
 from cchealth.output.env.heat_map import heat_map
+from cchealth.output.env.wording import HELD_BECAUSE
+from cchealth.output.html.facets import Facets, Owners, repeated_names
 from cchealth.output.html.page import render_page
+from cchealth.output.html.shared_paths import SharedPaths
 from cchealth.output.tune.wording import grouped
 from cchealth.syntax.wording import counted, tallied
 
@@ -22,7 +26,8 @@ _NOUNS = {
 }
 
 
-def render_env(report: Report, artifact: bool = False) -> str:
+def render_env(report: Report, artifact: bool = False, failures: Sequence[str] = ()) -> str:
+    """`failures` say why the gate failed."""
     unwell = sorted(
         (area for area in report.areas.values() if area.status in (Status.CRITICAL, Status.ATTENTION)),
         key=lambda area: (area.status is not Status.CRITICAL, area.id != _SECURITY),
@@ -31,12 +36,18 @@ def render_env(report: Report, artifact: bool = False) -> str:
     alike: dict[Fault, list[Fault]] = {}
     for fault in own_faults(report):
         alike.setdefault(fault._replace(path="", line=0, plugin=None), []).append(fault)
+    plugins = (*report.scan.installed_plugins.plugins, *report.scan.disabled_plugins)
+    owners = Owners({row.path: row.name for row in plugins if row.path}, {})
     return render_page(
         "env.html",
-        shorten=lambda path: familiar(path, report.project, report.home),
+        subject=report.project,
+        paths=SharedPaths(report.project, report.home),
+        facets=partial(_facets, owners, {row.name for row in plugins}),
         artifact=artifact,
         report=report,
-        subject=os.path.basename(report.project),
+        failures=failures,
+        repeated=repeated_names(report.listing.entries) | repeated_names(plugins),
+        held_because=HELD_BECAUSE,
         headline=_headline(report, broken, unwell),
         broken=broken,
         alike=list(alike.values()),
@@ -46,6 +57,27 @@ def render_env(report: Report, artifact: bool = False) -> str:
         unwell=unwell,
         heat=heat_map(report.collisions.collisions),
     )
+
+
+def _facets(owners: Owners, plugins: set[str], row: Any) -> Facets:
+    match row:
+        case list():
+            return owners.of_all(row)
+        case PluginFaults():
+            return owners.of_all(row.faults)
+        case PluginRow():
+            names = [row.name]
+        case Cost():
+            names = [row.label]
+        case PlanStep():
+            names = [row.id.partition(":")[2].partition("@")[0]]
+        case Pair():
+            names = [name.partition(":")[0] for name in (row.skill_a, row.skill_b)]
+        case str():
+            names = [row.partition(":")[0]]
+        case _:
+            return owners.facets(row)
+    return {"plugin": [name for name in names if name in plugins]}
 
 
 def _headline(report: Report, broken: list[Fault], unwell: list[Area]) -> list[str]:

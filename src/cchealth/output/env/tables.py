@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from cchealth.environment.report import Report
+from cchealth.environment.report import ListingEntry, Report
 from cchealth.environment.scan import PluginRow
 from cchealth.output.env.wording import amount, place
 from cchealth.syntax.wording import tallied
@@ -68,11 +68,14 @@ def _startup(report: Report) -> Iterator[Table]:
 
 def _descriptions(report: Report) -> Iterator[Table]:
     entries = sorted((entry for entry in report.listing.entries if entry.path), key=lambda e: -e.wanted)
-    rows = (
-        (e.name, e.wanted, "name only" if e.loses_description else "cut" if e.over_cap else "whole")
-        for e in entries
-    )
+    rows = ((e.name, e.wanted, _sent_as(e)) for e in entries)
     yield _table("Skill|#Characters|Sent as", rows)
+
+
+def _sent_as(entry: ListingEntry) -> str:
+    if entry.held_by:
+        return "no description" if entry.held_by == "no-description" else "name only"
+    return "cut" if entry.over_cap else "whole"
 
 
 def _long_bodies(report: Report) -> Iterator[Table]:

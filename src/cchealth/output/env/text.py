@@ -67,6 +67,9 @@ def _faults(report: Report, out: Terminal, verbose: bool) -> None:
     if shown := _shown_faults(report, verbose):
         out.heading("Not working", _counts(own_faults(report)))
         _worded(report, out, shown)
+    if waiting := [fault for fault in report.waiting if verbose or fault.severity == "error"]:
+        out.heading("Waiting behind a fault", _counts(list(report.waiting)))
+        _worded(report, out, waiting[: None if verbose else 1])
     theirs = [fault for plugin in plugin_faults(report) for fault in plugin.faults]
     if any(verbose or fault.severity == "error" for fault in theirs):
         out.heading("In other people's plugins", f"{_counts(theirs)}: update, report or disable")

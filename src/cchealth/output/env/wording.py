@@ -3,6 +3,16 @@
 from cchealth.environment.report import Cost, Report
 from cchealth.environment.tokens import Basis, Tokens
 from cchealth.files.display import familiar
+from cchealth.syntax.wording import percent
+
+HELD_BECAUSE = {
+    "budget": "over the budget",
+    "override": "by `skillOverrides`",
+    "no-description": "it has none, so at most its first line is sent",
+    "manual-only": "only you can call it",
+    "paths": "until a matching file is used",
+}
+"""Why the model isn't sent a skill's description."""
 
 
 def amount(size: Tokens | Cost) -> str:
@@ -24,5 +34,5 @@ def load(report: Report) -> str:
     total = report.startup.total
     return (
         f"{amount(total)} tokens ({total.basis}), "
-        f"{report.startup.share:.1%} of the {report.model.usable_window:,}-token window"
+        f"{percent(report.startup.share)} of the {report.model.usable_window:,}-token window"
     )

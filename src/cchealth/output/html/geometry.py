@@ -9,8 +9,6 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from cchealth.assessment.results import TrendPoint
 
-_MOST_READINGS = 40
-
 
 class Plot(NamedTuple):
     floor: int
@@ -28,13 +26,12 @@ def stack(values: Sequence[float], whole: float) -> list[tuple[float, float]]:
 
 
 def plot(trend: Sequence[TrendPoint]) -> Plot:
-    """The latest scores by date, on an axis that ends at the tens around them."""
-    readings = trend[-_MOST_READINGS:]
-    days = [date.fromisoformat(reading.date).toordinal() for reading in readings]
-    floor = min(int(min(reading.score for reading in readings) // 10) * 10, 90)
-    ceiling = min(int(max(reading.score for reading in readings) // 10) * 10 + 10, 100)
+    """The scores by date, on an axis that ends at the tens around them."""
+    days = [date.fromisoformat(reading.date).toordinal() for reading in trend]
+    floor = min(int(min(reading.score for reading in trend) // 10) * 10, 90)
+    ceiling = min(int(max(reading.score for reading in trend) // 10) * 10 + 10, 100)
     points = [
         (part(day - days[0], days[-1] - days[0]), part(ceiling - reading.score, ceiling - floor), reading)
-        for day, reading in zip(days, readings, strict=True)
+        for day, reading in zip(days, trend, strict=True)
     ]
     return Plot(floor, ceiling, points)

@@ -2,38 +2,54 @@
 
 import base64
 import hashlib
+import os
 from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
+from typing import Any
+from urllib.parse import urlencode
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
+from jinja2.runtime import Context
 from markupsafe import Markup
 
 from cchealth import __version__
 from cchealth.output.html import geometry
+from cchealth.output.html.facets import Facets
+from cchealth.output.html.shared_paths import SharedPaths
 from cchealth.output.markdown import CODE_SPAN
 from cchealth.output.terminal import printable
-from cchealth.syntax.wording import counted, listed, tallied
+from cchealth.syntax.wording import counted, listed, percent, tallied
 
 _LONGEST_NAME, _LONGEST_MESSAGE = 300, 1_500
 
 
 def render_page(
-    template: str, *, shorten: Callable[[str], str], artifact: bool = False, **values: object
+    template: str,
+    *,
+    subject: str,
+    paths: SharedPaths,
+    facets: Callable[[Any], Facets],
+    artifact: bool = False,
+    **values: object,
 ) -> str:
-    """`shorten` turns an absolute path into the one to show. An `artifact` is a fragment of a page."""
+    """`subject` is the folder that the page is about. An `artifact` is a fragment of a page."""
+    shown = cache(paths.shown)
 
     def place(path: str, line: int | None = None) -> Markup:
-        where = shorten(path) + (f":{line}" if line and line > 1 else "")
-        return Markup('<code class="path">{}</code>').format(_clipped(where, _LONGEST_NAME))
+        where = _clipped(shown(path), _LONGEST_NAME) + (f":{line}" if line else "")
+        return Markup('<code class="path">{}</code>').format(where)
 
     style, script = _asset("style.css"), _asset("script.js")
     return (
         _environment()
         .get_template(template)
         .render(
+            subject=_clipped(os.path.basename(subject), _LONGEST_NAME),
             artifact=artifact,
             place=place,
+            worded=cache(lambda message: _worded(paths.within(message))),
+            facets=lambda row: _attributes(facets(row)),
             style=style,
             script=script,
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -58,12 +74,12 @@ def _environment() -> Environment:
         prose=_prose,
         number=_number,
         points=_points,
-        percent=_percent,
+        percent=percent,
         counted=counted,
         listed=listed,
         tallied=tallied,
     )
-    environment.globals.update(geometry=geometry, version=__version__)
+    environment.globals.update(geometry=geometry, narrow=_narrow, version=__version__)
     return environment
 
 
@@ -83,7 +99,24 @@ def _code(name: str | None) -> Markup:
     return Markup("<code>{}</code>").format(_clipped(name, _LONGEST_NAME)) if name else Markup()
 
 
-def _prose(message: str) -> Markup:
+def _attributes(facets: Facets) -> Markup:
+    values = {facet: "\n".join(map(printable, dict.fromkeys(own))) for facet, own in facets.items()}
+    return Markup().join(Markup(' data-{}="{}"').format(*pair) for pair in values.items())
+
+
+def _narrow(section: str, **choice: str | None) -> Markup:
+    """The attributes of a link to a section, with only these rows showing. `q` is the text to search for."""
+    query = urlencode({facet: printable(value) for facet, value in choice.items() if value})
+    return Markup('href="#{}" data-narrow="{}"').format(section, query)
+
+
+@pass_context
+def _prose(context: Context, message: str) -> Markup:
+    text: Markup = context["worded"](message)
+    return text
+
+
+def _worded(message: str) -> Markup:
     """One of our messages, which may name anything. What stands in backticks becomes code."""
     pieces = CODE_SPAN.split(_clipped(message, _LONGEST_MESSAGE))
     joined = Markup().join(_code(piece) if index % 2 else piece for index, piece in enumerate(pieces))
@@ -96,7 +129,3 @@ def _number(value: float | None, missing: str = "–") -> str:
 
 def _points(score: float | None) -> str:
     return "–" if score is None else f"{score:.1f}"
-
-
-def _percent(share: float) -> str:
-    return f"{_number(100 * share)}%"
