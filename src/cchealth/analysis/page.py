@@ -71,13 +71,16 @@ def _is_substantive(text: str, least: int) -> bool:
 class Page:
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.text = document.source.text
         self.top = Place(document.path)
         self._filled: dict[tuple[str, ...], Heading | None] = {}
 
     @classmethod
     def of(cls, path: str, text: str) -> Page:
         return cls(Document(Source(path, text.encode())))
+
+    @cached_property
+    def text(self) -> str:
+        return self.document.source.text
 
     @property
     def start(self) -> Place:
@@ -86,8 +89,9 @@ class Page:
 
     def forget(self) -> None:
         """Lets go of its copies of the text, which outweigh all else where thousands of pages are held."""
-        for name in ("prose", "wording", "headings", "_titles"):
+        for name in ("text", "prose", "wording", "headings", "_titles"):
             self.__dict__.pop(name, None)
+        self.document.forget()
 
     def place(self, offset: int) -> Place:
         return Place(self.top.path, self.text.count("\n", 0, offset) + 1)

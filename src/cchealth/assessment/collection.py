@@ -33,6 +33,7 @@ from cchealth.quality.substance.weigh import weigh
 from cchealth.rules.engine import run_rules
 from cchealth.rules.findings import Finding
 from cchealth.rules.registry import Rule, all_rules
+from cchealth.syntax.frontmatter import Document
 
 _BOILERPLATE_SHARE = 0.8
 _BOILERPLATE_SAMPLE = 50
@@ -68,7 +69,7 @@ class Collection:
         self.inventory = load_target(self.reader, setup.target)
         self.context = Context(self.reader, self.inventory, setup.options, setup.neighbours)
         skills = {home_of(skill): skill for skill in self.inventory.skills if skill.kind == "skill"}
-        self.profile = profile or detected_profile([skill.document.body for skill in skills.values()])
+        self.profile = profile or detected_profile(_body_once(skill.document) for skill in skills.values())
         self._earlier = earlier
         stale = {folder for path in changed for folder in lineage(path)}
         kept = earlier.members if earlier else {}
@@ -187,6 +188,12 @@ class Collection:
         counts = Counter(line for member in sample for line in set(anonymous_lines(member)))
         least = max(len(sample) * _BOILERPLATE_SHARE, _FEWEST_TO_SHARE)
         return {line for line, count in counts.items() if count >= least and _WORD.search(line.strip("-`|"))}
+
+
+def _body_once(document: Document) -> str:
+    body = document.body
+    document.forget()
+    return body
 
 
 def anonymous_lines(member: CollectionMember) -> list[str]:

@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -56,13 +56,13 @@ def load_profile(choice: str) -> Profile:
     return _read(choice, {"name": stem, "extends": "generic"})
 
 
-def detected_profile(texts: Sequence[str]) -> Profile:
+def detected_profile(texts: Iterable[str]) -> Profile:
     """`nexus` if a third of the skills show its markers."""
     nexus = _built_in("nexus")
     signs = [nexus.markers[key] for key in _TELLING]
     signs += [sign.replace("_", " ") for sign in signs[:2]]
-    showing = sum(any(sign in text for sign in signs) for text in texts)
-    return nexus if showing and showing >= len(texts) * _TELLING_SHARE else _built_in("generic")
+    showing = [any(sign in text for sign in signs) for text in texts]
+    return nexus if any(showing) and sum(showing) >= len(showing) * _TELLING_SHARE else _built_in("generic")
 
 
 @cache

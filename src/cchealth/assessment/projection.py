@@ -18,6 +18,9 @@ from cchealth.changes.proving import proven
 from cchealth.files.overlay import Changes, Content, Overlay
 from cchealth.files.system import is_within, lineage
 
+SKILLS_A_STEP = 250
+"""How many skills' texts are held at a time."""
+
 Chosen = Mapping[str, Sequence[str]]
 """By remedy, the homes of the members whose edits to make."""
 
@@ -38,9 +41,10 @@ class RatedCollection:
 
     def ratings(self, homes: Iterable[str]) -> dict[str, Rating]:
         members = [self.collection.members[home] for home in homes if home in self.collection.members]
-        self.collection.inspect(members)
-        for member in members:
-            if member.home not in self._ratings:
+        unrated = [member for member in members if member.home not in self._ratings]
+        for start in range(0, len(unrated), SKILLS_A_STEP):
+            self.collection.inspect(step := unrated[start : start + SKILLS_A_STEP])
+            for member in step:
                 self._ratings[member.home] = rate(member, self.collection)
         return {member.home: self._ratings[member.home] for member in members}
 

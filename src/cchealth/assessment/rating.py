@@ -91,7 +91,7 @@ def rate(member: CollectionMember, collection: Collection) -> Rating:
         item, own = member.items[name]
         items[weight.part].append(item)
         gaps += [(name, gap) for gap in own]
-    member.page.forget()
+    member.forget()
     possible = {part: sum(each.points for each in items[part] if each.earned is not None) for part in items}
     scales = {part: PART_MAXIMA[part] / points for part, points in possible.items() if points}
     parts = tuple(

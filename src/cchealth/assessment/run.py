@@ -8,7 +8,7 @@ from cchealth.assessment.compression import changes
 from cchealth.assessment.items.integration import links
 from cchealth.assessment.judgement import consult_on_edits
 from cchealth.assessment.nexus.freshness import roster_issues
-from cchealth.assessment.projection import Chosen, automatic_remedies, deltas, projected
+from cchealth.assessment.projection import SKILLS_A_STEP, Chosen, automatic_remedies, deltas, projected
 from cchealth.assessment.proposals import proposals_for
 from cchealth.assessment.results import CollectionSummary, SkillAssessment, SkillChange, SkillComparison
 from cchealth.assessment.selection import Group, Selection
@@ -16,7 +16,6 @@ from cchealth.files.disk import Disk
 from cchealth.llm.questions import Judge
 
 Progress = Callable[[int, int], None]
-_SKILLS_A_STEP = 250
 
 
 class Automatic(NamedTuple):
@@ -29,8 +28,8 @@ def rate_all(groups: Sequence[Group], progress: Progress | None) -> None:
     """The bulk of the work, done ahead in steps that a progress bar can follow: scores, then edits."""
     done, total = 0, sum(len(group.homes) for group in groups)
     for group in groups:
-        for start in range(0, len(group.homes), _SKILLS_A_STEP):
-            done += len(group.state.ratings(group.homes[start : start + _SKILLS_A_STEP]))
+        for start in range(0, len(group.homes), SKILLS_A_STEP):
+            done += len(group.state.ratings(group.homes[start : start + SKILLS_A_STEP]))
             if progress:
                 progress(done, 2 * total)
     for group in groups:
@@ -78,7 +77,7 @@ def assessments(group: Group, compared: Mapping[str, SkillChange]) -> Iterable[S
             automatic_score=fixed.score,
             last_changed=day.isoformat() if day else None,
         )
-        member.page.forget()
+        member.forget()
 
 
 def ranked(skills: Iterable[SkillAssessment]) -> tuple[SkillAssessment, ...]:

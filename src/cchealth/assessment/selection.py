@@ -23,6 +23,7 @@ from cchealth.llm.questions import Verdict
 from cchealth.loader.reader import Reader
 from cchealth.loader.skills import SKILL_FILE
 from cchealth.loader.survey import GivenPath, Target, survey
+from cchealth.quality.substance.body import Body
 from cchealth.quality.substance.templates import Templates
 
 
@@ -81,7 +82,7 @@ class Selection:
         @cache
         def templates() -> Templates:
             members = (member for group in groups.values() for member in group.collection.members.values())
-            return Templates(member.sorted_body for member in members)
+            return Templates(map(_sorted_body, members))
 
         for given in self.given_paths:
             files = views[given.boundary]
@@ -124,6 +125,12 @@ class Selection:
             if is_named and real not in seen and not self.config.excludes(member.path):
                 seen.add(real)
                 yield home
+
+
+def _sorted_body(member: CollectionMember) -> Body:
+    body = member.sorted_body
+    member.forget()
+    return body
 
 
 def _widened(given: GivenPath) -> GivenPath:

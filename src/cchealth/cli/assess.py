@@ -3,6 +3,7 @@
 import argparse
 import gc
 import os
+from collections.abc import Iterator
 from importlib import import_module
 
 from cchealth.api.assess import assess
@@ -73,8 +74,9 @@ def run(arguments: argparse.Namespace) -> int:
     return 1 if failing else 0
 
 
-def _rendered(result: AssessResult, arguments: argparse.Namespace) -> str:
+def _rendered(result: AssessResult, arguments: argparse.Namespace) -> str | Iterator[str]:
     if arguments.format == "text":
         return assess_text.render(result, terminal(arguments.output), os.getcwd(), verbose=arguments.verbose)
-    text: str = import_module(f"cchealth.output.{_RENDERERS[arguments.format]}").render(result, os.getcwd())
+    render = import_module(f"cchealth.output.{_RENDERERS[arguments.format]}").render
+    text: str | Iterator[str] = render(result, os.getcwd())
     return text

@@ -25,24 +25,27 @@ def terminal(output: str | None) -> Terminal:
     return Terminal(min(shutil.get_terminal_size().columns, _WIDEST), colour)
 
 
-def emit(text: str, output: str | None, *, for_runner: bool = False) -> None:
+def emit(text: str | Iterator[str], output: str | None, *, for_runner: bool = False) -> None:
     """A terminal gets its own encoding. Files and pipes get UTF-8, whatever the locale.
 
-    Only text that is `for_runner` may give commands to the runner of a CI job.
+    Only text that is `for_runner` may give commands to the runner of a CI job. JSON may come in pieces.
     """
-    text = text if for_runner else without_commands(text)
-    data = text.encode("utf-8", "backslashreplace")
+    if isinstance(text, str):
+        pieces = iter([text if for_runner else without_commands(text)])
+    else:
+        pieces = (without_commands(piece, in_json=True) for piece in text)
+    data = (piece.encode("utf-8", "backslashreplace") for piece in pieces)
     try:
         if output and os.path.exists(output) and not os.path.isfile(output):
             with open(output, "wb") as stream:
-                stream.write(data)
+                stream.writelines(data)
         elif output:
             write_atomically(output, data)
         elif sys.stdout.isatty() or not hasattr(sys.stdout, "buffer"):
-            sys.stdout.write(text)
+            sys.stdout.writelines(pieces)
         else:
             sys.stdout.flush()
-            sys.stdout.buffer.write(data)
+            sys.stdout.buffer.writelines(data)
             sys.stdout.flush()
     except BrokenPipeError:
         # The reader has seen enough. The exit code must still tell whether the gate passed.

@@ -4,12 +4,13 @@ import contextlib
 import os
 import stat
 import sys
+from collections.abc import Iterator
 
 PARTIAL_FILES = ".cchealth-*.tmp"
 """What a write leaves beside its file if it is killed."""
 
 
-def write_atomically(path: str, data: bytes, *, mode: int | None = None) -> None:
+def write_atomically(path: str, data: bytes | Iterator[bytes], *, mode: int | None = None) -> None:
     """Replace the file that `path` leads to. Without `mode`, an existing file keeps its own."""
     target = os.path.realpath(path)
     folder = os.path.dirname(target)
@@ -21,7 +22,7 @@ def write_atomically(path: str, data: bytes, *, mode: int | None = None) -> None
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
     try:
         with open(os.open(partial, flags, 0o666 if mode is None else 0o600), "wb") as stream:
-            stream.write(data)
+            stream.writelines([data] if isinstance(data, bytes) else data)
             stream.flush()
             os.fsync(stream.fileno())
         if old and sys.platform != "win32":

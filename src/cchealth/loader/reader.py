@@ -16,6 +16,7 @@ from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.source import Place, Source
 
 _Result = TypeVar("_Result")
+_MOST_TEXTS_KEPT = 1000
 _OBSTACLES = {
     Kind.DANGLING: (Cause.DANGLING_LINK, "Point the link at the right place, or remove it."),
     Kind.LOOP: (Cause.DANGLING_LINK, "Point the link at the right place, or remove it."),
@@ -79,6 +80,8 @@ class Reader:
             data = self.files.read(path, limit)
             known = self._earlier and self._earlier._documents.get(key)
             self._documents[key] = known if known and known.source.data == data else parse(Source(path, data))
+            if len(self._documents) > _MOST_TEXTS_KEPT:
+                self._documents[key].source.forget()
         document: _Result = self._documents[key]
         return document
 

@@ -26,19 +26,26 @@ def located(value: Any, shown: Shown) -> dict[str, Any]:
 
 
 def json_document(fields: dict[str, Any]) -> str:
+    return "".join(json_pieces(fields))
+
+
+def json_pieces(fields: dict[str, Any]) -> Iterator[str]:
     """One line for each item of a list: readable and diffable, and the fast encoder does the work.
 
     An iterator counts as a list, and spares holding all its items at once.
     """
-    pieces = [f'{{\n  "schema_version": {SCHEMA_VERSION}']
+    yield f'{{\n  "schema_version": {SCHEMA_VERSION}'
     for name, value in fields.items():
-        pieces.append(f',\n  "{name}": ')
+        yield f',\n  "{name}": '
         if isinstance(value, list | Iterator):
-            lines = [f"{',' if index else ''}\n    {_ENCODE(item)}" for index, item in enumerate(value)]
-            pieces += ["[", *lines, "\n  ]" if lines else "]"]
+            before = "["
+            for item in value:
+                yield f"{before}\n    {_ENCODE(item)}"
+                before = ","
+            yield "[]" if before == "[" else "\n  ]"
         else:
-            pieces.append(json.dumps(value, indent=2).replace("\n", "\n  "))
-    return "".join([*pieces, "\n}\n"])
+            yield json.dumps(value, indent=2).replace("\n", "\n  ")
+    yield "\n}\n"
 
 
 _ENCODE = json.JSONEncoder(check_circular=False).encode

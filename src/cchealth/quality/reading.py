@@ -51,9 +51,21 @@ class ComponentReading:
         """False where the body's first line stands in for a description."""
         description = listed_text(component)[:_DESCRIPTION_READ]
         self.description = "" if is_placeholder(description) else description.lower()
-        self.terms = terms_of(self.description).keys() - VAGUE_TERMS
-        self.own_terms = self.terms - terms_of(self.short_name).keys()
+
+    def forget(self) -> None:
+        """Lets go of what is large, and quick to work out again."""
+        for name in ("body", "terms", "own_terms", "opening_terms"):
+            self.__dict__.pop(name, None)
+        self.page.forget()
+
+    @cached_property
+    def terms(self) -> set[str]:
+        return terms_of(self.description).keys() - VAGUE_TERMS
+
+    @cached_property
+    def own_terms(self) -> set[str]:
         """What the description says beyond the name."""
+        return self.terms - terms_of(self.short_name).keys()
 
     @property
     def written_terms(self) -> set[str]:

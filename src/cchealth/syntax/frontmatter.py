@@ -58,6 +58,11 @@ class Document:
         """The body's structure, with offsets into the whole text."""
         return Markdown(self.source.text, self.body_start)
 
+    def forget(self) -> None:
+        """Lets go of the text and its structure, until they are asked for again."""
+        self.source.forget()
+        self.__dict__.pop("markdown", None)
+
     @cached_property
     def header_line(self) -> int:
         return self.source.text.count("\n", 0, self.header.start) + 1

@@ -47,8 +47,16 @@ class Source:
             self.text = data.removeprefix(codecs.BOM_UTF8).decode()
             self.is_utf8 = b"\0" not in data
         except UnicodeDecodeError:
-            self.text = data.decode("utf-8-sig", "replace")
             self.is_utf8 = False
+
+    @cached_property
+    def text(self) -> str:
+        return self.data.decode("utf-8-sig", "replace")
+
+    def forget(self) -> None:
+        """Keeps only the bytes until the text is asked for again. One emoji makes it four times as large."""
+        for name in ("text", "_line_starts"):
+            self.__dict__.pop(name, None)
 
     @property
     def is_garbled(self) -> bool:

@@ -1,16 +1,18 @@
 """`assess` as JSON."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from cchealth.assessment.results import AssessResult, Evidence, ScoredItem, SkillAssessment, SkillProposal
 from cchealth.files.display import Shown, shown_from
-from cchealth.output.json_document import json_document, located, plain
+from cchealth.output.json_document import json_pieces, located, plain
 
 
-def render(result: AssessResult, folder: str) -> str:
+def render(result: AssessResult, folder: str) -> Iterator[str]:
+    """In pieces, as thousands of skills give a hundred megabytes."""
     shown = shown_from(folder)
     comparison, applications = result.comparison, result.applications
-    return json_document(
+    return json_pieces(
         {
             "as_of": result.as_of,
             "summary": {

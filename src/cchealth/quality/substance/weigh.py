@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import compress, count
 
 from cchealth.quality.substance import kinds
@@ -178,7 +179,13 @@ def _runs(lines: Lines, picked: bytes) -> Iterator[tuple[int, int]]:
     while (start := picked.find(1, end)) >= 0:
         end = picked.find(0, start)
         last = lines.numbers[end - 1]
-        yield lines.numbers[start], lines.block_ends.get(last, last)
+        yield _run(lines.numbers[start], lines.block_ends.get(last, last))
+
+
+@lru_cache(maxsize=8192)
+def _run(first: int, last: int) -> tuple[int, int]:
+    """Thousands of bodies name the same lines, and can share the pair."""
+    return first, last
 
 
 def _named(runs: Sequence[tuple[int, int]]) -> str:
