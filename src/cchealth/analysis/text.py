@@ -90,7 +90,7 @@ def substance(text: str, enough: int) -> int:
     size, earned, vocabulary = -1, 0, set()
     for line, said in _content(text):
         size += len(" ".join(line.split())) + 1
-        if not line.isascii():
+        if size < enough and not line.isascii():
             size += sum(character >= _DENSE_FROM for character in line)
         vocabulary.update(said)
         if (earned := min(size, len(vocabulary) * _MOST_A_WORD)) >= enough:

@@ -4,12 +4,16 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from cchealth.syntax.source import Span
 
-# Matching from the newline lets the engine skip ahead, where `^` would try every character.
-_BLOCK_LINE = re.compile(r"\n(?:[ \t>]*(?:(?:[-*+]|\d{1,3}\.) +)?(```+|~~~+)|(#{1,6})[ \t])([^\n]*)")
+# A pattern that opens with fixed text lets the engine skip ahead, where `^` would try every character.
+_BACKTICKS = re.compile(r"(````*)([^\n]*)")
+_BACKTICKS_OR_TILDES = r"(```+|~~~+)([^\n]*)"
+_BEFORE_FENCE = r"[ \t>]*(?:(?:[-*+]|\d{1,3}\.) +)?"
+_HEADING = re.compile(r"\n(##{0,5})[ \t]([^\n]*)")
 _BLOCK_COMMENT = re.compile(r"^ {0,3}<!--", re.M)
 
 
@@ -34,23 +38,40 @@ class Section(NamedTuple):
 
 
 class Markdown:
-    """Fences and headings come from one quick scan of the lines; inline questions go to a full parser."""
+    """Fences and headings come from quick scans of the text; inline questions go to a full parser."""
 
     def __init__(self, text: str, start: int = 0) -> None:
         self.text = text
         self.start = start
 
-    @property
+    @cached_property
     def fences(self) -> list[Fence]:
-        return self._blocks[0]
+        fences: list[Fence] = []
+        opening: re.Match[str] | None = None
+        start, size = 0, len(self.text)
+        for line, lead, found in self._fence_lines():
+            marks, info = found.groups()
+            if opening is None:
+                if marks[0] == "~" or "`" not in info:
+                    start, opening = line, found
+            elif marks.startswith(opening[1]) and not (info.strip() or lead.strip(" \t>")):
+                fences.append(Fence(start, found.end(), opening[2].strip(), Span(opening.end() + 1, line)))
+                opening = None
+        if opening:
+            fences.append(Fence(start, size, opening[2].strip(), Span(min(opening.end() + 1, size), size)))
+        return fences
 
     @cached_property
     def sections(self) -> list[Section]:
-        base, headings = self.start, self._blocks[1]
-        ends = [base + start for _, _, start, _ in headings[1:]] + [len(self.text)]
+        # With a newline in front, a match starts at its line's own offset and ends at the next line's.
+        base, size, text = self.start, len(self.text), "\n" + self.text[self.start :]
+        edges = [0, *(edge - base for fence in self.fences for edge in (fence.start, fence.end)), len(text)]
+        between = zip(edges[::2], edges[1::2], strict=True)
+        headings = [line for start, end in between for line in _HEADING.finditer(text, start, end)]
+        starts = [base + line.start() for line in headings]
         return [
-            Section(len(marks), title.strip(), base + start, Span(min(base + below, end), end))
-            for (marks, title, start, below), end in zip(headings, ends, strict=False)
+            Section(len(line[1]), line[2].strip(), start, Span(min(base + line.end(), end), end))
+            for line, (start, end) in zip(headings, pairwise([*starts, size]), strict=True)
         ]
 
     def fence_at(self, offset: int) -> Fence | None:
@@ -97,31 +118,14 @@ class Markdown:
             byte, offset = end, first + len(data[start:end].decode())
             yield Span(first, offset)
 
-    @cached_property
-    def _blocks(self) -> tuple[list[Fence], list[tuple[str, str, int, int]]]:
-        fences: list[Fence] = []
-        # Not the matches themselves: each would keep the copy of the text below alive.
-        headings: list[tuple[str, str, int, int]] = []
-        opening: re.Match[str] | None = None
-        # With a newline in front, a match starts at its line's own offset and ends at the next line's.
-        base, size = self.start, len(self.text)
-        for line in _BLOCK_LINE.finditer("\n" + self.text[base:]):
-            marks = line[1]
-            if opening is None:
-                if not marks:
-                    headings.append((line[2], line[3], *line.span()))
-                elif marks[0] == "~" or "`" not in line[3]:
-                    opening = line
-            elif marks and line[0].lstrip("\n \t>").startswith(opening[1]) and not line[3].strip():
-                content = Span(base + opening.end(), base + line.start())
-                fences.append(
-                    Fence(base + opening.start(), base + line.end() - 1, opening[3].strip(), content)
-                )
-                opening = None
-        if opening:
-            content = Span(min(base + opening.end(), size), size)
-            fences.append(Fence(base + opening.start(), size, opening[3].strip(), content))
-        return fences, headings
+    def _fence_lines(self) -> Iterator[tuple[int, str, re.Match[str]]]:
+        """Each line that may open or close a fence: its offset, what precedes the marks, and the rest."""
+        text = self.text
+        marks = re.compile(_BACKTICKS_OR_TILDES) if "~" in text and "~~~" in text else _BACKTICKS
+        for found in marks.finditer(text, self.start):
+            line = text.rfind("\n", self.start, found.start()) + 1 or self.start
+            if not (lead := text[line : found.start()]) or re.fullmatch(_BEFORE_FENCE, lead):
+                yield line, lead, found
 
 
 def _hides_text(tag: str | dict[str, object]) -> bool:

@@ -81,7 +81,7 @@ class Tally(NamedTuple):
 _NONE = Counts()
 
 
-def substance_of(tally: Tally) -> float:
+def substance_of(tally: Tally, density: float) -> float:
     """From 0 to 1. A few words are enough only where they hand over to a bundled file."""
     tied, loose = (
         words_of(tally, kinds.EXACT, kinds.PLAIN),
@@ -89,7 +89,7 @@ def substance_of(tally: Tally) -> float:
     )
     said = tied + _leanness(tally) ** 2 * loose + _CODE_WORD * words_of(tally, *kinds.BLOCKS)
     enough = _LEAST_IF_WORDLESS + (1 - _LEAST_IF_WORDLESS) * said / _FEWEST_WORDS + tally.files
-    return min(density_of(tally), _ceiling(tally)) * min(1.0, enough)
+    return min(density, _ceiling(tally)) * min(1.0, enough)
 
 
 def _leanness(tally: Tally) -> float:
@@ -110,7 +110,11 @@ def density_of(tally: Tally) -> float:
 
 
 def words_of(tally: Tally, *of_kinds: int) -> int:
-    return sum(counts.words for kind, counts in tally.counts.items() if kind in of_kinds)
+    counts, words = tally.counts, 0
+    for kind in of_kinds:
+        if kind in counts:
+            words += counts[kind].words
+    return words
 
 
 def own_words(tally: Tally) -> int:

@@ -78,5 +78,6 @@ class _Index:
 def _keys(*bodies: Body) -> set[int]:
     keys: set[int] = set()
     for body in bodies:
-        keys.update(body.lines.keys, (file.key for file in body.files))
-    return keys - {0}
+        keys.update(body.lines.keys, [file.key for file in body.files])
+    keys.discard(0)
+    return keys

@@ -76,9 +76,10 @@ _WORTH_SPLITTING = 0.1
 def weigh(body: Body, sharing: Sharing) -> Substance:
     lines = _with_template(body, sharing)
     tally = tally_of(body, lines, sharing)
-    value = round(substance_of(tally), 2)
+    density = density_of(tally)
+    value = round(substance_of(tally, density), 2)
     weaknesses, lost = [], round(1 - value, 2)
-    for name, cost in _shares(tally, lost) if lost else ():
+    for name, cost in _shares(tally, density, lost) if lost else ():
         of_kinds, fault, cure = _FAULTS[name]
         if share := min(lost, round(cost, 2)):
             runs, lost = (
@@ -97,23 +98,21 @@ def weigh(body: Body, sharing: Sharing) -> Substance:
     )
 
 
-def _shares(tally: Tally, lost: float) -> list[tuple[str, float]]:
+def _shares(tally: Tally, density: float, lost: float) -> list[tuple[str, float]]:
     """What the faulty lines cost, shared among the faults by how much each dilutes the text.
 
     That is what deleting them would gain. Where they are most of the text, they also stand in the place of
     what is missing, and bear their part of that.
     """
-    weights = {
-        name: weight
-        for name, (of_kinds, _, _) in _FAULTS.items()
-        if (
-            weight := sum(DILUTION[kind] * words_of(tally, kind) for kind in of_kinds if kind in tally.counts)
-        )
-    }
+    weights: dict[str, float] = {}
+    for name, (of_kinds, _, _) in _FAULTS.items():
+        for kind in of_kinds:
+            if kind in tally.counts and (words := tally.counts[kind].words):
+                weights[name] = weights.get(name, 0) + DILUTION[kind] * words
     if not (total := sum(weights.values())):
         return []
     sound = {kind: counts for kind, counts in tally.counts.items() if kind not in _FAULTY}
-    gain = density_of(tally._replace(counts=sound)) - density_of(tally)
+    gain = density_of(tally._replace(counts=sound)) - density
     filler = words_of(tally, *kinds.FILLER)
     cost = min(lost, max(gain, lost * filler / (filler + own_words(tally) or 1)))
     return [(name, cost * weight / total) for name, weight in weights.items()]
