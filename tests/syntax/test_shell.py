@@ -103,7 +103,7 @@ def test_the_short_cut_agrees_with_the_parser(words):
         ]
 
     text = " ".join(["sh", *words])
-    assert meaning(shell._simple_commands(text)) == meaning(shell.parsed_commands(text))
+    assert meaning(shell._simple_commands(text)) == meaning(shell._parsed_commands(text))
 
 
 @pytest.mark.parametrize(
