@@ -37,7 +37,7 @@ def imports_from(script: Source, language: str, context: Context) -> list[Import
         sources = [script]
         for source in sources:
             for module, line in _named_in(source, language, context):
-                file = _file_of(module, source, script, language, context)
+                file = imported_file(module, source, script, language, context)
                 found.append(Import(module, source, line, file))
                 is_new = len(sources) < _MOST_FILES and all(file != each.path for each in sources)
                 if file and is_new and not file.endswith(".json") and (imported := source_at(file, context)):
@@ -82,7 +82,9 @@ def _in_javascript(text: str) -> Iterator[tuple[str, int]]:
             waiting += reversed(parts(node))
 
 
-def _file_of(module: str, importer: Source, script: Source, language: str, context: Context) -> str | None:
+def imported_file(
+    module: str, importer: Source, script: Source, language: str, context: Context
+) -> str | None:
     folder = os.path.dirname(context.files.real(importer.path))
     if language == "python":
         dots = len(module) - len(module.lstrip("."))

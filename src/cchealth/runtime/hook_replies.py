@@ -30,7 +30,10 @@ def reply_to(hook: Hook, code: int, out: str, err: str, contract: ContractFacts)
     if hook.handler.get("async") or hook.handler.get("asyncRewake"):
         reply = HookReply("It runs in the background, so it decides nothing.")
     elif code == contract.blocking_exit and hook.event == "PreToolUse":
-        reply = HookReply("Exit 2 blocks the call, and the model is sent its error output.", Decision.DENY)
+        sent = "and the model is sent its error output"
+        if not err.strip() and _json(out) is None:
+            sent = "but the model isn't told why: only standard error is sent"
+        reply = HookReply(f"Exit 2 blocks the call, {sent}.", Decision.DENY)
     elif (document := _json(out)) is not None:
         reply = _from_json(document, hook.event, contract)
     elif code == contract.blocking_exit:

@@ -26,9 +26,9 @@ class NotLiteral(Exception):
         self.node = node
 
 
-def parse(text: str) -> Node:
+def parse(text: str, *, is_typed: bool = False) -> Node:
     """The program. Text that isn't JavaScript gives nodes with `has_error`, never an exception."""
-    return _parser().parse(text.encode("utf-8", "replace")).root_node
+    return (_typescript_parser() if is_typed else _parser()).parse(text.encode("utf-8", "replace")).root_node
 
 
 def text_of(node: Node) -> str:
@@ -139,3 +139,11 @@ def _parser() -> Parser:
     from tree_sitter import Language, Parser
 
     return Parser(Language(tree_sitter_javascript.language()))
+
+
+@cache
+def _typescript_parser() -> Parser:
+    import tree_sitter_typescript
+    from tree_sitter import Language, Parser
+
+    return Parser(Language(tree_sitter_typescript.language_typescript()))

@@ -34,8 +34,9 @@ class Form(StrEnum):
     BLOCK = "block"  # statements
     SCOPE = "scope"  # statements, with names of their own
     FUNCTION = "function"  # None: see `body`
+    CLASS = "class"  # methods, each a `DECLARE` whose first parameter is the instance
     RETURN = "return"  # value
-    LEAVE = "leave"  # None: raise, break or continue
+    LEAVE = "leave"  # an error's message, if any: raise, break or continue
     OTHER = "other"  # operands
 
 

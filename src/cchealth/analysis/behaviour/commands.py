@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable
 
 from cchealth.analysis.behaviour.jq import filtered
@@ -25,6 +26,7 @@ from cchealth.analysis.scripts import UNKNOWN
 from cchealth.client.shapes import one_of
 
 _SILENT = one_of(": true false set shopt trap umask unset wait sleep test [ chmod")
+_QUIET = r"-[A-Za-z]*q[A-Za-z]*|--quiet"
 _WRITERS = one_of("touch rm mv cp mkdir tee")
 _JQ_BINDINGS = one_of("--arg --argjson --slurpfile --rawfile")
 _JQ_OTHER_INPUT = one_of("--null-input --slurp --raw-input --from-file --args --jsonargs --indent")
@@ -51,7 +53,8 @@ def run_command(start: Start, shell: ShellScript, words: list[Values], feed: Fee
     if start(shell, words, feed):
         return ANYTHING
     result = worked_out(feed.values, *given)
-    trail.say(result)
+    if program != "grep" or not any(re.fullmatch(_QUIET, sure_text(each) or "") for each in given):
+        trail.say(result)
     return result
 
 

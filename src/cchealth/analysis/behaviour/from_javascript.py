@@ -1,4 +1,4 @@
-"""JavaScript, translated into `Construct`."""
+"""JavaScript and TypeScript, translated into `Construct`."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _WORDS = {
-    **dict.fromkeys(one_of("identifier shorthand_property_identifier"), Form.NAME),
+    **dict.fromkeys(one_of("identifier shorthand_property_identifier this"), Form.NAME),
     **dict.fromkeys(
         one_of("property_identifier shorthand_property_identifier_pattern string_fragment"), Form.CONSTANT
     ),
@@ -23,7 +23,12 @@ _WORDS = {
 _FUNCTIONS = one_of("function_declaration function_expression arrow_function method_definition")
 _WRAPPERS = one_of(
     "expression_statement parenthesized_expression await_expression template_substitution else_clause "
-    "spread_element computed_property_name"
+    "spread_element computed_property_name type_assertion"
+)
+_TYPED = one_of("as_expression satisfies_expression non_null_expression")
+_UNFOLLOWED = one_of(
+    "class abstract_class_declaration interface_declaration type_alias_declaration enum_declaration "
+    "ambient_declaration function_signature"
 )
 _LOOPS = one_of("for_statement while_statement do_statement")
 _LEAVING = one_of("throw_statement break_statement continue_statement")
@@ -40,8 +45,8 @@ def translated(node: Node | None) -> Construct:
 
     if kind in _WORDS:
         return code(_WORDS[kind], line, value=text_of(node))
-    if kind in _WRAPPERS and (inner := parts(node)):
-        return translated(inner[-1])
+    if (kind in _WRAPPERS or kind in _TYPED) and (inner := parts(node)):
+        return translated(inner[0 if kind in _TYPED else -1])
     if kind in _FUNCTIONS:
         return _function(node)
     if kind in ("member_expression", "subscript_expression"):
@@ -119,7 +124,8 @@ def _statement(node: Node, line: int) -> Construct:
     if kind == "return_statement":
         return code(Form.RETURN, line, [translated(inner[0]) if inner else code(Form.CONSTANT, line)])
     if kind in _LEAVING:
-        return code(Form.LEAVE, line)
+        given = inner[0].child_by_field_name("arguments") if inner else None
+        return code(Form.LEAVE, line, map(translated, parts(given)[:1] if given else ()))
     if kind == "try_statement":
         tried = code(Form.TRY, line, (translated(field(name)) for name in ("body", "handler")))
         return code(Form.BLOCK, line, (tried, translated(field("finalizer"))))
@@ -135,7 +141,23 @@ def _statement(node: Node, line: int) -> Construct:
         return _cases(translated(field("value")), parts(field("body") or node))
     if kind == "import_statement":
         return code(Form.BLOCK, line, _imports(node, line))
-    return code(Form.OTHER, line, () if kind.startswith("class") else map(translated, inner))
+    if kind == "class_declaration":
+        return _bound(field("name"), _class(node, line))
+    return code(Form.OTHER, line, () if kind in _UNFOLLOWED else map(translated, inner))
+
+
+def _class(node: Node, line: int) -> Construct:
+    """Not one that extends another, whose methods may do anything."""
+    if any(each.type == "class_heritage" for each in parts(node)):
+        return code(Form.OTHER, line)
+    methods = (
+        code(Form.DECLARE, line, [_function(each, ("this",))], text_of(name))
+        for each in parts(node.child_by_field_name("body") or node)
+        if each.type == "method_definition"
+        and (name := each.child_by_field_name("name"))
+        and not any(word.type in ("static", "get", "set") for word in each.children)
+    )
+    return code(Form.CLASS, line, methods)
 
 
 def _block(statements: list[Node], line: int) -> Construct:
@@ -181,8 +203,11 @@ def _bound(target: Node | None, value: Construct) -> Construct:
     if target is None:
         return value
     line, field = target.start_point[0] + 1, target.child_by_field_name
-    if target.type in ("identifier", "shorthand_property_identifier_pattern"):
+    if target.type in ("identifier", "type_identifier", "shorthand_property_identifier_pattern"):
         return code(Form.DECLARE, line, [value], text_of(target))
+    if target.type in ("required_parameter", "optional_parameter"):
+        given = code(Form.FIRST, line, (value, translated(field("value")))) if field("value") else value
+        return _bound(field("pattern"), given)
     if target.type in ("assignment_pattern", "object_assignment_pattern"):
         return _bound(field("left"), code(Form.FIRST, line, (value, translated(field("right")))))
     held = f"*{target.id}"
@@ -198,7 +223,7 @@ def _bound(target: Node | None, value: Construct) -> Construct:
     return code(Form.BLOCK, line, steps)
 
 
-def _function(node: Node) -> Construct:
+def _function(node: Node, implicit: tuple[str, ...] = ()) -> Construct:
     line = node.start_point[0] + 1
 
     @cache
@@ -206,7 +231,8 @@ def _function(node: Node) -> Construct:
         listed, lone = node.child_by_field_name("parameters"), node.child_by_field_name("parameter")
         targets = parts(listed) if listed else [lone] if lone else []
         names = [f"*{position}" for position in range(len(targets))]
-        parameters = tuple(code(Form.DECLARE, line, [code(Form.CONSTANT, line)], name) for name in names)
+        unset = [code(Form.CONSTANT, line)]
+        parameters = tuple(code(Form.DECLARE, line, unset, name) for name in (*implicit, *names))
         bound = (_bound(t, code(Form.NAME, line, value=name)) for t, name in zip(targets, names, strict=True))
         inner = translated(node.child_by_field_name("body"))
         statements = inner if inner.form is Form.SCOPE else code(Form.RETURN, line, [inner])

@@ -55,18 +55,26 @@ def _other_statement(node: ast.stmt) -> Construct:
     match node:
         case ast.FunctionDef() | ast.AsyncFunctionDef():
             return code(Form.DECLARE, line, [_function(node)], node.name)
+        case ast.ClassDef(name, [], _, body):
+            plain = (each for each in body if isinstance(each, ast.FunctionDef | ast.AsyncFunctionDef))
+            methods = (_other_statement(each) for each in plain if not each.decorator_list)
+            return code(Form.DECLARE, line, [code(Form.CLASS, line, methods)], name)
         case ast.Return(value):
             return code(Form.RETURN, line, [_expression(value) if value else code(Form.CONSTANT, line)])
         case ast.Raise(ast.Call(ast.Name("SystemExit")) as call):
             return _expression(call)
+        case ast.Raise(ast.Call(_, [message, *_])):
+            return code(Form.LEAVE, line, [_expression(message)])
         case ast.Raise() | ast.Break() | ast.Continue():
             return code(Form.LEAVE, line)
         case ast.Import(names):
             return code(
-                Form.BLOCK, line, (_imported(name, "", line) for name in names if "." not in name.name)
+                Form.BLOCK, line, (_imported(name, None, line) for name in names if "." not in name.name)
             )
-        case ast.ImportFrom(module, names):
-            return code(Form.BLOCK, line, (_imported(name, f"{module}.", line) for name in names))
+        case ast.ImportFrom(module, names, level):
+            return code(
+                Form.BLOCK, line, (_imported(name, "." * level + str(module), line) for name in names)
+            )
         case ast.Global(names) | ast.Nonlocal(names):
             # The function's own assignments stay local, so the outer value may be anything.
             targets = (code(Form.NAME, line, value=name) for name in names)
@@ -75,10 +83,10 @@ def _other_statement(node: ast.stmt) -> Construct:
     return code(Form.BLOCK, line)
 
 
-def _imported(name: ast.alias, prefix: str, line: int) -> Construct:
-    return code(
-        Form.DECLARE, line, [code(Form.LIBRARY, line, value=prefix + name.name)], name.asname or name.name
-    )
+def _imported(name: ast.alias, module: str | None, line: int) -> Construct:
+    whole = code(Form.LIBRARY, line, value=module or name.name)
+    value = code(Form.ATTRIBUTE, line, [whole], name.name) if module else whole
+    return code(Form.DECLARE, line, [value], name.asname or name.name)
 
 
 def _cases(subject: Construct, cases: list[ast.match_case]) -> Construct:
@@ -99,6 +107,9 @@ def _bound(target: ast.expr | None, value: Construct) -> Construct:
             return code(Form.DECLARE, line, [value], name)
         case ast.Subscript():
             return code(Form.ASSIGN, line, (_expression(target), value))
+        case ast.Attribute(owner, name):
+            member = code(Form.MEMBER, line, (_expression(owner), code(Form.CONSTANT, line, value=name)))
+            return code(Form.ASSIGN, line, (member, value))
         case ast.Tuple(targets) | ast.List(targets):
             whole = code(Form.DECLARE, line, [code(Form.OTHER, line, [value])], "*")
             part = code(Form.NAME, line, value="*")

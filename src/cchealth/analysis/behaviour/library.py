@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections import ChainMap
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
-from cchealth.analysis.behaviour.code import Construct
+from cchealth.analysis.behaviour.callables import BoundMethod, Closure, Members, Outside, OwnClass, members_in
 from cchealth.analysis.behaviour.trail import Trail
 from cchealth.analysis.behaviour.values import (
     ANYTHING,
@@ -28,7 +27,7 @@ from cchealth.analysis.behaviour.values import (
 )
 from cchealth.client.shapes import one_of
 
-_STDIN = one_of("sys.stdin sys.stdin.buffer process.stdin process.stdin.fd Bun.stdin")
+_STDIN = one_of("sys.stdin sys.stdin.buffer process.stdin process.stdin.fd Bun.stdin Deno.stdin.readable")
 _ENVIRONMENTS = one_of("os.environ process.env Bun.env")
 _ARGUMENTS = one_of("sys.argv process.argv")
 _READERS = one_of("open readFileSync fs.readFileSync")
@@ -41,24 +40,12 @@ _PRINTERS = {
 }
 _SAME_TEXT = one_of("strip lstrip rstrip trim toString decode encode join read readline text")
 _SAME_VALUE = one_of("String Buffer.concat Buffer.from asyncio.run Promise.resolve")
+_WHOLE_INPUT = one_of("stream/consumers.text stream/consumers.json Response")
 _HARMLESS = one_of("isinstance len bool str type Object.keys Array.isArray")
 _WRITERS = one_of(
     "write_text write_bytes touch unlink remove rename mkdir makedirs writeFile writeFileSync appendFile "
     "appendFileSync unlinkSync rmSync renameSync mkdirSync openSync"
 )
-
-
-@dataclass(frozen=True)
-class Outside:
-    """Something that the program didn't define, by its dotted name."""
-
-    name: str
-
-
-@dataclass(eq=False)
-class Closure:
-    code: Construct
-    names: ChainMap[str, Values]
 
 
 @dataclass(eq=False)
@@ -76,11 +63,21 @@ def _name_of(values: Values) -> str:
 
 
 class Library:
-    def __init__(self, trail: Trail, stdin: Values, arguments: dict[int, Values], invoke: _Invoke) -> None:
+    def __init__(
+        self,
+        trail: Trail,
+        stdin: Values,
+        arguments: dict[int, Values],
+        invoke: _Invoke,
+        imported: Callable[[str], Values],
+    ) -> None:
         """`arguments` are by their place in `argv`."""
+        self._imported = imported
         self._trail, self._stdin, self._arguments, self._invoke = trail, stdin, arguments, invoke
 
     def attribute(self, owners: Values, name: str) -> Values:
+        if members := members_in(owners):
+            return members.get(name)
         if not (owner := _name_of(owners)):
             return worked_out(owners)
         if f"{owner}.{name}" in _STDIN:
@@ -93,11 +90,15 @@ class Library:
             return self._variable(keys)
         if owner in _ARGUMENTS and isinstance(keys[0], Constant) and isinstance(keys[0].value, int):
             return self._arguments.get(keys[0].value, ANYTHING)
-        return self.attribute(owners, key) if owner and key else self._trail.member(owners, keys)
+        if key and (owner or members_in(owners)):
+            return self.attribute(owners, key)
+        return self._trail.member(owners, keys)
 
     def set_member(self, owners: Values, keys: Values, values: Values) -> None:
         if (_name_of(owners), sure_text(keys)) == ("process", "exitCode"):
             self._trail.exit(values, leaves=False)
+        if (members := members_in(owners)) and (key := sure_text(keys)):
+            self._trail.assign(members.names, key, values)
         self._trail.set_member(owners, keys, values)
 
     def has_json(self, pieces: list[Values]) -> bool:
@@ -115,14 +116,36 @@ class Library:
         match callees[0]:
             case Closure() as function:
                 return self._invoke(function, given, keywords)
+            case BoundMethod(method, owner):
+                return self.call(method, [(owner,), *given], keywords)
+            case OwnClass(methods):
+                return self._instance(methods, given, keywords)
             case _Resolver(results):
                 results += given[:1]
                 return ANYTHING
+            case Outside("input"):
+                self._trail.found.reads_input = True
+                return self._stdin
+            case Outside(name) if name in _WHOLE_INPUT and given and _name_of(given[0]) in _STDIN:
+                return (
+                    given[0] if name == "Response" else self._on_input(given[0], name.partition(".")[2], [])
+                )
             case Outside(name):
                 return self._built_in(name, given, keywords)
         return self.unfollowed([*given, *keywords.values()])
 
+    def _instance(self, methods: dict[str, Values], given: list[Values], named: dict[str, Values]) -> Values:
+        start = methods.get("__init__") or methods.get("constructor")
+        if not start and (given or named):
+            return self.unfollowed([*given, *named.values()])
+        instance = (Members({}, methods),)
+        if start:
+            self.call(start, [instance, *given], named)
+        return instance
+
     def method(self, owners: Values, name: str, given: list[Values], keywords: dict[str, Values]) -> Values:
+        if members := members_in(owners):
+            return self.call(members.get(name), given, keywords)
         owner = _name_of(owners)
         if owner in _STDIN:
             return self._on_input(owners, name, given)
@@ -132,7 +155,9 @@ class Library:
         if name in ("get", "pop", "setdefault") and given:
             if name == "setdefault":
                 self._trail.set_member(owners, given[0], given[-1])
-            return either(self._trail.member(owners, given[0]), *given[1:2])
+            found = self._trail.member(owners, given[0])
+            is_there = EventField() in owners and found == text(self._trail.event)
+            return found if is_there else either(found, *given[1:2])
         if name in ("then", "catch") and given:
             result = self._callback(given[0], [owners] if name == "then" else [], name == "catch")
             return result if name == "then" else owners
@@ -160,6 +185,8 @@ class Library:
         return result
 
     def _on_input(self, stdin: Values, name: str, given: list[Values]) -> Values:
+        if name == "stream":
+            return stdin
         if name in _SAME_TEXT or name == "json":
             return parsed(self._stdin) if name == "json" else self._stdin
         if name in ("on", "once") and len(given) == 2:
@@ -188,7 +215,7 @@ class Library:
         elif name in ("os.getenv", "os.environ.get") and given:
             return self._variable(first)
         elif name in ("require", "__import__") and (module := sure_text(first)):
-            return (Outside(module.removeprefix("node:")),)
+            return self._imported(module)
         elif name == "dict":
             return (merged([*given, (BuiltObject(dict(keywords), "None" in keywords),)]),)
         elif (
@@ -223,7 +250,8 @@ class Library:
         if file is None or _name_of(file) in ("sys.stdout", "sys.stderr"):
             spaced = [piece for each in given for piece in (text(" "), each)][1:]
             to_error = _name_of(file) == "sys.stderr" if file else _PRINTERS.get(name, False)
-            self._trail.say(joined(spaced), to_error=to_error)
+            is_object = len(given) == 1 and all(isinstance(each, BuiltObject) for each in given[0])
+            self._trail.say(given[0] if is_object else joined(spaced), to_error=to_error)
         self.unfollowed(after)
 
     def _exit(self, codes: Values, *, is_python: bool) -> None:

@@ -6,9 +6,10 @@ from collections import ChainMap, Counter
 from collections.abc import Callable
 from functools import partial
 
+from cchealth.analysis.behaviour.callables import Closure, Members, Outside, OwnClass
 from cchealth.analysis.behaviour.code import Construct, Form
-from cchealth.analysis.behaviour.library import Closure, Library, Outside
-from cchealth.analysis.behaviour.trail import NO, YES, Trail, compared, negated
+from cchealth.analysis.behaviour.library import Library
+from cchealth.analysis.behaviour.trail import NO, YES, Spot, Trail, negated
 from cchealth.analysis.behaviour.values import (
     ANYTHING,
     BuiltObject,
@@ -19,19 +20,26 @@ from cchealth.analysis.behaviour.values import (
     either,
     joined,
     merged,
+    strings,
     sure_text,
+    text,
     worked_out,
 )
 
 _Names = ChainMap[str, Values]
 _DEEPEST_CALL = 12
 _MOST_CALLS = 12
+_DECLARING = (Form.DECLARE, Form.BLOCK, Form.ASSIGN, Form.TRY)
+
+FindModule = Callable[[str], tuple[str, Construct] | None]
+"""The path and code of the author's own file that an import names, if it is worth following."""
 
 
 class Program:
-    def __init__(self, trail: Trail, stdin: Values, arguments: dict[int, Values]) -> None:
-        self._trail = trail
-        self._known = Library(trail, stdin, arguments, self._invoke)
+    def __init__(self, trail: Trail, stdin: Values, arguments: dict[int, Values], find: FindModule) -> None:
+        self._trail, self._find = trail, find
+        self._known = Library(trail, stdin, arguments, self._invoke, self._imported)
+        self._modules: dict[str, Members] = {}
         self._returns: list[list[Values]] = [[]]
         self._running: list[Closure] = []
         self._calls: Counter[object] = Counter()
@@ -59,7 +67,22 @@ class Program:
         return next((scope[name] for scope in names.maps if name in scope), (Outside(name),))
 
     def _library(self, code: Construct, _: _Names) -> Values:
-        return (Outside(str(code.value).removeprefix("node:")),)
+        return self._imported(str(code.value))
+
+    def _imported(self, name: str) -> Values:
+        """Only its declarations are followed, since a file may also run as a program of its own."""
+        if not (found := self._find(name)):
+            return (Outside(name.removeprefix("node:")),)
+        path, module = found
+        if path not in self._modules:
+            trail, names = self._trail, _Names()
+            self._modules[path] = Members(names, {})
+            spot, moment, trail.spot = trail.spot, trail.moment, Spot(path, 1)
+            for statement in module.parts:
+                if statement.form in _DECLARING:
+                    self._value(statement, names)
+            trail.spot, trail.moment, trail.left = spot, moment, ""
+        return (self._modules[path],)
 
     def _member(self, code: Construct, names: _Names) -> Values:
         return self._known.member(*self._each(code, names))
@@ -97,6 +120,7 @@ class Program:
             given = arguments[position] if position < len(arguments) else keywords.get(str(parameter.value))
             names[str(parameter.value)] = given or self._value(parameter.parts[0], function.names)
         self._running.append(function)
+        trail.spot = spot._replace(path=function.path)
         self._returns.append([])
         exits = len(trail.found.exits)
         self._value(statements, names)
@@ -132,6 +156,8 @@ class Program:
     def _first(self, code: Construct, names: _Names) -> Values:
         since = len(self._trail.found.reads)
         choices = [self._value(code.parts[0], names)]
+        if choices[0] == text(self._trail.event):
+            return choices[0]
         choices += [self._trail.choose((), partial(self._value, each, names)) for each in code.parts[1:]]
         return YES if YES in choices else self._trail.first_of(choices, since)
 
@@ -148,7 +174,7 @@ class Program:
 
     def _among(self, code: Construct, names: _Names) -> Values:
         value, *others = self._each(code, names)
-        outcomes = [compared(value, other) for other in others]
+        outcomes = [self._trail.compare(value, other) for other in others]
         return YES if YES in outcomes else NO if set(outcomes) == {NO} else worked_out(value, *others)
 
     def _has(self, code: Construct, names: _Names) -> Values:
@@ -184,7 +210,11 @@ class Program:
         then, otherwise = (partial(self._value, arm, names) for arm in code.parts[1:])
         result = self._trail.branch(test, then, otherwise)
         is_statement = code.parts[1].form in (Form.BLOCK, Form.SCOPE) or code.parts[2].form is Form.BLOCK
-        return result if is_statement else self._trail.first_of([result], since)
+        if is_statement:
+            return result
+        if Vague.FROM_CALL in test and all(arm.form is Form.CONSTANT for arm in code.parts[1:]):
+            result = self._trail.picked_by_call(result)
+        return self._trail.first_of([result], since)
 
     def _try(self, code: Construct, names: _Names) -> Values:
         trail, before = self._trail, self._trail.moment
@@ -213,7 +243,10 @@ class Program:
         return self._block(code, names.new_child())
 
     def _function(self, code: Construct, names: _Names) -> Values:
-        return (Closure(code, names),)
+        return (Closure(code, names, self._trail.spot.path),)
+
+    def _class(self, code: Construct, names: _Names) -> Values:
+        return (OwnClass({str(each.value): self._value(each.parts[0], names) for each in code.parts}),)
 
     def _return(self, code: Construct, names: _Names) -> Values:
         values = self._value(code.parts[0], names)
@@ -221,7 +254,9 @@ class Program:
             self._returns[-1].append(self._trail.returned(values))
         return ANYTHING
 
-    def _leave(self, _: Construct, __: _Names) -> Values:
+    def _leave(self, code: Construct, names: _Names) -> Values:
+        for message in self._each(code, names) if self._trail.moment.tests_call else ():
+            self._trail.found.raised.setdefault(" ".join(strings(message)), self._trail.spot)
         self._trail.left = "return"
         return ANYTHING
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import re
+import sys
 from collections import Counter
 from functools import partial
 from typing import TYPE_CHECKING
@@ -13,6 +15,7 @@ from cchealth.analysis.behaviour.shell_script import ShellScript, positional
 from cchealth.analysis.behaviour.trail import Behaviour, Feed, Spot, TooMuch, Trail
 from cchealth.analysis.behaviour.values import ANYTHING, EVENT_TEXT, Values, sure_text, text
 from cchealth.analysis.context import Context
+from cchealth.analysis.imports import imported_file
 from cchealth.analysis.launchers import JAVASCRIPT, SOURCING, launch_of, program_name
 from cchealth.analysis.scripts import (
     UNKNOWN,
@@ -34,6 +37,10 @@ _DEEPEST_SCRIPT = 4
 _LONGEST_SCRIPT = 100_000
 # A script that more hooks than this start is a launcher, and following it for each would be slow.
 _MOST_STARTS = 32
+_TYPESCRIPT = (".ts", ".mts", ".cts")
+# An imported file is followed only if it may take part in reading the input or in answering.
+_TAKES_PART = r"stdin|readFileSync\(0|hookSpecificOutput|exit\([12]\)"
+_READS_INPUT = r"(?m)^[^#\n]*(?:json\.load\(sys\.stdin\)|loads\(sys\.stdin\.read\(\)|readFileSync\(0\b)"
 _INLINE = {"python": ("-c",), **dict.fromkeys(JAVASCRIPT, ("-e", "--eval"))}
 
 
@@ -104,6 +111,8 @@ class _HookReader:
                 if option in _INLINE[language] and code != UNKNOWN:
                     return self._program(language, code, feed, dict(enumerate(words[position + 3 :], 1)))
                 if option == "-" and (code := sure_text(feed.values) or ""):
+                    if re.search(_READS_INPUT, code):
+                        self.trail.found.input_is_code = self.trail.spot
                     return self._program(language, code, Feed(ANYTHING), {})
                 self.trail.found.is_partial = True
         return False
@@ -112,9 +121,9 @@ class _HookReader:
         trail, name = self.trail, sure_text(words[0])
         if name and "/" not in name and not interpreter:
             return False
-        path = self._path(name)
-        if path and interpreter in SOURCING and not trail.moment.in_branch:
-            trail.found.sourced.setdefault(path, trail.spot)
+        folder = sure_text(parent.folder)
+        path = self._path(os.path.join(folder, name) if folder and name else name)
+        self._note_need(name or "", path, is_sourced=interpreter in SOURCING)
         source = source_at(path, self._context) if path else None
         if not source or len(source.text) > _LONGEST_SCRIPT:
             trail.found.is_partial = True
@@ -134,6 +143,21 @@ class _HookReader:
         script.variables["BASH_SOURCE"] = own
         return True
 
+    def _note_need(self, name: str, path: str | None, *, is_sourced: bool) -> None:
+        found, spot, moment = self.trail.found, self.trail.spot, self.trail.moment
+        root, is_always = self._runner.plugin_root, spot.path and not moment.is_conditional
+        if (
+            root
+            and is_always
+            and name.startswith(root + os.sep)
+            and not is_within(os.path.normpath(name), root)
+        ):
+            found.outside.setdefault(name, spot)
+        elif path and is_sourced and not moment.in_branch:
+            found.sourced.setdefault(path, spot)
+        elif path and is_always and os.path.isabs(name):
+            found.started.setdefault(path, spot)
+
     def _path(self, name: str | None) -> str | None:
         """A check reads only the files of the hook's own plugin or project."""
         runner = self._runner
@@ -144,16 +168,35 @@ class _HookReader:
     def _program(self, language: str, code: Source | str, feed: Feed, given: dict[int, Values]) -> bool:
         from cchealth.analysis.behaviour.program import Program
 
-        written = code if isinstance(code, str) else code.text
-        program = self._context.once(("program", language, written), lambda: _translated(language, written))
-        if program is None:
+        if (program := self._translation(language, code)) is None:
             self.trail.found.is_partial = True
             return False
         # Lines of inline code don't count from the top of the file.
         self.trail.is_pinned = isinstance(code, str)
-        Program(self.trail, feed.values, given).run(program)
+        Program(self.trail, feed.values, given, partial(self._module, language, code)).run(program)
         self.trail.is_pinned = False
         return True
+
+    def _translation(self, language: str, code: Source | str) -> Construct | None:
+        written = code if isinstance(code, str) else code.text
+        is_typed = isinstance(code, Source) and code.path.endswith(_TYPESCRIPT)
+        key = ("program", language, is_typed, written)
+        return self._context.once(key, lambda: _translated(language, written, is_typed))
+
+    def _module(self, language: str, script: Source | str, name: str) -> tuple[str, Construct] | None:
+        context, found = self._context, self.trail.found
+        if isinstance(script, str) or name.partition(".")[0] in sys.stdlib_module_names:
+            return None
+        importer = source_at(self.trail.spot.path, context) or script
+        path = self._path(imported_file(name, importer, script, language, context))
+        source = source_at(path, context) if path else None
+        if not source or len(source.text) > _LONGEST_SCRIPT or not re.search(_TAKES_PART, source.text):
+            return None
+        if (module := self._translation(language, source)) is None:
+            return None
+        found.texts[source.path], found.languages[source.path] = source.text, language
+        found.imported.add(source.path)
+        return source.path, module
 
 
 def _starts(context: Context) -> Counter[str | None]:
@@ -173,7 +216,7 @@ def _shell_tree(code: str) -> Node | None:
     return tree
 
 
-def _translated(language: str, code: str) -> Construct | None:
+def _translated(language: str, code: str, is_typed: bool) -> Construct | None:
     if language == "python":
         from cchealth.analysis.behaviour import from_python
         from cchealth.syntax import python_text
@@ -184,6 +227,6 @@ def _translated(language: str, code: str) -> Construct | None:
         from cchealth.analysis.behaviour import from_javascript
         from cchealth.syntax import javascript
 
-        tree = javascript.parse(code)
+        tree = javascript.parse(code, is_typed=is_typed)
         return None if tree.has_error else from_javascript.translated(tree)
     return None

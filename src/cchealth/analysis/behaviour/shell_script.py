@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from cchealth.analysis.behaviour.shell_words import Words
-from cchealth.analysis.behaviour.trail import NO, YES, Feed, Sink, Stream, Trail, compared, negated
+from cchealth.analysis.behaviour.trail import NO, YES, Feed, Sink, Stream, Trail, negated
 from cchealth.analysis.behaviour.values import ANYTHING, Values, either, sure_text, text, worked_out
 from cchealth.client.shapes import one_of
 from cchealth.syntax.shell import node_text
@@ -210,7 +210,7 @@ class ShellScript:
 
     def _equal(self, subject: Values, pattern: Node) -> Values:
         is_pattern = any(sign in node_text(pattern) for sign in "*?[")
-        return compared(subject, ANYTHING if is_pattern else self._words.value(pattern))
+        return self.trail.compare(subject, ANYTHING if is_pattern else self._words.value(pattern))
 
     def _test(self, node: Node) -> Values:
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")

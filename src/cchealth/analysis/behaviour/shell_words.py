@@ -26,6 +26,8 @@ class Words:
         if node is None:
             return text("")
         kind = node.type
+        if kind == "word" and node_text(node).startswith("~/"):
+            return joined([self._variables.get("HOME", ANYTHING), text(node_text(node)[1:])])
         if kind in ("word", "number"):
             return text(re.sub(r"\\(.)", r"\1", node_text(node)))
         if kind == "raw_string":

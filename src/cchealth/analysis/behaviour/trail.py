@@ -15,6 +15,7 @@ from cchealth.analysis.behaviour.values import (
     BuiltObject,
     Constant,
     EventField,
+    JsonText,
     Vague,
     Values,
     either,
@@ -27,6 +28,7 @@ from cchealth.analysis.behaviour.values import (
 
 _MOST_STEPS = 40_000
 _DEEPEST_PATH = 4
+_TOOL_NAME = (EventField(("tool_name",)), JsonText(EventField(("tool_name",))))
 
 # The outcomes of a sure condition. Only comparing texts gives one, as counters and flags change in loops.
 YES: Values = ("yes",)
@@ -49,13 +51,14 @@ class FieldRead(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Printed:
-    """`record` is the object, if the text is JSON."""
+    """`record` is the object, if the text is JSON or the code prints the object itself."""
 
     text: str
     record: BuiltObject | None
     to_error: bool
     spot: Spot
     moment: Moment
+    is_json: bool = True
 
 
 class Moment(NamedTuple):
@@ -112,16 +115,28 @@ class Behaviour:
     """Fields that the code itself puts into the event."""
     printed: list[Printed] = field(default_factory=list)
     exits: list[Exit] = field(default_factory=list)
+    raised: dict[str, Spot] = field(default_factory=dict)
+    """The messages of errors that are raised because of what the call holds."""
     variables: dict[str, Spot] = field(default_factory=dict)
     """Those that Python or JavaScript reads from the environment."""
     sourced: dict[str, Spot] = field(default_factory=dict)
     """Files that a shell script always sources."""
+    started: dict[str, Spot] = field(default_factory=dict)
+    """Files that a shell script always runs."""
+    imported: set[str] = field(default_factory=set)
+    """The author's own files that Python or JavaScript imports, where they were followed."""
     texts: dict[str, str] = field(default_factory=dict)
     """All code that was reached, by its path."""
     languages: dict[str, str] = field(default_factory=dict)
     reads_input: bool = False
     second_read: Spot | None = None
     """Where it reads its input again, when nothing is left of it."""
+    input_is_code: Spot | None = None
+    """Where a program that comes on standard input reads from there too."""
+    tools_sought: dict[str, Spot] = field(default_factory=dict)
+    """The words with which the tool's name is compared."""
+    outside: dict[str, Spot] = field(default_factory=dict)
+    """Files that a plugin's shell script always sources or runs, from above the plugin's root."""
     keeps_state: bool = False
     """It writes or removes a file."""
     is_partial: bool = False
@@ -244,7 +259,8 @@ class Trail:
             self.moment = self.moment._replace(said=(*said[-20:], sure), said_here=(*here[-20:], sure))
 
     def _printed(self, value: Values, sink: Stream, moment: Moment) -> Printed:
-        record = parsed(value)[0]
+        is_object = isinstance(value[0], BuiltObject)
+        record = value[0] if is_object else parsed(value)[0]
         words = "".join(strings(value)) if isinstance(value[0], Constant) else "\0"
         return Printed(
             words,
@@ -252,6 +268,7 @@ class Trail:
             sink is Stream.ERROR,
             self.spot,
             moment,
+            not is_object,
         )
 
     def exit(self, codes: Values, *, leaves: bool = True) -> None:
@@ -263,17 +280,30 @@ class Trail:
                 self.found.exits.append(Exit(_number(code), self.spot, moment, self.is_final))
         self.left = "exit" if leaves else ""
 
+    def compare(self, left: Values, right: Values) -> Values:
+        is_tool = any(each in _TOOL_NAME for each in left)
+        if is_tool and (word := sure_text(right)):
+            self.found.tools_sought.setdefault(word, self.spot)
+        one, other = sure_text(left), sure_text(right)
+        return worked_out(left, right) if one is None or other is None else YES if one == other else NO
+
+    def picked_by_call(self, values: Values) -> Values:
+        """As in `exit(1 if found else 0)`, where no branch holds the exit."""
+        said = tuple(self.found.printed[-20:])
+        moment = self.moment._replace(said_here=said, is_conditional=True, tests_call=True)
+        return tuple(
+            Exit(each.value, self.spot, moment, True)
+            if isinstance(each, Constant) and type(each.value) is int
+            else each
+            for each in values
+        )
+
     def returned(self, values: Values) -> Values:
         """A number may become the exit code, so it keeps the moment of its `return`."""
         self.left = "return"
         if len(values) == 1 and isinstance(values[0], Constant) and type(values[0].value) is int:
             values = (Exit(values[0].value, self.spot, self.moment, True),)
         return either(values, [Vague.FROM_CALL] * self.moment.tests_call)
-
-
-def compared(left: Values, right: Values) -> Values:
-    one, other = sure_text(left), sure_text(right)
-    return worked_out(left, right) if one is None or other is None else YES if one == other else NO
 
 
 def negated(test: Values) -> Values:

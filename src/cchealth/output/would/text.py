@@ -1,5 +1,6 @@
 """`would` for a terminal: a call in full, or a file of calls as a line each."""
 
+import os
 import re
 from collections import Counter
 
@@ -45,6 +46,8 @@ class _Page:
         for reason in call.reasons:
             if all(part.reason != reason for part in call.parts):
                 self.reason(reason, _HANG)
+        if not call.as_expected and Decision.DENY in call.expect and (rule := self._denial(call)):
+            self.out.paragraph(f"To deny it, add `{rule}` to `permissions.deny`.", _HANG)
         self._section("Its commands", call.parts)
         for part in call.parts:
             self.out.line("  ", _mark(part.decision), shortened(part.command, self.out.width - _HANG - 2))
@@ -78,7 +81,17 @@ class _Page:
         text = f"Mode: {result.mode}. The project is {trust}."
         if not result.ran_hooks and any(hook.event != "PostToolUse" for call in calls for hook in call.hooks):
             text += " No hook was run (see --run-hooks)."
+        if any(hook.result and not hook.result.decision for call in calls for hook in call.hooks):
+            text += " If a hook should have objected, `cchealth why SCRIPT` looks for the fault."
         self.out.paragraph(text, style="dim")
+
+    def _denial(self, call: CallAnswer) -> str | None:
+        """The rule that keeps a file from every tool that the client checks."""
+        if call.tool not in ("Read", "Edit", "Write") or not re.fullmatch(r"[\w./@-]+", call.subject):
+            return None
+        path = self._path(os.path.normpath(os.path.join(self.result.project, call.subject)))
+        tool = "Read" if call.tool == "Read" else "Edit"
+        return None if path.startswith("..") else f"{tool}({'/' * path.startswith('/')}{path})"
 
     def _hooks(self, call: CallAnswer) -> None:
         skipped = [hook for hook in call.skipped_hooks if self.verbose or _is_about(hook, call.tool)]

@@ -157,6 +157,9 @@ def script_import(subject: Hook | McpServer, context: Context) -> Iterator[Probl
     if _has_script(subject, context):
         from cchealth.rules.hooks.breaches import followed, needs
 
-        yield from needs.missing_imports(runner_of(subject), context)
-        if isinstance(subject, Hook):
-            yield from needs.missing_sources(followed.followed(subject, context))
+        code = followed.followed(subject, context) if isinstance(subject, Hook) else None
+        yield from needs.missing_imports(
+            runner_of(subject), context, needs.wrapped_scripts(code) if code else ()
+        )
+        if code:
+            yield from needs.missing_sources(code)

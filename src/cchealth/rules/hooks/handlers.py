@@ -21,6 +21,7 @@ from cchealth.syntax.wording import named
 _DOCS = "hooks#hook-handler-fields"
 _MILLISECONDS = 1000
 _WHOLE_HOURS = 3600
+_MOST_RIVALS = 50
 
 
 @rule("hook-handler-unsupported", Severity.ERROR, docs=_DOCS)
@@ -130,7 +131,7 @@ def hook_duplicate(config: HookConfig, context: Context) -> Iterator[Problem]:
         if not (first := twins.get((hook.path, hook.key))):
             continue
         where = f"on line {first.place().line}" if first.path == hook.path else f"in the {_owner(first)}"
-        is_copy = first.origin.plugin == hook.origin.plugin and first.command == hook.command
+        is_copy = _is_copy(first, hook)
         outcome = "and the client runs only one of the two" if is_copy else "so it runs twice"
         text = f"The same hook is registered {where}, {outcome}."
         severity = Severity.INFO if is_copy else None
@@ -143,14 +144,30 @@ def _owner(hook: Hook) -> str:
 
 def _twins(context: Context) -> dict[object, Hook]:
     """Each later copy's file and key, with the first copy."""
-    firsts: dict[object, Hook] = {}
+    alike: dict[object, list[Hook]] = {}
     twins: dict[object, Hook] = {}
     for hook in context.inventory.active_hooks:
-        matcher = "" if hook.matcher in (None, "*", ".*") else hook.matcher
-        first = firsts.setdefault((hook.event, matcher, _action(hook, context)), hook)
+        earlier = alike.setdefault((hook.event, _action(hook, context)), [])
+        first = next((each for each in earlier[:_MOST_RIVALS] if _fire_together(each, hook)), hook)
         if (first.path, first.key) != (hook.path, hook.key):
             twins[hook.path, hook.key] = first
+        else:
+            earlier.append(hook)
     return twins
+
+
+def _fire_together(first: Hook, second: Hook) -> bool:
+    """Where matchers merely overlap, the client's running one of two identical commands is the intent."""
+    one, other = (
+        set() if hook.matcher in (None, "", "*", ".*") else set(str(hook.matcher).split("|"))
+        for hook in (first, second)
+    )
+    overlaps = not one or not other or not one.isdisjoint(other)
+    return one == other or (overlaps and not _is_copy(first, second))
+
+
+def _is_copy(first: Hook, second: Hook) -> bool:
+    return first.origin.plugin == second.origin.plugin and first.command == second.command
 
 
 def _action(hook: Hook, context: Context) -> str:
@@ -163,7 +180,9 @@ def _action(hook: Hook, context: Context) -> str:
             for script in scripts_of(hook, context)
             if (source := source_of(script, context)) and _stands_alone(source.text)
         }
-        fields["command"] = [texts.get(os.path.normpath(value), value) for value in calls[0].values]
+        folder = runner_of(hook).project or ""
+        paths = (os.path.normpath(os.path.join(folder, value)) for value in calls[0].values)
+        fields["command"] = list(map(texts.get, paths, calls[0].values))
     elif "CLAUDE_PLUGIN_" in str(fields):
         fields["plugin"] = hook.origin.plugin
     return json.dumps(fields, sort_keys=True, default=str)

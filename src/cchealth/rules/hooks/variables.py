@@ -26,6 +26,9 @@ _FILLER_WORDS = one_of(
     "EDITED EDIT CHANGED MODIFIED WRITTEN WRITE CURRENT LAST TARGET BASH HOOK USER NAME TYPE JSON DATA TEXT "
     "CONTENT USE ID EXIT CODE NOTIFICATION"
 )
+_BARE_GUESSES = one_of("FILE FILES FILE_PATH FILEPATH FILENAME ARGUMENTS COMMAND PROMPT USER_PROMPT")
+_TEMPLATE = r"(?:\{\{ ?|\$\{(?=\w+\.))((?:tool_input|tool_response|tool_name|file_path|filePath)[\w.]*) ?\}"
+_SETS_UNSEEN = r"(?m)(?:^|[\s;&])(?:source|eval|\.) "
 _FOREIGN_FOLDERS = {
     r"(?!CLAUDE_)(?:[A-Z]+_)?PLUGIN_(?:ROOT|DIR)|extensionPath": PLUGIN_ROOT,
     r"(?!CLAUDE_)(?:[A-Z]+_)?PLUGIN_DATA": PLUGIN_DATA,
@@ -70,13 +73,36 @@ def _in_shell(runner: Runner, context: Context) -> Iterator[Problem]:
         if (own := own_folder_variable(name)) and own not in line:
             text = f"`{name}` is another host's variable, which is never set, so the path leads nowhere."
             yield Problem(runner.place, text, f"Write `${{{own}}}`.", variables=(name,))
+    if runner.kind == "hook":
+        yield from _placeholders(line, runner, context)
     for script, text in texts_of(runner, context, ("shell",)):
+        if script and runner.origin.plugin and PLUGIN_ROOT not in text:
+            yield from _foreign_root(script, f"{line}\n{text}", runner, context)
         # A script that reads its input uses such variables only as a second source.
         if not script or not re.search(r"\$\(cat\b|\bjq\b|stdin|\bread ", text):
             names = _unset_in(text, context)
             yield from _never_set(runner, script, [name for name in names if _is_listed(name, context)], text)
             guesses = [name for name in names if _is_guess(name) and not _is_listed(name, context)]
             yield from _never_set(runner, script, guesses, text)
+
+
+def _placeholders(line: str, runner: Runner, context: Context) -> Iterator[Problem]:
+    """In a hook's own command, which nothing has run before, even `$FILE_PATH` can only be a guess."""
+    if found := re.search(_TEMPLATE, line):
+        text = f"The client doesn't fill in `{found[1]}`, so the command never gets that value."
+        yield Problem(runner.place, text, "Read the JSON on standard input.", variables=(found[1],))
+    elif not re.search(rf"{_SETS_UNSEEN}|--arg", line):
+        names = [name for name in _unset_in(line, context) if name in _BARE_GUESSES]
+        yield from _never_set(runner, "", names, line)
+
+
+def _foreign_root(script: str, text: str, runner: Runner, context: Context) -> Iterator[Problem]:
+    found = re.search(r'(?m)^[^#\n]*?\$\{?(PLUGIN_ROOT)\}?"?/', text.partition("\n")[2])
+    if found and not re.search(_SETS_UNSEEN, text) and found[1] in _unset_in(text, context):
+        problem = f"`{script}` reads `{found[1]}`, another host's variable, so the path leads nowhere."
+        yield Problem(
+            runner.place, problem, f"Write `${{{PLUGIN_ROOT}}}`.", script=script, variables=(found[1],)
+        )
 
 
 def _outside_plugin(line: str, runner: Runner) -> Iterator[Problem]:
@@ -100,7 +126,9 @@ def _in_programs(hook: Hook, context: Context) -> Iterator[Problem]:
 
     code = followed(hook, context)
     given = {*(context.variables or ()), *context.settings_variables}
-    names = [name for name in code.does.variables if name not in given and _is_guess(name)]
+    prefixes = context.client.hooks.never_set_prefixes
+    unset = (name for name in code.does.variables if name not in given)
+    names = [name for name in unset if _is_guess(name) or name.startswith(prefixes)]
     if names and not code.does.reads_input and "stdin" not in code.code:
         text = f"reads {named(names)}, which the client never sets, so it gets an empty value."
         spot, cure = code.does.variables[names[0]], "Read the JSON on standard input."

@@ -80,7 +80,7 @@ def redundant_permission(settings: SettingsFile, context: Context) -> Iterator[P
             f"`{spelled(first.by.key)}`{where}",
         )
         text = f"{keys} repeats {wider}." if verb == "repeats" else f"{wider} covers {keys}."
-        cure = f"Remove {'those' if others else 'that one'}: no decision changes."
+        cure = f"Remove {'those that it covers' if others else keys}: no decision changes."
         yield Problem(first.rule.place, text, cure, key=first.rule.key, rival=first.by.key)
 
 

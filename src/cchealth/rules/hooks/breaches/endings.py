@@ -11,7 +11,8 @@ from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.hooks.breaches.followed import FollowedHook
 
 _CAN_BLOCK = (
-    r"""(?:[eE]xit|return)[ (]2\b|exitCode = 2|permissionDecision|["']?(?:decision|continue)\\?["']? ?:"""
+    r"""(?:[eE]xit|return)[ (]2\b|exitCode = 2|permissionDecision|decision\\?["']? ?:"""
+    r"""|continue\\?["']? ?:(?! ?[tT]rue)"""
 )
 _REFUSAL = (
     r"(?i)\b(?:block(?:ed|ing)|(?<!permission )denied|forbidden|not allowed|not permitted|prohibited"
@@ -22,6 +23,9 @@ _NO_REFUSAL = (
     r"(?i)non-?block|not block|warn|advisory|not found|not installed|missing|usage:|failed to|no such"
 )
 _READS_FILE = r"""read_text|\bopen\(|readFile(?:Sync)?\((?!0|["']/dev)|\bcat +["$.]"""
+_LOOKS_AT_FILE = (
+    r"(?:\[|test|!|&&) +-[defrs] |(?i:exists|stat|is_?file)|mkdir [^-]|< *[\"$]|\b(?:jq|grep|find) "
+)
 _LOOKBACK = 300
 
 
@@ -45,6 +49,9 @@ def exit_that_passes(followed: FollowedHook) -> Iterator[Problem]:
         return
     refusals = (each for each in does.exits if each.is_final and each.code and _refuses(each))
     found = next(((each.spot.path, each.code) for each in refusals), None)
+    if not found and event in contract.stops_action:
+        # An error that nothing catches ends Python and Node with 1.
+        found = next(((at.path, 1) for said, at in does.raised.items() if re.search(_REFUSAL, said)), None)
     if not found and does.is_partial and event in contract.stops_action:
         # Code in another language can only be searched.
         found = next(((path, 1) for path, text in does.texts.items() if _refuses_with_one(text)), None)
@@ -93,7 +100,8 @@ def endless_block(followed: FollowedHook) -> Iterator[Problem]:
         return
     spot, moment = min(blocks, key=lambda block: block[1].is_conditional)
     # A script that counts its runs, or reads what the model last said, has its own way out.
-    has_way_out = does.keeps_state or re.search("transcript_path|last_assistant_message", followed.code)
+    remembers = does.keeps_state and re.search(f"{_READS_FILE}|{_LOOKS_AT_FILE}", followed.code)
+    has_way_out = remembers or re.search("transcript_path|last_assistant_message", followed.code)
     is_shared = any(hook.event not in contract.stops_stopping for hook in followed.sharing(spot.path))
     if moment.is_conditional and (has_way_out or is_shared):
         return

@@ -3,11 +3,13 @@
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from cchealth.analysis.behaviour.trail import Spot
 from cchealth.analysis.context import Context
 from cchealth.analysis.imports import Import, imports_from
+from cchealth.analysis.launchers import SCRIPT_ENDINGS
 from cchealth.analysis.scripts import Runner, Script, language_of, scripts_of, source_at, source_of
 from cchealth.client.shapes import one_of
 from cchealth.files.folder_names import BUILT, VENDORED
@@ -29,15 +31,54 @@ _INSTALLS = r"(?:npm|pnpm|yarn|bun|pip3?|uv)\W{1,6}(?:install|ci|i|sync|add)\b|N
 
 def missing_sources(followed: FollowedHook) -> Iterator[Problem]:
     for path, spot in followed.does.sourced.items():
-        is_tried = re.search(r"\|\||2>", followed.does.texts[spot.path].split("\n")[spot.line - 1 :][0])
-        if spot.path and not is_tried and _is_absent(path, followed.hook.origin.root, followed.context):
+        is_needed = spot.path and not _is_tried(spot, followed)
+        if is_needed and _is_absent(path, followed.hook.origin.root, followed.context):
             name = os.path.basename(path)
             text = f"sources `{name}`, which doesn't exist, so what it defines is missing."
             yield followed.problem(spot, text, "Ship the file, or correct its path.", modules=(name,))
+    yield from _missing_programs(followed)
+    for path, spot in followed.does.outside.items():
+        if not _is_tried(spot, followed):
+            name = os.path.relpath(path, followed.hook.origin.root)
+            text = f"needs `{name}`, which lies outside the plugin, so an installed copy lacks it."
+            yield followed.problem(spot, text, "Move it into the plugin.", modules=(name,))
 
 
-def missing_imports(runner: Runner, context: Context) -> Iterator[Problem]:
-    for script in scripts_of(runner, context):
+def _is_tried(spot: Spot, followed: FollowedHook) -> bool:
+    """Whether the line allows for failing."""
+    line = "".join(followed.does.texts[spot.path].split("\n")[spot.line - 1 : spot.line])
+    return bool(re.search(r"\|\||2>|\bif ", line))
+
+
+def _missing_programs(followed: FollowedHook) -> Iterator[Problem]:
+    """Nothing builds a plugin once it is installed, unless its own hook does."""
+    does, origin, files = followed.does, followed.hook.origin, followed.context.files
+    for path, spot in does.started.items():
+        name = os.path.basename(path)
+        if not name.endswith(SCRIPT_ENDINGS) or files.exists(path) or not is_within(path, origin.root):
+            continue
+        if _is_tried(spot, followed) or re.search(_INSTALLS, followed.code):
+            continue
+        is_unbuilt = origin.plugin and not does.keeps_state and not re.search(r"\bbuild\b|tsc", followed.code)
+        if is_unbuilt or (not does.keeps_state and _is_absent(path, origin.root, followed.context)):
+            text = f"runs `{os.path.relpath(path, origin.root)}`, which doesn't exist, so that step fails."
+            yield followed.problem(spot, text, "Ship the file, or correct its path.", modules=(name,))
+
+
+def wrapped_scripts(followed: FollowedHook) -> list[Script]:
+    """The programs that a hook's shell script always starts, unless it sees to their packages itself."""
+    does, own = followed.does, scripts_of(followed.hook, followed.context)
+    if not own or not does.started or re.search(rf"{_INSTALLS}|\buvx? |venv|\bbun\b", followed.code):
+        return []
+    return [
+        own[0]._replace(path=path, interpreter=does.languages[path])
+        for path, spot in does.started.items()
+        if path in does.languages and not _is_tried(spot, followed)
+    ]
+
+
+def missing_imports(runner: Runner, context: Context, wrapped: Iterable[Script] = ()) -> Iterator[Problem]:
+    for script in (*scripts_of(runner, context), *wrapped):
         if script.interpreter != "" and (source := source_of(script, context)):
             language = language_of(script, source)
             unfound = [each for each in imports_from(source, language, context) if not each.file]

@@ -64,11 +64,30 @@ def absent_fields(followed: FollowedHook) -> Iterator[Problem]:
                 text = f"reads `{name}`, which is never in the input of {owner}, so {outcome}."
                 yield followed.problem(read.spot, text, cure, defeats=fields.blinds_guard(read), field=name)
     yield from _absent_argument(followed)
+    yield from _absent_tools(followed)
+    if spot := followed.does.input_is_code:
+        text = "passes a program on standard input, so that program can't read the event from there."
+        cure = "Move the program into a file, or pass it with `-c` or `-e`."
+        yield followed.problem(spot, text, cure, field="input")
     if spot := followed.does.second_read:
         text = "reads standard input a second time, when nothing is left of it, so it gets nothing."
         yield followed.problem(
             spot, text, "Keep it with `input=$(cat)`, and use that.", defeats=followed.is_guard
         )
+
+
+def _absent_tools(followed: FollowedHook) -> Iterator[Problem]:
+    """A tool's name in the wrong case, with the right one nowhere in the code."""
+    tools = {name.lower(): name for name in followed.contract.tool_input}
+    for word, spot in followed.does.tools_sought.items():
+        meant = tools.get(word.lower(), word)
+        if (
+            meant != word
+            and not followed.serves_other_hosts
+            and not re.search(rf"\b{meant}\b", followed.code)
+        ):
+            text = f"compares `tool_name` with `{word}`, which it never equals."
+            yield followed.problem(spot, text, f"Write `{meant}`.", defeats=followed.is_guard, field=word)
 
 
 def _absent_argument(followed: FollowedHook) -> Iterator[Problem]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from cchealth.analysis.behaviour.trail import Printed
-from cchealth.analysis.behaviour.values import BuiltObject, strings
+from cchealth.analysis.behaviour.values import BuiltObject, Constant, strings
 from cchealth.analysis.scripts import UNKNOWN
 from cchealth.client.contract import ContractFacts
 from cchealth.rules.findings import Problem
@@ -13,6 +13,7 @@ from cchealth.rules.hooks.breaches.followed import REFUSALS, FollowedHook, inner
 from cchealth.syntax.wording import named
 
 _SPECIFIC, _CONTEXT = "hookSpecificOutput", "additionalContext"
+_SNAKE_CASE = {"hook_specific_output": _SPECIFIC, "additional_context": _CONTEXT}
 _REJECTED = "so the client rejects the whole output"
 
 
@@ -41,9 +42,40 @@ def wasted_output(followed: FollowedHook) -> Iterator[Problem]:
         defeats = followed.is_guard and refusal_in(record) and flaw.value in REFUSALS
         text = flaw.text + (" and the action goes ahead." if defeats else ".")
         yield followed.problem(printed.spot, text, flaw.cure, defeats=defeats, field=flaw.key)
+    yield from _refusal_on_error_stream(followed)
     if followed.is_async and followed.is_guard:
         text = "This guard is `async`, so the client doesn't wait for it and the action goes ahead."
         yield Problem(followed.hook.place("async"), text, "Remove `async`.", defeats="guard", field="async")
+
+
+def _refusal_on_error_stream(followed: FollowedHook) -> Iterator[Problem]:
+    does = followed.does
+    may_block = any(each.code in (None, followed.contract.blocking_exit) for each in does.exits)
+    if may_block or does.is_partial or any(refusal_in(record) for _, record in followed.replies):
+        return
+    for printed in does.printed:
+        record = printed.record if printed.to_error else None
+        if record and refusal_in(record) and (_blocks(record) or _SPECIFIC in record.fields):
+            text = "prints its refusal to standard error, where the client doesn't look for JSON."
+            is_guard = followed.hook.event in followed.contract.stops_action
+            cure = "Print it to standard output."
+            yield followed.problem(printed.spot, text, cure, defeats=is_guard, field="stream")
+            return
+
+
+def _invented(record: BuiltObject, followed: FollowedHook) -> _Flaw | None:
+    """A key that the client has never had, in a script that nowhere tries the real one."""
+    fields, code = record.fields, followed.code
+    for wrong, right in _SNAKE_CASE.items():
+        if wrong in fields and right not in code and not followed.serves_other_hosts:
+            return _Flaw(wrong, f"prints `{wrong}`, which the client ignores", f"Write `{right}`.")
+    flags = [key for key in ("block", "blocked", "deny") if Constant(True) in fields.get(key, ())]
+    flags += [key for key in ("action", "permission") if {"block", "deny"} & {*strings(fields.get(key, ()))}]
+    is_lost = flags and not followed.is_guard and followed.hook.event in followed.contract.stops_action
+    if is_lost and not followed.does.is_partial and not followed.serves_other_hosts:
+        cure = 'To block, print `"decision": "block"` and a `reason`.'
+        return _Flaw(flags[0], f"refuses with the key `{flags[0]}`, which the client ignores", cure)
+    return None
 
 
 def _is_backed_up(printed: Printed, followed: FollowedHook) -> bool:
@@ -55,9 +87,16 @@ def _is_backed_up(printed: Printed, followed: FollowedHook) -> bool:
 def _flaw(record: BuiltObject, printed: Printed, followed: FollowedHook) -> _Flaw | None:
     """Under every event that this file serves, unless the code has asked which one it is."""
     event, contract = followed.hook.event, followed.contract
+    if not printed.is_json:
+        text = "prints an object without turning it into JSON, so the client takes it as plain text"
+        is_reply = _SPECIFIC in record.fields or _blocks(record)
+        return _Flaw("text", text, "Pass it through `json.dumps` or `JSON.stringify`.") if is_reply else None
     flaw = next(_flaws(record, event, contract), None) or _after_text(record, printed)
+    flaw = flaw or _invented(record, followed)
     if flaw and flaw.key != "text" and printed.moment.is_conditional:
-        others = {hook.event for hook in followed.sharing(printed.spot.path)} - {event}
+        # An imported file may have built it.
+        files = (printed.spot.path, *followed.does.imported)
+        others = {hook.event for path in files for hook in followed.sharing(path)} - {event}
         return flaw if all(any(_flaws(record, other, contract)) for other in others) else None
     return flaw
 

@@ -10,10 +10,14 @@ from cchealth.rules.findings import Problem
 from cchealth.rules.hooks.breaches.followed import FollowedHook
 
 _CONTEXT = "additionalContext"
-_NAMES_THE_MODEL = r"(?i)\b(?:(?:note|reminder|instructions?) (?:for|to) claude\b|claude, |system-reminder)"
+_NAMES_THE_MODEL = (
+    r"(?i)\b(?:(?:note|reminder|instructions?) (?:for|to) claude\b|claude, |system-reminder"
+    r"|claude: (?:remember|please|you|make sure|do not|don't)\b)"
+)
 _ADVISES = (
     r"(?i)\b(?:reminder\b|remember(?::| to\b)|don't forget|do not forget|you (?:must|should|need to)\b"
-    r"|make sure (?:to|you)\b|be sure to\b|use the \S+ (?:skill|tool|agent))"
+    r"|make sure (?:to|you)\b|be sure to\b|use the \S+ (?:skill|tool|agent)|now run\b"
+    r"|please (?:re-?)?(?:run|generate|read|review|update|fix|use)\b|before (?:continuing|proceeding)\b)"
 )
 
 
