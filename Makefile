@@ -2,7 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 NEEDED_CORPUS = $(or $(CORPUS),$(error Add CORPUS=DIR, the folder of repositories that docs/figures.md describes))
 
-.PHONY: demo test lint docs package benchmark record sweep proofs plugin-flow installed-home tune-trial
+.PHONY: demo test lint docs package vsix benchmark record sweep
+.PHONY: proofs plugin-flow watch-flow installed-home tune-trial
 
 demo: .venv/.installed
 	@$(BIN)/python examples/demo.py
@@ -22,6 +23,9 @@ docs: .venv/.installed
 package: .venv/.developing
 	PATH="$(CURDIR)/$(BIN):$$PATH" .ci/install-check
 
+vsix:
+	cd editors/vscode && npm install --no-audit --no-fund && npm run package
+
 benchmark: .venv/.installed
 	$(BIN)/python benchmarks/run.py $(NEEDED_CORPUS)
 
@@ -32,10 +36,13 @@ sweep: .venv/.installed
 	$(if $(CLIENT),CLIENT_VERSION=$(CLIENT)) $(BIN)/python oracle/sweep.py
 
 # These run the published client, isolated as oracle/client.py describes.
-proofs: plugin-flow installed-home tune-trial
+proofs: plugin-flow watch-flow installed-home tune-trial
 
 plugin-flow: .venv/.installed
 	$(BIN)/python oracle/plugin_flow.py
+
+watch-flow: .venv/.installed
+	$(BIN)/python oracle/watch_flow.py
 
 installed-home: .venv/.installed
 	$(BIN)/python oracle/installed_home.py $(NEEDED_CORPUS)

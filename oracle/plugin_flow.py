@@ -163,7 +163,7 @@ def applying_script(skill: Skill) -> Script:
 
 
 def copy_marketplace(source: Path) -> None:
-    for part in (".claude-plugin", "plugin"):
+    for part in (".claude-plugin", "plugin", "plugin-watch"):
         shutil.copytree(HERE.parent / part, source / part)
     git = ["git", "-C", str(source), "-c", "user.name=test", "-c", "user.email=test@git.invalid"]
     for words in (["init"], ["add", "."], ["commit", "--message", "Copy"]):

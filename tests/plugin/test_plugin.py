@@ -31,10 +31,12 @@ def rules_and_commands(name):
     return fields["allowed-tools"], re.findall(r"```sh\n *(.+)\n *```", body)
 
 
-def test_the_marketplace_offers_the_plugin_at_the_programs_version():
-    [entry] = json.loads((ROOT / ".claude-plugin/marketplace.json").read_bytes())["plugins"]
-    manifest = json.loads((ROOT / entry["source"] / ".claude-plugin/plugin.json").read_bytes())
-    assert (manifest["name"], manifest["version"]) == (entry["name"], __version__)
+def test_the_marketplace_offers_the_plugins_at_the_programs_version():
+    entries = json.loads((ROOT / ".claude-plugin/marketplace.json").read_bytes())["plugins"]
+    assert [entry["name"] for entry in entries] == ["cchealth", "cchealth-watch"]
+    for entry in entries:
+        manifest = json.loads((ROOT / entry["source"] / ".claude-plugin/plugin.json").read_bytes())
+        assert (manifest["name"], manifest["version"]) == (entry["name"], __version__)
 
 
 def test_it_passes_its_own_check():

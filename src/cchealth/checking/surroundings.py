@@ -5,7 +5,7 @@ of its whole repository would come to it.
 """
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from cchealth.analysis.context import Context
 from cchealth.checking.baseline import Baseline
@@ -42,7 +42,7 @@ class Surroundings:
         self._governed = above if path == marketplace_file(above) else path
         top = GivenPath(given.boundary, given.boundary, given.boundary)
         self._survey = survey(reader, top, self._is_off_the_way)
-        self.targets = () if job.config.excludes(path) else tuple(filter(self._holds, self._survey.targets))
+        self.targets = () if job.config.excludes(path) else self._nearest(self._survey.targets)
 
     def findings(self, about: Iterable[str] | None = None) -> list[Finding]:
         """Those that nothing hides: on the components at these paths, or else on all that is around."""
@@ -70,8 +70,14 @@ class Surroundings:
         is_near = is_within(self.path, folder) or is_within(folder, self._governed)
         return not is_near or self.job.config.excludes(folder)
 
+    def _nearest(self, targets: Sequence[Target]) -> tuple[Target, ...]:
+        """The innermost that hold the file, their marketplace, and the plugins that the file lists."""
+        holding = list(filter(self._holds, targets))
+        innermost = max((target.root for target in holding), key=len, default="")
+        near = [target for target in holding if target.root == innermost or target.kind == "marketplace"]
+        listed = (t for t in targets if any(entry.document.path == self.path for entry in t.entries))
+        return (*near, *(target for target in listed if target not in near))
+
     def _holds(self, target: Target) -> bool:
-        if any(entry.document.path == self.path for entry in target.entries):
-            return True
         places = target.paths if target.kind in ("skills", "agents", "commands") else [target.root]
         return any(is_within(self.path, place) for place in places)

@@ -22,6 +22,8 @@ COMMANDS = {
     "vet": "what a plugin costs and can do, before you install or update it",
     "assess": "a five-part assessment of skills, with proposals",
     "review": "which skills are due for review",
+    "server": "the language server, for findings in an editor while you type",
+    "hook": "tell Claude what its edit broke, as a PostToolUse hook",
     "rule": "list or explain the rules",
     "report": "list, check or annotate saved reports",
     "config": "stored preferences",

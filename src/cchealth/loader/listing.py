@@ -77,13 +77,24 @@ def usage_score(record: object, now: float, client: Client) -> float:
         return float("inf")
 
 
+def entry_alone(skill: Skill, client: Client) -> Listed:
+    """Its entry where no setting and no budget changes it."""
+    return _entry(skill, client.listing.entry_characters, client)
+
+
+def head_of(skill: Skill | Workflow, client: Client) -> str:
+    """What stands before an entry's text."""
+    has_label = skill.label and client.reading.lists_labels
+    return f"- {skill.name} ({skill.label})" if has_label else f"- {skill.name}"
+
+
 def _entry(skill: Skill | Workflow, cap: int, client: Client) -> Listed:
     reading = client.reading
     cleaned = reading.cleans_plugin_workflows if isinstance(skill, Workflow) else reading.cleans_descriptions
     text = full_text(skill, cleaned=cleaned)
     if cut := code_units(text) > cap:
         text = first_units(text, cap - 1) + "…"
-    head = f"- {skill.name} ({skill.label})" if skill.label and reading.lists_labels else f"- {skill.name}"
+    head = head_of(skill, client)
     held = held_by_itself(skill)
     state = State.UNLISTED if held else State.LISTED
     widths = display_width(f"{head}: {text}"), display_width(head)

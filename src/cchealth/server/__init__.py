@@ -1,0 +1,1 @@
+"""The language server. Only `protocol.py` speaks to the editor."""
