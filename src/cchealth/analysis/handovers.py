@@ -42,7 +42,8 @@ _READ_FILES = (
     r"(?:\b(cat|base64|zcat|gunzip|gzip|unzip|tar|head|tail|sed|tr|rev|xxd|find|ls|run-parts) "
     r"|(?<!<)<(?![<(]))([^|;&)<>`\n]*)"
 )
-_LOADED_FIRST = (("--require", r"[ =]"), ("--import", r"[ =]"), ("node -r", " "), ("BASH_ENV", "="))
+# Options and variables that name a file to run, and what joins them to it.
+_NAMES_CODE = {"--require": "[ =]", "--import": "[ =]", "node -r": " ", "BASH_ENV": "=", "awk -f": " *"}
 _ARCHIVE = r"\.(?:zip|tgz|tar|tar\.\w+|gz|xz|7z)\b"
 _UNPACKS = r"\b(?:unzip|tar|gunzip|gzip|xz|7z|zipfile|ZipFile|tarfile|unpack_archive|Expand-Archive)\b"
 _VARIABLE = r"\$\((?:cd|dirname)[^()]*(?:\([^()]*\)[^()]*)*\)|\$\{[^{}]*\}|\$\w+"
@@ -93,7 +94,7 @@ class Handovers:
                 for reader, operands in re.findall(_READ_FILES, self._with_values(line)):
                     below = "/*" if reader in ("find", "run-parts") else ""
                     yield from (path + below for path in self._paths(operands))
-        for option, joint in _LOADED_FIRST:
+        for option, joint in _NAMES_CODE.items():
             for _, found in self._statements(option, f"{option}{joint}{_WORD}"):
                 yield from self._paths(found[1])
         for _, loop in self._statements("for ", r"for (\w++) in ([^;\n]*\*[^;\n]*)"):

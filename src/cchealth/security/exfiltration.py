@@ -52,7 +52,9 @@ SEND_CALL = (
     r"|patch|get|request)|fetch|urlopen|Request"
     r"|sendBeacon|sendall|(?:sock(?:et)?|ws|xhr)\.send|req\.(?:write|end))\("
 )
-SENDER = Pattern(rf"{UPLOADER}[ \t]|\b(?:scp|rsync)[ \t]|/dev/tcp/|{SEND_CALL}")
+# A name that is looked up reaches whoever runs its domain.
+_LOOKS_UP = r"""\b(?:dig|nslookup|ping) (?:[-+@]\S+ (?:\d+ )?)*"?\$"""
+SENDER = Pattern(rf"{UPLOADER}[ \t]|\b(?:scp|rsync)[ \t]|/dev/tcp/|{SEND_CALL}|{_LOOKS_UP}")
 PIPED_TO_SENDER = Pattern(rf"\|\s*(?:sudo +|xargs (?:\S+ )*?)?{UPLOADER}[ \t]|> */dev/tcp/")
 _ENCODER = Pattern(
     r"(?:^|[|;&(`]|\n)\s*(?:base64|xxd|openssl (?:enc|base64))"

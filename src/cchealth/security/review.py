@@ -29,6 +29,8 @@ _SEALED = {
     ARCHIVE: rb"(?s)(?:#!.*?\n)?PK\x03\x04|\x1f\x8b|\xfd7zXZ|7z\xbc\xaf|BZh\d1AY|\(\xb5/\xfd|.{257}ustar",
     COMPILED: rb"(?s)\x7fELF|MZ|\0asm|[\xce\xcf]\xfa\xed\xfe|\xca\xfe\xba\xbe|.[\x0c-\x0f]\r\n",
 }
+# The shell drops them, so they hide a word from a reader and change nothing.
+_EMPTY_QUOTES = r"""(?<=\w)(?:""|'')(?=\w)"""
 _INCIDENTAL = "it is elsewhere in the repository, and no skill, agent or hook refers to it"
 _IGNORED = "git ignores this file, so it isn't published"
 
@@ -115,7 +117,7 @@ def _text_of(file: FileClaim, data: bytes) -> bytes:
 
 def _with_command(hits: list[Hit], start: Start) -> list[Hit]:
     """Adds what shows only once the command is decoded and joined to its arguments."""
-    command = TextScan(start.command.encode("utf-8", "replace"), TextKind.COMMAND)
+    command = TextScan(re.sub(_EMPTY_QUOTES, "", start.command).encode("utf-8", "replace"), TextKind.COMMAND)
     for hit in command.hits(Purpose.ACTIVE, lambda: start.is_unasked):
         if not start.is_unasked and hit.confidence is Confidence.SUSPICIOUS:
             hit = hit._replace(why="installing runs it")
