@@ -55,6 +55,7 @@ CALLS = {
     "env": "text json md html",
     "env --inventory": "text",
     "tune": "text json",
+    "vet . --verbose": "text json md",
     "why brew": "text json",
     "why taster": "text json",
     "why near": "text json",

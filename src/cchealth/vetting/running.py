@@ -11,8 +11,7 @@ from cchealth.analysis.scripts import calls_of, scripts_of
 from cchealth.analysis.starts import EMBEDDED, HEADERS_HELPER, INSTALL_SCRIPT, PACKAGE_SCRIPT, Start
 from cchealth.files.system import relative
 from cchealth.model.components import Hook
-from cchealth.syntax.redaction import shown_command
-from cchealth.syntax.secrets import mask
+from cchealth.syntax.redaction import shown_command, shown_rule
 from cchealth.syntax.wording import counted, named
 
 _MOMENTS = {
@@ -46,7 +45,7 @@ _LONGEST_MATCHER = 40
 
 
 def calls_matched(hook: Hook) -> str:
-    matcher = mask(hook.matcher or "")
+    matcher = shown_rule(hook.matcher or "")
     if matcher in ("", "*", ".*"):
         return "some tool calls" if "if" in hook.handler else "all tool calls"
     cut = matcher if len(matcher) <= _LONGEST_MATCHER else matcher[: _LONGEST_MATCHER - 1] + "…"
