@@ -61,6 +61,8 @@ def run(arguments: argparse.Namespace) -> int:
         journal.store_kept(journal.kept() | set(arguments.always_keep))
     if arguments.diff:
         emit(_diff(proven), arguments.output)
+        if not proven.plan.selected:
+            note("The plan selects no step, so there is no diff. `cchealth tune` says why.")
     elif arguments.apply:
         _apply(proven, choice, arguments)
     else:

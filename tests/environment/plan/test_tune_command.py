@@ -160,3 +160,9 @@ def test_faults_in_other_peoples_plugins_stand_apart(desk):
     assert ("1 error" in own, "mine.md" in own, "flat" in own) == (True, True, False)
     assert theirs.index("claude plugin update used@shop") < theirs.index("the plan disables it")
     assert ("1 fault to fix" in page, "4 faults in other people’s plugins" in page) == (True, True)
+
+
+def test_an_empty_diff_says_so(busy):
+    busy.run("--apply", "--yes")
+    run = busy.run("--diff")
+    assert (run.code, run.out, "selects no step" in run.err) == (0, "", True)

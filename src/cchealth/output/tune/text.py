@@ -9,6 +9,10 @@ from cchealth.output.tune.wording import change, grouped
 from cchealth.syntax.wording import counted
 
 _OFFERS_SHOWN = 6
+_BEFORE_FITTING = (
+    "Each effect is at today's budget. The plan then fits the budget, so room that one frees there "
+    "becomes tokens saved."
+)
 _PROJECTS_SHOWN = 5
 _ROWS = {
     "tokens": "Start-up load, estimated tokens",
@@ -99,6 +103,8 @@ def _offers(plan: Plan, out: Terminal, verbose: bool) -> None:
     shown = plan.offered[: None if verbose else _OFFERS_SHOWN]
     if shown:
         out.heading("Offered, but not selected", "--also ID takes one")
+    if any(step.restored for step in shown) and any(step.kind == "fit-budget" for step in plan.selected):
+        out.paragraph(_BEFORE_FITTING, 3, "dim")
     for step in shown:
         _step(step, out, with_title=True)
     if more := len(plan.offered) - len(shown):
