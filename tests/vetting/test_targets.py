@@ -219,6 +219,12 @@ def test_many_plugins_are_a_table(tmp_path):
     assert cli("vet", tmp_path, "--verbose").out.count("Runs code") == 3
 
 
+def test_rows_of_one_name_say_where_each_is(tmp_path):
+    build(tmp_path, kit("old/a", name="a") | kit("new/a", name="a") | kit("b", name="b"))
+    table = cli("vet", tmp_path).out
+    assert "a in old/" in table and "a in new/" in table and "b in " not in table
+
+
 def test_inspected_names_stay_text(tmp_path):
     build(tmp_path, kit(".", "<img src=x>\x1b[2J") | {"bin/`<b>[a](b)": ""})
     assert "\x1b" not in cli("vet", tmp_path).out

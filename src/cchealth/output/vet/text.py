@@ -86,10 +86,9 @@ def _more(count: int, out: Terminal) -> None:
 
 def _table(plugins: Sequence[VettedPlugin], out: Terminal) -> None:
     rows: list[list[Piece]] = [[(name, "dim") for name in ("", "tokens", *_COLUMNS, "findings")]]
-    for plugin in plugins:
+    for plugin, name in zip(plugins, wording.row_names(plugins), strict=True):
         counts = (sum(each.kind is kind for each in plugin.capabilities) for kind in AbilityKind)
         found = {str(level): sum(each.severity is level for each in plugin.findings) for level in _STYLES}
-        name = plugin.name if plugin.kind == "plugin" else f"{plugin.name} ({plugin.kind})"
         new = sum(each.new for each in plugin.capabilities)
         remark = f"{tallied(found)} {f'({new} new)' if new else ''}".strip()
         style = "red" if found[Severity.ERROR] else "yellow"

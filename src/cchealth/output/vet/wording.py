@@ -1,6 +1,8 @@
 """The words that the terminal and Markdown share."""
 
 import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from cchealth.syntax.wording import counted, listed, named, tallied
 from cchealth.vetting.results import Ability, AbilityKind, Concern, VettedPlugin, Vetting
@@ -26,12 +28,21 @@ _KINDS = {
     "project": "Not a plugin: this applies when Claude Code is started in that folder.",
     "loose": "Not a plugin: these are files to copy by hand.",
 }
+_SHORT_KINDS = {"project": " (project)", "loose": " (files to copy)"}
 NO_FINDINGS = "No security warning and no error."
 CAVEAT = "This comes from reading the files, and nothing was run. It is no proof of safety."
 
 
 def title(plugin: VettedPlugin) -> str:
     return f"{plugin.name} {plugin.version or ''}".rstrip()
+
+
+def row_names(plugins: Sequence[VettedPlugin]) -> Iterator[str]:
+    """A name that repeats gets the folder above it."""
+    uses = Counter((plugin.name, plugin.kind) for plugin in plugins)
+    for plugin in plugins:
+        above = os.path.basename(os.path.dirname(plugin.path)) if uses[plugin.name, plugin.kind] > 1 else ""
+        yield f"{plugin.name}{above and f' in {above}/'}{_SHORT_KINDS.get(plugin.kind, '')}"
 
 
 def origin(result: Vetting) -> str:
