@@ -40,7 +40,7 @@ def test_everything_that_runs_is_listed_with_its_moment(abilities):
         HOOKS: hooks(f"sh {ROOT}/a.sh", "PreToolUse", "Bash"),
         "a.sh": '. "$HERE/b.sh"',
         "b.sh": "",
-        ".mcp.json": {"mcpServers": {"pot": {"command": "npx", "args": ["-y", "pot@1.0.0"]}}},
+        ".mcp.json": {"mcpServers": {"pot": {"command": "npx", "args": ["-y", "@tea/pot@1.0.0"]}}},
         "monitors/monitors.json": [{"name": "steam", "description": "Watches", "command": "tail -f log"}],
         "bin/pour": Script("echo"),
         BODY: skill(body="It is !`date`. Run `scripts/c.py`."),
@@ -49,7 +49,7 @@ def test_everything_that_runs_is_listed_with_its_moment(abilities):
     }
     assert set(abilities(files, "runs-code")) == {
         ("Before `Bash` calls, a hook runs `a.sh`, which leads to 1 more file", "hooks/hooks.json:9"),
-        ("In every session, the MCP server `pot` runs `npx pot@1.0.0`", ".mcp.json:4"),
+        ("In every session, the MCP server `pot` runs `npx @tea/pot@1.0.0`", ".mcp.json:4"),
         ("In the background, the monitor `steam` runs `tail`", "monitors/monitors.json:5"),
         ("`pour` becomes a command in Claude's shell", "bin/pour:1"),
         ("When `kit:brew` is called, a command in it runs `date`", f"{BODY}:4"),

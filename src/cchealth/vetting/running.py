@@ -107,8 +107,9 @@ def _programs(start: Start, context: Context) -> Iterator[str]:
         launch = launch_of(words)
         if launch and launch.is_text:
             continue
-        names = dict.fromkeys(
-            (program_name(words[0]), os.path.basename(words[launch.position if launch else 0]))
-        )
-        if re.fullmatch(r"[\w@.+ -]{1,60}", text := " ".join(names)):
+        started = words[launch.position if launch else 0]
+        # A package's scope says whose it is: `@stranger/prettier` is not `prettier`.
+        name = started if started.startswith("@") else os.path.basename(started)
+        names = dict.fromkeys((program_name(words[0]), name))
+        if re.fullmatch(r"[\w@./+ -]{1,80}", text := " ".join(names)):
             yield shown_command(text)
