@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lsprotocol import types
-from trees import build
+from trees import Link, build, skill
 
 from cchealth.client.versions import NEWEST
 from cchealth.server.actions import code_actions
@@ -81,6 +81,21 @@ def test_an_interrupted_sweep_keeps_the_findings_and_is_made_again(root):
     assert [bool(params.diagnostics) for params in sent] == [True]
     publisher.on_pause(lambda: False)
     assert (root / ".claude/settings.json").as_uri() in [params.uri for params in sent]
+
+
+def test_a_keystroke_loads_only_the_open_skill_again_and_each_link_to_it(tmp_path):
+    tea, mate, alias = (f".claude/skills/{name}/SKILL.md" for name in ("tea", "mate", "alias"))
+    build(tmp_path, {tea: skill(), mate: skill("Pours mate"), alias: Link("../tea/SKILL.md")})
+    publisher, _ = publisher_for(path := tmp_path / tea, skill())
+    publisher.on_pause(lambda: False)
+
+    def skills_after(text):
+        publisher.edit(str(path), OpenFile(path.as_uri(), 2), text)
+        return {item.name: item for item in publisher.workspace.around(str(path)).context().inventory.skills}
+
+    before, after = skills_after(skill("One")), skills_after(skill("Two"))
+    assert (after["tea"].description, after["alias"].description) == ("Two", "Two")
+    assert after["mate"] is before["mate"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "latin-1"])

@@ -9,6 +9,7 @@ from cchealth.client.value import Client
 from cchealth.files.limits import FILE_BYTES, MIB
 from cchealth.files.overlay import Overlay
 from cchealth.files.system import FileSystem, Kind, Unreadable, is_within
+from cchealth.model.components import Origin
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip
 from cchealth.syntax.frontmatter import Document, Reading
@@ -16,6 +17,7 @@ from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.source import Place, Source
 
 _Result = TypeVar("_Result")
+AddEntry = Callable[[Inventory, "Reader", str, Origin], bool]
 _MOST_TEXTS_KEPT = 1000
 _OBSTACLES = {
     Kind.DANGLING: (Cause.DANGLING_LINK, "Point the link at the right place, or remove it."),
@@ -50,6 +52,10 @@ class Reader:
                 return known
         self._results[path, key] = result = compute()
         return result
+
+    def add_entry(self, add: AddEntry, found: Inventory, path: str, origin: Origin) -> bool:
+        """Load one of a folder's many entries. The language server's reader answers from memory."""
+        return add(found, self, path, origin)
 
     def known_source(self, path: str) -> Source | None:
         """A file that was read already."""

@@ -72,23 +72,28 @@ def add_skill(
 def add_skills_folder(found: Inventory, reader: Reader, folder: str, origin: Origin) -> list[str]:
     """Add each `<name>/SKILL.md`, and near misses. Returns the folders that are plugins."""
     note_if_closed(found, reader, folder, "skill")
-    plugins = []
-    for name in sorted(reader.files.entries(folder), key=dictionary_order):
-        path = os.path.join(folder, name)
-        is_settled = add_skills_entry(found, reader, path, origin, qualified(origin, name))
-        if is_settled and origin.plugin:
-            continue
-        if name == _SYNCED and not (is_settled or origin.plugin):
-            reason = (
-                "The client keeps the skills of your claude.ai account here, and loads them while you are "
-                "signed in. They are not counted or checked."
-            )
-            found.other_skips.append(Skip(Place(path), "skill", Cause.SYNCED, reason, "", name))
-        elif reader.files.is_file(manifest_file(path)):
-            plugins.append(path)
-        elif not is_settled:
-            _add_buried(found, reader, path, origin)
-    return plugins
+    paths = (
+        os.path.join(folder, name) for name in sorted(reader.files.entries(folder), key=dictionary_order)
+    )
+    return [path for path in paths if reader.add_entry(_add_or_find_plugin, found, path, origin)]
+
+
+def _add_or_find_plugin(found: Inventory, reader: Reader, path: str, origin: Origin) -> bool:
+    name = os.path.basename(path)
+    is_settled = add_skills_entry(found, reader, path, origin, qualified(origin, name))
+    if is_settled and origin.plugin:
+        return False
+    if name == _SYNCED and not (is_settled or origin.plugin):
+        reason = (
+            "The client keeps the skills of your claude.ai account here, and loads them while you are "
+            "signed in. They are not counted or checked."
+        )
+        found.other_skips.append(Skip(Place(path), "skill", Cause.SYNCED, reason, "", name))
+    elif reader.files.is_file(manifest_file(path)):
+        return True
+    elif not is_settled:
+        _add_buried(found, reader, path, origin)
+    return False
 
 
 def add_skills_entry(found: Inventory, reader: Reader, path: str, origin: Origin, name: str = "") -> bool:

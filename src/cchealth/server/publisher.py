@@ -1,5 +1,6 @@
 """Keeps the editor's diagnostics up to date."""
 
+import gc
 import os
 from collections.abc import Callable
 from typing import NamedTuple
@@ -59,7 +60,8 @@ class Publisher:
         return _SECONDS_BEFORE_A_SWEEP if self._needs_sweep else _SECONDS_BETWEEN_LOOKS_AT_THE_DISK
 
     def on_pause(self, must_stop: Callable[[], bool]) -> None:
-        if not (self._needs_sweep or self.workspace.disk_has_changed()):
+        self.look_at_disk()
+        if not self._needs_sweep:
             return
         # A sweep that meets a bug is not tried again until something changes.
         self._needs_sweep = False
@@ -75,6 +77,8 @@ class Publisher:
         for uri, path in paths.items():
             if (now := self._diagnostics(path)) != self._sent.get(uri, []):
                 self._publish(uri, now, self.open[path].version if path in self.open else None)
+        # The last sweep's values refer to each other, and several would pile up before Python looked.
+        gc.collect()
 
     def uri(self, path: str) -> str:
         """As the editor spells it, which may be through a link."""

@@ -1,7 +1,7 @@
 """The open files, and the findings on them and around them.
 
 A keystroke checks one file, against the disk as it was last seen. A pause checks all that is around each
-open file, on a fresh view of the disk.
+open file, on a fresh view of the disk, which replaces the old one only if that check gets to its end.
 """
 
 import os
@@ -19,7 +19,7 @@ from cchealth.files.system import is_within, lineage
 from cchealth.loader.reader import Reader
 from cchealth.loader.survey import GivenPath, locate
 from cchealth.rules.findings import Finding
-from cchealth.server.views import EditedFiles, WatchedDisk
+from cchealth.server.views import EditedFiles, View
 
 
 class Sweep(NamedTuple):
@@ -39,22 +39,18 @@ class Workspace:
         self.known = Sweep({}, {}, set())
         self._complain = complain
         self._complaint = ""
-        self._disks: dict[str, WatchedDisk] = {}
-        self._parsed: dict[str, Reader] = {}
+        self._views: dict[str, View] = {}
 
     def disk_has_changed(self) -> bool:
-        return any(disk.has_changed() for disk in self._disks.values())
+        return any(view.disk.has_changed() for view in self._views.values())
 
     def forget_disk(self) -> None:
-        self._disks.clear()
+        self._views.clear()
 
     def around(self, path: str) -> Surroundings:
         given = _located(path)
-        files = self._view(given.boundary)
-        earlier = self._parsed.get(given.boundary)
-        reader = earlier.over(files) if earlier else Reader(files, self.client)
-        self._parsed.setdefault(given.boundary, reader)
-        return self._surroundings(given, reader)
+        view = self._view(given, self._views)
+        return self._surroundings(given, view, view.reader(self.texts))
 
     def subjects(self, path: str) -> list[str]:
         """The file, and each component that is known to have a finding in it, as a hook has in its script."""
@@ -73,16 +69,17 @@ class Workspace:
 
     def sweep(self, must_stop: Callable[[], bool]) -> None:
         """Raises `Interrupted`, and keeps the findings that it had, as soon as `must_stop` says so."""
-        self.forget_disk()
+        views: dict[str, View] = {}
         readers: dict[str, Reader] = {}
         results: dict[object, list[Finding]] = {}
         shown: dict[object, Surroundings] = {}
         found = Sweep({}, {}, set())
         for path in self.texts:
             given = _located(path)
+            view = self._view(given, views)
             if given.boundary not in readers:
-                readers[given.boundary] = Reader(self._view(given.boundary, must_stop), self.client)
-            around = self._surroundings(given, readers[given.boundary])
+                readers[given.boundary] = view.reader(self.texts, must_stop)
+            around = self._surroundings(given, view, readers[given.boundary])
             key = around.job.config.path, *((t.kind, t.root, t.paths) for t in around.targets)
             if key not in results:
                 results[key] = around.findings()
@@ -92,15 +89,13 @@ class Workspace:
                 found.unrelated.add(path)
         for each, around in shown.items():
             _add(found, around, results[each])
-        self.known, self._parsed = found, readers
+        self.known, self._views = found, views
 
-    def _view(self, boundary: str, must_stop: Callable[[], bool] = lambda: False) -> EditedFiles:
-        disk = self._disks.setdefault(boundary, WatchedDisk(boundary))
-        texts = {path: text for path, text in self.texts.items() if is_within(path, boundary)}
-        return EditedFiles(disk, texts, must_stop)
+    def _view(self, given: GivenPath, views: dict[str, View]) -> View:
+        return views.setdefault(given.boundary, View(given.boundary, self.client))
 
-    def _surroundings(self, given: GivenPath, reader: Reader) -> Surroundings:
-        disk = self._disks[given.boundary]
+    def _surroundings(self, given: GivenPath, view: View, reader: Reader) -> Surroundings:
+        disk = view.disk
         for folder in lineage(given.anchor):
             disk.watch(os.path.join(folder, OWN_FILE))
             disk.watch(os.path.join(folder, PYPROJECT))
