@@ -26,7 +26,7 @@ package: .venv/.developing
 vsix:
 	cd editors/vscode && npm install --no-audit --no-fund && npm run package
 
-benchmark: .venv/.installed
+benchmark: .venv/.developing
 	$(BIN)/python benchmarks/run.py $(NEEDED_CORPUS)
 
 record: .venv/.installed

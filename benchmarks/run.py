@@ -10,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import editing
 import inputs
 from measure import CCHEALTH, Command, in_turns, once
 
@@ -106,6 +107,7 @@ def commands(corpus: Path, scratch: Path, options: argparse.Namespace) -> None:
     policy = inputs.home_of_rules(scratch / "policy", rules=1000, calls=10_000)
     would = ours("would", policy / "project", policy)
     check = ours("check", corpus, scratch)
+    one_plugin = inputs.skill_files(corpus / MARKETPLACE)[-1].parents[2]
     runs = {
         "`check`, whole corpus": check,
         "`check`, whole corpus, one process": check._replace(words=[*check.words, "--jobs", "1"]),
@@ -115,6 +117,8 @@ def commands(corpus: Path, scratch: Path, options: argparse.Namespace) -> None:
         "`env`, 40 plugins": ours("env", plugins / "project", plugins),
         "`env`, 40 plugins and 1 GB of transcripts": ours("env", talkative / "project", talkative),
         "`tune`, 40 plugins, hooks, servers and three projects": ours("tune", busy / "project", busy),
+        "`vet`, one plugin, beside 40 installed": ours("vet", plugins / "project", plugins, str(one_plugin)),
+        f"`vet`, all of {MARKETPLACE}": ours("vet", plugins / "project", plugins, str(corpus / MARKETPLACE)),
         "`would`, 10,000 calls against 1,000 rules": would._replace(
             words=[*would.words, "--calls", str(policy / "calls.jsonl")]
         ),
@@ -155,6 +159,13 @@ def scale(corpus: Path, scratch: Path, options: argparse.Namespace) -> None:
         )
 
 
+def server(corpus: Path, scratch: Path, options: argparse.Namespace) -> None:
+    table("Typing in one of 400 skills", "Measure", "Figure", "×")
+    skill = inputs.skill_files(corpus / MARKETPLACE)[0].parent
+    for cells in editing.rows(corpus, skill, scratch, options.rounds):
+        row(*cells)
+
+
 def dask(corpus: Path, scratch: Path, options: argparse.Namespace) -> None:
     python = own_environment("dask", "distributed", "--editable", str(TOOLS.parents[1])) / "python"
     print("\n### On a Dask cluster\n", flush=True)
@@ -164,7 +175,7 @@ def dask(corpus: Path, scratch: Path, options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (peers, commands, scale, dask)}
+    parts = {part.__name__: part for part in (peers, commands, scale, server, dask)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "corpus", type=Path, help=f"a folder of repositories, one of them named {MARKETPLACE}"
