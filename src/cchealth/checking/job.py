@@ -13,7 +13,7 @@ from cchealth.checking.config_file import found_config, named_config
 from cchealth.checking.gate import gated
 from cchealth.checking.inline import is_security, with_comments
 from cchealth.checking.results import CheckResult
-from cchealth.checking.run import Executor, Plan, Progress, boundary_of, locate_all, plan, run
+from cchealth.checking.run import Executor, Progress, Work, boundary_of, locate_all, plan, run
 from cchealth.client.value import Client
 from cchealth.files.disk import Disk
 from cchealth.files.system import AnyPath, FileSystem
@@ -77,7 +77,7 @@ class Job(NamedTuple):
         graded = grades or settings.min_score is not None
         return cls(tuple(given_paths), client, settings, known, tuple(notes), graded)
 
-    def plan(self, view: View = Disk) -> Plan:
+    def plan(self, view: View = Disk) -> Work:
         work = plan(
             self.given_paths, self.client, self.config.options, self.config.rubric, self.config.excludes, view
         )

@@ -11,7 +11,7 @@ from cchealth.loader.survey import GivenPath
 _LFS_POINTER = b"version https://git-lfs"
 
 
-class Revision:
+class GitRevision:
     """What git ignores and doesn't track, such as build output, is the same on both sides."""
 
     def __init__(self, given_paths: Sequence[GivenPath], ref: str) -> None:

@@ -34,7 +34,7 @@ class Executor(Protocol):
     def map(self, function: Callable[[_Task], _Result], tasks: Iterable[_Task], /) -> Iterator[_Result]: ...
 
 
-class Plan(NamedTuple):
+class Work(NamedTuple):
     batches: tuple[Batch, ...]
     passed_over: tuple[str, ...]
     rubric: str
@@ -64,7 +64,7 @@ def plan(
     rubric: str,
     excluded: Callable[[str], bool] = lambda _: False,
     view: Callable[[str], FileSystem] = Disk,
-) -> Plan:
+) -> Work:
     """`view` gives the files within a boundary: the disk, or an overlay on it."""
     batches: list[Batch] = []
     passed_over: list[str] = []
@@ -76,11 +76,11 @@ def plan(
         for start in range(0, len(found.targets), _TARGETS_A_BATCH):
             targets = found.targets[start : start + _TARGETS_A_BATCH]
             batches.append(Batch(files, targets, given.focus, found.neighbours, options, rubric, client))
-    return Plan(tuple(batches), tuple(sorted(set(passed_over))), rubric, excluded)
+    return Work(tuple(batches), tuple(sorted(set(passed_over))), rubric, excluded)
 
 
 def run(
-    work: Plan,
+    work: Work,
     executor: Executor | None = None,
     progress: Progress | None = None,
     footprints: list["Footprint"] | None = None,
@@ -97,7 +97,7 @@ def run(
     return merged(inspections, work, executor)
 
 
-def merged(inspections: Sequence[Inspection], work: Plan, executor: Executor | None = None) -> CheckResult:
+def merged(inspections: Sequence[Inspection], work: Work, executor: Executor | None = None) -> CheckResult:
     faults: dict[object, list[Finding]] = {}
     drafts: dict[tuple[str, str], Draft] = {}
     plugins: dict[tuple[str, str], dict[str, tuple[str, str]]] = {}

@@ -10,7 +10,7 @@ from cchealth.checking.gate import gated
 from cchealth.checking.job import Job
 from cchealth.checking.protection import Protection, removed
 from cchealth.checking.results import Capability, ChangesSince, CheckResult, ScoreChange, Unbumped
-from cchealth.checking.revision import Revision
+from cchealth.checking.revision import GitRevision
 from cchealth.checking.run import Executor, Progress, boundary_of
 from cchealth.files.system import is_within, lineage
 from cchealth.rules.findings import Finding
@@ -26,7 +26,7 @@ def result_since(job: Job, ref: str, executor: Executor | None, progress: Progre
 
     Both sides are judged by today's configuration.
     """
-    revision = Revision(job.given_paths, ref)
+    revision = GitRevision(job.given_paths, ref)
     before: list[Footprint] = []
     after: list[Footprint] = []
     now = job.result(executor=executor, progress=progress, footprints=after)
@@ -57,7 +57,7 @@ def result_since(job: Job, ref: str, executor: Executor | None, progress: Progre
 
 
 def _new_and_fixed(
-    job: Job, then: Sequence[Finding], now: Sequence[Finding], revision: Revision
+    job: Job, then: Sequence[Finding], now: Sequence[Finding], revision: GitRevision
 ) -> tuple[list[Finding], list[Finding]]:
     def likeness(finding: Finding) -> Hashable:
         return finding.severity, fingerprint(finding, boundary_of(finding.path, job.given_paths))
@@ -125,7 +125,7 @@ def _new_powers(then: _Side, now: _Side) -> Iterator[Capability]:
             yield capability._replace(change="changed" if len(earlier) >= counts[capability[:3]] else "new")
 
 
-def _executables(job: Job, revision: Revision, after: _Side) -> Iterator[Capability]:
+def _executables(job: Job, revision: GitRevision, after: _Side) -> Iterator[Capability]:
     """Those that a plugin, a skill or a `.claude` folder ships, or a command launches; not other tools."""
     homes = {root for root, _ in _plugins(after)} | {own.home[1] for own in after if own.home}
     launched = {path for own in after for path in own.scripts}.intersection(revision.changed)

@@ -13,7 +13,7 @@ from cchealth.checking.config import Config
 from cchealth.checking.config_file import found_config
 from cchealth.checking.inspect import Batch, inspect_target
 from cchealth.checking.job import Job
-from cchealth.checking.run import Plan, merged
+from cchealth.checking.run import Work, merged
 from cchealth.client.value import Client
 from cchealth.files.system import is_within
 from cchealth.loader.marketplaces import marketplace_file
@@ -56,7 +56,7 @@ class Surroundings:
             for target in self.targets
             for focus in ([target.root] if about is None else about)
         ]
-        result = merged(inspections, Plan((), (), config.rubric, config.excludes))
+        result = merged(inspections, Work((), (), config.rubric, config.excludes))
         return [f for f in self.job.configured(result, lambda _: files).findings if not f.hidden_by]
 
     def context(self) -> Context:

@@ -24,7 +24,7 @@ class BroughtIn(NamedTuple):
     path: str
 
 
-class Surroundings:
+class FileContext:
     def __init__(self, session: Session, reader: Reader) -> None:
         self.session, self.reader, self.project = session, reader, session.launch.project
         self._limits = instruction_limits(session.launch, session.settings)

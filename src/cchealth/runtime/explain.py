@@ -6,7 +6,7 @@ from functools import cache
 from cchealth.loader.reader import Reader
 from cchealth.model.components import Hook, Scope
 from cchealth.runtime.answers import CallAnswer, CallHook, CallPart, CallReason, HookResult
-from cchealth.runtime.brought_in import Surroundings
+from cchealth.runtime.brought_in import FileContext
 from cchealth.runtime.call_text import GivenCall
 from cchealth.runtime.decide import Decided, Decider
 from cchealth.runtime.hook_replies import HookReply
@@ -23,7 +23,7 @@ _LONGEST_MESSAGE = 300
 class Explainer:
     def __init__(self, policy: Policy, reader: Reader, *, run_hooks: bool = False) -> None:
         self.policy, self.decider, self.run_hooks = policy, Decider(policy), run_hooks
-        self._surroundings = Surroundings(policy.session, reader)
+        self._surroundings = FileContext(policy.session, reader)
         self._session_hooks = SessionHooks(self.decider)
         self._mask = cache(mask_command)
         self._hooks: dict[int, CallHook] = {}

@@ -12,13 +12,13 @@ from cchealth.model.session import Held, Listing, Session, State
 from cchealth.syntax.scalars import as_mapping
 
 
-class Cost(NamedTuple):
+class PluginCost(NamedTuple):
     tokens: int
     displaced: tuple[str, ...]
     name_only: tuple[str, ...]
 
 
-def cost_of(found: Inventory, session: Session, *, is_update: bool) -> Cost:
+def cost_of(found: Inventory, session: Session, *, is_update: bool) -> PluginCost:
     """An update is measured against the installed copy, and anything else against doing without it."""
     texts = (
         startup_text(thing, session.client)
@@ -35,7 +35,7 @@ def cost_of(found: Inventory, session: Session, *, is_update: bool) -> Cost:
     had = {entry.name for entry in before.entries if entry.state is State.LISTED}
     bare = [entry.name for entry in after.entries if entry.held is Held.BUDGET]
     displaced = tuple(name for name in bare if name in had and name not in names)
-    return Cost(tokens, displaced, tuple(name for name in bare if name in names))
+    return PluginCost(tokens, displaced, tuple(name for name in bare if name in names))
 
 
 def _turn(entry: Skill | Workflow) -> int:
