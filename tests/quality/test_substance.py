@@ -7,7 +7,7 @@ from trees import Script, build, cli, skill
 
 import cchealth
 from cchealth.quality.health.weighed import causes
-from cchealth.quality.substance.body import Body
+from cchealth.quality.substance.body import SortedBody
 from cchealth.quality.substance.lines import read_lines
 from cchealth.quality.substance.templates import Sharing
 from cchealth.quality.substance.weigh import weigh
@@ -37,7 +37,7 @@ def weaknesses(health):
 
 
 def substance(text, name="rotate"):
-    return weigh(Body("skill", name, 0, read_lines(name, ROTATE, Markdown(text)), ()), Sharing())
+    return weigh(SortedBody("skill", name, 0, read_lines(name, ROTATE, Markdown(text)), ()), Sharing())
 
 
 @pytest.mark.parametrize("path", [SKILL, "agents/rotate.md", "commands/rotate.md"])

@@ -33,7 +33,7 @@ class Record(NamedTuple):
     rubric: object = RUBRIC_REVISION
 
 
-class History:
+class ScoreHistory:
     def __init__(self, root: str, as_of: date) -> None:
         """`notes` says what couldn't be read. Records after `as_of` are left out."""
         self.root, self.as_of = root, as_of

@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from cchealth.assessment.collection import Collection, CollectionSetup
-from cchealth.assessment.history import History
+from cchealth.assessment.history import ScoreHistory
 from cchealth.assessment.member import CollectionMember
 from cchealth.assessment.profile import load_profile
 from cchealth.assessment.projection import RatedCollection
@@ -23,7 +23,7 @@ from cchealth.llm.questions import Verdict
 from cchealth.loader.reader import Reader
 from cchealth.loader.skills import SKILL_FILE
 from cchealth.loader.survey import GivenPath, Target, survey
-from cchealth.quality.substance.body import Body
+from cchealth.quality.substance.body import SortedBody
 from cchealth.quality.substance.templates import Templates
 
 
@@ -55,7 +55,7 @@ class Selection:
         self.config = found_config(self.given_paths)[0]
         boundaries = dict.fromkeys(given.boundary for given in self.given_paths)
         self.timelines = {boundary: Timeline(boundary, self.as_of) for boundary in boundaries}
-        self.histories = {boundary: History(boundary, self.as_of) for boundary in boundaries}
+        self.histories = {boundary: ScoreHistory(boundary, self.as_of) for boundary in boundaries}
         self.verdicts: dict[str, dict[str, Verdict]] = {}
         self._unread: dict[str, str] = {}
 
@@ -127,7 +127,7 @@ class Selection:
                 yield home
 
 
-def _sorted_body(member: CollectionMember) -> Body:
+def _sorted_body(member: CollectionMember) -> SortedBody:
     body = member.sorted_body
     member.forget()
     return body

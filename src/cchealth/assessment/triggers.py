@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from cchealth.assessment.history import RUBRIC_REVISION, History, Record
+from cchealth.assessment.history import RUBRIC_REVISION, Record, ScoreHistory
 from cchealth.assessment.items.integration import links
 from cchealth.assessment.member import CollectionMember
 from cchealth.assessment.results import DueSkill, Priority, Reason, SkillAssessment, SkillProposal, Trigger
@@ -36,7 +36,7 @@ class Candidate(NamedTuple):
         return self.reviewed, self.skill.score, self.skill.path
 
 
-def candidates(group: Group, skills: Sequence[SkillAssessment], history: History) -> Iterator[Candidate]:
+def candidates(group: Group, skills: Sequence[SkillAssessment], history: ScoreHistory) -> Iterator[Candidate]:
     """Each skill, with the reasons that events give. `skills` are in the order of the group's homes."""
     collection = group.collection
     timeline, causes, started = collection.timeline, _ecosystem_causes(group), history.started

@@ -20,7 +20,7 @@ from cchealth.rules.findings import Finding, Severity
 
 if TYPE_CHECKING:
     from cchealth.checking.footprint import Footprint
-    from cchealth.quality.health.score import Draft
+    from cchealth.quality.health.score import FormScore
 
 
 class Batch(NamedTuple):
@@ -38,7 +38,7 @@ class Batch(NamedTuple):
 class Inspection(NamedTuple):
     root: str
     findings: list[Finding]
-    components: list["Draft"]
+    components: list["FormScore"]
     checked: set[tuple[str, str, str]]
     """The kind, path and key of each thing, so that overlapping paths count it once."""
     footprints: list["Footprint"]
@@ -76,7 +76,7 @@ def inspect_target(reader: Reader, target: Target, batch: Batch) -> Inspection:
     context = Context(reader, inventory, batch.options, batch.neighbours)
     wanted = Focus(batch.focus, target, inventory)
     findings = _with_drops(run_rules(context, wanted), inventory)
-    components: list[Draft] = []
+    components: list[FormScore] = []
     if batch.with_grades:
         from cchealth.quality.health.score import score_components
 

@@ -20,7 +20,7 @@ from cchealth.rules.findings import Finding
 if TYPE_CHECKING:
     from cchealth.checking.footprint import Footprint
     from cchealth.quality.health.results import Health
-    from cchealth.quality.health.score import Draft
+    from cchealth.quality.health.score import FormScore
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
@@ -99,7 +99,7 @@ def run(
 
 def merged(inspections: Sequence[Inspection], work: Work, executor: Executor | None = None) -> CheckResult:
     faults: dict[object, list[Finding]] = {}
-    drafts: dict[tuple[str, str], Draft] = {}
+    drafts: dict[tuple[str, str], FormScore] = {}
     plugins: dict[tuple[str, str], dict[str, tuple[str, str]]] = {}
     checked: set[tuple[str, str, str]] = set()
     left_out: set[str] = set()
@@ -133,7 +133,7 @@ def merged(inspections: Sequence[Inspection], work: Work, executor: Executor | N
     )
 
 
-def _finished(drafts: list["Draft"], executor: Executor | None) -> list["Health"]:
+def _finished(drafts: list["FormScore"], executor: Executor | None) -> list["Health"]:
     from cchealth.quality.health.score import finished
 
     return finished(drafts, executor.map if executor else map)

@@ -12,7 +12,7 @@ from cchealth.analysis.references import ReferencePages, reach_of, text_of
 from cchealth.analysis.text import content_lines, is_placeholder
 from cchealth.model.components import Agent, Skill
 from cchealth.quality.similarity import stem, terms_of
-from cchealth.quality.substance.body import Body, read_body
+from cchealth.quality.substance.body import SortedBody, read_body
 from cchealth.quality.substance.lines import filler_lines
 
 PURPOSE_TERMS = 3
@@ -77,7 +77,7 @@ class ComponentReading:
         return self.document.body
 
     @cached_property
-    def sorted_body(self) -> Body:
+    def sorted_body(self) -> SortedBody:
         """Its lines, sorted by what they do, and the files that they name."""
         return read_body(self.component, listed_text(self.component)[:_DESCRIPTION_READ], self.context)
 

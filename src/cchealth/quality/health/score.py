@@ -17,7 +17,7 @@ from cchealth.quality.health.totals import check_of, health_of
 from cchealth.quality.health.weighed import form_of, with_substance
 from cchealth.quality.health.weights import CHECKS, INDICATORS, MOST_LOST
 from cchealth.quality.reading import ComponentReading
-from cchealth.quality.substance.body import Body
+from cchealth.quality.substance.body import SortedBody
 from cchealth.quality.substance.templates import Sharing, Templates
 from cchealth.quality.substance.weigh import weigh
 from cchealth.quality.topics.topic import Topic
@@ -27,14 +27,16 @@ from cchealth.syntax.secrets import mask
 _DRAFTS_A_BATCH = 40
 
 
-class Draft(NamedTuple):
+class FormScore(NamedTuple):
     """A component scored by its form. Its substance waits for the rest of the tree."""
 
     health: Health
-    body: Body | None
+    body: SortedBody | None
 
 
-def finished(drafts: Sequence[Draft], spread: Callable[..., Iterable[list[Health]]] = map) -> list[Health]:
+def finished(
+    drafts: Sequence[FormScore], spread: Callable[..., Iterable[list[Health]]] = map
+) -> list[Health]:
     """`spread` is `map`, or that of an executor."""
     templates = Templates(body for _, body in drafts if body)
     compared = [(draft, templates.sharing(draft.body) if draft.body else Sharing()) for draft in drafts]
@@ -42,7 +44,7 @@ def finished(drafts: Sequence[Draft], spread: Callable[..., Iterable[list[Health
     return list(chain.from_iterable(spread(_weighed, batches)))
 
 
-def _weighed(compared: Iterable[tuple[Draft, Sharing]]) -> list[Health]:
+def _weighed(compared: Iterable[tuple[FormScore, Sharing]]) -> list[Health]:
     return [
         with_substance(health, form_of(health), weigh(body, sharing)) if body else health
         for (health, body), sharing in compared
@@ -51,7 +53,7 @@ def _weighed(compared: Iterable[tuple[Draft, Sharing]]) -> list[Health]:
 
 def score_components(
     context: Context, findings: Sequence[Finding], rubric: str, wanted: Callable[[Any], bool]
-) -> tuple[list[Draft], list[Skip]]:
+) -> tuple[list[FormScore], list[Skip]]:
     """`findings` are the raw ones: hiding a finding from the gate never raises a grade.
 
     Also returns a failure for each component that could not be scored.
@@ -69,7 +71,7 @@ def score_components(
 
 def _draft(
     component: Component, evidence: RuleEvidence, twins: Mapping[str, Answer], is_literal: bool
-) -> Draft:
+) -> FormScore:
     asked: dict[str, Topic] = {}
     body = None
     if isinstance(component, HookConfig):
@@ -92,4 +94,4 @@ def _draft(
     ]
     identity = (component.kind, component.name, component.path, component.origin.plugin)
     cap = None if is_literal else evidence.cap(component)
-    return Draft(health_of(identity, checks, answers["kind"].better_kind, cap and mask(cap)), body)
+    return FormScore(health_of(identity, checks, answers["kind"].better_kind, cap and mask(cap)), body)

@@ -33,7 +33,7 @@ class BundledFile(NamedTuple):
     """Equal for pages that differ only in their component's name."""
 
 
-class Body(NamedTuple):
+class SortedBody(NamedTuple):
     kind: str
     name: str
     """Without its plugin's."""
@@ -43,9 +43,9 @@ class Body(NamedTuple):
     files: tuple[BundledFile, ...]
 
 
-def read_body(component: Skill | Agent, description: str, context: Context) -> Body:
+def read_body(component: Skill | Agent, description: str, context: Context) -> SortedBody:
     name, document = component.name.rpartition(":")[2], component.document
-    return Body(
+    return SortedBody(
         component.kind,
         name,
         crc32(f"{description}\n{document.body}".encode(errors="replace")),

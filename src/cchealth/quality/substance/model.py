@@ -69,7 +69,7 @@ class Counts(NamedTuple):
         return cls(len(shapes), len(shape) - asides, count(LINKING), count(TURNING), count(PRAISE), asides)
 
 
-class Tally(NamedTuple):
+class BodyTotals(NamedTuple):
     counts: Mapping[int, Counts]
     """By kind of line."""
     files: float
@@ -81,49 +81,49 @@ class Tally(NamedTuple):
 _NONE = Counts()
 
 
-def substance_of(tally: Tally, density: float) -> float:
+def substance_of(totals: BodyTotals, density: float) -> float:
     """From 0 to 1. A few words are enough only where they hand over to a bundled file."""
     tied, loose = (
-        words_of(tally, kinds.EXACT, kinds.PLAIN),
-        words_of(tally, kinds.LOOSE_EXACT, kinds.LOOSE_PLAIN),
+        words_of(totals, kinds.EXACT, kinds.PLAIN),
+        words_of(totals, kinds.LOOSE_EXACT, kinds.LOOSE_PLAIN),
     )
-    said = tied + _leanness(tally) ** 2 * loose + _CODE_WORD * words_of(tally, *kinds.BLOCKS)
-    enough = _LEAST_IF_WORDLESS + (1 - _LEAST_IF_WORDLESS) * said / _FEWEST_WORDS + tally.files
-    return min(density, _ceiling(tally)) * min(1.0, enough)
+    said = tied + _leanness(totals) ** 2 * loose + _CODE_WORD * words_of(totals, *kinds.BLOCKS)
+    enough = _LEAST_IF_WORDLESS + (1 - _LEAST_IF_WORDLESS) * said / _FEWEST_WORDS + totals.files
+    return min(density, _ceiling(totals)) * min(1.0, enough)
 
 
-def _leanness(tally: Tally) -> float:
+def _leanness(totals: BodyTotals) -> float:
     """How far to trust lines with no word on the subject: fully in a lean text, and hardly amid filler."""
-    tied = words_of(tally, kinds.EXACT, kinds.PLAIN, kinds.COMMANDS) + _FEWEST_WORDS
-    doubtful = words_of(tally, *kinds.FILLER) + words_of(tally, kinds.SAMPLE, kinds.LISTING) / 2
+    tied = words_of(totals, kinds.EXACT, kinds.PLAIN, kinds.COMMANDS) + _FEWEST_WORDS
+    doubtful = words_of(totals, *kinds.FILLER) + words_of(totals, kinds.SAMPLE, kinds.LISTING) / 2
     return tied / (tied + doubtful)
 
 
-def density_of(tally: Tally) -> float:
+def density_of(totals: BodyTotals) -> float:
     """From 0 to 1, whatever its length."""
-    strict, trusting = _rating(tally, with_loose=False), _rating(tally, with_loose=True)
-    rating = strict + math.pow(_leanness(tally), _DOUBT) * max(0.0, trusting - strict)
+    strict, trusting = _rating(totals, with_loose=False), _rating(totals, with_loose=True)
+    rating = strict + math.pow(_leanness(totals), _DOUBT) * max(0.0, trusting - strict)
     for (low, least), (high, most) in pairwise(_SUBSTANCE_BY_RATING):
         if rating < high:
             return least + (most - least) * max(0.0, rating - low) / (high - low)
     return 1.0
 
 
-def words_of(tally: Tally, *of_kinds: int) -> int:
-    counts, words = tally.counts, 0
+def words_of(totals: BodyTotals, *of_kinds: int) -> int:
+    counts, words = totals.counts, 0
     for kind in of_kinds:
         if kind in counts:
             words += counts[kind].words
     return words
 
 
-def own_words(tally: Tally) -> int:
-    return words_of(tally, *kinds.PROSE, *kinds.BLOCKS)
+def own_words(totals: BodyTotals) -> int:
+    return words_of(totals, *kinds.PROSE, *kinds.BLOCKS)
 
 
-def measures(tally: Tally, *, with_loose: bool) -> dict[str, float]:
+def measures(totals: BodyTotals, *, with_loose: bool) -> dict[str, float]:
     """Each runs from 0 to 1, and is half way at the second argument of `_rising`."""
-    get = tally.counts.get
+    get = totals.counts.get
     exact, plain = get(kinds.EXACT, _NONE), get(kinds.PLAIN, _NONE)
     loose = get(kinds.LOOSE_EXACT, _NONE), get(kinds.LOOSE_PLAIN, _NONE)
     counted = (exact, plain, *loose) if with_loose else (exact, plain)
@@ -132,7 +132,7 @@ def measures(tally: Tally, *, with_loose: bool) -> dict[str, float]:
         _BLANK_WORDS + own + (not with_loose) * _LOOSE_DILUTION * (loose[0].words + loose[1].words)
     )
     length, praise = counted_words, 0
-    for kind, counts in tally.counts.items():
+    for kind, counts in totals.counts.items():
         length += DILUTION.get(kind, 0) * counts.words
         praise += counts.praise
     samples, listings = get(kinds.SAMPLE, _NONE).words, get(kinds.LISTING, _NONE).words
@@ -143,11 +143,11 @@ def measures(tally: Tally, *, with_loose: bool) -> dict[str, float]:
         "asides": _rising(asides / length, 0.03),
         "exact": _rising((exact.words + with_loose * loose[0].words) / length, 0.25),
         "reasons": _rising(turning / length, 0.03),
-        "bundled": _rising(tally.files, 0.5),
+        "bundled": _rising(totals.files, 0.5),
         "template": _rising(shared, prose + samples + listings),
         "vague": _rising(praise / (prose + samples), 0.04),
         "code": _rising(samples + listings, prose),
-        "foreign": tally.is_foreign,
+        "foreign": totals.is_foreign,
     }
 
 
@@ -155,12 +155,16 @@ def _rising(amount: float, half_way: float) -> float:
     return amount / (amount + half_way)
 
 
-def _rating(tally: Tally, *, with_loose: bool) -> float:
-    return BASE + sum(WEIGHTS[name] * value for name, value in measures(tally, with_loose=with_loose).items())
+def _rating(totals: BodyTotals, *, with_loose: bool) -> float:
+    return BASE + sum(
+        WEIGHTS[name] * value for name, value in measures(totals, with_loose=with_loose).items()
+    )
 
 
-def _ceiling(tally: Tally) -> float:
+def _ceiling(totals: BodyTotals) -> float:
     """Fluent prose alone earns no A, as nonsense can be fluent."""
     exact_kinds = (kinds.EXACT, kinds.LOOSE_EXACT, *kinds.BLOCKS)
-    exact = sum(tally.counts.get(kind, _NONE).lines for kind in exact_kinds) + tally.figures + 2 * tally.files
+    exact = (
+        sum(totals.counts.get(kind, _NONE).lines for kind in exact_kinds) + totals.figures + 2 * totals.files
+    )
     return _MOST_IF_NOTHING_EXACT + (1 - _MOST_IF_NOTHING_EXACT) * min(1, exact / ENOUGH_FIGURES)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Set
 from typing import NamedTuple
 
-from cchealth.quality.substance.body import Body
+from cchealth.quality.substance.body import SortedBody
 
 _TEMPLATE_HOLDERS = 3
 _TEMPLATE_LINES = 3
@@ -26,22 +26,22 @@ class Sharing(NamedTuple):
 class Templates:
     """Kinds are compared apart, as a command often fronts a skill."""
 
-    def __init__(self, bodies: Iterable[Body]) -> None:
-        by_kind: dict[str, list[Body]] = {}
+    def __init__(self, bodies: Iterable[SortedBody]) -> None:
+        by_kind: dict[str, list[SortedBody]] = {}
         for body in bodies:
             by_kind.setdefault(body.kind, []).append(body)
         self._indexes = {kind: _Index(members) for kind, members in by_kind.items() if len(members) > 1}
 
-    def sharing(self, body: Body) -> Sharing:
+    def sharing(self, body: SortedBody) -> Sharing:
         index = self._indexes.get(body.kind)
         return index.sharing(body) if index else Sharing()
 
 
 class _Index:
-    def __init__(self, bodies: list[Body]) -> None:
+    def __init__(self, bodies: list[SortedBody]) -> None:
         # Mirrors of one component count once: those with the same name, and those with the very same text.
         self.originals: dict[int, str] = {}
-        by_name: dict[str, list[Body]] = {}
+        by_name: dict[str, list[SortedBody]] = {}
         for body in sorted(bodies, key=lambda body: body.name):
             by_name.setdefault(self.originals.setdefault(body.checksum, body.name), []).append(body)
         holders: Counter[int] = Counter()
@@ -57,7 +57,7 @@ class _Index:
             self.last.update(dict.fromkeys(keys, name))
             self.first.update(dict.fromkeys(earlier_keys, earlier_name))
 
-    def sharing(self, body: Body) -> Sharing:
+    def sharing(self, body: SortedBody) -> Sharing:
         keys = _keys(body)
         if not (shared := sorted(keys & self.repeated)):
             return Sharing()
@@ -75,7 +75,7 @@ class _Index:
         return Sharing(frozenset(common), counts[len(counts) // 2] - 1, closest, is_twin)
 
 
-def _keys(*bodies: Body) -> set[int]:
+def _keys(*bodies: SortedBody) -> set[int]:
     keys: set[int] = set()
     for body in bodies:
         keys.update(body.lines.keys, [file.key for file in body.files])

@@ -6,13 +6,13 @@ from functools import lru_cache
 from itertools import compress, count
 
 from cchealth.quality.substance import kinds
-from cchealth.quality.substance.body import KNOWLEDGE, TOOL, Body, BundledFile
+from cchealth.quality.substance.body import KNOWLEDGE, TOOL, BundledFile, SortedBody
 from cchealth.quality.substance.kinds import selector
 from cchealth.quality.substance.lines import Lines
 from cchealth.quality.substance.model import (
     DILUTION,
+    BodyTotals,
     Counts,
-    Tally,
     density_of,
     own_words,
     substance_of,
@@ -73,13 +73,13 @@ REASONS_CURE = "Say what a capable newcomer would get wrong there, when, and why
 _WORTH_SPLITTING = 0.1
 
 
-def weigh(body: Body, sharing: Sharing) -> Substance:
+def weigh(body: SortedBody, sharing: Sharing) -> Substance:
     lines = _with_template(body, sharing)
-    tally = tally_of(body, lines, sharing)
-    density = density_of(tally)
-    value = round(substance_of(tally, density), 2)
+    totals = totals_of(body, lines, sharing)
+    density = density_of(totals)
+    value = round(substance_of(totals, density), 2)
     weaknesses, lost = [], round(1 - value, 2)
-    for name, cost in _shares(tally, density, lost) if lost else ():
+    for name, cost in _shares(totals, density, lost) if lost else ():
         of_kinds, fault, cure = _FAULTS[name]
         if share := min(lost, round(cost, 2)):
             runs, lost = (
@@ -89,16 +89,16 @@ def weigh(body: Body, sharing: Sharing) -> Substance:
             where = f", also in {_sharers(body, sharing)}" if name == "template" else ""
             evidence = f"{fault}{where}: {_named(runs)}."
             weaknesses.append(Weakness(name, share, evidence, cure, runs, name != "listings"))
-    weaknesses += _lacking(lines, tally, lost) if lost else ()
+    weaknesses += _lacking(lines, totals, lost) if lost else ()
     weaknesses.sort(key=lambda weakness: -weakness.share)
-    shared = words_of(tally, kinds.TEMPLATE, kinds.SHARED_CODE)
-    template_share = round(shared / (shared + own_words(tally) or 1), 2)
+    shared = words_of(totals, kinds.TEMPLATE, kinds.SHARED_CODE)
+    template_share = round(shared / (shared + own_words(totals) or 1), 2)
     return Substance(
         value, tuple(weaknesses), template_share, mask(sharing.closest) if sharing.is_twin else None
     )
 
 
-def _shares(tally: Tally, density: float, lost: float) -> list[tuple[str, float]]:
+def _shares(totals: BodyTotals, density: float, lost: float) -> list[tuple[str, float]]:
     """What the faulty lines cost, shared among the faults by how much each dilutes the text.
 
     That is what deleting them would gain. Where they are most of the text, they also stand in the place of
@@ -107,18 +107,18 @@ def _shares(tally: Tally, density: float, lost: float) -> list[tuple[str, float]
     weights: dict[str, float] = {}
     for name, (of_kinds, _, _) in _FAULTS.items():
         for kind in of_kinds:
-            if kind in tally.counts and (words := tally.counts[kind].words):
+            if kind in totals.counts and (words := totals.counts[kind].words):
                 weights[name] = weights.get(name, 0) + DILUTION[kind] * words
     if not (total := sum(weights.values())):
         return []
-    sound = {kind: counts for kind, counts in tally.counts.items() if kind not in _FAULTY}
-    gain = density_of(tally._replace(counts=sound)) - density
-    filler = words_of(tally, *kinds.FILLER)
-    cost = min(lost, max(gain, lost * filler / (filler + own_words(tally) or 1)))
+    sound = {kind: counts for kind, counts in totals.counts.items() if kind not in _FAULTY}
+    gain = density_of(totals._replace(counts=sound)) - density
+    filler = words_of(totals, *kinds.FILLER)
+    cost = min(lost, max(gain, lost * filler / (filler + own_words(totals) or 1)))
     return [(name, cost * weight / total) for name, weight in weights.items()]
 
 
-def tally_of(body: Body, lines: Lines, sharing: Sharing) -> Tally:
+def totals_of(body: SortedBody, lines: Lines, sharing: Sharing) -> BodyTotals:
     shapes = lines.shapes.split(b"\n")
     counts = {
         kind: Counts.of(list(compress(shapes, lines.kinds.translate(selector(kind)))))
@@ -126,17 +126,17 @@ def tally_of(body: Body, lines: Lines, sharing: Sharing) -> Tally:
     }
     rows = _rows_of_files(body, sharing)
     worth = sum(_WORTH[file.holds] for row, file in rows if lines.kinds[row] not in kinds.FILLER)
-    return Tally(counts, worth, lines.figures, lines.is_foreign)
+    return BodyTotals(counts, worth, lines.figures, lines.is_foreign)
 
 
-def _rows_of_files(body: Body, sharing: Sharing) -> list[tuple[int, BundledFile]]:
+def _rows_of_files(body: SortedBody, sharing: Sharing) -> list[tuple[int, BundledFile]]:
     """Each script and each page of its own knowledge, with the row that names it."""
     own = (file for file in body.files if file.holds in _WORTH and file.key not in sharing.keys)
     rows = ((bisect_right(body.lines.numbers, file.line) - 1, file) for file in own)
     return [(row, file) for row, file in rows if row >= 0]
 
 
-def _with_template(body: Body, sharing: Sharing) -> Lines:
+def _with_template(body: SortedBody, sharing: Sharing) -> Lines:
     """A line that leads to knowledge of its own is needed, however many others word it alike."""
     lines = body.lines
     if not sharing.keys:
@@ -147,14 +147,14 @@ def _with_template(body: Body, sharing: Sharing) -> Lines:
     return lines._replace(kinds=bytes(marked))
 
 
-def _lacking(lines: Lines, tally: Tally, share: float) -> Iterator[Weakness]:
+def _lacking(lines: Lines, totals: BodyTotals, share: float) -> Iterator[Weakness]:
     """What is still lost with all filler gone. The exact is asked for as far as it is missing."""
-    if not words_of(tally, *kinds.PROSE):
+    if not words_of(totals, *kinds.PROSE):
         yield Weakness(
             "no-reasons", share, "It has no instructions of its own.", "Write how the job is done."
         )
         return
-    exact = words_of(tally, kinds.EXACT, kinds.LOOSE_EXACT, kinds.COMMANDS) / own_words(tally)
+    exact = words_of(totals, kinds.EXACT, kinds.LOOSE_EXACT, kinds.COMMANDS) / own_words(totals)
     inexact = round(share * max(0.0, 0.5 - exact), 2) if share >= _WORTH_SPLITTING else 0.0
     runs = tuple(_runs(lines, lines.kinds.translate(selector(kinds.PLAIN, kinds.LOOSE_PLAIN))))
     if inexact and runs:
@@ -193,5 +193,5 @@ def _named(runs: Sequence[tuple[int, int]]) -> str:
     return ("line " if runs[0][0] == runs[-1][1] else "lines ") + listed([*spans, *more], most=len(runs))
 
 
-def _sharers(body: Body, sharing: Sharing) -> str:
+def _sharers(body: SortedBody, sharing: Sharing) -> str:
     return f"`{mask(sharing.closest)}` and {counted(sharing.others - 1, f'other {body.kind}')}"
