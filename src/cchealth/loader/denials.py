@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from cchealth.client.value import Client
 from cchealth.model.session import Launch
 from cchealth.model.settings import Settings, SettingsFile
-from cchealth.syntax.path_rules import AnchorFolders, path_pattern
+from cchealth.syntax.path_rules import AnchorFolders, RuleSpot, first_unlifted, path_pattern
 from cchealth.syntax.permission_rules import RuleText, split_rule, wildcard_matches
 from cchealth.syntax.scalars import as_list, as_mapping
 from cchealth.syntax.source import Place
@@ -36,18 +36,12 @@ class Denials:
         return next((_place(file, index) for _, file, index in rules), None)
 
     def of_reading(self, path: str) -> Place | None:
-        """A later `!` rule of the same file takes a path back, unless its folder is denied."""
-        liftable: dict[str, Place] = {}
-        for rule, file, index in self._on("Read"):
-            specifier = rule.specifier or ""
-            if specifier.startswith("!"):
-                if self._matches(specifier[1:], path, file):
-                    liftable.pop(file.path, None)
-            elif rule.is_whole_tool or self._matches(specifier, os.path.dirname(path), file):
-                return _place(file, index)
-            elif self._matches(specifier, path, file):
-                liftable.setdefault(file.path, _place(file, index))
-        return next(iter(liftable.values()), None)
+        found = first_unlifted(
+            [each for each in self._on("Read") if self._matches(*each[:2], path)],
+            lambda each: RuleSpot(each[1].path, each[2], (each[0].specifier or "").startswith("!")),
+            lambda each: self._matches(*each[:2], os.path.dirname(path)),
+        )
+        return _place(*found[1:]) if found else None
 
     def _on(self, tool: str) -> Iterator[tuple[RuleText, SettingsFile, int]]:
         for found in self.rules:
@@ -55,9 +49,11 @@ class Denials:
             if name == tool or (found[0].specifier is None and wildcard_matches(name, tool)):
                 yield found
 
-    def _matches(self, specifier: str, path: str, file: SettingsFile) -> bool:
+    def _matches(self, rule: RuleText, file: SettingsFile, path: str) -> bool:
+        if rule.is_whole_tool:
+            return True
         folders = AnchorFolders(self.home, file.rule_folder, self.working)
-        pattern = path_pattern(specifier, restricts=True)
+        pattern = path_pattern((rule.specifier or "").removeprefix("!"), restricts=True)
         # `check` has no home folder.
         return all(pattern.bases(path, folders)) and pattern.matches(path, folders)
 

@@ -8,7 +8,7 @@ from cchealth.files.system import is_within
 from cchealth.runtime.policy import Policy
 from cchealth.runtime.rules import PermissionRule, RuleIndex
 from cchealth.runtime.rulings import Decision, Ruling, by_rule
-from cchealth.syntax.path_rules import Anchor, is_plain
+from cchealth.syntax.path_rules import Anchor, RuleSpot, first_unlifted, is_plain
 
 _CLIENTS_OWN = Ruling(Decision.UNKNOWN, "The client approves some of its own files here, such as memory.")
 
@@ -88,15 +88,7 @@ class PathRules:
             for rule in index.candidates(effect, tool, path.lower().split(os.sep))
             if self._fits(rule, path)
         ]
-        exceptions = [rule for rule in rules if rule.is_exception]
-        for rule in rules:
-            # As in git, nothing below a matched folder can be taken out again.
-            is_lifted = any(
-                other.file is rule.file and other.position > rule.position for other in exceptions
-            )
-            if not rule.is_exception and (not is_lifted or self._fits(rule, os.path.dirname(path))):
-                return rule
-        return None
+        return first_unlifted(rules, _spot, lambda rule: self._fits(rule, os.path.dirname(path)))
 
     def protection(self, path: str) -> Ruling | None:
         facts = self.policy.client.permissions
@@ -132,3 +124,7 @@ class PathRules:
 
 def _protected(why: str) -> Ruling:
     return Ruling(Decision.ASK, f"{why}, so no allow rule approves a change.", protected=True)
+
+
+def _spot(rule: PermissionRule) -> RuleSpot:
+    return RuleSpot(rule.file.path, rule.position, rule.is_exception)

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 from fnmatch import fnmatchcase
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from cchealth.files.system import is_within
 
 _ANY_DEPTH = "**"
+_Rule = TypeVar("_Rule")
 
 
 class Anchor(StrEnum):
@@ -30,6 +31,12 @@ class AnchorFolders(NamedTuple):
     """The `.claude` folder for the user's own settings, and the launch folder for all others."""
     working: tuple[str, ...]
     """The launch folder, then the added ones."""
+
+
+class RuleSpot(NamedTuple):
+    file: str
+    position: int
+    is_exception: bool
 
 
 class PathPattern(NamedTuple):
@@ -96,6 +103,22 @@ def path_pattern(specifier: str, *, restricts: bool) -> PathPattern:
     ):
         segments.insert(0, _ANY_DEPTH)
     return PathPattern(anchor, tuple(segments), folder.endswith("/"), restricts)
+
+
+def first_unlifted(
+    matches: Sequence[_Rule], spot: Callable[[_Rule], RuleSpot], fits_folder: Callable[[_Rule], bool]
+) -> _Rule | None:
+    """Of the rules that match a path, the first that no later `!` rule of its file takes back.
+
+    As in git, nothing below a matched folder can be taken back.
+    """
+    spots = [spot(rule) for rule in matches]
+    exceptions = [each for each in spots if each.is_exception]
+    for rule, own in zip(matches, spots, strict=True):
+        is_lifted = any(other.file == own.file and other.position > own.position for other in exceptions)
+        if not own.is_exception and (not is_lifted or fits_folder(rule)):
+            return rule
+    return None
 
 
 def is_plain(segment: str) -> bool:
