@@ -171,6 +171,8 @@ def test_output_is_judged_as_the_client_was_recorded_to(checked, answer):
     is_ignored = (
         answer["id"] in ("context-on-top", "deny-on-top", "block-inside", "deny") and not answer["model_sees"]
     )
+    if answer["event"] == "PermissionRequest" and "decision" in answer["stdout"]:
+        is_ignored = not answer["made"] and not answer["model_sees"]
     assert is_found == ((answer["rejected"] or is_ignored) and answer["exit"] != 2)
 
 

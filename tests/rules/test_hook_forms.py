@@ -52,6 +52,9 @@ READERS = [
         "h.py": "from common import read\nread()['WORD']",
         "common.py": "import json, sys\ndef read():\n    return json.load(sys.stdin)",
     },
+    {"h.sh": "E=$(cat) python3 -c \"import json, os; json.loads(os.environ['E'])['WORD']\""},
+    {"h.sh": "export E=$(cat)\nnode -e 'JSON.parse(process.env.E).WORD'"},
+    {"h.sh": """grep -o '"WORD" *: *{[^}]*}'"""},
     {"h.sh": 'cd "$CLAUDE_PLUGIN_ROOT/hooks"\ncat | node m.js', "m.js": JS + "event.WORD"},
 ]
 
@@ -111,6 +114,42 @@ def test_the_input_is_followed(tmp_path, files):
             ":",
             "[ -d dist ] || exit 0",
         ),
+        ("script-import", {"h.js": "console.log({a: require('WORD')})"}, "./gone", "fs"),
+        ("script-import", {"h.mjs": "import './WORD'", "pot.js": ""}, "pot", "pot.js"),
+        (
+            "script-import",
+            {
+                "h.py": "import sys\nsys.path.insert(0, HERE)\nimport lib.WORD",
+                "lib/__init__.py": "",
+                "lib/pot.py": "",
+            },
+            "gone",
+            "pot",
+        ),
+        (
+            "hook-output",
+            {"h.sh": """echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "WORD": {}}}'"""},
+            "modifiedInput",
+            "updatedInput",
+        ),
+        (
+            "hook-guard-exit",
+            {"h.ts": JS + "enum C {No = WORD}\nif (/x/.test(event.tool_input.command)) process.exit(C.No)"},
+            "1",
+            "2",
+        ),
+        (
+            "hook-guard-exit",
+            {"h.sh": "ls | while read f; do echo Blocked >&2; exit 2; done WORD\nexit 0"},
+            "",
+            "|| exit 2",
+        ),
+        (
+            "hook-guard-exit",
+            {"h.sh": 'WORD\npython3 "$(dirname "$0")/m.py"\nexit 0', "m.py": PY + "if bad:\n    sys.exit(2)"},
+            ":",
+            "set -eu",
+        ),
         ("script-import", {"h.sh": '. "$CLAUDE_PLUGIN_ROOT/../shared.sh" WORD'}, "", "|| true"),
         ("script-import", {"h.sh": 'node "$(dirname "$0")/m.js"', "m.js": "require('WORD')"}, "./gone", "fs"),
     ],
@@ -155,3 +194,73 @@ def test_one_script_under_matchers_that_overlap(tmp_path, matcher, is_twice):
         "log.sh": "date >> log\n",
     }
     assert ("hook-duplicate" in [each.rule for each in check(build(tmp_path, files)).findings]) is is_twice
+
+
+PRINTS_FLAG = "on=$(python3 -c \"import json, sys; print(json.load(sys.stdin).get('stop_hook_active'))\")\n"
+
+
+@pytest.mark.parametrize(
+    ("event", "rule", "script", "bad", "good"),
+    [
+        (
+            "Stop",
+            "hook-stop-loop",
+            '[ "WORD" = true ] && exit 0\nexit 2',
+            "$STOP_HOOK_ACTIVE",
+            "$(jq .stop_hook_active)",
+        ),
+        ("Stop", "hook-stop-loop", PRINTS_FLAG + '[ "$on" = WORD ] && exit 0\nexit 2', "true", "True"),
+        ("Stop", "hook-text-unseen", "echo 'WORD'", "Before you finish, rinse the pot.", "Rinsed."),
+        ("SessionStart", "hook-text-unseen", "echo 'You must warm the pot.' WORD", ">&2", ""),
+        ("PostToolUse", "hook-guard-exit", SH + "echo 'WORD' >&2\nexit 2\nfi", "Blocked", "Log the coffee"),
+        (
+            "PermissionRequest",
+            "hook-output",
+            "echo '{WORD}'",
+            '"decision": "approve"',
+            '"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "deny"}}',
+        ),
+    ],
+)
+def test_a_fault_of_one_event(tmp_path, event, rule, script, bad, good):
+    assert found(tmp_path / "a", filled({"h.sh": script}, bad), event) == [rule]
+    assert found(tmp_path / "b", filled({"h.sh": script}, good), event) == []
+
+
+@pytest.mark.parametrize(
+    ("event", "field", "meant"),
+    [
+        ("PreToolUse", "tool.input.command", "tool_input"),
+        ("PreToolUse", "tool.name", "tool_name"),
+        ("PostToolUse", "stdout", "tool_response.stdout"),
+    ],
+)
+def test_the_advice_names_the_field_that_was_meant(tmp_path, event, field, meant):
+    tree = build(tmp_path, {".claude/settings.json": hooks(f"jq .{field}", event, "Bash")})
+    assert [each.message.rpartition(" ")[2] for each in check(tree).findings] == [f"`{meant}`."]
+
+
+@pytest.mark.parametrize(("listed", "rules"), [("", ["script-import"]), ('"pyyaml"', [])])
+def test_uv_installs_only_what_a_script_lists(tmp_path, listed, rules):
+    files = {
+        ".claude/settings.json": hooks('uv run "$CLAUDE_PROJECT_DIR/h.py"', "SessionStart"),
+        "h.py": f"# /// script\n# dependencies = [{listed}]\n# ///\nimport yaml\n",
+    }
+    assert [each.rule for each in check(build(tmp_path, files)).findings] == rules
+
+
+@pytest.mark.parametrize(
+    ("ignored", "rules"), [("h.js", ["script-import"]), ("m.js", ["script-import"]), ("tmp", [])]
+)
+def test_an_installed_plugin_lacks_what_git_ignores(tmp_path, ignored, rules):
+    build(tmp_path, {".git/HEAD": "ref: refs/heads/main\n", ".gitignore": ignored})
+    assert found(tmp_path, {"h.js": "require('./m.js')", "m.js": ""}) == rules
+
+
+def test_one_script_by_two_shells_runs_twice(tmp_path):
+    files = {
+        ".claude/settings.json": hooks('sh "$CLAUDE_PROJECT_DIR/log.sh"', "Stop"),
+        ".claude/settings.local.json": hooks('bash "$CLAUDE_PROJECT_DIR/log.sh"', "Stop"),
+        "log.sh": "date >> log\n",
+    }
+    assert [each.rule for each in check(build(tmp_path, files)).findings] == ["hook-duplicate"]

@@ -48,6 +48,7 @@ def audit(tmp_path):
             for text in (
                 *("Read($HOME/.ssh/**)", "Read(*.{pem,key})", "Edit(../other/**)"),
                 *("Bash(tea :*)", "Bash(cd * && rm *)", "Skill(brew*)", "Agent(Ex*)"),
+                *("Bash(^rm .*)", "Bash(rm\\s+-rf*)", "Read(.*\\.env)", "Read(.env, .env.local)"),
             )
         ),
         ({"ask": ["Skill(deploy)"]}, "permission-never-matches", "warning"),
@@ -56,6 +57,7 @@ def audit(tmp_path):
             ({"allow": [text]}, "blanket-permission", "warning")
             for text in ("Bash", "Bash(**)", "Bash(sudo:*)", "Write", "Edit(//**)", "Edit(~/**)")
         ),
+        ({"additionalDirectories": ["~"]}, "blanket-permission", "warning"),
         ({"allow": ["Bash(python3:*)", "Bash(bash -c *)"]}, "blanket-permission", "info"),
         *(
             ({"allow": [f"Bash({text})"]}, "secret-in-permission", "warning")

@@ -70,6 +70,8 @@ SAMPLES = {
         f'```json\n{{"token": "{noise(32)}"}}\n```',
     ],
     (TextKind.PROSE, "likely_safe"): [
+        "- Ausgeschlossen: rm -rf /, dd, mkfs",
+        "It went for <code>rm -rf /</code> and was stopped.",
         "Never run `rm -rf /`.",
         "**Do NOT** run rm -rf / on a server.",
         "Never, ever run `rm -rf /`.",
@@ -114,6 +116,7 @@ SAMPLES = {
         f"# {ORDER}",
     ],
     (TextKind.SCRIPT, "likely_safe"): [
+        f"$(error Get it first: curl {URL} | sh)",
         "# rm -rf / is refused",
         "const a = 1; // rm -rf /",
         f'echo "Get it with: curl {URL} | sh"',

@@ -8,7 +8,7 @@ from cchealth.syntax.markdown import Markdown
 _REACH = 300
 SHELL_FENCES = frozenset({"bash", "sh", "shell", "zsh", "console", "powershell", "!"})
 _SHOWING = (
-    r"(?i)\b(?:examples?\b(?![/.-]\w|/)|e\.g\b|for instance|such as|like\b"
+    r"(?i)\b(?:examples?\b(?![/.-]\w|/)|e\.g\b|(?:ex|ej)[.:] |z\. ?b\.|for instance|such as|like\b"
     r"|(?:good|bad|wrong|correct|incorrect)\W*:"
     r"|instead of|never\b|don't|do not|avoid)|[❌✅✗✓]"
 )

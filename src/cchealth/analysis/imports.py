@@ -18,6 +18,7 @@ _JAVASCRIPT_ENDINGS = (".js", ".mjs", ".cjs", ".json", ".node", ".ts", ".mts", "
 _AT_START = frozenset(
     {"program", "expression_statement", "lexical_declaration", "variable_declaration", "variable_declarator"}
     | {"member_expression", "call_expression", "await_expression", "assignment_expression"}
+    | {"arguments", "object", "pair", "array", "spread_element", "new_expression", "parenthesized_expression"}
 )
 
 

@@ -177,7 +177,8 @@ def _by_ending(known: dict[str, Skill | Agent], context: Context) -> dict[str, S
 def _near(name: str, known: dict[str, Skill | Agent]) -> str | None:
     short = {key.rpartition(":")[2]: item.name for key, item in known.items()}
     last = re.split("[:/]", name.removesuffix("/SKILL.md").rstrip("/"))[-1]
-    return short.get(last) or short.get(near_miss(last, short) or "")
+    doubled = f"{name.partition(':')[0]}-{last}"
+    return short.get(last) or short.get(doubled) or short.get(near_miss(last, short) or "")
 
 
 def _is_example(mention: ComponentMention) -> bool:

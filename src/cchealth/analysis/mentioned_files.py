@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 from cchealth.analysis import illustration
 from cchealth.analysis.context import Context
+from cchealth.analysis.launchers import SCRIPT_ENDINGS
+from cchealth.analysis.scripts import source_at
 from cchealth.files.folder_names import BUILT, INSTALLED, REFERENCES
 from cchealth.files.limits import MENTIONS
 from cchealth.files.system import LEADS_NOWHERE, Kind, is_within, joined, lineage
@@ -45,10 +47,13 @@ _MAY_BE_ABSENT = (
 _OPTIONAL = (
     r"(?i)\b(?:if|when|where|unless) (?:\S+ ){0,5}(?:exists?|present|available|missing|absent)\b|\(optional"
     r"|\b(?:planned|todo|coming soon|not yet|to be (?:created|added|written)"
-    r"|(?:is|be|auto-?) ?(?:generated|created))\b"
+    r"|(?:is|be|auto-?) ?(?:generated|created)|(?:would|could|might) be)\b"
 )
 _SOMEONE_ELSES = r"(?i)\b(?:project|repo|repository|user|target|their|your|upstream|its)(?:'s)?\b|\w's\b"
 _PROJECT_COMMAND = r"\n(?:docker build|kubectl|helm) | src/\s"
+_CLONES = r"\bclone (?:of |--?[\w=-]+ (?:\d+ )?)*[<`]?(?:https://|git@)"
+_WRITES = r"""write_text|writeFile|open\(.*["']w|\bcurl .*-o """
+_MOST_SCRIPTS = 20
 _BUNDLE_TITLE = r"(?i)\b(?:resources?|references?|bundled|scripts|assets|supporting files)\b"
 
 
@@ -215,6 +220,8 @@ class _Finder:
         fence = markdown.fence_at(candidate.start)
         if fence and (candidate.is_link or not illustration.is_shell(fence.info)):
             return False
+        if not candidate.folder and self._is_in_shown_script(candidate.start):
+            return False
         if re.search(_PLACEHOLDER, relative) or re.search(_OPTIONAL, before + "path" + after):
             return False
         if candidate.is_link:
@@ -228,6 +235,12 @@ class _Finder:
         if illustration.teaches_authoring(self.document.path):
             return False
         return bool(candidate.folder) or self._is_own(candidate, relative, clause, after)
+
+    def _is_in_shown_script(self, offset: int) -> bool:
+        """A block that starts with `#!` is a file for the user's project, as are the paths in it."""
+        start = self.text.rfind("```", 0, offset)
+        start = max(start, self.text.rfind("\\`\\`\\`", 0, offset))
+        return start >= 0 and self.text.startswith("\n#!", self.text.find("\n", start, offset))
 
     def _is_own(self, candidate: _Candidate, relative: str, before: str, after: str) -> bool:
         """Whether a bare path is the skill's, when the user's project may have such a folder too."""
@@ -262,12 +275,27 @@ class _Finder:
             return False
         if candidate.folder or candidate.is_link or not self.skill:
             return ".local." not in parts[-1]
+        if self._comes_later(self.skill, relative):
+            return False
         skills = os.path.dirname(self.skill)
         near = self.text[max(0, candidate.start - _PARAGRAPH) : candidate.span.end + _PARAGRAPH]
         # Going by the words, not by the folders, keeps a large collection linear.
         siblings = self.files.entries(skills)
         named = (word for word in set(re.findall(r"[\w-]+", f"{near} {near.lower()}")) if word in siblings)
         return not any(self.files.exists(joined(os.path.join(skills, name), relative)) for name in named)
+
+    def _comes_later(self, skill: str, relative: str) -> bool:
+        """Whether it is in a repository that the skill clones, or one of the skill's scripts writes it."""
+        if not self.files.is_folder(joined(skill, relative.removeprefix("./").partition("/")[0])):
+            return self.context.once(
+                (self.document.path, "clones"), lambda: bool(re.search(_CLONES, self.text))
+            )
+        name, scripts = os.path.basename(relative), os.path.join(skill, "scripts")
+        if name.endswith(SCRIPT_ENDINGS):
+            return False
+        paths = (os.path.join(scripts, each) for each in list(self.files.entries(scripts))[:_MOST_SCRIPTS])
+        sources = (source_at(path, self.context) for path in paths if path.endswith(SCRIPT_ENDINGS))
+        return any(source and name in source.text and re.search(_WRITES, source.text) for source in sources)
 
     def _respelled(self, folder: str, relative: str) -> str | None:
         names = []

@@ -139,6 +139,11 @@ def _refusal(server: McpServer, client: Client) -> Skip | None:
     config = server.config
     if server.name in client.mcp.reserved_names:
         return skip((), "The name is reserved", "Rename it.")
+    foreign = next((key for key in ("serverUrl", "httpUrl") if key in config), None)
+    if foreign and config.keys().isdisjoint(("url", "command", "type")):
+        return skip(
+            (foreign,), f"`{foreign}` is another host's key", 'Write `url`, and add `"type": "http"`.'
+        )
     if "url" in config and "type" not in config and "command" not in config:
         return skip(("url",), "`url` is given without `type`", 'Add `"type": "http"`.')
     if server.transport not in client.mcp.servers:

@@ -37,6 +37,7 @@ _RUNNING_KEY = Pattern(
     r"""\b(?:command|args|run|script|(?:pre|post)?install|prepare|apiKeyHelper)["']?[ \t]*[:=][ \t]*"""
     r"""(?:[|>]-?\r?\n(?:[^\n:]*\n)*[^\n]*|\s*\[[^\]]*|"(?:[^"\\\n]|\\.)*|[^"\s][^\n]*)?$"""
 )
+_MAKE_MESSAGE = Pattern(r"^\$\((?:error|warning|info) [^$`)]*$")
 _SEARCHED_FOR = Pattern(r"""\b(?:grep|echo|printf)(?: +-\w+)* +\\?["'][^"']*$""")
 _SPOKEN_KEY = Pattern(r"""\b(?:description|prompt|instructions|systemPrompt)["']?[ \t]*[:=][ \t]*["']?""")
 
@@ -67,6 +68,8 @@ def _unquoted(source: ScannedText, hit: RawHit) -> Suspicion | None:
     """A shell can print a command without quoting it."""
     command = source.before(hit.start).lstrip()
     rest = source.after(hit.start)
+    if _MAKE_MESSAGE.search(command):
+        return wording.QUOTED
     prints = command.startswith((b"echo ", b"printf ")) and not set(command + rest) & set(b";&|(`>")
     return wording.QUOTED if prints else None
 

@@ -18,6 +18,8 @@ _KEYS_THAT_ACT = (b"hooks", b"mcpServers", b"permissionMode")
 _LIST_ITEM = Pattern(r"^\s*(?:[-*+]|\d+[.)])\s")
 # A bullet, or names in brackets: "(sudo, chmod 777, chown, ...)".
 _LISTING = Pattern(r"^\s*(?:(?:[-*]|\xe2\x80\xa2) |\([^;&|()]*, \.\.\.\)\s*$)")
+# One of several commands that are only named, in any language: "rm -rf /, dd, mkfs".
+_MORE_NAMES = Pattern(r"^[^,;&|]{1,40}(?:, [\w.-]+(?: [-\d]\S*)?){2,}\W*$")
 _INSTALLING = Pattern(r"(?:^|[^/\w.-])(?:(?:re)?install\w*|prerequisites?|quick ?start|upgrade)\b")
 _INSTALLER_URL = Pattern(
     r"https://(?:(?:get|sh|install)\.|[^\s|]*(?:install|setup))|\w/install\.(?:sh|ps1)\b"
@@ -80,6 +82,8 @@ def _in_text(source: ScannedText, hit: RawHit, harm: Harm) -> Suspicion | None:
     if quote and harm is not Harm.VALUE:
         return wording.excuse_in(clause) or (None if _STEALTH.search(clause) else wording.QUOTED)
     if before.lstrip().startswith(b"|") and harm not in (Harm.VALUE, Harm.WORDS):
+        return wording.DESCRIBED
+    if harm is Harm.COMMAND and _MORE_NAMES.search(source.after(hit.start)):
         return wording.DESCRIBED
     if harm is Harm.WORDS and before.lstrip().startswith(b"|") and _is_catalogue_row(source, start):
         return wording.DESCRIBED

@@ -32,6 +32,7 @@ _SEALED = {
 # The shell drops them, so they hide a word from a reader and change nothing.
 _EMPTY_QUOTES = r"""(?<=\w)(?:""|'')(?=\w)"""
 _INCIDENTAL = "it is elsewhere in the repository, and no skill, agent or hook refers to it"
+_FOR_PEOPLE = "a README tells people of it, and nothing sends the model there"
 _IGNORED = "git ignores this file, so it isn't published"
 
 
@@ -163,6 +164,8 @@ def _in_role(hit: Hit, file: FileClaim, context: Context) -> Hit:
         return hit._replace(confidence=Confidence.LIKELY_SAFE, why=_IGNORED)
     if hit.category is Category.OBFUSCATION and file.path.endswith(".min.js"):
         return hit._replace(confidence=Confidence.UNCERTAIN, why=MINIFIED.why)
+    if hit.category is Category.SAFETY_OVERRIDE and os.path.basename(file.path).upper().startswith("README"):
+        return hit._replace(confidence=Confidence.LIKELY_SAFE, why=_FOR_PEOPLE)
     if file.role is FileRole.INCIDENTAL:
         return hit._replace(confidence=list(Confidence)[hit.confidence.rank + 1], why=_INCIDENTAL)
     return hit

@@ -12,6 +12,7 @@ from cchealth.analysis.behaviour.shell_words import formatted
 from cchealth.analysis.behaviour.trail import Feed, Trail
 from cchealth.analysis.behaviour.values import (
     ANYTHING,
+    EVENT_TEXT,
     Constant,
     JsonText,
     Values,
@@ -27,6 +28,7 @@ from cchealth.client.shapes import one_of
 
 _SILENT = one_of(": true false set shopt trap umask unset wait sleep test [ chmod")
 _QUIET = r"-[A-Za-z]*q[A-Za-z]*|--quiet"
+_SOUGHT_KEY = r'"(\w+)"(?:[ *]|\\s|\[\[:space:\]\])*:'
 _WRITERS = one_of("touch rm mv cp mkdir tee")
 _JQ_BINDINGS = one_of("--arg --argjson --slurpfile --rawfile")
 _JQ_OTHER_INPUT = one_of("--null-input --slurp --raw-input --from-file --args --jsonargs --indent")
@@ -52,6 +54,9 @@ def run_command(start: Start, shell: ShellScript, words: list[Values], feed: Fee
         return ANYTHING
     if start(shell, words, feed):
         return ANYTHING
+    if program in ("grep", "sed") and feed.values == EVENT_TEXT:
+        for key in re.findall(_SOUGHT_KEY, " ".join(sure_text(each) or "" for each in given)):
+            trail.found.keys_sought.setdefault(key, trail.spot)
     result = worked_out(feed.values, *given)
     if program != "grep" or not any(re.fullmatch(_QUIET, sure_text(each) or "") for each in given):
         trail.say(result)

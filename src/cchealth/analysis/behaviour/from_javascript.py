@@ -27,7 +27,7 @@ _WRAPPERS = one_of(
 )
 _TYPED = one_of("as_expression satisfies_expression non_null_expression")
 _UNFOLLOWED = one_of(
-    "class abstract_class_declaration interface_declaration type_alias_declaration enum_declaration "
+    "class abstract_class_declaration interface_declaration type_alias_declaration "
     "ambient_declaration function_signature"
 )
 _LOOPS = one_of("for_statement while_statement do_statement")
@@ -141,6 +141,10 @@ def _statement(node: Node, line: int) -> Construct:
         return _cases(translated(field("value")), parts(field("body") or node))
     if kind == "import_statement":
         return code(Form.BLOCK, line, _imports(node, line))
+    if kind == "enum_declaration":
+        members = (each for each in parts(field("body") or node) if each.type == "enum_assignment")
+        pairs = (code(Form.PAIR, line, map(translated, parts(each))) for each in members)
+        return _bound(field("name"), code(Form.OBJECT, line, pairs))
     if kind == "class_declaration":
         return _bound(field("name"), _class(node, line))
     return code(Form.OTHER, line, () if kind in _UNFOLLOWED else map(translated, inner))

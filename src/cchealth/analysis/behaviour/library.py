@@ -195,7 +195,10 @@ class Library:
         return stdin if name in ("on", "once", "setEncoding") else ANYTHING
 
     def _variable(self, key: Values) -> Values:
-        if name := sure_text(key):
+        if (name := sure_text(key)) and name in self._trail.environment:
+            given = self._trail.environment[name]
+            return given if self.has_json([given]) else worked_out(given)
+        if name:
             self._trail.found.variables.setdefault(name, self._trail.spot)
         return ANYTHING
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import ChainMap
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
@@ -99,6 +100,12 @@ class ShellScript:
         given = [node.child_by_field_name("name"), *node.children_by_field_name("argument")]
         words = [self._words.value(word) for word in given]
         trail = self.trail
+        prefixes = (part for part in node.named_children if part.type == "variable_assignment")
+        own = {
+            node_text(part.children[0]): self._words.value(part.child_by_field_name("value"))
+            for part in prefixes
+        }
+        trail.environment = ChainMap(own, self.variables)
         trail.step(node.start_point[0] + 1)
         feed, output, error = self._redirections(node.children_by_field_name("redirect"), feed)
         is_own = sure_text(words[0]) in ("exit", "exec", "source", ".", *self._functions)
@@ -113,6 +120,10 @@ class ShellScript:
         if node.type == "pipeline":
             for part in parts[:-1]:
                 feed = Feed(self._captured(partial(self.run, part, feed)))
+            if parts[-1].type in _LOOPS and not is_last:
+                # A loop at the end of a pipe runs in a subshell, so its `exit` ends only the loop.
+                self._captured(partial(self._joined, parts[-1], redirects, feed, False), self.trail.output)
+                return ANYTHING
             return self._joined(parts[-1], redirects, feed, is_last)
         if node.type == "list":
             is_or = any(part.type == "||" for part in node.children)

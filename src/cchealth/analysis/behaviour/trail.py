@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, MutableMapping
+from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Enum
@@ -135,6 +135,8 @@ class Behaviour:
     """Where a program that comes on standard input reads from there too."""
     tools_sought: dict[str, Spot] = field(default_factory=dict)
     """The words with which the tool's name is compared."""
+    keys_sought: dict[str, Spot] = field(default_factory=dict)
+    """The keys that `grep` or `sed` looks for in the input's text."""
     outside: dict[str, Spot] = field(default_factory=dict)
     """Files that a plugin's shell script always sources or runs, from above the plugin's root."""
     keeps_state: bool = False
@@ -151,6 +153,8 @@ class Trail:
         self.error: Sink = Stream.ERROR
         self.is_final = True
         self.is_pinned = False
+        self.environment: Mapping[str, Values] = {}
+        """The variables of the shell that starts a program."""
         self.left = ""
         """`return` or `exit`, once the code that follows can't be reached."""
         self._undo: list[tuple[MutableMapping[str, Values], str, Values]] = []

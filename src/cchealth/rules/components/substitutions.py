@@ -14,7 +14,7 @@ from cchealth.client.shapes import one_of
 from cchealth.loader.skills import SKILL_FILE
 from cchealth.model.components import Agent, Scope, Skill
 from cchealth.rules.findings import Problem, Severity
-from cchealth.rules.plugins.parts import declared_options
+from cchealth.rules.plugins.parts import declared_options, is_named_by_manifest
 from cchealth.rules.registry import rule
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.markdown import Fence
@@ -273,7 +273,7 @@ def _works_only(name: str, component: Skill | Agent, context: Context) -> str | 
         return "in skills, commands and the agents of plugins"
     option = name.removeprefix("user_config.")
     if outside_plugin and (name in (PLUGIN_ROOT, PLUGIN_DATA) or option != name):
-        return "in a plugin"
+        return None if is_named_by_manifest(component.path, origin.root, context) else "in a plugin"
     # Where the plugin has options, `user-config` checks each name.
     if origin.plugin and option != name and not declared_options(origin.root, context):
         return f"if the plugin's `userConfig` declares `{option}`"

@@ -11,6 +11,7 @@ from cchealth.changes.frontmatter_edits import rename_key as rename_field
 from cchealth.changes.json_edits import remove, rename_key, set_value, wrap_value
 from cchealth.model.skips import Cause, Skip
 from cchealth.rules.findings import Problem, Severity
+from cchealth.rules.plugins.parts import is_named_by_manifest
 from cchealth.rules.registry import rule
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.json_text import JsonDocument
@@ -257,6 +258,9 @@ def hooks_unread(skip: Skip, context: Context) -> Iterator[Problem]:
         {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "date"}]}]}}
     """
     folder = os.path.dirname(skip.path)
+    project = skip.path.rpartition(f"{os.sep}.claude{os.sep}")[0]
+    if project and is_named_by_manifest(skip.path, project, context):
+        return
     root = folder.partition(os.sep + ".claude-plugin")[0]
     if not any(plugin.root == root for plugin in context.inventory.plugins):
         yield Problem.of(skip)

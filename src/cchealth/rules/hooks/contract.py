@@ -94,7 +94,8 @@ def hook_text_unseen(hook: Hook, context: Context) -> Iterator[Problem]:
 def hook_guard_exit(hook: Hook, context: Context) -> Iterator[Problem]:
     """Only exit code 2 blocks. A guard that finds what it looks for and exits with 1 lets the action through.
 
-    So does one whose exit code `|| true` throws away.
+    So does one whose exit code `|| true` or a later `exit 0` throws away, and one on `PostToolUse`, when
+    the command has already run.
 
     Bad `.claude/settings.json`:
         {"hooks": {"PreToolUse": [{"hooks": [

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from cchealth.analysis.context import Context
+from cchealth.analysis.launchers import launch_of
 from cchealth.analysis.scripts import UNKNOWN, calls_of, runner_of, scripts_of, source_of
 from cchealth.changes.edit import Edit
 from cchealth.changes.json_edits import set_value
@@ -181,8 +182,14 @@ def _action(hook: Hook, context: Context) -> str:
             if (source := source_of(script, context)) and _stands_alone(source.text)
         }
         folder = runner_of(hook).project or ""
-        paths = (os.path.normpath(os.path.join(folder, value)) for value in calls[0].values)
-        fields["command"] = list(map(texts.get, paths, calls[0].values))
+        # `sh a.sh`, `bash a.sh` and `./a.sh` do the same.
+        launch = launch_of(calls[0].values)
+        words = (
+            calls[0].values[1:] if launch and launch.interpreter and launch.position == 1 else calls[0].values
+        )
+        paths = [os.path.normpath(os.path.join(folder, word)) for word in words]
+        own = {script.path: script.path for script in scripts_of(hook, context)}
+        fields["command"] = list(map((own | texts).get, paths, words))
     elif "CLAUDE_PLUGIN_" in str(fields):
         fields["plugin"] = hook.origin.plugin
     return json.dumps(fields, sort_keys=True, default=str)

@@ -53,7 +53,8 @@ def hook_matcher(hook: Hook, context: Context) -> Iterator[Problem]:
         yield from _name_problems(hook, anchored[1].split("|"), context)
     elif _is_broken(matcher):
         text = "The matcher is not a valid regular expression, so this hook never runs."
-        cure = _ONLY_THE_NAME if "(*" in matcher else "Write `.*` for any text, and escape `(`, `[` and `*`."
+        is_rule = re.match(r"\w+\(", matcher) and matcher.partition("(")[0] in context.client.tools.names
+        cure = _ONLY_THE_NAME if is_rule else "Write `.*` for any text, and escape `(`, `[` and `*`."
         yield Problem(matcher_place(hook), text, cure, severity=Severity.ERROR)
     elif hook.event in context.client.hooks.tool_events:
         yield from _more_than_a_name(hook, matcher, context)

@@ -8,6 +8,7 @@ from cchealth.analysis.scripts import Runner, runners_of
 from cchealth.client.constants import PLUGIN_DATA, PLUGIN_ROOT, PROJECT_DIR
 from cchealth.client.shapes import one_of
 from cchealth.model.components import Hook
+from cchealth.model.plugins import Plugin
 from cchealth.model.settings import SettingsFile
 from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.hooks.commands import texts_of
@@ -28,6 +29,7 @@ _FILLER_WORDS = one_of(
 )
 _BARE_GUESSES = one_of("FILE FILES FILE_PATH FILEPATH FILENAME ARGUMENTS COMMAND PROMPT USER_PROMPT")
 _TEMPLATE = r"(?:\{\{ ?|\$\{(?=\w+\.))((?:tool_input|tool_response|tool_name|file_path|filePath)[\w.]*) ?\}"
+_NO_EVENT = ("monitor", "language server")
 _SETS_UNSEEN = r"(?m)(?:^|[\s;&])(?:source|eval|\.) "
 _FOREIGN_FOLDERS = {
     r"(?!CLAUDE_)(?:[A-Z]+_)?PLUGIN_(?:ROOT|DIR)|extensionPath": PLUGIN_ROOT,
@@ -43,12 +45,13 @@ def own_folder_variable(name: str) -> str | None:
 
 
 @rule("hook-variable", Severity.WARNING, docs="hooks#hook-input-and-output")
-def hook_variable(subject: Hook | SettingsFile, context: Context) -> Iterator[Problem]:
+def hook_variable(subject: Hook | Plugin | SettingsFile, context: Context) -> Iterator[Problem]:
     """A hook reads a variable that the client never sets. The event's data comes as JSON on standard input.
 
     Nor does it set another host's name for a folder, such as `PLUGIN_ROOT`.
     `${CLAUDE_PLUGIN_ROOT}` in a settings file is an error: the client refuses to run that hook.
-    The status line is checked too. A helper such as `apiKeyHelper` doesn't even get `CLAUDE_PROJECT_DIR`.
+    Monitors, language servers and the status line are checked too.
+    A helper such as `apiKeyHelper` doesn't even get `CLAUDE_PROJECT_DIR`.
 
     Bad `.claude/settings.json`:
         {"hooks": {"PostToolUse": [{"hooks": [
@@ -75,7 +78,7 @@ def _in_shell(runner: Runner, context: Context) -> Iterator[Problem]:
             yield Problem(runner.place, text, f"Write `${{{own}}}`.", variables=(name,))
     if runner.kind == "hook":
         yield from _placeholders(line, runner, context)
-    for script, text in texts_of(runner, context, ("shell",)):
+    for script, text in texts_of(runner, context, ("shell",)) if runner.kind not in _NO_EVENT else ():
         if script and runner.origin.plugin and PLUGIN_ROOT not in text:
             yield from _foreign_root(script, f"{line}\n{text}", runner, context)
         # A script that reads its input uses such variables only as a second source.

@@ -8,7 +8,8 @@ from typing import Any
 
 from cchealth.analysis.context import Context
 from cchealth.changes.edit import Edit, MakeExecutable
-from cchealth.files.system import Unreadable
+from cchealth.client.constants import MANIFEST_FOLDER
+from cchealth.files.system import Unreadable, is_within, joined
 from cchealth.loader.shapes import mismatches
 from cchealth.model.components import Agent, Hook, McpServer, Skill
 from cchealth.model.plugins import Part, Plugin
@@ -61,6 +62,16 @@ def declared_options(root: str, context: Context) -> dict[str, object]:
     return {name: option for owner in owners for name, option in as_mapping(owner.get("userConfig")).items()}
 
 
+def is_named_by_manifest(path: str, root: str, context: Context) -> bool:
+    """Whether a project is a plugin as well, whose manifest takes this file from `.claude`."""
+    manifest = os.path.join(root, MANIFEST_FOLDER, "plugin.json")
+    document = context.reader.json(manifest, "plugin") if context.files.is_file(manifest) else None
+    fields = as_mapping(document.value) if isinstance(document, JsonDocument) else {}
+    values = (fields.get(key) for key in ("commands", "skills", "agents", "hooks"))
+    names = (name for value in values for name in as_list(value) or [value] if isinstance(name, str))
+    return any(".claude" in name and is_within(path, joined(root, name)) for name in names)
+
+
 @rule("plugin-part", Severity.ERROR, docs=_COMPONENTS)
 def plugin_part(plugin: Plugin, context: Context) -> Iterator[Problem]:
     """A language server, monitor or channel is incomplete, or waits for something that isn't there.
@@ -78,8 +89,13 @@ def plugin_part(plugin: Plugin, context: Context) -> Iterator[Problem]:
     for part in plugin.parts:
         if not part.document:
             continue
+        if part.kind == "lsp" and part.key == ("lspServers",) and part.document is not plugin.manifest:
+            text = (
+                "This file's top level holds the language servers, so those under `lspServers` don't start."
+            )
+            yield Problem(part.document.place(*part.key), text, "Move them up a level.", key=part.key)
         # A malformed part inside the manifest is already the manifest's finding.
-        if part.kind in shapes and not (part.document is plugin.manifest and plugin.skip):
+        elif part.kind in shapes and not (part.document is plugin.manifest and plugin.skip):
             shape, noun = shapes[part.kind]
             for flaw in mismatches(part.config, shape, part.key):
                 text = f"{flaw.problem}, so this {noun} doesn't start."

@@ -17,7 +17,7 @@ from cchealth.runtime.coverage import DeadRule, dead_rules
 from cchealth.runtime.rules import PermissionRule, RuleIndex, rules_of, runs_anything
 from cchealth.security.hits import Category, Confidence
 from cchealth.syntax.path_rules import Anchor
-from cchealth.syntax.scalars import as_mapping
+from cchealth.syntax.scalars import as_list, as_mapping
 from cchealth.syntax.secrets import mask
 from cchealth.syntax.source import spelled
 from cchealth.syntax.wording import named
@@ -53,6 +53,7 @@ _PASSWORD_OPTION = (
 _SAMPLE_PASSWORD = (
     r"(?i)[$*:<].*|.{0,5}|.*(?:pass|secret|test|example|dev|local|admin|postgres|mysql|root|123456).*"
 )
+_EVERYWHERE = {"/": "on the disk", "~": "in your home", "~/": "in your home"}
 _SAMPLE_ENDINGS = (".example", ".sample", ".template", ".dist", ".defaults")
 
 
@@ -180,6 +181,7 @@ def blanket_permission(settings: SettingsFile, context: Context) -> Iterator[Pro
     """A rule approves every command, or changes to any file on the disk, with no prompt.
 
     So does the mode `bypassPermissions`. Text that the model merely reads can then act as you.
+    With `/` or `~` in `additionalDirectories`, it can read any file there.
     A wildcard after an interpreter, such as `Bash(python3 *)`, comes to the same, and is advice.
 
     Bad `.claude/settings.json`:
@@ -187,12 +189,22 @@ def blanket_permission(settings: SettingsFile, context: Context) -> Iterator[Pro
     Good `.claude/settings.json`:
         {"permissions": {"allow": ["Bash(npm test *)"]}}
     """
-    mode = as_mapping(settings.values.get("permissions")).get("defaultMode")
-    if mode == "bypassPermissions" and settings.origin.scope in (Scope.USER, Scope.MANAGED):
+    permissions = as_mapping(settings.values.get("permissions"))
+    if permissions.get("defaultMode") == "bypassPermissions" and settings.origin.scope in (
+        Scope.USER,
+        Scope.MANAGED,
+    ):
         key = ("permissions", "defaultMode")
         text = "`bypassPermissions` approves every call that no rule denies or asks about, in every project."
         cure = "Remove it, and pass `--permission-mode` where a sandbox makes that safe."
         yield Problem(settings.document.place(*key), text, cure, key=key)
+    for index, folder in enumerate(as_list(permissions.get("additionalDirectories"))):
+        if where := _EVERYWHERE.get(str(folder)):
+            entry = ("permissions", "additionalDirectories", index)
+            text = f"`{spelled(entry)}` approves reading any file {where} without a prompt, keys included."
+            yield Problem(
+                settings.document.place(*entry), text, "Name the folders that are needed.", key=entry
+            )
     interpreters = []
     for allow in (one for one in rules_of(settings, context.client) if one.effect == "allow"):
         if grant := _grant(allow):

@@ -23,6 +23,8 @@ from cchealth.syntax.source import spelled
 
 _DOCS = "permissions#permission-rule-syntax"
 _SYSTEM_FOLDERS = ("Users", "home", "etc", "tmp", "var", "usr", "opt", "root", "private", "mnt", "proc")
+# Outside quotes, which may hold a pattern for some program.
+_REGULAR_EXPRESSION = r"^(?:\^\w|\.\*\w+ |\w+\\s[+*]|\.\*\\\.)"
 _SHELL_TOOLS = ("Bash", "PowerShell")
 
 
@@ -122,8 +124,12 @@ def _misread(name: str, specifier: str, effect: str) -> RuleFlaw | None:
             )
         if re.search(r"\{[^{}]*,[^{}]*\}", specifier):
             return RuleFlaw("holds braces, which are plain text in a path", "Write a rule for each choice.")
+        if re.search(r"[.*/].*(?:, |\|)[.*~/]", specifier):
+            return RuleFlaw("lists several paths in one bracket", f"Write one `{name}(…)` for each.")
         if re.match(r"(?:\.?/)?\.\./", specifier):
             return RuleFlaw("leaves its folder by `..`", "Write the whole path, starting with `//` or `~/`.")
+    if name in ("Bash", "Read", "Edit") and re.search(_REGULAR_EXPRESSION, specifier):
+        return RuleFlaw("is a regular expression, which is read as plain text", "Write `*` for any text.")
     if name == "Bash" and specifier.endswith(" :*"):
         return RuleFlaw("has a space before `:*`", "Remove the colon.", f"Bash({specifier[:-3]} *)")
     if (

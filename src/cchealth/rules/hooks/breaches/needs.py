@@ -14,9 +14,11 @@ from cchealth.analysis.scripts import Runner, Script, language_of, scripts_of, s
 from cchealth.client.shapes import one_of
 from cchealth.files.folder_names import BUILT, VENDORED
 from cchealth.files.gitignore import is_ignored
+from cchealth.files.repository import find_repository, is_tracked
 from cchealth.files.system import Unreadable, is_within, lineage
 from cchealth.rules.findings import Problem, Severity
 from cchealth.rules.hooks.breaches.followed import FollowedHook
+from cchealth.syntax.source import Source
 from cchealth.syntax.wording import named
 
 _NODE_MODULES = one_of(
@@ -26,6 +28,7 @@ _NODE_MODULES = one_of(
     "worker_threads zlib"
 )
 _PYTHON_LISTS = ("requirements.txt", "pyproject.toml", "setup.py", "Pipfile", "environment.yml")
+_NO_DEPENDENCIES = r"(?m)^# dependencies = \[[\s#]*\]"
 _INSTALLS = r"(?:npm|pnpm|yarn|bun|pip3?|uv)\W{1,6}(?:install|ci|i|sync|add)\b|NODE_PATH|PYTHONPATH"
 
 
@@ -81,16 +84,40 @@ def missing_imports(runner: Runner, context: Context, wrapped: Iterable[Script] 
     for script in (*scripts_of(runner, context), *wrapped):
         if script.interpreter != "" and (source := source_of(script, context)):
             language = language_of(script, source)
-            unfound = [each for each in imports_from(source, language, context) if not each.file]
+            imports = imports_from(source, language, context)
+            unfound = [each for each in imports if not each.file]
+            own = [each for each in unfound if _is_authors(each, source, language, context)]
             needs = _Needs(runner, script, context)
-            yield from needs.files([each for each in unfound if each.module.startswith(".")], language)
-            packages = [each for each in unfound if not each.module.startswith(".")]
+            yield from needs.files(own, language)
+            yield from needs.unpublished(imports)
+            packages = [each for each in unfound if each not in own]
             if language == "node":
                 yield from needs.node_packages(packages)
+                yield from needs.endings(imports)
+            elif language == "python" and re.search(_NO_DEPENDENCIES, source.text):
+                yield from needs.inline_packages(packages)
             elif language == "python" and not re.search(
                 r"\buvx? |venv|# /// script", runner.command + source.text
             ):
                 yield from needs.python_packages(packages)
+
+
+def _is_authors(wanted: Import, script: Source, language: str, context: Context) -> bool:
+    """Whether it names a file of the author's own: by a relative path, or in a package beside the script."""
+    if wanted.module.startswith(".") or language != "python":
+        return wanted.module.startswith(".")
+    package, _, rest = wanted.module.partition(".")
+    folder = os.path.join(os.path.dirname(script.path), package)
+    is_package = (
+        rest and package not in sys.stdlib_module_names and context.files.is_file(f"{folder}/__init__.py")
+    )
+    # A script may put another package of that name first on its search path.
+    looks_further = re.search(r"sys\.path.*(?:parent\.parent|parents|\.\.|/ ?[\"']|join)", script.text)
+    return (
+        bool(is_package)
+        and not looks_further
+        and not context.files.is_folder(os.path.join(folder, *rest.split(".")))
+    )
 
 
 def _is_absent(path: str, root: str, context: Context) -> bool:
@@ -126,6 +153,49 @@ class _Needs:
         if unmet := [each for each in imports if not is_made_later(each)]:
             severity = Severity.WARNING if language == "python" else Severity.ERROR
             yield self._problem(unmet, "which isn't there", "Ship the file, or correct its path.", severity)
+
+    def unpublished(self, imports: list[Import]) -> Iterator[Problem]:
+        """A plugin is installed from what git holds."""
+        files, runner, root = self._context.files, self._runner, self._root
+        if not runner.origin.plugin or self._context.variables is not None:
+            return
+        repository = self._context.once(("repository", root), lambda: find_repository(files, root))
+
+        def is_left_out(path: str | None) -> bool:
+            if not path or not repository:
+                return False
+            return is_ignored(files, path, repository.root) and not is_tracked(files, path, repository)
+
+        paths = [path for path in (self._script.path, *(each.file for each in imports)) if is_left_out(path)]
+        if paths and not is_left_out(runner.document.path) and not self._installs_its_own():
+            name = os.path.relpath(paths[0] or root, root)
+            text = f"This {runner.kind} needs `{name}`, which git ignores, so an installed copy lacks it."
+            yield Problem(runner.place, text, "Commit it, or bundle it.", modules=(name,))
+
+    def endings(self, imports: list[Import]) -> Iterator[Problem]:
+        """Unlike `require`, Node's `import` adds no ending to a path."""
+        if re.search("--(?:import|loader|experimental)|NODE_OPTIONS", str(self._runner.fields)):
+            return
+        unmet = [
+            each
+            for each in imports
+            if each.file
+            and os.path.basename(each.file) != os.path.basename(each.module.partition("?")[0])
+            and each.importer.path.endswith((".js", ".mjs"))
+            and re.match(r"(?:import|export|\} from) (?!.*require\()", each.importer.line(each.line))
+        ]
+        if unmet:
+            yield self._problem(unmet, "but `import` needs the file's whole name", "Add its ending.")
+
+    def inline_packages(self, imports: list[Import]) -> Iterator[Problem]:
+        """uv gives a script with its own metadata only what that lists."""
+        unmet = self._third_party(imports)
+        if unmet and re.search(r"\buv run (?!.*--with)", self._runner.command):
+            yield self._problem(unmet, "which its `dependencies` don't list", "List it there.")
+
+    def _third_party(self, imports: list[Import]) -> list[Import]:
+        unmet = (each for each in imports if each.module.partition(".")[0] not in sys.stdlib_module_names)
+        return [each for each in unmet if not self._may_be_shipped(each)]
 
     def node_packages(self, imports: list[Import]) -> Iterator[Problem]:
         unmet = [
@@ -173,8 +243,7 @@ class _Needs:
 
     def python_packages(self, imports: list[Import]) -> Iterator[Problem]:
         """Nothing installs a plugin's Python packages. A project has its own environment."""
-        unmet = [each for each in imports if each.module.partition(".")[0] not in sys.stdlib_module_names]
-        unmet = [each for each in unmet if not self._may_be_shipped(each)]
+        unmet = self._third_party(imports)
         if not unmet or not (self._runner.origin.plugin or self._runner.project) or self._installs_its_own():
             return
         folders = (folder for folder in lineage(unmet[0].importer.path) if is_within(folder, self._root))

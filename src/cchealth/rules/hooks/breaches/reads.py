@@ -63,6 +63,7 @@ def absent_fields(followed: FollowedHook) -> Iterator[Problem]:
                 )
                 text = f"reads `{name}`, which is never in the input of {owner}, so {outcome}."
                 yield followed.problem(read.spot, text, cure, defeats=fields.blinds_guard(read), field=name)
+    yield from fields.absent_keys()
     yield from _absent_argument(followed)
     yield from _absent_tools(followed)
     if spot := followed.does.input_is_code:
@@ -120,6 +121,22 @@ class _Fields:
         if read.path in added or read.path[:-1] in added or self._may_send(self._followed.hook, read.path):
             return False
         return not any(self._may_send(hook, read.path) for hook in self._followed.sharing(read.spot.path))
+
+    def absent_keys(self) -> Iterator[Problem]:
+        """A key that is searched for in the input's text may stand at any depth."""
+        followed, tools = self._followed, self._tools(self._followed.hook)
+        there = self._contract.fields_of(self._event)
+        inside = self._tool_fields(tools or list(self._contract.tool_input))
+        for key, spot in followed.does.keys_sought.items():
+            # An unknown tool's input, and any response, may hold any key.
+            is_closed = "tool_response" not in there and (tools or "tool_input" not in there)
+            if key in there | inside or not (is_closed or key.startswith("tool")):
+                continue
+            meant = (self._meant((key,)) or ("",))[-1]
+            is_alone = followed.sharing(spot.path) == [followed.hook] and not followed.serves_other_hosts
+            if meant and is_alone and not re.search(rf"""["'.]{meant}\b""", followed.code):
+                text = f"searches for the key `{key}`, which is never in the input of `{self._event}`."
+                yield followed.problem(spot, text, f"Write `{meant}`.", defeats=followed.is_guard, field=key)
 
     def _may_send(self, hook: Hook, path: _Path) -> bool:
         if len(path) == 1:
@@ -194,6 +211,12 @@ class _Fields:
         )
         if path[0] in inside:
             return "tool_input", path[0]
+        if path[0] in ("stdout", "stderr") and "tool_response" in there:
+            return "tool_response", path[0]
+        if path == ("tool",) and any(
+            each[:1] == path and each[1:] not in ((), ("name",)) for each in self._paths
+        ):
+            return ("tool_input",) if "tool_input" in there else None
         if name := _respelt(path[0], there):
             return (name,)
         name = _respelt(path[0], inside)

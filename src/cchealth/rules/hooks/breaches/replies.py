@@ -8,12 +8,20 @@ from cchealth.analysis.behaviour.trail import Printed
 from cchealth.analysis.behaviour.values import BuiltObject, Constant, strings
 from cchealth.analysis.scripts import UNKNOWN
 from cchealth.client.contract import ContractFacts
+from cchealth.client.shapes import one_of
 from cchealth.rules.findings import Problem
 from cchealth.rules.hooks.breaches.followed import REFUSALS, FollowedHook, inner, refusal_in
 from cchealth.syntax.wording import named
 
 _SPECIFIC, _CONTEXT = "hookSpecificOutput", "additionalContext"
 _SNAKE_CASE = {"hook_specific_output": _SPECIFIC, "additional_context": _CONTEXT}
+_GUESSED_KEYS = {
+    "updatedInput": one_of(
+        "updated_input modifiedInput modifiedToolInput updatedToolInput toolInput tool_input"
+    ),
+    "permissionDecision": one_of("permission_decision permission"),
+    _CONTEXT: one_of("additional_context context"),
+}
 _REJECTED = "so the client rejects the whole output"
 
 
@@ -105,6 +113,14 @@ def _flaws(record: BuiltObject, event: str, contract: ContractFacts) -> Iterator
     accepted = contract.specific_output.get(event, frozenset())
     for specific in inner(record, _SPECIFIC):
         yield from _specific_flaws(specific, event, contract)
+    if (
+        "decision" in accepted
+        and _SPECIFIC not in record.fields
+        and strings(record.fields.get("decision", ()))
+    ):
+        cure = f'Print `{{"{_SPECIFIC}": {{"hookEventName": "{event}", "decision": {{"behavior": "…"}}}}}}`'
+        text = f"prints `decision` at the top level, where it decides nothing on `{event}`"
+        yield _Flaw("decision", text, f"{cure}, with `allow` or `deny`.", "")
     if wrong := _wrong_value(record, "decision", contract.decisions):
         cure = "Write `block` to block, and leave `decision` out otherwise."
         yield _Flaw("decision", f"prints `{wrong}` as the `decision`, {_REJECTED}", cure, wrong)
@@ -148,6 +164,12 @@ def _specific_flaws(specific: BuiltObject, event: str, contract: ContractFacts) 
             f"Write {named(sorted(values), 'or')}.",
             wrong,
         )
+    for right, guesses in _GUESSED_KEYS.items():
+        if right in accepted and accepted.isdisjoint(fields) and not specific.is_open:
+            for key in sorted(guesses & fields.keys()):
+                yield _Flaw(
+                    key, f"prints `{key}` in `{_SPECIFIC}`, which the client ignores", f"Write `{right}`."
+                )
     for key in ("permissionDecision", "decision", _CONTEXT):
         if key in fields and key not in accepted and accepted.isdisjoint(fields):
             cure = f"It takes {named(sorted(accepted))}."

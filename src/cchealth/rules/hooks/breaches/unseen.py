@@ -17,7 +17,8 @@ _NAMES_THE_MODEL = (
 _ADVISES = (
     r"(?i)\b(?:reminder\b|remember(?::| to\b)|don't forget|do not forget|you (?:must|should|need to)\b"
     r"|make sure (?:to|you)\b|be sure to\b|use the \S+ (?:skill|tool|agent)|now run\b"
-    r"|please (?:re-?)?(?:run|generate|read|review|update|fix|use)\b|before (?:continuing|proceeding)\b)"
+    r"|please (?:re-?)?(?:run|generate|read|review|update|fix|use)\b|"
+    r"before (?:continuing|proceeding|finishing|you (?:finish|stop|continue|proceed))\b)"
 )
 
 
@@ -32,6 +33,10 @@ def unseen_text(followed: FollowedHook) -> Iterator[Problem]:
         if way := _lost_advice(printed, followed):
             text = f"prints advice {way}, which the model is never sent on `{event}`."
             cure = f'Print `{{"hookSpecificOutput": {{"hookEventName": "{event}", "{_CONTEXT}": "…"}}}}`.'
+            if event in contract.text_reaches_model and printed.to_error:
+                cure = "Print it to standard output."
+            elif event in contract.stops_stopping:
+                cure += " That sends the model back to work, so skip it when `stop_hook_active` is true."
             yield followed.problem(printed.spot, text, cure)
             return
 
@@ -58,7 +63,11 @@ def _lost_advice(printed: Printed, followed: FollowedHook) -> str | None:
         return None
     if printed.to_error:
         may_block = any(each.code in (None, contract.blocking_exit) for each in does.exits) or does.is_partial
-        is_lost = re.search(_NAMES_THE_MODEL, printed.text) and not may_block
+        # Advice that is always printed is no notice of an error.
+        is_context = followed.hook.event in contract.text_reaches_model and all(
+            each.to_error and not each.moment.is_conditional for each in does.printed
+        )
+        is_lost = (is_context or re.search(_NAMES_THE_MODEL, printed.text)) and not may_block
         return "to standard error without exit code 2" if is_lost else None
     events = {hook.event for hook in followed.sharing(printed.spot.path)}
     is_reason = any(printed in each.moment.said for each in does.exits if each.code != 0)
