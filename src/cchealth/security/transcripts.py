@@ -69,7 +69,7 @@ def _find(source: ScannedText) -> Iterator[RawHit]:
         taker = None
         for offset, statement in statements:
             # A program in quotes may have several statements, and give its result to one variable.
-            taker = taker_of(statement) or (taker if source.code_quote_at(offset) else None)
+            taker = taker_of(statement) or (taker if taker and source.code_quote_at(offset) else None)
             has_text = _has_text(statement, paths, texts)
             if sender := SENDER.search(statement):
                 request = statement[sender.start() :]
