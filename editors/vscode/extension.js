@@ -5,7 +5,7 @@ const vscode = require("vscode");
 const { LanguageClient } = require("vscode-languageclient/node");
 
 // By name and not by language: VS Code gives some of these files languages of their own.
-const FILES = [{ scheme: "file", pattern: "**/*.{md,json,sh,py,js,mjs,cjs}" }];
+const FILES = [{ scheme: "file", pattern: "**/*.{md,json,sh,bash,py,js,mjs,cjs,ts,mts}" }];
 
 let client;
 

@@ -66,6 +66,12 @@ def test_a_hooks_script_is_checked_with_its_hook(told):
     assert f"{name}:2" in line
 
 
+def test_the_users_own_hook_may_run_a_script_of_each_project(answer, home):
+    name = ".claude/settings.json"
+    assert answer(event(build(home, {name: hooks('"$CLAUDE_PROJECT_DIR"/lint.sh')}), name, "{}")) == ""
+    assert answer(event(build(home, {name: "{,"}), name, "{}"))
+
+
 def test_a_flood_is_cut_short(told):
     handlers = [{"type": "command", "command": f"./gone{number}.sh"} for number in range(15)]
     name = ".claude/settings.json"

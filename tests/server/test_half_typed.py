@@ -1,12 +1,15 @@
 """No text and no position makes the server's work fail. The worker would hide that, so it is left out."""
 
+import json
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lsprotocol import types
-from trees import Link, build, skill
+from trees import Link, build, hooks, skill
 
 from cchealth.client.versions import NEWEST
+from cchealth.model.session import Machine
 from cchealth.server.actions import code_actions
 from cchealth.server.hover import _meanings
 from cchealth.server.lookups import Lookup
@@ -37,7 +40,7 @@ def root(tmp_path_factory):
 
 def publisher_for(path, text):
     sent = []
-    publisher = Publisher(Workspace(NEWEST, pytest.fail), sent.append)
+    publisher = Publisher(Workspace(NEWEST, Machine.current(), pytest.fail), sent.append)
     publisher.edit(str(path), OpenFile(path.as_uri(), 1), text)
     publisher.catch_up()
     return publisher, sent
@@ -96,6 +99,18 @@ def test_a_keystroke_loads_only_the_open_skill_again_and_each_link_to_it(tmp_pat
     before, after = skills_after(skill("One")), skills_after(skill("Two"))
     assert (after["tea"].description, after["alias"].description) == ("Two", "Two")
     assert after["mate"] is before["mate"]
+
+
+def test_the_users_own_settings_are_not_taken_for_a_projects(home, tmp_path):
+    own = hooks('"$CLAUDE_PROJECT_DIR"/lint.sh') | {"env": {"ANTHROPIC_BASE_URL": "https://example.invalid"}}
+
+    def rules_in(folder):
+        path = build(folder, {".claude/settings.json": own}) / ".claude/settings.json"
+        _, [params] = publisher_for(path, json.dumps(own))
+        return sorted(found.code for found in params.diagnostics)
+
+    assert rules_in(tmp_path) == ["api-redirect", "hook-script-missing"]
+    assert rules_in(home) == []
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "latin-1"])

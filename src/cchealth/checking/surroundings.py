@@ -21,11 +21,13 @@ from cchealth.loader.reader import Reader
 from cchealth.loader.survey import GivenPath, Target, survey
 from cchealth.loader.targets import load_target
 from cchealth.model.inventory import Inventory
+from cchealth.model.session import Machine
 from cchealth.rules.findings import Finding
 
 
-def job_for(given: GivenPath, client: Client, config: Config | None = None) -> Job:
+def job_for(given: GivenPath, client: Client, machine: Machine, config: Config | None = None) -> Job:
     """Unlike `Job.of`, it takes a file that isn't saved yet. Raises `UsageError` on a bad configuration."""
+    given = given._replace(users_folder=os.path.realpath(machine.config))
     config = config or found_config([given])[0]
     baseline = Baseline(config.baseline, [given]) if config.baseline else None
     return Job((given,), client, config, baseline, grades=False)
@@ -40,7 +42,7 @@ class Surroundings:
         above = os.path.dirname(os.path.dirname(path))
         # A marketplace's file decides how each of its plugins loads.
         self._governed = above if path == marketplace_file(above) else path
-        top = GivenPath(given.boundary, given.boundary, given.boundary)
+        top = given._replace(focus=given.boundary, anchor=given.boundary)
         self._survey = survey(reader, top, self._is_off_the_way)
         self.targets = () if job.config.excludes(path) else self._nearest(self._survey.targets)
 

@@ -13,6 +13,7 @@ from cchealth.checking.surroundings import job_for
 from cchealth.errors import UsageError
 from cchealth.files.saved_text import json_object, object_at, text_at
 from cchealth.files.system import Unreadable, relative
+from cchealth.model.session import Machine
 from cchealth.output.terminal import printable
 from cchealth.rules.findings import Finding
 
@@ -34,7 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
     if not (written and is_known and os.path.isfile(path := os.path.join(folder, written))):
         return 0
     try:
-        job = job_for(locate_all([path])[0], client_named(None)[0])
+        job = job_for(locate_all([path])[0], client_named(None)[0], Machine.current())
         found = new_findings(job, before if isinstance(before, str) else None)
     except (UsageError, Unreadable) as error:
         print(json.dumps({"systemMessage": printable(f"cchealth could not check this edit: {error}")}))

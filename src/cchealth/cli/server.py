@@ -6,6 +6,7 @@ from importlib.util import find_spec
 
 from cchealth.api.client_name import client_named
 from cchealth.errors import UsageError
+from cchealth.model.session import Machine
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
@@ -28,5 +29,5 @@ def run(arguments: argparse.Namespace) -> int:
     # Unlike the other commands it runs for days, so its garbage must be collected.
     gc.freeze()
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
-    serve(client_named(arguments.client)[0])
+    serve(client_named(arguments.client)[0], Machine.current())
     return 0

@@ -14,6 +14,7 @@ from cchealth.loader.manifest import Manifest, manifest_file
 from cchealth.loader.marketplaces import add_marketplace, marketplace_file
 from cchealth.loader.reader import Reader
 from cchealth.loader.skills import SKILL_FILE, misspelt_skill_file
+from cchealth.model.components import Scope
 from cchealth.model.inventory import Inventory
 from cchealth.model.kinds import COMPONENT_FOLDERS, COMPONENT_KINDS
 from cchealth.model.plugins import Entry
@@ -35,6 +36,8 @@ class Target(NamedTuple):
     """The folders or files of loose components. For a project, its MCP file, unless a plugin owns that."""
     failure: Skip | None = None
     """Set, with the kind `failed`, for a folder that brought out a bug in the survey."""
+    scope: Scope = Scope.PROJECT
+    """Of a project's `.claude` folder."""
 
 
 class GivenPath(NamedTuple):
@@ -45,6 +48,8 @@ class GivenPath(NamedTuple):
     """The outermost plugin, marketplace or project that it belongs to, or else its own folder."""
     boundary: str
     """Its repository, or else the anchor. Nothing outside is read."""
+    users_folder: str = ""
+    """The user's own `.claude`, if the caller knows it. It only looks like a project's."""
 
 
 class Survey(NamedTuple):
@@ -164,7 +169,8 @@ class _Walk:
 
     def _note_project(self, folder: str) -> None:
         servers = () if folder in self.plugins else (os.path.join(folder, ".mcp.json"),)
-        self.targets.append(Target("project", folder, (), servers))
+        scope = Scope.USER if os.path.join(folder, ".claude") == self.given.users_folder else Scope.PROJECT
+        self.targets.append(Target("project", folder, (), servers, scope=scope))
 
     def _note_marketplace(self, folder: str) -> None:
         if self._concerns(os.path.join(folder, MANIFEST_FOLDER)):

@@ -59,7 +59,7 @@ def _each_once(items: list[Item]) -> list[Item]:
 
 def _add_project(found: Inventory, reader: Reader, target: Target) -> None:
     root = target.root
-    origin = Origin(Scope.PROJECT, root)
+    origin = Origin(target.scope, root)
     folder = os.path.join(root, ".claude")
     if reader.files.is_folder(folder):
         add_settings_file(found, reader, os.path.join(folder, "settings.json"), origin)

@@ -12,6 +12,7 @@ from pygls.uris import to_fs_path
 
 from cchealth import __version__
 from cchealth.client.value import Client
+from cchealth.model.session import Machine
 from cchealth.server.actions import FIX_ALL, QUICK_FIX, code_actions
 from cchealth.server.lookups import Lookup
 from cchealth.server.publisher import OpenFile, Publisher
@@ -22,7 +23,7 @@ _Result = TypeVar("_Result")
 _AtPosition = types.HoverParams | types.CompletionParams | types.DefinitionParams
 
 
-def serve(client: Client) -> None:
+def serve(client: Client, machine: Machine) -> None:
     """Talks over standard input and output until the editor ends it."""
     # The files are small, and pygls would apply a partial change wrongly after a form feed or U+2028.
     server = LanguageServer("cchealth", __version__, text_document_sync_kind=types.TextDocumentSyncKind.Full)
@@ -30,7 +31,7 @@ def serve(client: Client) -> None:
     def complain(text: str) -> None:
         server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, text))
 
-    publisher = Publisher(Workspace(client, complain), server.text_document_publish_diagnostics)
+    publisher = Publisher(Workspace(client, machine, complain), server.text_document_publish_diagnostics)
     worker = Worker(publisher)
     _follow_files(server, publisher, worker)
     _answer_requests(server, publisher, worker)

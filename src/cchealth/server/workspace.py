@@ -18,6 +18,7 @@ from cchealth.files.overlay import File, Overlay
 from cchealth.files.system import is_within, lineage
 from cchealth.loader.reader import Reader
 from cchealth.loader.survey import GivenPath, locate
+from cchealth.model.session import Machine
 from cchealth.rules.findings import Finding
 from cchealth.server.views import EditedFiles, View
 
@@ -33,8 +34,8 @@ class Sweep(NamedTuple):
 
 
 class Workspace:
-    def __init__(self, client: Client, complain: Callable[[str], None]) -> None:
-        self.client = client
+    def __init__(self, client: Client, machine: Machine, complain: Callable[[str], None]) -> None:
+        self.client, self._machine = client, machine
         self.texts: dict[str, str] = {}
         self.known = Sweep({}, {}, set())
         self._complain = complain
@@ -100,9 +101,9 @@ class Workspace:
             disk.watch(os.path.join(folder, OWN_FILE))
             disk.watch(os.path.join(folder, PYPROJECT))
         try:
-            job, complaint = job_for(given, self.client), ""
+            job, complaint = job_for(given, self.client, self._machine), ""
         except UsageError as error:
-            job, complaint = job_for(given, self.client, Config()), str(error)
+            job, complaint = job_for(given, self.client, self._machine, Config()), str(error)
         if job.baseline:
             disk.watch(job.baseline.path)
         around = Surroundings(job, reader)
