@@ -65,7 +65,7 @@ def check_page(html: str, *, fragment: bool = False, folder: str | None = None) 
     A `fragment` is for an Artifact: it needs a `<title>`, has no doctype, `html`, `head` or `body`, can
     use no file, and if it follows `prefers-color-scheme` lets `data-theme` override that both ways.
     """
-    page = _Page(fragment, None if fragment else folder)
+    page = _PageChecker(fragment, None if fragment else folder)
     try:
         page.feed(html)
         page.close()
@@ -74,7 +74,7 @@ def check_page(html: str, *, fragment: bool = False, folder: str | None = None) 
     return sorted(page.finished_problems())
 
 
-class _Page(HTMLParser):
+class _PageChecker(HTMLParser):
     def __init__(self, fragment: bool, folder: str | None) -> None:
         super().__init__()
         self._fragment = fragment
