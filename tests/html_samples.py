@@ -208,6 +208,7 @@ def _scan(names, faults):
         scan.ClaudeMd(files, 900, 0, 0, each(path)),
         files[:1],
         scan.Memory(path(names[0]), 260, 9000, 1.3, 200, Tokens(2000)),
+        each(lambda n: scan.AgentRow(n, "user", None, path(n), Tokens(80), 0)),
     )
 
 

@@ -53,6 +53,21 @@ class Tab:
         self.evaluate(f"{field}.value = {json.dumps(value)}")
         self.evaluate(f"{field}.dispatchEvent(new Event('input', {{bubbles: true}}))")
 
+    def counts_and_rows(self):
+        """Follows each link that starts with a number and narrows, and counts the rows that it leads to."""
+        return self.evaluate("""[...document.querySelectorAll("a[data-narrow]")]
+            .filter((link) => /^[\\d,]+( |$)/.test(link.textContent))
+            .map((link) => {
+                link.click();
+                const facets = [...new URLSearchParams(link.dataset.narrow).keys()];
+                const rows = `${link.hash} [data-shown] > ${facets.map((name) => `[data-${name}]`).join("")}`;
+                return {
+                    link: link.dataset.narrow,
+                    count: parseInt(link.textContent.replaceAll(",", "")),
+                    rows: document.querySelectorAll(`${rows}:not([hidden])`).length,
+                };
+            })""")
+
     def printed(self):
         """The text on paper, without its white space."""
         return "".join(

@@ -108,6 +108,8 @@ class SkillAssessment(NamedTuple):
     """1 for the best of the run. The bonus orders equal scores."""
     trend: tuple[TrendPoint, ...] = ()
     """Its recorded scores, oldest first."""
+    substance: float | None = None
+    """How much the body really says, from 0 to 1. None where no item asked."""
 
     @property
     def grade(self) -> str:

@@ -76,6 +76,7 @@ def assessments(group: Group, compared: Mapping[str, SkillChange]) -> Iterable[S
             projected_score=min(100.0, round(fixed.score + at_stake, 1)),
             automatic_score=fixed.score,
             last_changed=day.isoformat() if day else None,
+            substance=member.substance.value if member.substance else None,
         )
         member.forget()
 

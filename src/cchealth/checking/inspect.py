@@ -96,6 +96,10 @@ def _with_drops(findings: list[Finding], inventory: Inventory) -> list[Finding]:
         if skip := getattr(item, "skip", None):
             path = item.root if isinstance(item, Marketplace) else item.path
             dropped.setdefault(skip.place[:3], []).append(path)
+    with_errors = {each.path for each in findings if each.severity is Severity.ERROR}
+    for marketplace in inventory.marketplaces:
+        for entry in marketplace.entries if marketplace.path in with_errors else ():
+            dropped.setdefault(entry.place("source")[:3], [marketplace.path])
     return [
         each._replace(drops=tuple(dict.fromkeys(paths)))
         if each.severity is Severity.ERROR and (paths := dropped.get((each.path, each.line, each.column)))

@@ -160,4 +160,5 @@ def _scan(facts: Facts, findings: list[Finding], faults: Faults) -> Scan:
         claude_md=claude_md,
         rules=rules,
         memory=guarded(lambda: instructions.memory(facts), None, "8"),
+        agents=guarded(lambda: startup.agent_rows(facts), (), "1", "2"),
     )

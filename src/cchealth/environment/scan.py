@@ -92,6 +92,17 @@ class SkillRow(NamedTuple):
     """A date."""
 
 
+class AgentRow(NamedTuple):
+    name: str
+    source: str
+    plugin: str | None
+    path: str
+    tokens: Tokens
+    """Of its line in every session's list of agents."""
+    uses: int | None
+    """None where nothing records uses."""
+
+
 class Body(NamedTuple):
     name: str
     plugin: str | None
@@ -255,3 +266,5 @@ class Scan(NamedTuple):
     claude_md: ClaudeMd
     rules: tuple[InstructionFile, ...]
     memory: Memory | None
+    agents: tuple[AgentRow, ...] = ()
+    """Those that load, largest first."""

@@ -58,9 +58,10 @@ def repository_rows(scored: Sequence[Scored], counted: dict[str, list[str]]) -> 
         return folder if _is_repository(folder) or _is_marketplace(folder) else top
 
     roots = {path: root_of(os.path.dirname(path)) for path in paths}
-    scores: dict[str, list[float]] = {root: [] for root in roots.values()}
-    if len(scores.keys() - {top}) < 2:
+    if len(marked := set(roots.values()) - {top}) < 2:
         return []
+    roots |= _beside(marked, [path for path, root in roots.items() if root == top])
+    scores: dict[str, list[float]] = {root: [] for root in roots.values()}
     for each in scored:
         scores[roots[each.path]].append(each.score)
     counts = {noun: Counter(map(roots.get, own)) for noun, own in counted.items()}
@@ -86,6 +87,18 @@ def show_repositories(out: Terminal, rows: Sequence[RepositoryRow], noun: str) -
         score: Piece = (f"{row.score:.1f} {row.grade}", GRADE_STYLES[row.grade]) if row.grade else "-"
         table.append([score, *(f"{count:,}" for count in (row.size, *row.counts.values())), row.name])
     out.table(table, right=range(len(table[0]) - 1))
+
+
+def _beside(roots: set[str], paths: Iterable[str]) -> dict[str, str]:
+    """A plain folder that lies beside a repository, as an unpacked archive does, is the root of its paths."""
+    parents = set(map(os.path.dirname, roots))
+    above = {folder for parent in parents for folder in lineage(parent)}
+    return {
+        path: folder
+        for path in paths
+        for folder in lineage(os.path.dirname(path))
+        if os.path.dirname(folder) in parents and folder not in above
+    }
 
 
 def _common(folders: Iterable[str]) -> str:

@@ -59,7 +59,7 @@ def test_without_scripts_every_row_shows_and_no_button_does(opened, kind):
     with opened(kind, java_script_enabled=False) as page:
         assert page.locator("h1").is_visible()
         assert page.locator("main [hidden], button:visible, input:visible").count() == 0
-        assert page.locator("tbody:visible").first.locator("tr:visible").count() >= 14
+        assert max(body.locator("tr:visible").count() for body in page.locator("tbody:visible").all()) >= 14
         assert_fits(page)
 
 
@@ -80,12 +80,15 @@ def test_the_keyboard_switches_the_theme_sorts_and_unfolds(opened):
         assert is_dark(page)
 
         table = page.get_by_label("Listing entries")
-        wants, cells = table.get_by_role("button", name="Wants"), table.locator("td:nth-child(3):visible")
+        wants, cells = (
+            table.get_by_role("button", name="Characters"),
+            table.locator("td:nth-child(3):visible"),
+        )
         wants.press("Enter")
         assert cells.all_inner_texts() == ["1,270", "1,180", "1,090", "1,000", "910"]
         wants.press("Space")
         assert cells.all_inner_texts() == ["100", "190", "280", "370", "460"]
-        assert table.locator("[aria-sort=ascending]").text_content() == "Wants"
+        assert table.locator("[aria-sort=ascending]").text_content() == "Characters"
         page.locator("table[aria-label^='Listing entries'] + .more button:visible").press("Enter")
         assert cells.count() == 14
 

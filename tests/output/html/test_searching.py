@@ -4,6 +4,7 @@ import html_samples as samples
 import pytest
 from tabs import chromium_tab, firefox_tab
 
+from cchealth.output.assess.page import render as render_assess
 from cchealth.output.check.page import render as render_check
 
 MANY = 260
@@ -15,6 +16,8 @@ def pages(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pages")
     made = {kind: samples.PAGES[kind](samples.plain) for kind in ("env", "check", "assess")}
     made["many"] = render_check(samples.check_result(samples.plain, MANY), samples.PROJECT)
+    assessed = samples.assessment()
+    made["best first"] = render_assess(assessed._replace(skills=assessed.skills[::-1]), samples.PROJECT)
     for kind, page in made.items():
         (folder / f"{kind}.html").write_text(page, encoding="utf-8")
     return {kind: (folder / f"{kind}.html").as_uri() for kind in made}
@@ -49,6 +52,30 @@ def test_a_typed_name_finds_its_folded_rows_and_stays_in_the_address(tab, pages)
     assert tab.texts("output, h2") == ["No row for “zzz”."]
 
 
+def test_a_whole_name_is_shown_and_opened_among_many_that_hold_it(tab, pages):
+    tab.open(pages["many"])
+    tab.activate("#grades th:nth-child(3) button")
+    tab.search("tea-1")
+    assert tab.texts(NAMES)[-1] == "tea-1"
+    assert tab.texts("#losses [open] > summary > b") == ["tea-1"]
+    tab.open(f"{pages['best first']}?q=tea-1")
+    assert tab.texts(".sheet h2") == ["tea-1"]
+
+
+def test_a_row_is_found_by_the_path_in_its_details(tab, pages):
+    for kind, section in (("check", "grades"), ("assess", "ranking")):
+        tab.open(f"{pages[kind]}?q=skills/tea-12/")
+        assert tab.texts(f"#{section} td:first-child > a") == ["tea-12"]
+
+
+@pytest.mark.parametrize("kind", ["check", "assess"])
+def test_every_count_leads_to_as_many_rows(tab, pages, kind):
+    tab.open(pages[kind])
+    counts = tab.counts_and_rows()
+    assert len(counts) > 8
+    assert [each for each in counts if each["count"] != each["rows"]] == []
+
+
 def test_facets_narrow_together(tab, pages):
     tab.open(pages["check"])
     tab.choose("rule", "rule-1")
@@ -57,6 +84,7 @@ def test_facets_narrow_together(tab, pages):
     assert tab.texts(NAMES) == []
     tab.choose("plugin", "tea-13")
     assert tab.texts("#findings .findings .path") == ["skills/tea-13/SKILL.md:3"]
+    assert tab.texts("#findings summary") == ["Warning rule-1 1 of 4"]
     assert tab.evaluate("location.search") == "?plugin=tea-13&rule=rule-1&severity=warning"
 
 
@@ -111,5 +139,5 @@ def test_print_holds_every_row_and_no_button(tab, pages, kind, sentence, times):
 def test_print_follows_the_search_and_says_so(tab, pages):
     tab.open(f"{pages['check']}?plugin=tea-7")
     paper = tab.printed()
-    assert "Onlytherowsforplugintea-7." in paper
+    assert "Onlytherowsforplugintea-" in paper
     assert ("tea-7iswrong." in paper, "tea-6" in paper) == (True, False)

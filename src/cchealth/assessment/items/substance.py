@@ -29,8 +29,12 @@ REMEDIES = frozenset(_REMEDIES.values())
 def echoed(answer: Answer, member: CollectionMember, collection: Collection, part: float = 1) -> Answer:
     """The item's remaining points, or this `part` of them, are earned as far as there is substance."""
     substance = collection.substance(member)
-    text = f"The body's substance is {substance.value:.0%}; Depth says why."
-    return _less(answer, [Gap(text, member.page.start, part * (1 - substance.value), ECHO)], substance)
+    gap = Gap(echo_text(substance.value), member.page.start, part * (1 - substance.value), ECHO)
+    return _less(answer, [gap], substance)
+
+
+def echo_text(value: float) -> str:
+    return f"The body's substance is {value:.0%}; Depth says why."
 
 
 def explained(answer: Answer, member: CollectionMember, collection: Collection) -> Answer:

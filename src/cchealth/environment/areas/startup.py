@@ -9,7 +9,7 @@ from cchealth.environment.areas.session_start import injected
 from cchealth.environment.evidence.context import ContextUsage
 from cchealth.environment.facts import Facts
 from cchealth.environment.report import AREA_TITLES, Area, Cost, Startup
-from cchealth.environment.scan import Scan
+from cchealth.environment.scan import AgentRow, Scan
 from cchealth.environment.tokens import UNKNOWN, Basis, Tokens
 from cchealth.loader.tokens import estimate_tokens
 from cchealth.model.components import Agent
@@ -101,6 +101,20 @@ def startup(facts: Facts, scan: Scan) -> Startup:
         deferred=_costs(deferred),
         on_demand=_costs({name: Tokens(size) for name, size in on_demand.items()}),
     )
+
+
+def agent_rows(facts: Facts) -> tuple[AgentRow, ...]:
+    measured = {item.name: item.tokens for item in facts.measured.agents} if facts.measured else {}
+
+    def row(agent: Agent) -> AgentRow:
+        shown, origin = measured.get(agent.name), agent.origin
+        estimate = Tokens(_agent_tokens(agent, facts.session.model))
+        tokens = estimate if shown is None else Tokens(shown, Basis.MEASURED)
+        uses = facts.usage.of_agent(agent.name) if facts.usage.is_recorded else None
+        return AgentRow(agent.name, origin.scope, origin.plugin, agent.path, tokens, uses)
+
+    rows = (row(agent) for agent in facts.found.agents if not agent.skip)
+    return tuple(sorted(rows, key=lambda each: (-(each.tokens.tokens or 0), each.name)))
 
 
 def startup_area(facts: Facts, bill: Startup) -> Area:

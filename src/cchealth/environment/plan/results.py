@@ -78,6 +78,10 @@ class Plan(NamedTuple):
         return sorted(left, key=lambda step: -step.saving - step.given_back)
 
     @property
+    def changed_projects(self) -> list[OtherProject]:
+        return [each for each in self.other_projects if each.before != each.after]
+
+    @property
     def outcome(self) -> str:
         """What the selected steps come to, in a sentence."""
         before, after = self.before, self.after

@@ -57,6 +57,7 @@ def _skill(skill: SkillAssessment, shown: Shown) -> dict[str, Any]:
         "grade": skill.grade,
         "response_time": skill.response_time,
         "bonus": skill.bonus,
+        "substance": skill.substance,
         "breakdown": skill.breakdown,
         "contributions": {
             part: {"points": points, "out_of": most} for part, (points, most) in skill.contributions.items()

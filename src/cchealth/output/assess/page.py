@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
+from cchealth.assessment.items.substance import echo_text
 from cchealth.assessment.results import (
     PART_MAXIMA,
     RESPONSE_TIMES,
@@ -15,16 +17,24 @@ from cchealth.assessment.results import (
 )
 from cchealth.output.assess.partner_graph import Graph, partner_graph
 from cchealth.output.assess.wording import repositories
-from cchealth.output.html.facets import Facets, Owners, repeated_names
+from cchealth.output.html.facets import Facets, Owners, PluginLabels, plugin_labels, unclear_names
 from cchealth.output.html.page import render_page
 from cchealth.output.html.shared_paths import SharedPaths
+
+_GROUPS = {
+    "improvable": "skills with proposals",
+    "urgent": "urgent skills",
+    "automatic": "skills with an automatic proposal",
+    LinkState.MISSING: "links to a missing skill",
+    LinkState.ONE_WAY: "one-way links",
+}
 
 
 class Sheet(NamedTuple):
     skill: SkillAssessment
     graph: Graph
     other_losses: list[Evidence]
-    """What costs points, and no proposal words."""
+    """What costs points, and neither a proposal nor the figure for substance tells."""
 
 
 def render(result: AssessResult, folder: str, failures: Sequence[str] = ()) -> str:
@@ -35,23 +45,17 @@ def render(result: AssessResult, folder: str, failures: Sequence[str] = ()) -> s
         for link in collection.links:
             for name in {link.source, link.target}:
                 links[collection.root, name].append(link)
-    plugins = {skill.collection: skill.name.partition(":")[0] for skill in skills if ":" in skill.name}
+    paths = SharedPaths(folder)
+    plugins = plugin_labels(sorted(set(filter(None, map(_plugin_of, skills)))), paths.shown)
     owners = Owners(plugins, {row.path: row.name for row in rows})
-
-    def facets(row: Any) -> Facets:
-        if not isinstance(row, SkillAssessment):
-            return owners.facets(row)
-        priorities, titles = [each.priority.value for each in row.proposals], [p.title for p in row.proposals]
-        return owners.facets(row) | {"priority": priorities, "proposal": titles}
-
     anchors = {skill.path: f"skill-{number}" for number, skill in enumerate(skills, 1)}
     applicable = {part.id for skill in skills for part in skill.parts if part.score is not None}
     faulty = (LinkState.MISSING, LinkState.ONE_WAY)
     return render_page(
         "assess.html",
         subject=folder,
-        paths=SharedPaths(folder),
-        facets=facets,
+        paths=paths,
+        facets=partial(_facets, owners, plugins),
         result=result,
         failures=failures,
         repositories=rows,
@@ -65,11 +69,35 @@ def render(result: AssessResult, folder: str, failures: Sequence[str] = ()) -> s
         ],
         anchors=anchors,
         partner_anchors={(skill.collection, skill.name): anchors[skill.path] for skill in skills},
-        repeated=repeated_names(skills),
+        unclear=unclear_names(skills),
+        groups=_GROUPS,
     )
 
 
+def _plugin_of(skill: SkillAssessment) -> tuple[str, str] | None:
+    return (skill.name.partition(":")[0], skill.collection) if ":" in skill.name else None
+
+
+def _facets(owners: Owners, plugins: PluginLabels, row: Any) -> Facets:
+    found = owners.facets(row)
+    if isinstance(row, PartnerLink):
+        found["group"] = [_GROUPS.get(row.state, "")]
+    elif isinstance(row, SkillAssessment):
+        belongs = {
+            "improvable": bool(row.proposals),
+            "urgent": bool(row.proposals) and row.is_urgent,
+            "automatic": any(proposal.automatic for proposal in row.proposals),
+        }
+        found |= {
+            "plugin": [plugins[plugin]] if (plugin := _plugin_of(row)) else [],
+            "priority": [proposal.priority.value for proposal in row.proposals],
+            "proposal": [proposal.title for proposal in row.proposals],
+            "group": [_GROUPS[name] for name, holds in belongs.items() if holds],
+        }
+    return found
+
+
 def _other_losses(skill: SkillAssessment) -> list[Evidence]:
-    proposed = " ".join(proposal.gap for proposal in skill.proposals)
+    proposed = " ".join([echo_text(skill.substance or 0), *(proposal.gap for proposal in skill.proposals)])
     found = (each for part in skill.parts for item in part.items for each in item.evidence)
     return list({each.text: each for each in found if each.lost and each.text not in proposed}.values())

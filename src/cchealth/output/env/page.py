@@ -8,13 +8,13 @@ from typing import Any
 from cchealth.environment.plan.results import APPLY_COMMAND, PlanStep
 from cchealth.environment.plugin_faults import PluginFaults, own_faults, plugin_faults
 from cchealth.environment.report import Area, Cost, Pair, Report, Status
-from cchealth.environment.scan import Fault, PluginRow
+from cchealth.environment.scan import AgentRow, Fault, HookRow, PluginRow, SecurityHit, SkillRow
 from cchealth.output.env.heat_map import heat_map
 from cchealth.output.env.wording import HELD_BECAUSE
-from cchealth.output.html.facets import Facets, Owners, repeated_names
+from cchealth.output.html.facets import Facets, Owners, unclear_names
 from cchealth.output.html.page import render_page
 from cchealth.output.html.shared_paths import SharedPaths
-from cchealth.output.tune.wording import grouped
+from cchealth.output.tune import wording as tune
 from cchealth.syntax.wording import counted, tallied
 
 _SECURITY = "9"
@@ -37,7 +37,7 @@ def render_env(report: Report, artifact: bool = False, failures: Sequence[str] =
     for fault in own_faults(report):
         alike.setdefault(fault._replace(path="", line=0, plugin=None), []).append(fault)
     plugins = (*report.scan.installed_plugins.plugins, *report.scan.disabled_plugins)
-    owners = Owners({row.path: row.name for row in plugins if row.path}, {})
+    owners = Owners({(row.name, row.path): row.name for row in plugins if row.path}, {})
     return render_page(
         "env.html",
         subject=report.project,
@@ -46,13 +46,15 @@ def render_env(report: Report, artifact: bool = False, failures: Sequence[str] =
         artifact=artifact,
         report=report,
         failures=failures,
-        repeated=repeated_names(report.listing.entries) | repeated_names(plugins),
+        unclear=unclear_names(report.listing.entries) | unclear_names(plugins),
+        held={entry.name: entry.held_by for entry in report.listing.entries},
         held_because=HELD_BECAUSE,
         headline=_headline(report, broken, unwell),
         broken=broken,
         alike=list(alike.values()),
         plugins=plugin_faults(report),
-        plan_groups=grouped(report.plan.selected) if report.plan else [],
+        tune=tune,
+        plan_groups=tune.grouped(report.plan.selected) if report.plan else [],
         apply_command=APPLY_COMMAND,
         unwell=unwell,
         heat=heat_map(report.collisions.collisions),
@@ -65,6 +67,16 @@ def _facets(owners: Owners, plugins: set[str], row: Any) -> Facets:
             return owners.of_all(row)
         case PluginFaults():
             return owners.of_all(row.faults)
+        case SkillRow():
+            return owners.facets(row) | {"kind": [row.kind]}
+        case AgentRow():
+            return owners.facets(row) | {"kind": ["agent"]}
+        case HookRow():
+            groups = (row.event, row.type, "inline" if row.inline else "file")
+            return owners.facets(row) | {"kind": ["hook"], "group": [f"{each} hooks" for each in groups]}
+        case SecurityHit():
+            own = {"severity": ["info"], "group": []} if row.low_risk else {"group": [f"{row.category} hits"]}
+            return owners.facets(row) | own
         case PluginRow():
             names = [row.name]
         case Cost():
@@ -80,26 +92,27 @@ def _facets(owners: Owners, plugins: set[str], row: Any) -> Facets:
     return {"plugin": [name for name in names if name in plugins]}
 
 
-def _headline(report: Report, broken: list[Fault], unwell: list[Area]) -> list[str]:
-    """The two worst things, a short sentence each."""
+def _headline(report: Report, broken: list[Fault], unwell: list[Area]) -> list[tuple[str, str]]:
+    """The two worst things: a short sentence each, and the section that tells more."""
     dropped = [fault.drops for fault in broken if fault.drops]
     kinds = Counter(_NOUNS.get(kind, kind) for kind in dropped)
     bare = len(report.listing.losing_description)
+    faults = "faults" if set(broken or report.faults) & set(own_faults(report)) else "plugin-faults"
     sentences = []
     if dropped:
         what = tallied(kinds) if len(kinds) <= 2 else counted(len(dropped), "thing")
-        sentences.append(f"{what} {'doesn’t' if len(dropped) == 1 else 'don’t'} load.")
+        sentences.append((f"{what} {'doesn’t' if len(dropped) == 1 else 'don’t'} load.", faults))
     elif broken:
-        sentences.append(f"{counted(len(broken), 'thing is', 'things are')} broken.")
+        sentences.append((f"{counted(len(broken), 'thing is', 'things are')} broken.", faults))
     if report.areas[_SECURITY].status is Status.CRITICAL:
-        sentences.append("The security scan has a critical hit.")
+        sentences.append(("The security scan has a critical hit.", f"area-{_SECURITY}"))
     if bare:
-        sentences.append(f"{counted(bare, 'skill loses its', 'skills lose their')} description.")
+        sentences.append((f"{counted(bare, 'skill loses its', 'skills lose their')} description.", "area-3"))
     elif unwell:
         worst = sum(area.status is unwell[0].status for area in unwell)
         critical = unwell[0].status is Status.CRITICAL
         verbs = ("area is", "areas are") if critical else ("area needs", "areas need")
-        sentences.append(f"{counted(worst, *verbs)} {unwell[0].status}.")
+        sentences.append((f"{counted(worst, *verbs)} {unwell[0].status}.", f"area-{unwell[0].id}"))
     if report.faults and not sentences:
-        sentences.append(f"{counted(len(report.faults), 'thing')} may not work as meant.")
-    return sentences[:2] or ["Nothing needs attention."]
+        sentences.append((f"{counted(len(report.faults), 'thing')} may not work as meant.", faults))
+    return sentences[:2] or [("Nothing needs attention.", "areas")]

@@ -48,6 +48,7 @@ def render_page(
             subject=_clipped(os.path.basename(subject), _LONGEST_NAME),
             artifact=artifact,
             place=place,
+            shared=paths.within,
             worded=cache(lambda message: _worded(paths.within(message))),
             facets=lambda row: _attributes(facets(row)),
             style=style,

@@ -35,7 +35,10 @@ class SharedPaths:
         elif path.startswith(_SYSTEM_FOLDERS) or not os.path.isabs(path):
             short = path
         else:
-            short = "/".join(["…", *path.split(os.sep)[2:][-_KEPT_PARTS:]])
+            parts = path.split(os.sep)[3:] or [os.path.basename(path)]
+            # The outermost two may name a user, and `.claude` alone does not say which project it is.
+            kept = _KEPT_PARTS + (parts[-_KEPT_PARTS:-1] == [".claude"])
+            short = "/".join(["…", *parts[-kept:]])
         return _PROJECT_DATA.sub("…", short)
 
     def within(self, text: str) -> str:

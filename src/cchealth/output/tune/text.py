@@ -5,23 +5,11 @@ import os
 from cchealth.environment.plan.results import APPLY_COMMAND, Plan, PlanStep, Undone
 from cchealth.files.display import familiar, with_familiar_paths
 from cchealth.output.terminal import Terminal
-from cchealth.output.tune.wording import change, grouped
+from cchealth.output.tune.wording import change, figures, grouped, offers_caveat
 from cchealth.syntax.wording import counted
 
 _OFFERS_SHOWN = 6
-_BEFORE_FITTING = (
-    "Each effect is at today's budget. The plan then fits the budget, so room that one frees there "
-    "becomes tokens saved."
-)
 _PROJECTS_SHOWN = 5
-_ROWS = {
-    "tokens": "Start-up load, estimated tokens",
-    "name_only": "Skills sent without a description",
-    "described": "Skills sent with one",
-    "agents": "Agents",
-    "plugins": "Plugins",
-    "servers": "MCP servers",
-}
 
 
 def render(plan: Plan, out: Terminal, *, verbose: bool) -> str:
@@ -65,13 +53,8 @@ def render_undone(undone: Undone, out: Terminal, home: str) -> str:
 
 
 def _figures(plan: Plan, out: Terminal) -> None:
-    before, after = plan.before._asdict(), plan.after._asdict()
-    sides = {"before": before, "after": after} if plan.selected else {"now": before}
-    rows = [
-        [label, *(f"{side[name]:,}" for side in sides.values()), ""]
-        for name, label in _ROWS.items()
-        if before[name] or after[name]
-    ]
+    sides = ("before", "after") if plan.selected else ("now",)
+    rows = [[label, *(f"{each:,}" for each in values[: len(sides)]), ""] for label, *values in figures(plan)]
     out.gap()
     out.table([["", *((heading, "dim") for heading in sides), ""], *rows], right=(1, 2))
 
@@ -103,8 +86,8 @@ def _offers(plan: Plan, out: Terminal, verbose: bool) -> None:
     shown = plan.offered[: None if verbose else _OFFERS_SHOWN]
     if shown:
         out.heading("Offered, but not selected", "--also ID takes one")
-    if any(step.restored for step in shown) and any(step.kind == "fit-budget" for step in plan.selected):
-        out.paragraph(_BEFORE_FITTING, 3, "dim")
+    if caveat := offers_caveat(plan):
+        out.paragraph(caveat, 3, "dim")
     for step in shown:
         _step(step, out, with_title=True)
     if more := len(plan.offered) - len(shown):
@@ -112,7 +95,7 @@ def _offers(plan: Plan, out: Terminal, verbose: bool) -> None:
 
 
 def _other_projects(plan: Plan, out: Terminal, verbose: bool) -> None:
-    changed = [each for each in plan.other_projects if each.before != each.after]
+    changed = plan.changed_projects
     shown = changed[: None if verbose else _PROJECTS_SHOWN]
     if shown:
         out.heading("Your other projects", "each keeps what it uses")

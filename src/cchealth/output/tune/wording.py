@@ -1,8 +1,9 @@
 """Phrases about the plan, which `tune`, the environment report and the dashboard share."""
 
+import shlex
 from itertools import groupby
 
-from cchealth.environment.plan.results import Plan, PlanStep, StartupLoad
+from cchealth.environment.plan.results import APPLY_COMMAND, Plan, PlanStep, StartupLoad
 from cchealth.syntax.wording import counted
 
 _SEVERAL = {
@@ -11,6 +12,34 @@ _SEVERAL = {
     "disable-server": "Turn off {} unused servers",
     "duplicate-server": "Turn off {} duplicate servers",
 }
+_FIGURES = {
+    "tokens": "Start-up load, estimated tokens",
+    "name_only": "Skills sent without a description",
+    "described": "Skills sent with one",
+    "agents": "Agents",
+    "plugins": "Plugins",
+    "servers": "MCP servers",
+}
+_BEFORE_FITTING = (
+    "Each effect is at today's budget. The plan then fits the budget, so room that one frees there "
+    "becomes tokens saved."
+)
+
+
+def figures(plan: Plan) -> list[tuple[str, int, int]]:
+    """Each label with its figure before and after, unless there is none of it."""
+    before, after = plan.before._asdict(), plan.after._asdict()
+    return [(label, before[key], after[key]) for key, label in _FIGURES.items() if before[key] or after[key]]
+
+
+def offers_caveat(plan: Plan) -> str | None:
+    fits_budget = any(step.kind == "fit-budget" for step in plan.selected)
+    return _BEFORE_FITTING if fits_budget and any(step.restored for step in plan.offered) else None
+
+
+def command_with(step: PlanStep) -> str:
+    """Applies the plan with this offered step too."""
+    return f"{APPLY_COMMAND} --also {shlex.quote(step.id)}"
 
 
 def grouped(steps: list[PlanStep]) -> list[tuple[str, list[PlanStep]]]:

@@ -4,7 +4,10 @@
 // `hidden`. One that waits for "Show more" is `.beyond`, which only a screen hides, so that it is printed.
 (() => {
   const STEP = 200;
-  const FACETS = ["repository", "plugin", "rule", "severity", "grade", "priority", "proposal"];
+  const FEW = 3;
+  // These have no menu until a link chooses them.
+  const BY_LINK = ["cause", "group"];
+  const FACETS = ["repository", "plugin", "kind", "rule", "severity", "grade", "priority", "proposal", ...BY_LINK];
   const FIXED_ORDER = ["critical", "error", "attention", "warning", "info"];
   const root = document.documentElement;
   const collator = new Intl.Collator("en", { numeric: true });
@@ -45,6 +48,8 @@
       this.matches = this.rows;
       this.limit = this.least = Number(element.dataset.shown);
       this.outerRow = element.parentElement.closest("[data-shown] > *");
+      const counter = element.closest("details")?.querySelector(":scope > summary > .count");
+      if (counter?.textContent === number(this.rows.length)) this.counter = counter;
       element.addEventListener("sorted", () => {
         this.rows = [...element.children];
         this.matches = this.rows.filter((row) => !row.hidden);
@@ -57,6 +62,8 @@
       this.matches = matches;
       this.limit = this.least;
       for (const row of this.rows) row.toggleAttribute("hidden", !kept.has(row));
+      const sizes = new Set([matches.length, this.rows.length]);
+      if (this.counter) this.counter.textContent = [...sizes].map(number).join(" of ");
       this.draw();
     }
 
@@ -100,9 +107,17 @@
   function textOf(row) {
     if (!texts.has(row)) {
       const { textContent } = row.querySelector("[data-searched]") ?? row;
-      texts.set(row, plain([textContent, row.dataset.plugin, row.dataset.rule].join(" ")));
+      const link = row.querySelector("td > a:not([data-narrow])");
+      const path = link && document.getElementById(link.hash.slice(1))?.querySelector(".path")?.textContent;
+      texts.set(row, plain([textContent, path, row.dataset.plugin, row.dataset.rule].join(" ")));
     }
     return texts.get(row);
+  }
+
+  // With or without its plugin. Such a row is never left behind "Show more" by those that only mention the name.
+  function isNamed(row, name) {
+    const own = plain(row.querySelector("code")?.textContent ?? "");
+    return own === name || own.endsWith(`:${name}`);
   }
 
   // A choice of severity says nothing about a row that has only a grade, so one chosen facet must apply.
@@ -120,28 +135,38 @@
   function narrow() {
     const isNarrowed = ["q", ...FACETS].some((name) => choice.get(name)?.trim());
     const isMatch = matcher();
+    const name = plain(choice.get("q") ?? "").trim();
     const around = new Set();
-    all(".hit").forEach((element) => element.classList.remove("hit"));
+    const answers = [];
+    all(".hit, .exact").forEach((element) => element.classList.remove("hit", "exact"));
     // Inner lists come first, as a row also matches through the rows within it.
     for (const list of lists.toReversed()) {
       const matches = isNarrowed ? list.rows.filter((row) => around.has(row) || isMatch(row)) : list.rows;
       if (isNarrowed && matches.length) for (const element of lineage(list.element)) around.add(element);
-      list.keep(matches.length || !list.outerRow ? matches : list.rows);
+      const exact = name ? matches.filter((row) => isNamed(row, name)) : [];
+      exact.forEach((row) => row.classList.add("exact"));
+      if (isNarrowed) answers.push(...(matches.length > FEW ? exact.slice(0, FEW) : matches));
+      list.keep(matches.length || !list.outerRow ? [...new Set([...exact, ...matches])] : list.rows);
     }
     around.forEach((element) => element.classList.add("hit"));
     root.classList.toggle("narrowed", isNarrowed);
     close(openedBySearch);
-    openedBySearch = open([...around].filter((element) => element.localName === "details"));
-    for (const field of all("[name]", finder)) field.value = choice.get(field.name) ?? "";
+    openedBySearch = open([...around, ...answers].filter((element) => element.localName === "details"));
+    for (const field of all("[name]", finder)) {
+      field.value = choice.get(field.name) ?? "";
+      if (BY_LINK.includes(field.name)) field.hidden = !field.value;
+    }
     finder.querySelector("button").hidden = !isNarrowed;
     finder.querySelector("output").replaceChildren(...(isNarrowed ? outcome() : []));
   }
 
   function outcome() {
-    const terms = [...choice].map(([name, value]) => (name === "q" ? `“${value}”` : `${name} ${value}`));
+    const terms = [...choice].map(([name, value]) => ({ q: `“${value}”`, group: value })[name] ?? `${name} ${value}`);
     const links = all("section.hit").map((section) => {
       const own = lists.filter((list) => !list.outerRow && section.contains(list.element));
-      const count = own.reduce((sum, list) => sum + list.matches.length, 0);
+      const size = (some) => some.reduce((sum, list) => sum + list.matches.length, 0);
+      // A line of names repeats the rows of the table beside it.
+      const count = size(own.filter((list) => !list.element.matches(".names"))) || size(own);
       const title = section.querySelector("h2").textContent;
       return make("a", { href: `#${section.id}`, textContent: `${title}: ${number(count)}` });
     });
@@ -194,9 +219,9 @@
       event.preventDefault();
       choose(link.dataset.narrow, "pushState", link.hash);
       const section = document.getElementById(link.hash.slice(1));
+      reveal(section);
       section.tabIndex = -1;
       section.focus({ preventScroll: true });
-      section.scrollIntoView();
     });
     finder.hidden = false;
   }
