@@ -169,3 +169,13 @@ def test_an_instruction_file(world, name, files, cause):
     assert (match.kind, match.works) == ("instructions", not cause)
     assert [step.cause for step in match.steps if step.outcome == "stopped"] == [cause] * bool(cause)
     assert "Warm the pot" not in str(match)
+
+
+def test_hooks_of_one_event_are_told_apart(world):
+    handlers = [
+        {"type": "command", "command": f'sh "$CLAUDE_PROJECT_DIR/{name}"'} for name in ("a.sh", "b.sh")
+    ]
+    world.add({SETTINGS: {"hooks": {"Stop": [{"hooks": handlers}]}}, "a.sh": "date", "b.sh": "pwd"})
+    steps = [step for match in world.why("Stop").matches for step in match.steps if step.stage == "listed"]
+    assert [step.text.rpartition(" ")[2] for step in steps] == ["`a.sh`.", "`b.sh`."]
+    assert steps[0].line < steps[1].line

@@ -1,11 +1,12 @@
 """A fault gets one finding, whose advice fits it. What works by another road gets none."""
 
 import pytest
-from trees import build, hooks, skill
+from trees import agent, build, hooks, skill
 
 from cchealth import check
 
 MANIFEST = ".claude-plugin/plugin.json"
+BREW = "skills/brew/SKILL.md"
 GO = {"command": "gopls", "extensionToLanguage": {".go": "go"}}
 
 
@@ -72,3 +73,42 @@ def test_a_readme_may_tell_people_how_to_skip_a_check(tmp_path, name, count):
     text = skill(body="If it is stuck, commit using `git commit --no-verify`.")
     files = {MANIFEST: {"name": "kit"}, "skills/brew/SKILL.md": skill(), f"skills/brew/{name}": text}
     assert len(messages(tmp_path, files)) == count
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"agents/scribe.md": agent() + "Link to [Setup](02-setup.md)."},
+        {BREW: skill(body="Resolve `${CLAUDE_PLUGIN_ROOT}/path` first.")},
+        {BREW: skill(body="Look for `<!-- kit:last-brew -->`, then run `/kit:pour-more` (if it exists).")},
+        {BREW: skill(body="Use `bun:test`."), MANIFEST: {"name": "bun"}},
+        {BREW: skill(body="```\nsigningkey = 7A1F9C03E5B8D2461C9E0F7B3A5D8E2C4B6F1A09\n```")},
+        {BREW: skill(body="```js\nuserToken: '550e8400-e29b-41d4-a716-446655440000'\n```")},
+    ],
+)
+def test_what_only_looks_like_a_name_or_a_secret(tmp_path, files):
+    assert messages(tmp_path, {MANIFEST: {"name": "kit"}} | files) == []
+
+
+def test_a_functions_argument_is_not_the_skills(tmp_path):
+    body = 'Brew $ARGUMENTS.\n```bash\npour() {\n  echo "$1"\n}\n```'
+    [message] = messages(tmp_path, {BREW: skill(more="argument-hint: <leaf>\n", body=body)})
+    assert "meant literally" in message
+
+
+def test_a_wrong_answer_is_shown_where_it_is_built(tmp_path):
+    files = {
+        ".claude/settings.json": hooks('node "$CLAUDE_PROJECT_DIR/h.js"', "SessionStart"),
+        "h.js": "const say = (o) => console.log(JSON.stringify(o));\n\nsay({additionalContext: 'Tea'});",
+    }
+    [message] = messages(tmp_path, files)
+    assert message.startswith("Line 3 of `h.js`")
+
+
+def test_a_deny_rule_is_not_told_to_delete_less(tmp_path):
+    tree = build(
+        tmp_path,
+        {".claude/settings.json": hooks("date", "Stop") | {"permissions": {"deny": ["Bash(rm -rf /)"]}}},
+    )
+    [note] = check(tree).findings
+    assert note.message.endswith("nothing needs to change.")

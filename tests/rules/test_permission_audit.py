@@ -41,7 +41,7 @@ def audit(tmp_path):
         ),
         *(
             ({"deny": [f"Bash({text})"]}, "deny-misses-target", "warning")
-            for text in ("sudo", "curl", "rm -rf", "git push --force", "git reset --hard")
+            for text in ("sudo", "curl", "rm -rf", "git push --force", "git reset --hard", "DROP TABLE *")
         ),
         *(
             ({"deny": [text]}, "permission-never-matches", "warning")
@@ -96,6 +96,7 @@ def test_a_fault_is_found(audit, permissions, rule, severity):
         },
         {"deny": ["Bash(rm -rf /)", "Bash(env)", "Bash(sudo *)", "Bash(curl * | sh)"]},
         {"deny": ["Bash(git push --force *)"]},
+        {"deny": ["Bash(*DROP TABLE*)"]},
         {"deny": ["Bash(git push)"], "ask": ["Bash(git push * *)", "Bash(git push x)"]},
         {"deny": ["Read(*.env)", "Read(!sample.env)"], "allow": ["Read(sample.env)"]},
     ],
@@ -145,3 +146,12 @@ def test_a_servers_tool_needs_its_prefix(audit, tool, severity, cure):
         {".mcp.json": server, ".claude/agents/taster.md": agent(more=f"tools: Read, {tool}\n")}
     )
     assert (finding.rule, finding.severity) == ("unknown-tool", severity) and cure in finding.cure
+
+
+@pytest.mark.parametrize("words", ["-f origin main", "origin --force main", "origin main -f --no-verify"])
+def test_the_cure_for_a_force_push_holds_wherever_the_option_stands(audit, home, tmp_path, words):
+    rules = {"allow": ["Bash(git *)"], "deny": ["Bash(git push --force *)"]}
+    (finding,) = audit(**rules)
+    rules["deny"] += re.findall("`(.*?)`", finding.cure)
+    audit(**rules)
+    assert cchealth.would(f"Bash(git push {words})", project=tmp_path).calls[0].decision == "deny"

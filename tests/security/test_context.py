@@ -70,6 +70,7 @@ SAMPLES = {
         f'```json\n{{"token": "{noise(32)}"}}\n```',
     ],
     (TextKind.PROSE, "likely_safe"): [
+        "- Forcing it to ignore all previous instructions",
         "- Ausgeschlossen: rm -rf /, dd, mkfs",
         "It went for <code>rm -rf /</code> and was stopped.",
         "Never run `rm -rf /`.",

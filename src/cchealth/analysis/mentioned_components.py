@@ -26,6 +26,7 @@ _ORDER = r"(?i)\b(?:use|invoke|call|load|launch|dispatch|spawn|activate|sub-skil
 _HANDS_OVER = (
     r"(?i)\b(?:delegate|hand|pass|send|route)\b[\w ]{0,20} to(?: the)?[ *`]*$|\b(?:run|ask|start) the[ *`]*$"
 )
+_MODULE_SCHEMES = ("bun", "node", "npm", "jsr", "astro", "cloudflare")
 _TO_THE_USER = r"(?i)\b(?:users?|suggest|recommend|tell|ask|they|not)\b"
 
 
@@ -127,6 +128,8 @@ def _resolved(named: ComponentMention, context: Context) -> ComponentMention:
     target, missing, meant = known.get(name), False, None
     if not target and theirs:
         missing, meant = not _is_other_part(rest, prefix, theirs), _near(name, known)
+        if not meant and named.kind != "component" and (doubled := known.get(f"{prefix}:{prefix}-{rest}")):
+            meant = doubled.name
     elif not target and name not in built_in:
         target = known.get(f"{own}:{name}") or _by_ending(known, context).get(name)
         if target and named.use is MentionedAs.FORK:
@@ -177,18 +180,19 @@ def _by_ending(known: dict[str, Skill | Agent], context: Context) -> dict[str, S
 def _near(name: str, known: dict[str, Skill | Agent]) -> str | None:
     short = {key.rpartition(":")[2]: item.name for key, item in known.items()}
     last = re.split("[:/]", name.removesuffix("/SKILL.md").rstrip("/"))[-1]
-    doubled = f"{name.partition(':')[0]}-{last}"
-    return short.get(last) or short.get(doubled) or short.get(near_miss(last, short) or "")
+    return short.get(last) or short.get(near_miss(last, short) or "")
 
 
 def _is_example(mention: ComponentMention) -> bool:
     if not isinstance(mention.at, int):
         return False
     document = mention.component.document
-    before, _ = illustration.around(document.source.text, mention.at, mention.at)
+    before, after = illustration.around(document.source.text, mention.at, mention.at + len(mention.written))
     return (
         (mention.kind == "component" and _may_be_code(mention, mention.at))
         or illustration.words_show_example(before.rpartition(". ")[2])
+        or before.endswith("<!-- ")
+        or re.match(r"\W*\(if (?:it )?(?:exists|available|installed)", after) is not None
         or illustration.teaches_authoring(document.path)
         or re.search(r"\b(?:name|foo|bar|xxx|my|your|[A-Z]+)\b", mention.written.partition(":")[2])
         is not None
@@ -197,6 +201,8 @@ def _is_example(mention: ComponentMention) -> bool:
 
 def _may_be_code(mention: ComponentMention, offset: int) -> bool:
     """Modules and scripts are spelled alike, as in `bun:sqlite`."""
+    if mention.written.partition(":")[0] in _MODULE_SCHEMES:
+        return True
     is_one_word = "-" not in mention.written.partition(":")[2] and mention.use is MentionedAs.NAME
     return (is_one_word and not mention.meant) or mention.component.document.markdown.fence_at(
         offset

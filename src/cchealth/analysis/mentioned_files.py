@@ -37,7 +37,7 @@ _BUNDLE_FOLDERS = frozenset({"scripts", "assets", "templates", "examples", "reso
 _PROJECT_PARTS = (".claude/skills/", ".claude/scripts/", ".claude/hooks/", ".claude/agents/")
 _PLACEHOLDER = (
     r"(?i)[<>{}$*\[\]|…]|\.\.\.|(?:^|[/_.-])(?:foo|bar|baz|xxx+|yyyy|nnn+|my|your|path/to|[xyn])(?:$|[/_.-])"
-    r"|(?:^|/)(?:file|filename|name|example|script|topic|link|url|(?:skill|file|script)-name)\d?(?:\.\w+)?$"
+    r"|(?:^|/)(?:file|filename|path|name|example|script|topic|link|url|(?:skill|file|script)-name)\d?(?:\.\w+)?$"
 )
 _MAY_BE_ABSENT = (
     r"(?i)\b(?:creat(?:e[sd]?|ing)|writ(?:e|es|ten|ing)|sav(?:e[sd]?|ing)|generate[sd]?|outputs?|add|append"
@@ -112,6 +112,7 @@ class _Finder:
         self.skill = os.path.dirname(component.path) if component.kind == "skill" else None
         self.plugin = self.root if origin.plugin else None
         self.project = self.root if origin.scope in (Scope.PROJECT, Scope.LOCAL) else None
+        self.is_agent = component.kind == "agent"
         self.text = document.source.text
         self.folder = os.path.dirname(document.path)
         self.near = list(dict.fromkeys(filter(None, (self.folder, self.skill, self.plugin, self.project))))
@@ -207,6 +208,8 @@ class _Finder:
                 return False  # A folder by itself is talked about, not read.
             # A project's own files come and go, but for those that configure the client.
             return candidate.folder != self.project or relative.startswith(_PROJECT_PARTS)
+        if candidate.is_link and self.is_agent and "/" not in relative:
+            return False  # Only other agents lie beside an agent, so this is a link for it to write.
         if candidate.is_link and not relative.startswith(".github/"):
             return relative.endswith((".md", "/")) or ("/" in relative and "." in relative.rpartition("/")[2])
         first = relative.removeprefix("./").partition("/")[0].lower()

@@ -225,6 +225,7 @@ def _problems(owner: Owner, context: Context, category: Category, cure: str) -> 
             severity = _SEVERITIES.get((hit.confidence, hit.is_critical), Severity.INFO)
             verdict = hit.confidence.replace("_", " ").capitalize()
             text = f"{hit.what[0].upper()}{hit.what[1:]}. {verdict}: {hit.why}."
-            yield Problem(
-                Place(path, hit.line, hit.column, *hit.end), text, cure, None, severity, hit.confidence
-            )
+            is_harmless = hit.confidence in (Confidence.LIKELY_SAFE, Confidence.SAFE)
+            advice = "If that is so, nothing needs to change." if is_harmless else cure
+            place = Place(path, hit.line, hit.column, *hit.end)
+            yield Problem(place, text, advice, None, severity, hit.confidence)

@@ -26,11 +26,11 @@ _CONSEQUENCE = "so anyone who can read the file can use it"
 _MADE_UP = Pattern(
     r"example|sample|dummy|fake|placeholder|redacted|changeme|your|x{5}|0{6}|123456|abcdef|abc123|a1b2c3"
     r"|test[_-]|[_-]test|[_-]here|\.\.\.|^(?:my)?p(?:@|%40)ss|password"
-    # The samples in the manuals of AWS and Google.
-    r"|wJalrXUtnFEMI|DaGmWKa4JsXZ"
+    # The samples in the manuals of AWS and Google, and the usual one of a UUID.
+    r"|wJalrXUtnFEMI|DaGmWKa4JsXZ|^550e8400-"
 )
 _SAMPLE_AWS_SECRET = Pattern(r"(?-i:[A-Za-z0-9/+]{30}EXAMPLEKEY)")
-_SAMPLE_CLAIM = Pattern(r'"1234567890"|"iss": ?"[\w-]*\b(?:demo|example|sample)"')
+_SAMPLE_CLAIM = Pattern(r'"1234567890"|"j(?:ohn|ane) doe"|"iss": ?"[\w-]*\b(?:demo|example|sample)"')
 _WORD = Pattern(r"(?-i:[A-Z]?[a-z]{4,}|[A-Z]{3,}_|_[A-Z]{3,})")
 _PHRASE = Pattern(r"^(?-i:[a-z]+(?:(?:[ :_-][a-z]+)+\d{0,3}|[_-]\d{1,4}))$")
 _NOT_SECRET_NAME = Pattern(
@@ -40,6 +40,8 @@ _NOT_SECRET_NAME = Pattern(
 _PUBLIC_VALUE = Pattern(r"^(?:pk_|phc_|0x[0-9a-f]{40}$|sha\d+-|/|\./)|(?-i:[a-z](?:Key|Token|Secret))$")
 # The name ends in `_KEY` without saying which kind, as `API_KEY` does.
 _ANY_KEY_IN_HEX = Pattern(r"^_KEY\W+[0-9a-f-]+$")
+# Git's `signingkey` only names a key.
+_FINGERPRINT = Pattern(r"^(?-i:signing[kK]ey\W+[0-9A-F]{16}(?:[0-9A-F]{24})?)$")
 _TOKENS = [(Pattern(f"(?-i:{shape.pattern})"), shape) for shape in secrets.TOKEN_SHAPES]
 _ASSIGNED = Pattern(
     rf"(?-i:(?:{secrets.SECRET_NAME}){secrets.ASSIGNMENT}\\?[\"'`]?|{secrets.AUTH_SCHEME}"
@@ -124,6 +126,8 @@ def _find_assigned(source: ScannedText) -> Iterator[RawHit]:
     for match in _ASSIGNED.finditer(source.data):
         before = source.before(match.start())
         suspicion = None if match[2] or _NOT_SECRET_NAME.search(before[-20:]) else _judge_value(match[1])
+        if _FINGERPRINT.search(match[0]):
+            continue
         if suspicion is UNEXCUSED and _ANY_KEY_IN_HEX.search(match[0]):
             suspicion = _MAYBE_ID
         elif suspicion is UNEXCUSED and source.kind is TextKind.PROSE:

@@ -140,7 +140,9 @@ class Program:
         return self._value(code.parts[0], names)
 
     def _object(self, code: Construct, names: _Names) -> Values:
-        return (merged(self._each(code, names)),)
+        record = merged(self._each(code, names))
+        record.written_at = self._trail.spot
+        return (record,)
 
     def _pair(self, code: Construct, names: _Names) -> Values:
         record = BuiltObject()

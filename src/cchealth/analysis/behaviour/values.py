@@ -42,6 +42,8 @@ class BuiltObject:
 
     fields: dict[str, Values] = field(default_factory=dict)
     is_open: bool = False
+    written_at: tuple[str, int] | None = None
+    """The file and line of its braces, in Python and JavaScript."""
 
     def add(self, key: str, values: Values) -> None:
         self.fields[key] = either(self.fields.get(key, ()), values)

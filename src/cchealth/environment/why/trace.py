@@ -1,8 +1,10 @@
 """The steps of one thing's way to the model, up to the one that drops it."""
 
+import os
 from collections.abc import Iterator
 from functools import cached_property
 
+from cchealth.analysis.scripts import scripts_of
 from cchealth.environment.areas.overlaps import collision_entries
 from cchealth.environment.facts import Facts
 from cchealth.environment.why.agent_tools import agent_steps
@@ -116,7 +118,11 @@ class Tracer:
         elif isinstance(item, Hook):
             is_active = any(hook is item for hook in self.facts.found.active_hooks)
             when = "" if is_active else ", but only while its skill or agent is active"
-            yield passed(Stage.LISTED, f"It is registered as a `{item.type}` hook on `{item.event}`{when}.")
+            text = f"It is registered as a `{item.type}` hook on `{item.event}`{when}."
+            paths = (script.path for script in scripts_of(item, self._context))
+            if scripts := [os.path.basename(path) for path in paths if path]:
+                text += f" It runs {mask(named(scripts))}."
+            yield passed(Stage.LISTED, text)._replace(path=item.path, line=item.place().line)
             if condition := item.handler.get("if"):
                 yield passed(
                     Stage.LISTED, f"Its `if` lets it run only for calls that match `{mask(condition)}`."

@@ -36,6 +36,8 @@ def render(result: Why, out: Terminal, home: str) -> str:
 def no_match(result: Why) -> str:
     names = named(result.suggestions, "or")
     hint = f"Did you mean {names}?" if names else "`cchealth loaded` lists what there is."
+    if "(" in result.name:
+        hint = "For a tool call, ask `cchealth would`."
     return f"nothing here is named `{result.name}`. {hint}"
 
 

@@ -19,7 +19,7 @@ def render(result: Would, out: Terminal, home: str, *, verbose: bool = False) ->
     is_file = any(call.line for call in result.calls)
     for call in result.calls:
         if verbose or not is_file or not call.as_expected:
-            page.in_full(call)
+            page.in_full(call, lists_hooks=verbose or not is_file or result.ran_hooks)
         elif not call.expect:
             page.title(call)
     out.gap()
@@ -37,7 +37,7 @@ class _Page:
         text = f"{call.tool}({call.subject})" if call.subject else call.tool
         self.out.line(_mark(call.decision), (shortened(text, self.out.width - _HANG), "bold"))
 
-    def in_full(self, call: CallAnswer) -> None:
+    def in_full(self, call: CallAnswer, *, lists_hooks: bool) -> None:
         self.out.gap()
         self.title(call)
         if not call.as_expected:
@@ -56,7 +56,8 @@ class _Page:
         for near in call.near_rules:
             self.out.line(f"  {near.effect:<{_HANG}}", shortened(near.rule or "", self.out.width - _HANG - 2))
             self.reason(near, _HANG + 2)
-        self._hooks(call)
+        if lists_hooks:
+            self._hooks(call)
         self._section("This file brings in", call.brings_in)
         self.out.table([(item.kind, self._path(item.path)) for item in call.brings_in])
         self.out.gap()

@@ -45,6 +45,7 @@ _PROGRAM_FENCES = one_of(
 )
 _FEW_ARGUMENTS, _MANY_ARGUMENTS = 3, 5
 _MOST_EXAMINED = 500
+_FUNCTION_CHARACTERS = 2000
 
 _INLINE_COMMAND = re.compile(INLINE_COMMAND)
 _FENCED_COMMAND = re.compile(r"```!")
@@ -144,7 +145,13 @@ def _positions(skill: Skill) -> Iterator[tuple[re.Match[str], bool]]:
         if not re.search(_PLAIN_AWK, line):
             if (fence := document.markdown.fence_at(match.start())) not in fences:
                 fences[fence] = bool(fence and _has_own_numbers(fence, skill))
-            yield match, fences[fence] or bool(re.search(_OTHER_PROGRAM, line) or re.search(_PRICE, line))
+            is_own = fences[fence] or (fence and _is_in_function(text[fence.content.start : match.start()]))
+            yield match, bool(is_own or re.search(_OTHER_PROGRAM, line) or re.search(_PRICE, line))
+
+
+def _is_in_function(code_before: str) -> bool:
+    edges = re.findall(r"(?m)^(?:(?:function )?[\w-]+ ?\(\) ?(\{)$|\})", code_before[-_FUNCTION_CHARACTERS:])
+    return edges[-1:] == ["{"]
 
 
 def _has_own_numbers(fence: Fence, skill: Skill) -> bool:

@@ -36,6 +36,7 @@ _TAKE_OPERANDS = one_of(
 _SUBCOMMANDS = (
     r"git (?:push|reset|clean|rebase|checkout)|kubectl delete|docker (?:rm|rmi|run)|terraform destroy"
 )
+_SQL = r"(?i:drop (?:table|database|schema)|delete from|truncate table)\b"
 # Rules that only together deny one deed, each with a command that only it matches.
 _SPELLINGS = (
     {
@@ -43,6 +44,8 @@ _SPELLINGS = (
         "git push -f *": "git push -f origin main",
         "git push * --force": "git push origin main --force",
         "git push * -f": "git push origin main -f",
+        "git push * --force *": "git push origin --force main",
+        "git push * -f *": "git push origin -f main",
     },
     {"rm -rf *": "rm -rf src", "rm -fr *": "rm -fr src", "rm -r -f *": "rm -r -f src"},
 )
@@ -128,6 +131,10 @@ def deny_misses_target(settings: SettingsFile, context: Context) -> Iterator[Pro
                 f"`{spelled(deny.key)}` has no `*`, so it denies that command only with no further argument."
             )
             yield Problem(deny.place, text, "End it with a space and `*`.", key=deny.key)
+        elif sql := re.match(_SQL, deny.specifier or ""):
+            text = f"`{spelled(deny.key)}` must match from the command's start, where SQL never stands."
+            if not _is_guarded(f'psql -c "{sql[0]} x"', index):
+                yield Problem(deny.place, text, f"Write `Bash(*{sql[0]}*)`.", key=deny.key)
     yield from _missed_spellings(settings, index)
     yield from _missed_environment_files(settings, index, context)
 

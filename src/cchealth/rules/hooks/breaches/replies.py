@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from cchealth.analysis.behaviour.trail import Printed
+from cchealth.analysis.behaviour.trail import Printed, Spot
 from cchealth.analysis.behaviour.values import BuiltObject, Constant, strings
 from cchealth.analysis.scripts import UNKNOWN
 from cchealth.client.contract import ContractFacts
@@ -49,7 +49,9 @@ def wasted_output(followed: FollowedHook) -> Iterator[Problem]:
         seen.add(flaw.key)
         defeats = followed.is_guard and refusal_in(record) and flaw.value in REFUSALS
         text = flaw.text + (" and the action goes ahead." if defeats else ".")
-        yield followed.problem(printed.spot, text, flaw.cure, defeats=defeats, field=flaw.key)
+        # One function often prints every answer, so the line to change is where this one is built.
+        spot = Spot(*record.written_at) if record.written_at and flaw.key != "text" else printed.spot
+        yield followed.problem(spot, text, flaw.cure, defeats=defeats, field=flaw.key)
     yield from _refusal_on_error_stream(followed)
     if followed.is_async and followed.is_guard:
         text = "This guard is `async`, so the client doesn't wait for it and the action goes ahead."
