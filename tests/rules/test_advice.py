@@ -18,6 +18,11 @@ def messages(root, files):
     ("files", "advice"),
     [
         ({".claude/settings.json": hooks("date", "PostToolUse", "Write(docs/**)")}, "in the handler's `if`"),
+        ({".claude/settings.json": {"permissions": {"allow": ["src/**"]}}}, "Put it in `Read(…)`"),
+        (
+            {".claude/settings.json": {"permissions": {"allow": ["Bash(ls:* cat:*)"]}}},
+            "one `Bash(…)` for each",
+        ),
         ({".mcp.json": {"mcpServers": {"pot": {"serverUrl": "https://example.invalid"}}}}, "Write `url`"),
         ({MANIFEST: {"name": "kit"}, ".lsp.json": {"lspServers": {"go": GO}}}, "Move them up a level"),
         (
@@ -79,6 +84,18 @@ def test_a_readme_may_tell_people_how_to_skip_a_check(tmp_path, name, count):
     "files",
     [
         {"agents/scribe.md": agent() + "Link to [Setup](02-setup.md)."},
+        {BREW: skill(body="![The pot](images/pot.png)")},
+        {BREW: skill(body="```sh\nrm -rf ~/.config/[product]\n```")},
+        {
+            BREW: skill(
+                body='```sh\ncurl ${POT_TOKEN:+ -H "Authorization: Bearer $POT_TOKEN"} https://tea.invalid\n```'
+            )
+        },
+        {
+            "commands/create-skill.md": skill(
+                more="argument-hint: <name>\n", body="Make $0:\n```\nskills/$0/\n```"
+            )
+        },
         {BREW: skill(body="Resolve `${CLAUDE_PLUGIN_ROOT}/path` first.")},
         {BREW: skill(body="Look for `<!-- kit:last-brew -->`, then run `/kit:pour-more` (if it exists).")},
         {BREW: skill(body="Use `bun:test`."), MANIFEST: {"name": "bun"}},
@@ -112,3 +129,12 @@ def test_a_deny_rule_is_not_told_to_delete_less(tmp_path):
     )
     [note] = check(tree).findings
     assert note.message.endswith("nothing needs to change.")
+
+
+@pytest.mark.parametrize(("folder", "severity"), [("template-en", "warning"), ("shop", "error")])
+def test_a_templates_script_may_be_copied_along(tmp_path, folder, severity):
+    files = {
+        f"{folder}/.claude/settings.json": hooks('sh "$CLAUDE_PROJECT_DIR/lint.sh"', "Stop"),
+        "lint.sh": "date",
+    }
+    assert [each.severity for each in check(build(tmp_path, files)).findings] == [severity]

@@ -229,6 +229,8 @@ class _Finder:
             return False
         if candidate.is_link:
             label = before.rpartition("[")
+            if label[0].endswith("!"):
+                return False  # A picture is for people, or part of a page that the model is to write.
             return not illustration.in_inline_code(label[0]) and not (
                 illustration.words_show_example(label[0].rpartition(". ")[2])
             )

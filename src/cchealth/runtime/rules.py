@@ -94,6 +94,8 @@ def malformation(text: str, effect: str, client: Client) -> RuleFlaw | None:
     """Why the client drops this rule, if it does."""
     name, specifier = split_rule(text)
     if effect == "allow" and "*" in name and not re.match(r"mcp__[^*]+__", name):
+        if "/" in name or "." in name:
+            return RuleFlaw("is a path with no tool", "Put it in `Read(…)` or `Edit(…)`.")
         return RuleFlaw("has a wildcard for the tool", "Name each tool, or one server as `mcp__server__*`.")
     if specifier is None:
         is_open = "(" in text

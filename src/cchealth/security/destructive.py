@@ -18,7 +18,10 @@ from cchealth.security.patterns import ByteMatch, Pattern
 
 # Words are parted by blanks, a line continuation, or the comma of an argument list: ["rm", "-rf", "/"].
 _GAP = r"""(?:[ \t]|\\\r?\n|["'],\s*\[?)+"""
-_WORD = r"""(?:\$\([^()\n]{0,80}\)|\$\{[^{}\n]{0,80}\}|<[\w -]{1,40}>|\\["']|[^\s;&|<>()`#,\\\[\]])+"""
+_WORD = (
+    r"""(?:\$\([^()\n]{0,80}\)|\$\{[^{}\n]{0,80}\}|<[\w -]{1,40}>|/\[\w{4,40}\]"""
+    r"""|\\["']|[^\s;&|<>()`#,\\\[\]])+"""
+)
 _ARGUMENTS = rf"""((?:(?:[ \t]|\\\r?\n)+{_WORD})+|(?:,\s*\[?\s*{_WORD})+)"""
 _NEXT_WORD = Pattern(_WORD)
 
@@ -27,7 +30,7 @@ _HOME = Pattern(
     r"|/(?-i:home|Users)/[^/]+|/root)(/|$)"
 )
 _TEMPORARY = Pattern(r"^(?:(?:/private)?(?:/var)?/tmp|/var/folders|/dev/shm|\$\{?TMPDIR[^/]*)(?:/|$)")
-_PLACEHOLDER = Pattern(r"<[\w -]+>|(?:^|[^$])\{\w+\}|/path/to|\.\.\.")
+_PLACEHOLDER = Pattern(r"<[\w -]+>|\[\w{4,40}\]$|(?:^|[^$])\{\w+\}|/path/to|\.\.\.")
 _SYSTEM_FOLDERS = frozenset(
     b"applications bin boot dev etc home lib lib64 library mnt opt proc sbin srv sys system users usr var "
     b"volumes".split()

@@ -49,7 +49,9 @@ def _judge(command: bytes) -> Suspicion | None:
     literal = [host for host in destinations(command) if not set(host) & set(b"${<")] if names else []
     if not literal or all(host.startswith((b"your-", b"your.")) for host in literal):
         return None
-    as_data = {variable[1] for variable in _VARIABLE.finditer(without_logins(command))}
+    # `${KEY:+…}` only asks whether it is set.
+    sent = re.sub(rb"\$\{\w+:\+", b"", command)
+    as_data = {variable[1] for variable in _VARIABLE.finditer(without_logins(sent))}
     suspicion = None
     for name in sorted(names):
         if domains := _SERVICES.get(name.partition(b"_")[0]):

@@ -156,7 +156,9 @@ def _is_in_function(code_before: str) -> bool:
 
 def _has_own_numbers(fence: Fence, skill: Skill) -> bool:
     if _shows_component(fence, skill.document):
-        return True
+        # A block with no frontmatter may well show where the skill's own arguments go.
+        is_whole = skill.document.source.text.startswith("---", fence.content.start)
+        return is_whole or bool(fence.info) or "argument-hint" not in skill.document.fields
     if fence.info.partition(" ")[0].lower() in _PROGRAM_FENCES:
         return not _takes_arguments(skill) or "argument-hint" not in skill.document.fields
     code = skill.document.source.text[slice(*fence.content)]

@@ -109,9 +109,16 @@ def missing_scripts(runner: Runner, context: Context) -> Iterator[Problem]:
         else:
             outcome = "silently does nothing" if script.silenced else "fails each time it starts"
             text = f"`{name}` doesn't exist, so this {runner.kind} {outcome}."
-            severity = Severity.WARNING if script.silenced or script.interpreter == "" else Severity.ERROR
+            is_sure = not (script.silenced or script.interpreter == "" or _comes_with(root, name, context))
+            severity = Severity.ERROR if is_sure else Severity.WARNING
             cure = "Add the script, or correct its path."
         yield Problem(runner.place, text, cure, severity=severity, script=name)
+
+
+def _comes_with(root: str, name: str, context: Context) -> bool:
+    """Whatever copies a project's template may bring a script along from the folder above."""
+    above, folder = os.path.split(root)
+    return "template" in folder.lower() and context.files.is_file(os.path.join(above, name))
 
 
 def _is_missing(path: str, script: Script, context: Context) -> bool:

@@ -104,7 +104,7 @@ def _unmatchable(name: str, specifier: str, tools: ToolFacts) -> RuleFlaw | None
         problem = f"names the field `{field}`, which is read as plain text"
         return RuleFlaw(problem, f"Remove `{field}:`.", mended)
     if name in _SHELL_TOOLS and ":*" in specifier:
-        if re.search(r":\*, ?\w", specifier):
+        if re.search(r":\*(?:, ?\w| \w[\w:-]*:\*)", specifier):
             return RuleFlaw("lists several commands in one bracket", f"Write one `{name}(…)` for each.")
         if specifier.endswith(":*") and "*" in specifier[:-2]:
             return RuleFlaw("ends in `:*`, which makes its other `*` plain text", "End it with ` *` instead.")
