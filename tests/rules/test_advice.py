@@ -138,3 +138,16 @@ def test_a_templates_script_may_be_copied_along(tmp_path, folder, severity):
         "lint.sh": "date",
     }
     assert [each.severity for each in check(build(tmp_path, files)).findings] == [severity]
+
+
+def test_a_shared_printer_excuses_no_scripts_own_answer(tmp_path):
+    config = hooks('node "$CLAUDE_PROJECT_DIR/a.js"', "PreToolUse")
+    config["hooks"] |= hooks('node "$CLAUDE_PROJECT_DIR/b.js"', "SessionStart")["hooks"]
+    files = {
+        ".claude/settings.json": config,
+        "io.js": "function say(o) { process.stdin.pause(); console.log(JSON.stringify(o)) }",
+        "a.js": "if (process.env.STRICT) require('./io').say({permissionDecision: 'deny'})",
+        "b.js": "require('./io').say({})",
+    }
+    [message] = messages(tmp_path, files)
+    assert "`permissionDecision` at the top level" in message

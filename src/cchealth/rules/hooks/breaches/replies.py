@@ -104,8 +104,8 @@ def _flaw(record: BuiltObject, printed: Printed, followed: FollowedHook) -> _Fla
     flaw = next(_flaws(record, event, contract), None) or _after_text(record, printed)
     flaw = flaw or _invented(record, followed)
     if flaw and flaw.key != "text" and printed.moment.is_conditional:
-        # An imported file may have built it.
-        files = (printed.spot.path, *followed.does.imported)
+        # Where it isn't known which file built it, an imported one may have.
+        files = record.written_at[:1] if record.written_at else (printed.spot.path, *followed.does.imported)
         others = {hook.event for path in files for hook in followed.sharing(path)} - {event}
         return flaw if all(any(_flaws(record, other, contract)) for other in others) else None
     return flaw
