@@ -114,7 +114,7 @@ def test_a_search_shows_its_skill_in_full(tab, pages):
     tab.open(f"{pages['assess']}?q=tea-12")
     assert tab.texts("#ranking td:first-child") == tab.texts(".sheet h2") == ["tea-12"]
     tab.activate(".sheet:not([hidden]) .graph a")
-    assert tab.texts(".sheet h2") == ["tea-0"]
+    assert tab.texts(".sheet h2") == tab.texts(":focus h2") == ["tea-0"]
 
 
 def test_the_theme_survives_a_reload(tab, pages):

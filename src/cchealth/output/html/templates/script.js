@@ -101,13 +101,23 @@
     }
   }
 
+  // Shows one row: the one that the address names, else the first.
+  class Sheets extends List {
+    draw() {
+      this.current?.classList.remove("current");
+      this.current = this.matches.includes(target()) ? target() : this.matches[0];
+      this.current?.classList.add("current");
+    }
+  }
+
   const plain = (text) => text.normalize("NFKC").toLowerCase();
   const texts = new WeakMap();
 
   function textOf(row) {
     if (!texts.has(row)) {
       const { textContent } = row.querySelector("[data-searched]") ?? row;
-      const link = row.querySelector("td > a:not([data-narrow])");
+      // A selector with a combinator would cost Chromium a millisecond a row.
+      const link = row.cells?.[0].querySelector("a:not([data-narrow])");
       const path = link && document.getElementById(link.hash.slice(1))?.querySelector(".path")?.textContent;
       texts.set(row, plain([textContent, path, row.dataset.plugin, row.dataset.rule].join(" ")));
     }
@@ -138,13 +148,12 @@
     const name = plain(choice.get("q") ?? "").trim();
     const around = new Set();
     const answers = [];
-    all(".hit, .exact").forEach((element) => element.classList.remove("hit", "exact"));
+    all(".hit").forEach((element) => element.classList.remove("hit"));
     // Inner lists come first, as a row also matches through the rows within it.
     for (const list of lists.toReversed()) {
       const matches = isNarrowed ? list.rows.filter((row) => around.has(row) || isMatch(row)) : list.rows;
       if (isNarrowed && matches.length) for (const element of lineage(list.element)) around.add(element);
       const exact = name ? matches.filter((row) => isNamed(row, name)) : [];
-      exact.forEach((row) => row.classList.add("exact"));
       if (isNarrowed) answers.push(...(matches.length > FEW ? exact.slice(0, FEW) : matches));
       list.keep(matches.length || !list.outerRow ? [...new Set([...exact, ...matches])] : list.rows);
     }
@@ -186,6 +195,8 @@
     lists.filter((list) => list.element.contains(element)).forEach((list) => list.draw());
     open([...lineage(element)].filter((each) => each.localName === "details"));
     if (!element.getClientRects().length) choose("", "replaceState");
+    element.tabIndex = -1;
+    element.focus({ preventScroll: true });
     element.scrollIntoView();
   }
 
@@ -218,10 +229,7 @@
       if (!link) return;
       event.preventDefault();
       choose(link.dataset.narrow, "pushState", link.hash);
-      const section = document.getElementById(link.hash.slice(1));
-      reveal(section);
-      section.tabIndex = -1;
-      section.focus({ preventScroll: true });
+      reveal(document.getElementById(link.hash.slice(1)));
     });
     finder.hidden = false;
   }
@@ -259,7 +267,7 @@
   }
 
   function start() {
-    lists = all("[data-shown]").map((element) => new List(element));
+    lists = all("[data-shown]").map((element) => new (element.matches(".sheets") ? Sheets : List)(element));
     for (const table of all(".sortable").filter((each) => each.tBodies[0].rows.length > 1)) {
       all("th", table).forEach((header) => header.replaceChildren(button(header.textContent, () => sort(header))));
     }
