@@ -183,6 +183,7 @@ async def test_fix_all_does_what_check_fix_does(editor):
         (TEA, skill("Brews ‸tea"), "16 characters, or about 6 tokens"),
         (TEA, skill("|\n  Brews\n  ‸tea" + "x" * 2000), "cut at 1,536"),
         (TEA, skill("Brews ‸tea", "disable-model-invocation: true\n"), "sent nothing"),
+        (BREW, skill("Brews ‸tea", "and more\n"), "can't read the frontmatter"),
         (BREW, skill("Brews ‸tea"), "- kit:brew: Brews tea"),
         (TASTER, agent().replace("Tastes", "‸Tastes"), "- taster: Tastes tea (Tools: *)"),
         ("kit/agents/a.md", agent(more="‸permissionMode: plan\n"), "A plugin's agent ignores it"),

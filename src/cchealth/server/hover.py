@@ -16,6 +16,7 @@ from cchealth.model.session import Held
 from cchealth.output.markdown import code, prose
 from cchealth.server.cursor import Cursor
 from cchealth.server.sections import Section
+from cchealth.syntax.frontmatter import Reading
 from cchealth.syntax.spelling import near_miss
 from cchealth.syntax.wording import counted, named
 
@@ -87,6 +88,8 @@ def _unknown(section: Section, key: str, client: Client) -> str:
 
 
 def _as_sent(component: Skill | Agent, client: Client) -> str:
+    if component.document.reading is Reading.LOST:
+        return "The model is not sent this text, because the client can't read the frontmatter."
     if component.skip:
         return f"The model is sent nothing. {prose(component.skip.reason)}"
     line, more = startup_text(component, client), ""

@@ -1,6 +1,7 @@
 """Connects the editor's messages to the work, which is all done on the worker's thread."""
 
 import asyncio
+import logging
 import os
 import sys
 from collections.abc import Callable
@@ -25,6 +26,8 @@ _AtPosition = types.HoverParams | types.CompletionParams | types.DefinitionParam
 
 def serve(client: Client, machine: Machine) -> None:
     """Talks over standard input and output until the editor ends it."""
+    # pygls would fill the editor's log with a warning for each request that is cancelled after its answer.
+    logging.getLogger("pygls").setLevel(logging.ERROR)
     # The files are small, and pygls would apply a partial change wrongly after a form feed or U+2028.
     server = LanguageServer("cchealth", __version__, text_document_sync_kind=types.TextDocumentSyncKind.Full)
 
