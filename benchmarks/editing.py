@@ -1,4 +1,4 @@
-"""Times the language server from a keystroke to its diagnostics, and watches its memory."""
+"""Times the language server's answer to a keystroke and the hook's to an edit, and watches memory."""
 
 import json
 import statistics
@@ -13,6 +13,7 @@ from typing import Any
 import inputs
 from measure import CCHEALTH, Command, in_turns
 
+_HOOK = Path(__file__).resolve().parents[1] / "plugin-watch" / "hooks" / "after-edit.sh"
 _KEYSTROKES = 200
 _EDITS = 10_000
 _EDITS_BETWEEN_PAUSES = 500
@@ -76,6 +77,15 @@ class Typist:
         return json.loads(self._server.stdout.read(int(headers[b"Content-Length"])))
 
 
+def after_edit(file: Path, before: str, home: Path) -> tuple[float, bytes]:
+    """The seconds that the hook of cchealth-watch takes, and what it says."""
+    event = {"tool_input": {"file_path": str(file)}, "tool_response": {"originalFile": before}}
+    variables = {"HOME": str(home), "PATH": f"{Path(CCHEALTH).parent}:/usr/bin:/bin"}
+    started = time.perf_counter()
+    said = subprocess.check_output(["sh", _HOOK], input=json.dumps(event).encode(), env=variables)
+    return time.perf_counter() - started, said
+
+
 def rows(corpus: Path, skill: Path, scratch: Path, rounds: int) -> Iterator[tuple[str, str, str]]:
     """What was measured, the figure, and its ratio. Needs Linux."""
     project = inputs.project_of_skills(corpus, scratch / "project", 399)
@@ -83,6 +93,14 @@ def rows(corpus: Path, skill: Path, scratch: Path, rounds: int) -> Iterator[tupl
     check = Command([CCHEALTH, "check", "--no-grades", "--format", "json", str(file)], project, scratch)
     cold = in_turns({"cold": check}, 3 * rounds)["cold"].seconds
     yield "A cold `check --no-grades` of the file", f"{cold * 1000:.0f} ms", "1"
+
+    text = file.read_text(encoding="utf-8")
+    for name, edited in {"that file": file, "any other file": project / "src" / "main.py"}.items():
+        times, answers = zip(*(after_edit(edited, text, scratch) for _ in range(3 * rounds)), strict=True)
+        if any(answers):
+            sys.exit(f"The hook spoke of an edit that changed nothing: {answers}")
+        seconds = statistics.median(times)
+        yield f"The hook, after an edit of {name}", f"{seconds * 1000:.0f} ms", f"{seconds / cold:.2f}"
 
     typist = Typist(file, scratch)
     typist.wait_for_rest()

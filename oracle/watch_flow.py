@@ -54,6 +54,8 @@ STEPS = [
     (("Read", {"file_path": BREW}), None, "a long file with CRLF is read"),
     (edit(BREW, "Boil.", "See [it](references/gone.md)."), "missing-file", "only its new fault is told"),
     (write(BREW, LONG_SKILL), None, "nor is its old fault told when it is written anew"),
+    (write(".cchealth.toml", "["), None, "a configuration is broken"),
+    (write(TASTER, AGENT + "[a](gone.md)\n"), None, "a check that can't run doesn't block the edit"),
 ]
 
 

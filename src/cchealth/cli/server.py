@@ -22,7 +22,8 @@ def run(arguments: argparse.Namespace) -> int:
     if not find_spec("pygls"):
         raise UsageError(
             "the language server needs the extra `cchealth[server]`. In cchealth's source folder, run "
-            "`pip install '.[server]'`, or `pipx install --force '.[server]'` if you use pipx."
+            "`pip install '.[server]'`, `pipx install --force '.[server]'` or "
+            "`uv tool install --force '.[server]'`, whichever you installed it with."
         )
     from cchealth.server.protocol import serve
 
