@@ -19,6 +19,8 @@ METHOD = """\
 - The `timer` is set as the water meets the leaves, because a late start is what makes it bitter (not heat).
 - The `lid` is on for all the time that the leaves are in water (it holds the heat), unless they are green.
 - If the `chart` has no row for the leaves, then tea is to be made as the nearest one is (and not by guess).
+- The `strainer` is only for broken leaves (whole ones sink); otherwise it is skipped, since it cools the tea.
+- If the `timer` is missed, the leaves are not steeped again (they are spent); the tea is made anew instead.
 """
 SHARED = {
     "_common/GIT_GUIDELINES.md": (

@@ -8,6 +8,7 @@ from skill_collections import assessed, item
 from trees import Script, build, cli, skill
 
 import cchealth
+from cchealth.assessment.history import RUBRIC_REVISION
 
 SKILL = "skills/rotate/SKILL.md"
 SOUND = skill(ROTATE, body=EXPERT)
@@ -133,7 +134,7 @@ def test_the_parts_add_up_and_every_format_starts_with_the_same_skill(tmp_path):
     assert f'<span class="subject"><code>{name}</code>' in cli("assess", "--format", "html", cwd=tmp_path).out
 
 
-@pytest.mark.parametrize(("revision", "alerts"), [({}, False), ({"rubric": 2}, True)])
+@pytest.mark.parametrize(("revision", "alerts"), [({}, False), ({"rubric": RUBRIC_REVISION}, True)])
 def test_an_earlier_rubric_s_score_raises_no_alert(tmp_path, revision, alerts):
     record = {"version": 1, "date": "2026-01-01", "path": SKILL, "score": 100, **revision}
     build(
@@ -142,4 +143,14 @@ def test_an_earlier_rubric_s_score_raises_no_alert(tmp_path, revision, alerts):
     (due,) = cchealth.review(tmp_path, as_of="2026-02-01").queue
     assert any("fell by" in reason.text for reason in due.reasons) == alerts
     cchealth.assess(tmp_path, record=True)
-    assert json.loads((tmp_path / ".cchealth/history.jsonl").read_text().splitlines()[-1])["rubric"] == 2
+    assert (
+        json.loads((tmp_path / ".cchealth/history.jsonl").read_text().splitlines()[-1])["rubric"]
+        == RUBRIC_REVISION
+    )
+
+
+def test_bullets_on_when_to_use_it_are_sent_to_the_description(tmp_path):
+    body = "The key is in the mount.\n\n## When to use\n\n- Rotating old keys\n- Debugging failed rewraps\n"
+    (weak,) = cchealth.assess(build(tmp_path, {SKILL: skill(ROTATE, body=body)})).skills
+    (proposal,) = (each for each in weak.proposals if each.id.endswith("/instructions"))
+    assert "belongs in `description`" in proposal.description

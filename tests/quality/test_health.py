@@ -165,8 +165,8 @@ def test_other_languages_lose_nothing(tmp_path, path, description, body):
 
 def test_the_arithmetic(tmp_path):
     component = health(tmp_path, {SKILL: skill("Brew", body=STEPS)})
-    assert component.dimensions == {"structure": 85, "content": 83.3, "references": 100, "suitability": 80}
-    assert (component.score, component.grade, component.checklist) == (86.5, "B", 84.1)
+    assert component.dimensions == {"structure": 90, "content": 83.3, "references": 100, "suitability": 80}
+    assert (component.score, component.grade, component.checklist) == (88.0, "B", 86.5)
 
 
 def test_an_empty_shell_fails(tmp_path):
@@ -220,9 +220,9 @@ def test_the_classic_report(tmp_path):
     build(tmp_path, {SKILL: skill("Brew", body=STEPS)})
     lines = cli("check", "--format", "report", cwd=tmp_path).out.splitlines()
     expected = [
-        *("HEALTH_ANALYSIS_REPORT", "SUMMARY", "  total_components: 1", "  overall_health_score: 86.5"),
-        *("  overall_grade: B", "COMPONENT_DETAILS", "Type: skill", "Health Score: 86.5/100 (B)"),
-        *("Structure: [FAIL] 85", "Content: [WARN] 83.3", "References: [PASS] 100"),
+        *("HEALTH_ANALYSIS_REPORT", "SUMMARY", "  total_components: 1", "  overall_health_score: 88"),
+        *("  overall_grade: B", "COMPONENT_DETAILS", "Type: skill", "Health Score: 88/100 (B)"),
+        *("Structure: [FAIL] 90", "Content: [WARN] 83.3", "References: [PASS] 100"),
         *("Issues:", "Recommendations:"),
     ]
     assert [line for line in lines if line in expected] == expected

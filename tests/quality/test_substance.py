@@ -1,4 +1,6 @@
+import itertools
 import random
+import textwrap
 from concurrent.futures import ProcessPoolExecutor
 
 import pytest
@@ -46,8 +48,11 @@ def test_an_expert_gets_an_a_and_a_persona_does_not(tmp_path, path):
     assert one(tmp_path, skill(DESIGNS, "name: rotate\n", PERSONA), path).score < 70
 
 
-def test_fluent_nonsense_gets_no_a(tmp_path):
-    text = skill("Folds the walrus into marmalade. Use when a lighthouse hums, or sleeps", body=NONSENSE)
+@pytest.mark.parametrize("stray", ["", "The walrus is folded 3 times.\n", "```\nwalrus\n```\n"])
+def test_fluent_nonsense_gets_no_a(tmp_path, stray):
+    text = skill(
+        "Folds the walrus into marmalade. Use when a lighthouse hums, or sleeps", body=NONSENSE + stray
+    )
     assert one(tmp_path, text, "skills/marmalade/SKILL.md").score < 90
     assert cchealth.assess(tmp_path).score < 90
 
@@ -233,3 +238,56 @@ def test_any_text_can_be_read(seed):
     assert all(
         1 <= first <= last <= text.count("\n") + 2 for each in found.weaknesses for first, last in each.lines
     )
+
+
+def test_wrapping_and_line_ends_change_nothing():
+    text = EXPERT.replace(";\n   ", "; ") + PERSONA
+    wrapped = "\n".join(textwrap.fill(line, 80, break_on_hyphens=False) for line in text.split("\n"))
+    assert wrapped != text
+    assert len({substance(each).value for each in (text, wrapped, wrapped.replace("\n", "\r\n"))}) == 1
+
+
+def test_a_wrapped_sentence_is_named_whole():
+    text = (
+        "You are a key expert who has rotated many thousands of keys in a mount\nand never lost one.\n\n"
+        "Read `latest_version` of the transit key.\n"
+    )
+    assert {each.id: each.lines for each in substance(text).weaknesses}["self-description"] == ((1, 2),)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Find and implement the next task on the list.",
+        "- Confirm with user before proceeding",
+        "- Runs 6-15: systematic exploration",
+        "Update the strategy and the metrics in program.md",
+        "<!--\nCAPABILITIES:\n- Key rotation\n- Comprehensive best practices\n-->",
+    ],
+)
+def test_an_instruction_or_a_declaration_is_not_called_filler(line):
+    assert not any(each.is_filler for each in substance(f"{line}\n").weaknesses)
+
+
+def test_broad_headings_are_named_but_not_the_title():
+    text = "# Key design\n\nThe transit key is in the mount.\n\n## Best practices\n\nRotate the key yearly.\n"
+    found = {each.id: each for each in substance(text).weaknesses}["broad-headings"]
+    assert (found.lines, found.is_filler) == (((5, 5),), False)
+
+
+def test_a_very_long_body_pays_for_its_context():
+    names = ("".join(letters) for letters in itertools.product("bcdfghjklmn", repeat=3))
+    lines = [f"If the transit key `{name}` is old, rotate it (but only once).\n" for name in names]
+    short, long = substance("".join(lines[:100])), substance("".join(lines))
+    assert (short.value, long.value < 0.95, long.weaknesses[0].id) == (1, True, "too-long")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Optimise les performances avec une stratégie robuste et les bonnes pratiques pour le coffre.\n",
+        "包括的なベストプラクティスで、鍵の管理を効率よく最適化する。\n",
+    ],
+)
+def test_vague_words_are_known_in_other_languages(text):
+    assert "vague" in {each.id for each in substance(text).weaknesses}

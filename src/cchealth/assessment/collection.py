@@ -106,9 +106,10 @@ class Collection:
     def substance(self, member: CollectionMember) -> Substance:
         if member.substance is None:
             body = member.sorted_body
-            # Where a profile makes every skill state the same duties, shared lines are no fault.
+            # Where a profile makes every skill state the same duties, shared lines and headings are no fault.
             is_prescribed = any(map(self.profile.has, ("capabilities", "hub", "log", "journal")))
-            offline = weigh(body, Sharing() if is_prescribed else self.setup.templates().sharing(body))
+            sharing = Sharing() if is_prescribed else self.setup.templates().sharing(body)
+            offline = weigh(body, sharing, chooses_headings=not (is_prescribed or self.profile.sections))
             member.substance = as_judged(offline, self.setup.verdicts.get(member.home, {}))
         return member.substance
 

@@ -17,7 +17,7 @@ from cchealth.files.system import Kind, Unreadable, relative
 from cchealth.syntax.wording import listed
 
 VERSION = 1
-RUBRIC_REVISION = 2
+RUBRIC_REVISION = 3
 """Raised whenever the same files would score differently. A record without one is of the first."""
 _OPENING = '{"version"'
 _CONFLICT_MARKS = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")

@@ -101,6 +101,8 @@ PROPOSAL_KINDS = {
     "depth": ProposalKind("Give it knowledge to act on", P3, ("references",)),
     "filler": ProposalKind("Cut what says nothing", P3),
     "listings": ProposalKind("Shorten its program listings", P3),
+    "textbook": ProposalKind("Trade its general sections for particular ones", P3),
+    "shorten": ProposalKind("Keep only what every use needs", P3),
     "sections": ProposalKind("Complete the standard sections", P3, ("boundaries", "workflow")),
     "size": ProposalKind("Move detail into references", P3),
 }

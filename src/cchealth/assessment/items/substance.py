@@ -19,6 +19,8 @@ _REMEDIES = {
     "repeats": "filler",
     "filler": "filler",
     "listings": "listings",
+    "too-long": "shorten",
+    "broad-headings": "textbook",
     "nothing-exact": "depth",
     "no-reasons": "depth",
 }
@@ -52,6 +54,13 @@ def _less(answer: Answer, gaps: list[Gap], substance: Substance) -> Answer:
     )
 
 
+def _says_when_to_use(weakness: Weakness, member: CollectionMember) -> bool:
+    if weakness.id != "topic-lists" or not (heading := member.page.filled("when to use")):
+        return False
+    top, bottom = (member.page.place(offset).line or 0 for offset in (heading.start, heading.end))
+    return any(top < first <= bottom for first, _ in weakness.lines)
+
+
 def _gap(weakness: Weakness, member: CollectionMember) -> Gap:
     remedy = _REMEDIES[weakness.id]
     # A text that is all but perfect needs no more words for the sake of its score.
@@ -59,7 +68,9 @@ def _gap(weakness: Weakness, member: CollectionMember) -> Gap:
     place, text, tokens = member.page.start, weakness.evidence, 0
     if weakness.lines:
         place = Place(member.path, weakness.lines[0][0])
-    if weakness.lines and remedy != "depth":
+    if remedy == "instructions" and _says_when_to_use(weakness, member):
+        cure += " What says when to use it belongs in `description`, as the body is read only afterwards."
+    if weakness.lines and remedy not in ("depth", "textbook"):
         lines = member.page.text.split("\n")
         tokens = member.tokens(
             "\n".join("\n".join(lines[first - 1 : last]) for first, last in weakness.lines)

@@ -55,11 +55,11 @@ DELIVERY = ("focus", "documentation")
 """These indicators, like every check of content, are earned only as far as the body has substance."""
 MOST_LOST = {
     "references": 0.6,
-    "triggers": 0.6,
-    "description": 0.5,
-    "usage": 0.5,
-    "output-format": 0.4,
-    "notes": 0.4,
-    "examples": 0.3,
+    "triggers": 0.4,
+    "description": 0.3,
+    "usage": 0.3,
+    "output-format": 0.15,
+    "notes": 0.15,
+    "examples": 0.1,
 }
 """What these checks lose at worst. Readers who rate a component miss these things less than substance."""

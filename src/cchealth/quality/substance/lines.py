@@ -3,26 +3,28 @@
 import re
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, compress, count, filterfalse, islice, repeat
+from operator import and_
 from typing import NamedTuple
 from zlib import crc32
 
 from cchealth.analysis.text import is_foreign, is_placeholder, words
 from cchealth.quality.substance import kinds, wording
 from cchealth.quality.substance.kinds import selector
-from cchealth.quality.substance.wording import COMMON, LINKING, PRAISE, RARE, TURNING, UNFINISHED
+from cchealth.quality.substance.prose import prose_of
+from cchealth.quality.substance.wording import BROAD, COMMON, LINKING, PRAISE, RARE, TURNING, UNFINISHED
 from cchealth.syntax.markdown import Fence, Markdown
 
 ENOUGH_FIGURES = 3
 
-_CHARACTERS_READ = 100_000
 _TOPIC_WORDS = 8
 _WORDS_A_PRAISE = 25
 _CHARACTERS_A_CODE_WORD = 8
 _CODE_COMPARED = 400
 _LISTING_LINES = 20
 _KEY_LETTERS = 14
+_MOST_LOOSE = 2 / 3
 _FEWEST_SLOTS, _LINES_A_SLOT = 4, 6
 _PASTEABLE_WORDS, _WORDS_A_RARE_ONE = 8, 15
 _SHELLS = frozenset({"bash", "sh", "shell", "console", "zsh", "fish", "powershell", "pwsh", "ps1", "cmd"})
@@ -37,7 +39,10 @@ _BULLET_WITHOUT_FIGURE = re.compile(r"\s*(?:[-*+•] |・|\d{1,3}[.)] )\D*$")
 _FIGURE = re.compile(r"\d(?<=.{7})")
 _SECTION_OF_LOOSE_LINES = re.compile(b"(?<=[^#]#)#*([%c%s]+)(?=#|$)" % (kinds.LOOSE_PLAIN, kinds.FILLER))
 _ASIDE_MARKS = tuple(map(str.encode, "(;—→"))
-_BLOCK, _A_WORD = b"`", bytes([COMMON])
+_NEXT_SENTENCE = re.compile(rb"\. (?=[A-Z])(?<=[a-z`)]..)")
+_NEXT_FOREIGN_SENTENCE = re.compile(r"。(?=\w)|\. (?=\w)(?<=[^\d\s]..)")
+_FILE_NAME = re.compile(r"\.(?:md|json|ya?ml|toml|py|sh|txt|csv|tsv)\b")
+_BLOCK, _A_WORD, _A_BROAD_WORD = b"`", bytes([COMMON]), bytes([BROAD])
 
 
 class Lines(NamedTuple):
@@ -51,7 +56,7 @@ class Lines(NamedTuple):
     keys: Sequence[int]
     """Equal for lines that differ only in their component's name. 0 for one too short to tell."""
     block_ends: Mapping[int, int]
-    """The last line of each fenced block, by its first."""
+    """The last line of each fenced block and each wrapped sentence, by its first."""
     figures: int
     """How many plain lines give a number, up to `ENOUGH_FIGURES`."""
     is_foreign: bool
@@ -62,7 +67,8 @@ def read_lines(name: str, description: str, markdown: Markdown) -> Lines:
 
 
 def filler_lines(lines: Lines) -> list[int]:
-    return list(compress(lines.numbers, lines.kinds.translate(selector(*kinds.FILLER))))
+    starts = compress(lines.numbers, lines.kinds.translate(selector(*kinds.FILLER)))
+    return [line for start in starts for line in range(start, lines.block_ends.get(start, start) + 1)]
 
 
 def sets_conditions(lines: Lines) -> bool:
@@ -95,7 +101,7 @@ class _Sorter:
     def __init__(self, name: str, description: str, markdown: Markdown) -> None:
         self.name, self.name_words, self.description = name, name_words(name), description
         self.markdown = markdown
-        self.prose, self.fences = _without_fences(markdown)
+        self.prose, self.fences, self.wraps = prose_of(markdown)
         self.is_foreign = is_foreign(self.prose)
         self.classes = wording.foreign_classes() if self.is_foreign else wording.english_classes()
         self.kinds = bytearray()
@@ -104,18 +110,22 @@ class _Sorter:
 
     def lines(self) -> Lines:
         first = self.markdown.text.count("\n", 0, self.markdown.start) + 1
-        texts, spaced = self.prose.split("\n"), self._spaced(self.prose)
+        # A file's name is as exact as it would be in backticks.
+        texts, spaced = _FILE_NAME.sub("`", self.prose).split("\n"), self._spaced(self.prose)
         letters = _without(spaced.translate(None, b" ("), self.name_words).split(b"\n")
         rows = list(map(bytes.strip, spaced.split(b"\n")))
-        block_ends = {}
+        block_ends = {first + start: first + end for start, end in self.wraps.items()}
         for index, fence in self.fences.items():
             texts[index] = code = self.markdown.text[slice(*fence.content)]
             rows[index], letters[index] = _BLOCK, without_name(code[:_CODE_COMPARED], self.name_words)
             block_ends[first + index] = first + index + code.count("\n") + 1
         indexes, texts = list(compress(count(), rows)), list(compress(texts, rows))
         self.said = list(map(bytes.split, filter(None, rows)))
-        keys = self._sort(zip(indexes, texts, self.said, compress(letters, rows), strict=True))
-        self._mark_slots()
+        class_of, rare = self.classes.get, repeat(RARE)
+        self.shapes = [bytes(map(class_of, said, rare)) for said in self.said]
+        keys = [crc32(each) if len(each) >= _KEY_LETTERS else 0 for each in compress(letters, rows)]
+        self._sort(indexes, texts, keys)
+        self._mark_slots(spaced)
         self._mark_loose()
         self._mark_pasteable()
         return Lines(
@@ -131,38 +141,37 @@ class _Sorter:
     def _spaced(self, text: str) -> bytes:
         """Its lower-case words, and a bracket for each aside, with spaces between them."""
         if self.is_foreign:
-            asides = (sum(map(line.count, "(;—→（；")) - line.count("](") for line in text.split("\n"))
-            lines = (words(line) + ["("] * more for line, more in zip(text.split("\n"), asides, strict=True))
+            marked = _NEXT_FOREIGN_SENTENCE.sub("(", text.replace("](", " ")).split("\n")
+            lines = (words(line) + ["("] * sum(map(line.count, "(;—→（；")) for line in marked)
             return _bytes("\n".join(map(" ".join, lines)))
-        data = _bytes(text).replace(b"](", b" ")
+        data = _NEXT_SENTENCE.sub(b"(", _bytes(text).replace(b"](", b" "))
         for mark in _ASIDE_MARKS:
             data = data.replace(mark, b" ( ")
         return data.translate(_SPACED)
 
-    def _sort(self, rows: Iterable[tuple[int, str, list[bytes], bytes]]) -> list[int]:
-        """Gives each row its kind and shape, and returns their keys. This loop is most of a grade's cost."""
-        class_of, rare, is_foreign = self.classes.get, repeat(RARE), self.is_foreign
-        found, shapes, keys, seen = self.kinds, self.shapes, [], set[int]()
-        for index, text, said, letters in rows:
-            key = crc32(letters) if len(letters) >= _KEY_LETTERS else 0
-            if said[0] == _BLOCK:
-                kind = self._kind_of_block(self.fences[index], text)
-                shape = _A_WORD * (len(text) // _CHARACTERS_A_CODE_WORD)
+    def _sort(self, indexes: list[int], texts: list[str], keys: list[int]) -> None:
+        """Gives each row its kind. This loop is most of a grade's cost."""
+        is_foreign, is_particular = self.is_foreign, wording.broad_words().isdisjoint
+        found, shapes, fences, seen = self.kinds, self.shapes, self.fences, set[int]()
+        for row, index, text, said, key in zip(count(), indexes, texts, self.said, keys):
+            if index in fences:
+                found.append(self._kind_of_block(fences[index], text))
+                shapes[row] = _A_WORD * (len(text) // _CHARACTERS_A_CODE_WORD)
             elif text[0] == "#":
-                kind, shape, key = kinds.HEADING, _A_WORD, 0
+                found.append(kinds.HEADING)
+                # The title only names it.
+                shapes[row] = _A_WORD if not row or is_foreign or is_particular(said) else _A_BROAD_WORD
+                keys[row] = 0
             else:
-                shape = bytes(map(class_of, said, rare))
                 if is_foreign:
-                    shape += _foreign_marks(text, shape)
+                    shapes[row] += _foreign_marks(text, shapes[row])
                 if key and key in seen:
-                    kind = kinds.REPEAT
+                    found.append(kinds.REPEAT)
                 else:
-                    kind = kinds.EXACT if "`" in text or "](" in text else _kind_of(text, said, shape)
+                    found.append(
+                        kinds.EXACT if "`" in text or "](" in text else _kind_of(text, said, shapes[row])
+                    )
                     seen.add(key)
-            found.append(kind)
-            shapes.append(shape)
-            keys.append(key)
-        return keys
 
     def _kind_of_block(self, fence: Fence, code: str) -> int:
         language = fence.language
@@ -177,10 +186,13 @@ class _Sorter:
         wanted = ENOUGH_FIGURES * (self.kinds.count(kinds.EXACT) < ENOUGH_FIGURES)
         return len(list(islice(filter(_FIGURE.search, plain), wanted)))
 
-    def _mark_slots(self) -> None:
+    def _mark_slots(self, spaced: bytes) -> None:
         """A text that spells out its own name every few lines had the name dropped into it."""
         phrase = _bytes(" ".join(words(self.name)))
-        if b" " not in phrase or _bytes(self.prose).lower().count(phrase) < _FEWEST_SLOTS:
+        if b" " not in phrase or spaced.count(phrase) < _FEWEST_SLOTS:
+            return
+        # With its hyphens, it is being named and not spelled out.
+        if _bytes(self.prose).lower().count(phrase) < _FEWEST_SLOTS:
             return
         slots = [row for row in self._rows_of(kinds.PLAIN) if phrase in b" ".join(self.said[row])]
         own = self.kinds.count(kinds.PLAIN) + self.kinds.count(kinds.EXACT)
@@ -188,19 +200,30 @@ class _Sorter:
             for row in slots:
                 self.kinds[row] = kinds.SLOTTED
 
-    def _mark_loose(self) -> None:
-        """The subject is what the description names, and the rarer words that the text comes back to."""
+    def _subject(self) -> set[bytes]:
+        """What the description names, and the rarer words that the text comes back to."""
         telling = selector(kinds.EXACT, kinds.PLAIN, kinds.HEADING, kinds.COMMANDS)
         said = chain.from_iterable(compress(self.said, self.kinds.translate(telling)))
         commonest, common = wording.common_words()
-        times = Counter(filterfalse(commonest.__contains__, said))
-        subject = {word for word, seen in times.items() if seen > 1 + (word in common)}
-        subject.update(filterfalse(commonest.__contains__, self._spaced(self.description).split()))
+        described = set(self._spaced(self.description).split()) - wording.empty_words()
+        times = Counter(filterfalse((commonest - described).__contains__, said))
+        subject = {word for word, seen in times.items() if seen > 1 and (seen > 2 or word not in common)}
+        subject.update(described - commonest)
         # Any text can be made to hold the name.
-        subject.difference_update(self.name_words)
-        for row in self._rows_of(kinds.EXACT, kinds.PLAIN):
-            if subject.isdisjoint(self.said[row]):
-                self.kinds[row] = kinds.LOOSE_EXACT if self.kinds[row] == kinds.EXACT else kinds.LOOSE_PLAIN
+        return subject.difference(self.name_words)
+
+    def _mark_loose(self) -> None:
+        """A line with no word on the subject is loose, unless enough of its section has one."""
+        found, said = self.kinds, self.said
+        is_own = found.translate(selector(kinds.EXACT, kinds.PLAIN))
+        marks, end = bytes(map(and_, is_own, map(self._subject().isdisjoint, said))), 0
+        while (row := marks.find(1, end)) >= 0:
+            start, end = found.rfind(kinds.HEADING, 0, row) + 1, found.find(kinds.HEADING, row)
+            end = len(found) if end < 0 else end
+            sizes, loose = list(map(len, said[start:end])), marks[start:end]
+            if sum(compress(sizes, loose)) > sum(compress(sizes, is_own[start:end])) * _MOST_LOOSE:
+                for row in compress(range(start, end), loose):
+                    found[row] = kinds.LOOSE_EXACT if found[row] == kinds.EXACT else kinds.LOOSE_PLAIN
 
     def _mark_pasteable(self) -> None:
         """A later section of everyday words, with nothing exact or on the subject, fits anywhere."""
@@ -217,30 +240,15 @@ class _Sorter:
         return compress(count(), self.kinds.translate(selector(*wanted)))
 
 
-def _without_fences(markdown: Markdown) -> tuple[str, dict[int, Fence]]:
-    """The body with its fenced blocks left blank, and each block by the index of its first line."""
-    text, position, index = markdown.text, markdown.start, 0
-    end = markdown.start + _CHARACTERS_READ
-    pieces, fences = [], {}
-    for fence in markdown.fences:
-        if fence.start >= end:
-            break
-        index += text.count("\n", position, fence.start)
-        fences[index] = fence
-        height = text.count("\n", fence.start, fence.end)
-        pieces += [text[position : fence.start], "\n" * height]
-        position, index = fence.end, index + height
-    return "".join(pieces) + text[position:end], fences
-
-
 def _kind_of(text: str, said: list[bytes], shape: bytes) -> int:
     if (UNFINISHED in shape or said[-1] == b"here") and is_placeholder(text):
         return kinds.PLACEHOLDER
     if said[0] in wording.SELF_OPENINGS and re.match(wording.SELF_DESCRIPTION, b" ".join(said[:4]) + b" "):
         return kinds.SELF
-    if PRAISE in shape:
-        praise = shape.count(PRAISE)
-        if praise > shape.count(TURNING) and praise * _WORDS_A_PRAISE > len(shape):
+    if PRAISE in shape or BROAD in shape:
+        praise = shape.count(PRAISE) + shape.count(BROAD) // 2
+        is_vague = praise > shape.count(TURNING) and praise * _WORDS_A_PRAISE > len(shape)
+        if is_vague and "_" not in text and not _FIGURE.search(text):
             return kinds.VAGUE
     if len(shape) == 1 and text.strip().isalpha():
         return kinds.TOPIC
@@ -250,6 +258,7 @@ def _kind_of(text: str, said: list[bytes], shape: bytes) -> int:
 
 def _foreign_marks(text: str, shape: bytes) -> bytes:
     """Even a list of topics has articles in French, so full stops and conditions stand in for them."""
-    particles, turns = (len(pattern.findall(text)) for pattern in wording.unspaced_words())
+    particles, turns, broad = (len(each.findall(text.lower())) for each in wording.foreign_patterns())
     is_sentence = text.rstrip().endswith((".", "。", "।"))
-    return bytes([TURNING] * turns + [LINKING] * (max(particles, is_sentence) + turns + shape.count(TURNING)))
+    linking = max(particles, is_sentence) + turns + shape.count(TURNING)
+    return bytes([TURNING] * turns + [LINKING] * linking + [BROAD] * broad)

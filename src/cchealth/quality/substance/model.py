@@ -10,36 +10,39 @@ from typing import NamedTuple
 
 from cchealth.quality.substance import kinds
 from cchealth.quality.substance.lines import ENOUGH_FIGURES
-from cchealth.quality.substance.wording import ASIDE, LINKING, PRAISE, TURNING
+from cchealth.quality.substance.wording import ASIDE, BROAD, LINKING, PRAISE, TURNING
 
 # A reader's rating from 1 to 5 is about `BASE`, plus each measure times its weight.
-BASE = 2.5
+BASE = 2.2
 WEIGHTS = {
-    "sentences": 1.75,
-    "asides": 0.8,
-    "exact": 0.55,
-    "reasons": 0.35,
-    "bundled": 0.6,
-    "template": -0.8,
-    "vague": -0.7,
-    "code": -0.25,
-    # Vague words are known only in English, so other text is taken to have the usual share of them.
-    "foreign": -0.25,
+    "sentences": 0.8,
+    "asides": 1.2,
+    "exact": 0.95,
+    "reasons": 0.8,
+    "bundled": 0.65,
+    "amount": 0.4,
+    "template": -0.45,
+    "vague": -0.8,
+    "excess": -1.4,
+    # Fewer vague words are known in other languages than in English.
+    "foreign": -0.3,
 }
-_SUBSTANCE_BY_RATING = ((0.8, 0.0), (2.0, 0.22), (3.6, 0.8), (4.2, 1.0))
+_SUBSTANCE_BY_RATING = ((1.0, 0.0), (2.0, 0.16), (3.6, 0.79), (4.3, 1.0))
+MOST_WORDS = 2500
+"""A body may be this long at no cost. Eight characters of code count as a word."""
 
 # How many words of its own one word of these kinds weighs against. A heading counts as one word.
 DILUTION = {
     kinds.TEMPLATE: 1.0,
     kinds.SHARED_CODE: 0.5,
     kinds.SLOTTED: 3.0,
-    kinds.TOPIC: 1.0,
+    kinds.TOPIC: 0.7,
     kinds.VAGUE: 3.0,
     kinds.SELF: 1.0,
     kinds.PASTEABLE: 0.5,
     kinds.REPEAT: 0.5,
     kinds.PLACEHOLDER: 3.0,
-    kinds.LISTING: 0.2,
+    kinds.LISTING: 0.15,
     kinds.HEADING: 1.5,
 }
 _LOOSE_DILUTION = 0.3
@@ -47,6 +50,8 @@ _BLANK_WORDS = 20
 """Added to each text's length, so that a few lucky words don't make a rate."""
 _FEWEST_WORDS = 25
 _CODE_WORD = 1 / 8
+_WORDS_A_FILE = 100
+_PRAISE_A_HEADING = 2
 _LEAST_IF_WORDLESS = 0.4
 _DOUBT = 6
 _MOST_IF_NOTHING_EXACT = 0.7
@@ -66,7 +71,14 @@ class Counts(NamedTuple):
     def of(cls, shapes: list[bytes]) -> "Counts":
         shape = b"".join(shapes)
         count, asides = shape.count, shape.count(ASIDE)
-        return cls(len(shapes), len(shape) - asides, count(LINKING), count(TURNING), count(PRAISE), asides)
+        return cls(
+            len(shapes),
+            len(shape) - asides,
+            count(LINKING),
+            count(TURNING),
+            count(PRAISE) + count(BROAD),
+            asides,
+        )
 
 
 class BodyTotals(NamedTuple):
@@ -99,10 +111,17 @@ def _leanness(totals: BodyTotals) -> float:
     return tied / (tied + doubtful)
 
 
-def density_of(totals: BodyTotals) -> float:
-    """From 0 to 1, whatever its length."""
-    strict, trusting = _rating(totals, with_loose=False), _rating(totals, with_loose=True)
-    rating = strict + math.pow(_leanness(totals), _DOUBT) * max(0.0, trusting - strict)
+def rating_of(totals: BodyTotals) -> float:
+    """What a reader would give it, from about 1 to 5."""
+    rating = _weighted(merits(totals, with_loose=False))
+    if kinds.LOOSE_EXACT in totals.counts or kinds.LOOSE_PLAIN in totals.counts:
+        trusting = _weighted(merits(totals, with_loose=True))
+        rating += math.pow(_leanness(totals), _DOUBT) * max(0.0, trusting - rating)
+    return BASE + rating + _weighted(faults(totals))
+
+
+def density_at(rating: float) -> float:
+    """From 0 to 1."""
     for (low, least), (high, most) in pairwise(_SUBSTANCE_BY_RATING):
         if rating < high:
             return least + (most - least) * max(0.0, rating - low) / (high - low)
@@ -121,32 +140,40 @@ def own_words(totals: BodyTotals) -> int:
     return words_of(totals, *kinds.PROSE, *kinds.BLOCKS)
 
 
-def measures(totals: BodyTotals, *, with_loose: bool) -> dict[str, float]:
+def merits(totals: BodyTotals, *, with_loose: bool) -> dict[str, float]:
     """Each runs from 0 to 1, and is half way at the second argument of `_rising`."""
     get = totals.counts.get
     exact, plain = get(kinds.EXACT, _NONE), get(kinds.PLAIN, _NONE)
     loose = get(kinds.LOOSE_EXACT, _NONE), get(kinds.LOOSE_PLAIN, _NONE)
     counted = (exact, plain, *loose) if with_loose else (exact, plain)
     _, own, linking, turning, _, asides = map(sum, zip(*counted, strict=True))
-    counted_words = (
-        _BLANK_WORDS + own + (not with_loose) * _LOOSE_DILUTION * (loose[0].words + loose[1].words)
-    )
-    length, praise = counted_words, 0
+    length = _BLANK_WORDS + own + (not with_loose) * _LOOSE_DILUTION * (loose[0].words + loose[1].words)
     for kind, counts in totals.counts.items():
         length += DILUTION.get(kind, 0) * counts.words
-        praise += counts.praise
-    samples, listings = get(kinds.SAMPLE, _NONE).words, get(kinds.LISTING, _NONE).words
-    prose = counted_words + get(kinds.COMMANDS, _NONE).words
-    shared = get(kinds.TEMPLATE, _NONE).words + get(kinds.SHARED_CODE, _NONE).words
+    code = get(kinds.COMMANDS, _NONE).words + _CODE_WORD * get(kinds.SAMPLE, _NONE).words
     return {
         "sentences": _rising(linking / length, 0.15),
-        "asides": _rising(asides / length, 0.03),
-        "exact": _rising((exact.words + with_loose * loose[0].words) / length, 0.25),
-        "reasons": _rising(turning / length, 0.03),
+        "asides": _rising(asides / length, 0.06),
+        "exact": _rising((exact.words + with_loose * loose[0].words) / length, 0.5),
+        "reasons": _rising(turning / length, 0.06),
         "bundled": _rising(totals.files, 0.5),
-        "template": _rising(shared, prose + samples + listings),
-        "vague": _rising(praise / (prose + samples), 0.04),
-        "code": _rising(samples + listings, prose),
+        "amount": _rising(own + code + _WORDS_A_FILE * totals.files, 60),
+    }
+
+
+def faults(totals: BodyTotals) -> dict[str, float]:
+    """As for `merits`. Loose lines dilute these only a little, or padding would wash them out."""
+    words = praise = 0
+    for kind, counts in totals.counts.items():
+        words += counts.words
+        praise += counts.praise * (_PRAISE_A_HEADING if kind == kinds.HEADING else 1)
+    own = _BLANK_WORDS + words_of(totals, kinds.EXACT, kinds.PLAIN, kinds.COMMANDS, kinds.SAMPLE)
+    sound = own + _LOOSE_DILUTION * words_of(totals, kinds.LOOSE_EXACT, kinds.LOOSE_PLAIN)
+    shared = words_of(totals, kinds.TEMPLATE, kinds.SHARED_CODE)
+    return {
+        "template": _rising(shared / (sound + words_of(totals, kinds.LISTING)), 0.3),
+        "vague": _rising(praise / sound, 0.02),
+        "excess": _rising(max(0, words - MOST_WORDS), 3000),
         "foreign": totals.is_foreign,
     }
 
@@ -155,16 +182,14 @@ def _rising(amount: float, half_way: float) -> float:
     return amount / (amount + half_way)
 
 
-def _rating(totals: BodyTotals, *, with_loose: bool) -> float:
-    return BASE + sum(
-        WEIGHTS[name] * value for name, value in measures(totals, with_loose=with_loose).items()
-    )
+def _weighted(measures: Mapping[str, float]) -> float:
+    return sum([WEIGHTS[name] * value for name, value in measures.items()])
 
 
 def _ceiling(totals: BodyTotals) -> float:
-    """Fluent prose alone earns no A, as nonsense can be fluent."""
+    """Fluent prose alone earns no A, as nonsense can be fluent. Nor does one stray number or sample."""
     exact_kinds = (kinds.EXACT, kinds.LOOSE_EXACT, *kinds.BLOCKS)
-    exact = (
-        sum(totals.counts.get(kind, _NONE).lines for kind in exact_kinds) + totals.figures + 2 * totals.files
-    )
-    return _MOST_IF_NOTHING_EXACT + (1 - _MOST_IF_NOTHING_EXACT) * min(1, exact / ENOUGH_FIGURES)
+    lines = sum(totals.counts.get(kind, _NONE).lines for kind in exact_kinds)
+    exact = lines + totals.figures / 2 + ENOUGH_FIGURES * totals.files
+    earned = min(1, max(0, exact - 1) / (ENOUGH_FIGURES - 1))
+    return _MOST_IF_NOTHING_EXACT + (1 - _MOST_IF_NOTHING_EXACT) * earned

@@ -9,7 +9,7 @@ from cchealth.quality.substance.body import SortedBody
 _TEMPLATE_HOLDERS = 3
 _TEMPLATE_LINES = 3
 """A line or two in common is a house rule, or chance."""
-_TWIN_SHARE, _TWIN_LINES = 0.7, 5
+_TWIN_SHARE, _TWIN_LINES = 0.7, 4
 _SAMPLE = 12
 
 

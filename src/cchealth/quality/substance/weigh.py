@@ -1,9 +1,11 @@
 """A body's substance among its siblings, with each lost share traced to lines or to something lacking."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import compress, count
+from itertools import compress, count, repeat
+from operator import and_, contains
 
 from cchealth.quality.substance import kinds
 from cchealth.quality.substance.body import KNOWLEDGE, TOOL, BundledFile, SortedBody
@@ -11,20 +13,25 @@ from cchealth.quality.substance.kinds import selector
 from cchealth.quality.substance.lines import Lines
 from cchealth.quality.substance.model import (
     DILUTION,
+    MOST_WORDS,
+    WEIGHTS,
     BodyTotals,
     Counts,
-    density_of,
+    density_at,
+    faults,
     own_words,
+    rating_of,
     substance_of,
     words_of,
 )
 from cchealth.quality.substance.results import Substance, Weakness
 from cchealth.quality.substance.templates import Sharing
-from cchealth.quality.substance.wording import TURNING
+from cchealth.quality.substance.wording import BROAD, TURNING
 from cchealth.syntax.secrets import mask
 from cchealth.syntax.wording import counted, listed
 
 _RUNS_NAMED = 8
+_PICKED = re.compile(b"\1+")
 _WORTH = {TOOL: 1.0, KNOWLEDGE: 0.5}
 
 # By id: the kinds of line, what is wrong with them, and the cure.
@@ -37,30 +44,30 @@ _FAULTS = {
     "slotted-name": (
         (kinds.SLOTTED,),
         "Its own name, dropped into sentences that would fit any other",
-        "Cut them, and write how this job is done.",
+        "Cut the sentences with the name dropped in, and write how this job is done.",
     ),
-    "placeholders": ((kinds.PLACEHOLDER,), "Placeholders", "Fill them in, or cut them."),
+    "placeholders": ((kinds.PLACEHOLDER,), "Placeholders", "Fill in each placeholder, or cut it."),
     "vague": (
         (kinds.VAGUE,),
-        "Broad words, such as “implement” or “best practices”, in place of how it is done",
-        "Say what to do and how to tell that it worked, or cut them.",
+        "Broad words, such as “robust” or “best practices”, in place of how it is done",
+        "Replace the broad words with what to do and how to tell that it worked, or cut the line.",
     ),
     "topic-lists": (
         (kinds.TOPIC,),
         "Bullets that name a topic and say nothing about it",
-        "Give each its command, number or condition, or cut it.",
+        "Give each such bullet its command, number or condition, or cut it.",
     ),
     "self-description": (
         (kinds.SELF,),
         "Talk about itself",
-        "Cut it: the description has already said what it is.",
+        "Cut the talk about itself, and keep any instruction in it: the description says what it is.",
     ),
     "pasteable": (
         (kinds.PASTEABLE,),
         "Sections that never touch its subject, and could be pasted anywhere",
-        "Say what is particular to this job, or cut them.",
+        "Make each such section particular to this job, or cut it.",
     ),
-    "repeats": ((kinds.REPEAT,), "Repeats of earlier lines", "Say it once."),
+    "repeats": ((kinds.REPEAT,), "Repeats of earlier lines", "Say each thing once."),
     "listings": (
         (kinds.LISTING,),
         "Long program listings, which load on every use",
@@ -69,27 +76,18 @@ _FAULTS = {
 }
 _FAULTY = (*kinds.FILLER, kinds.LISTING)
 EXACT_CURE = "Name the commands, files and thresholds that the job needs, with code in backticks."
-REASONS_CURE = "Say what a capable newcomer would get wrong there, when, and why."
+REASONS_CURE = "Say what a capable newcomer would get wrong, when, and why; cut what they would know."
 _WORTH_SPLITTING = 0.1
 
 
-def weigh(body: SortedBody, sharing: Sharing) -> Substance:
+def weigh(body: SortedBody, sharing: Sharing, *, chooses_headings: bool = True) -> Substance:
+    """Headings that the author has to use are no fault, however broad."""
     lines = _with_template(body, sharing)
     totals = totals_of(body, lines, sharing)
-    density = density_of(totals)
+    totals = totals if chooses_headings else _without_broad_headings(totals)
+    density = density_at(rating_of(totals))
     value = round(substance_of(totals, density), 2)
-    weaknesses, lost = [], round(1 - value, 2)
-    for name, cost in _shares(totals, density, lost) if lost else ():
-        of_kinds, fault, cure = _FAULTS[name]
-        if share := min(lost, round(cost, 2)):
-            runs, lost = (
-                tuple(_runs(lines, lines.kinds.translate(selector(*of_kinds)))),
-                round(lost - share, 2),
-            )
-            where = f", also in {_sharers(body, sharing)}" if name == "template" else ""
-            evidence = f"{fault}{where}: {_named(runs)}."
-            weaknesses.append(Weakness(name, share, evidence, cure, runs, name != "listings"))
-    weaknesses += _lacking(lines, totals, lost) if lost else ()
+    weaknesses = list(_weaknesses(lines, totals, density, round(1 - value, 2), _sharers(body, sharing)))
     weaknesses.sort(key=lambda weakness: -weakness.share)
     shared = words_of(totals, kinds.TEMPLATE, kinds.SHARED_CODE)
     template_share = round(shared / (shared + own_words(totals) or 1), 2)
@@ -98,10 +96,32 @@ def weigh(body: SortedBody, sharing: Sharing) -> Substance:
     )
 
 
-def _shares(totals: BodyTotals, density: float, lost: float) -> list[tuple[str, float]]:
+def _weaknesses(
+    lines: Lines, totals: BodyTotals, density: float, lost: float, sharers: str
+) -> Iterator[Weakness]:
+    """Each takes its share of what is `lost`, as far as any is left."""
+    if not lost:
+        return
+    sound = totals._replace(counts={kind: own for kind, own in totals.counts.items() if kind not in _FAULTY})
+    mended = rating_of(sound)
+    for name, cost in _shares(totals, density_at(mended) - density, lost):
+        of_kinds, fault, cure = _FAULTS[name]
+        if share := min(lost, round(cost, 2)):
+            runs, lost = _runs(lines, lines.kinds.translate(selector(*of_kinds))), round(lost - share, 2)
+            where = f", also in {sharers}" if name == "template" else ""
+            yield Weakness(name, share, f"{fault}{where}: {_named(runs)}.", cure, runs, name != "listings")
+    for weakness in _of_the_whole(lines, sound, mended):
+        if share := min(lost, round(weakness.share, 2)):
+            lost = round(lost - share, 2)
+            yield weakness._replace(share=share)
+    if lost:
+        yield from _lacking(lines, totals, lost)
+
+
+def _shares(totals: BodyTotals, gain: float, lost: float) -> list[tuple[str, float]]:
     """What the faulty lines cost, shared among the faults by how much each dilutes the text.
 
-    That is what deleting them would gain. Where they are most of the text, they also stand in the place of
+    That is the `gain` from deleting them. Where they are most of the text, they also stand in the place of
     what is missing, and bear their part of that.
     """
     weights: dict[str, float] = {}
@@ -111,11 +131,34 @@ def _shares(totals: BodyTotals, density: float, lost: float) -> list[tuple[str, 
                 weights[name] = weights.get(name, 0) + DILUTION[kind] * words
     if not (total := sum(weights.values())):
         return []
-    sound = {kind: counts for kind, counts in totals.counts.items() if kind not in _FAULTY}
-    gain = density_of(totals._replace(counts=sound)) - density
     filler = words_of(totals, *kinds.FILLER)
     cost = min(lost, max(gain, lost * filler / (filler + own_words(totals) or 1)))
     return [(name, cost * weight / total) for name, weight in weights.items()]
+
+
+def _of_the_whole(lines: Lines, sound: BodyTotals, rating: float) -> Iterator[Weakness]:
+    """What its length and its headings would still cost, with the faulty lines gone."""
+    words = words_of(sound, *sound.counts)
+    if words > MOST_WORDS:
+        shorter = rating - WEIGHTS["excess"] * faults(sound)["excess"]
+        text = f"Its own text is about {round(words, -2):,} words long, and all of it loads on every use."
+        cure = (
+            f"Keep the {MOST_WORDS:,} words that every use needs, and move the rest into files that it links."
+        )
+        yield Weakness("too-long", density_at(shorter) - density_at(rating), text, cure)
+        rating = shorter
+    if (renamed := _without_broad_headings(sound)) is not sound:
+        gain = WEIGHTS["vague"] * (faults(renamed)["vague"] - faults(sound)["vague"])
+        runs = _runs(lines, _rows_with(lines, BROAD, kinds.HEADING))
+        text = f"Headings that name a whole field, as “Best practices” does: {_named(runs)}."
+        cure = "Cut what a capable model knows of that field, and head the rest with its step or case."
+        yield Weakness("broad-headings", density_at(rating + gain) - density_at(rating), text, cure, runs)
+
+
+def _without_broad_headings(totals: BodyTotals) -> BodyTotals:
+    if not (headings := totals.counts.get(kinds.HEADING)) or not headings.praise:
+        return totals
+    return totals._replace(counts={**totals.counts, kinds.HEADING: headings._replace(praise=0)})
 
 
 def totals_of(body: SortedBody, lines: Lines, sharing: Sharing) -> BodyTotals:
@@ -156,29 +199,29 @@ def _lacking(lines: Lines, totals: BodyTotals, share: float) -> Iterator[Weaknes
         return
     exact = words_of(totals, kinds.EXACT, kinds.LOOSE_EXACT, kinds.COMMANDS) / own_words(totals)
     inexact = round(share * max(0.0, 0.5 - exact), 2) if share >= _WORTH_SPLITTING else 0.0
-    runs = tuple(_runs(lines, lines.kinds.translate(selector(kinds.PLAIN, kinds.LOOSE_PLAIN))))
-    if inexact and runs:
+    runs = _runs(lines, lines.kinds.translate(selector(kinds.PLAIN, kinds.LOOSE_PLAIN))) if inexact else ()
+    if runs:
         text = f"Instructions with no command, path or field in them: {_named(runs)}."
         yield Weakness("nothing-exact", inexact, text, EXACT_CURE, runs)
         share = round(share - inexact, 2)
-    prose = lines.kinds.translate(selector(*kinds.PROSE))
-    bare = bytes(
-        own and TURNING not in shape for own, shape in zip(prose, lines.shapes.split(b"\n"), strict=True)
-    )
-    if runs := tuple(_runs(lines, bare)):
+    if runs := _runs(lines, _rows_with(lines, TURNING, *kinds.PROSE, wanted=False)):
         text = f"Statements with no condition, limit or reason: {_named(runs)}."
     else:
         text = "It says little that is particular to its subject."
     yield Weakness("no-reasons", share, text, REASONS_CURE, runs)
 
 
-def _runs(lines: Lines, picked: bytes) -> Iterator[tuple[int, int]]:
+def _runs(lines: Lines, picked: bytes) -> tuple[tuple[int, int], ...]:
     """`picked` has a 1 for each row to name."""
-    picked, end = picked + b"\0", 0
-    while (start := picked.find(1, end)) >= 0:
-        end = picked.find(0, start)
-        last = lines.numbers[end - 1]
-        yield _run(lines.numbers[start], lines.block_ends.get(last, last))
+    numbers, end_of = lines.numbers, lines.block_ends.get
+    spans = map(re.Match.span, _PICKED.finditer(picked))
+    return tuple([_run(numbers[start], end_of(last := numbers[end - 1], last)) for start, end in spans])
+
+
+def _rows_with(lines: Lines, word_class: int, *of_kinds: int, wanted: bool = True) -> bytes:
+    """A 1 for each row of these kinds that has a word of this class, or that lacks one."""
+    has = bytes(map(contains, lines.shapes.split(b"\n"), repeat(word_class)))
+    return bytes(map(and_, lines.kinds.translate(selector(*of_kinds)), has.translate(selector(wanted))))
 
 
 @lru_cache(maxsize=8192)
@@ -194,4 +237,6 @@ def _named(runs: Sequence[tuple[int, int]]) -> str:
 
 
 def _sharers(body: SortedBody, sharing: Sharing) -> str:
+    if not sharing.keys:
+        return ""
     return f"`{mask(sharing.closest)}` and {counted(sharing.others - 1, f'other {body.kind}')}"
