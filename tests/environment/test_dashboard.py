@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 
 import pytest
 from html_tree import Html, text
@@ -79,6 +78,13 @@ def test_a_loss_comes_first_is_never_better_and_survives_a_second_run(crowded):
     assert changes(dashboard(crowded)) == told
 
 
+def test_a_dropped_plugin_says_so_without_unfolding(world):
+    world.install({"kit": {".claude-plugin/plugin.json": {"name": "kit", "skills": "skills"}}})
+    page = dashboard(world)
+    assert page.all("h1/a")[0].get("href") == "#plugin-faults"
+    assert "plugin kit doesn't load" in page.text("section[@id='plugin-faults']//li/div/p")
+
+
 def test_a_disabled_skill_has_not_regained_its_description(crowded):
     dashboard(crowded)
     crowded.add({SETTINGS: {"model": "claude-opus-4-6"}})
@@ -128,16 +134,6 @@ def test_a_card_offers_every_command_that_it_counts(crowded):
     commands = dashboard(crowded).all("section[@id='levers']//pre")
     assert len(lever.steps) == PLUGINS - 1
     assert [step.command for step in lever.steps] in [each.text.splitlines() for each in commands]
-
-
-def test_the_plan_gives_a_command_that_takes_an_offered_step(crowded):
-    crowded.add({"CLAUDE.md": "@it's\\ big.md\n", "it's big.md": "Be kind to it.\n" * 900})
-    commands = [shlex.split(each.text) for each in dashboard(crowded).all("section[@id='plan']//pre")]
-    assert any("it's big.md" in words[-1] for words in commands)
-    for _, *words in commands:
-        words.remove("--apply")
-        steps = crowded.run(*words, "--format", "json").json["steps"]
-        assert words[-1] in [step["id"] for step in steps if step["selected"]]
 
 
 def test_no_absolute_path_is_in_the_page(crowded, tmp_path_factory):

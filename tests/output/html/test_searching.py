@@ -117,6 +117,12 @@ def test_a_search_shows_its_skill_in_full(tab, pages):
     assert tab.texts(".sheet h2") == tab.texts(":focus h2") == ["tea-0"]
 
 
+def test_the_next_skill_is_the_next_that_matches(tab, pages):
+    tab.open(f"{pages['assess']}?q=2")
+    tab.activate(".current [rel=next]")
+    assert tab.texts(".sheet h2, .sheet [rel=next]") == ["tea-12"]
+
+
 def test_the_theme_survives_a_reload(tab, pages):
     tab.open(pages["env"])
     tab.activate(".theme")

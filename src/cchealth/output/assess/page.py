@@ -1,5 +1,6 @@
 """`assess` as a page: the ranking, and one chosen skill at a time in full."""
 
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
@@ -15,6 +16,7 @@ from cchealth.assessment.results import (
     PartnerLink,
     SkillAssessment,
 )
+from cchealth.files.system import is_within, relative
 from cchealth.output.assess.partner_graph import Graph, partner_graph
 from cchealth.output.assess.wording import repositories
 from cchealth.output.html.facets import Facets, Owners, PluginLabels, plugin_labels, unclear_names
@@ -35,6 +37,11 @@ class Sheet(NamedTuple):
     graph: Graph
     other_losses: list[Evidence]
     """What costs points, and neither a proposal nor the figure for substance tells."""
+
+    def near(self, path: str) -> str:
+        """The skill's own files start at its folder, which the sheet has named."""
+        folder = os.path.dirname(self.skill.path)
+        return relative(path, folder) if is_within(path, folder) else path
 
 
 def render(result: AssessResult, folder: str, failures: Sequence[str] = ()) -> str:

@@ -101,12 +101,15 @@
     }
   }
 
-  // Shows one row: the one that the address names, else the first.
+  // Shows one row: the one that the address names, else the first. "Next" stays within the search.
   class Sheets extends List {
     draw() {
       this.current?.classList.remove("current");
       this.current = this.matches.includes(target()) ? target() : this.matches[0];
       this.current?.classList.add("current");
+      const link = this.current?.querySelector("[rel=next]");
+      const next = this.matches[this.matches.indexOf(this.current) + 1];
+      if (link) Object.assign(link, { hidden: !next, hash: next?.id ?? "" });
     }
   }
 
