@@ -1,11 +1,14 @@
 """No text and no position makes the server's work fail. The worker would hide that, so it is left out."""
 
+import gc
 import json
+from concurrent.futures import Future
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lsprotocol import types
+from pygls.lsp.server import LanguageServer
 from trees import Link, build, hooks, skill
 
 from cchealth.client.versions import NEWEST
@@ -14,6 +17,7 @@ from cchealth.server.actions import code_actions
 from cchealth.server.hover import _meanings
 from cchealth.server.lookups import Lookup
 from cchealth.server.positions import EditorText
+from cchealth.server.protocol import ForgetfulProtocol
 from cchealth.server.publisher import OpenFile, Publisher
 from cchealth.server.sections import Section
 from cchealth.server.workspace import Workspace
@@ -119,6 +123,18 @@ def test_a_wrong_encoding_is_found_although_the_editor_hides_it(tmp_path, encodi
     build(tmp_path, {"tea/SKILL.md": text.encode(encoding)})
     _, [params] = publisher_for(tmp_path / "tea/SKILL.md", text)
     assert "wrong-encoding" in [found.code for found in params.diagnostics]
+
+
+def test_nothing_is_kept_of_a_notification():
+    def futures():
+        gc.collect()
+        return sum(type(each) is Future for each in gc.get_objects())
+
+    server = LanguageServer("test", "1", protocol_cls=ForgetfulProtocol)
+    before = futures()
+    for _ in range(50):
+        server.protocol.handle_message(types.SetTraceNotification(types.SetTraceParams(types.TraceValue.Off)))
+    assert futures() <= before
 
 
 def test_each_meaning_is_of_a_field_that_the_client_has():

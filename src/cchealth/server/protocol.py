@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
 from pygls.uris import to_fs_path
 
 from cchealth import __version__
@@ -24,12 +25,25 @@ _Result = TypeVar("_Result")
 _AtPosition = types.HoverParams | types.CompletionParams | types.DefinitionParams
 
 
+class ForgetfulProtocol(LanguageServerProtocol):
+    """pygls keeps a future for each notification for ever, which is 2 kB a keystroke."""
+
+    def handle_message(self, message: Any) -> None:
+        super().handle_message(message)
+        futures = getattr(self, "_request_futures", {})
+        for key in [key for key, future in futures.items() if future.done()]:
+            del futures[key]
+
+
 def serve(client: Client, machine: Machine) -> None:
     """Talks over standard input and output until the editor ends it."""
     # pygls would fill the editor's log with a warning for each request that is cancelled after its answer.
     logging.getLogger("pygls").setLevel(logging.ERROR)
     # The files are small, and pygls would apply a partial change wrongly after a form feed or U+2028.
-    server = LanguageServer("cchealth", __version__, text_document_sync_kind=types.TextDocumentSyncKind.Full)
+    whole = types.TextDocumentSyncKind.Full
+    server = LanguageServer(
+        "cchealth", __version__, text_document_sync_kind=whole, protocol_cls=ForgetfulProtocol
+    )
 
     def complain(text: str) -> None:
         server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, text))
