@@ -30,3 +30,9 @@ def test_a_larger_offered_step_is_named_first_and_its_command_takes_it(desk, pag
     _, *words = shlex.split(command.text)
     assert cli(*words, "--yes", cwd=desk.shop).code == 0
     assert "@" not in (desk.shop / "CLAUDE.md").read_text(encoding="utf-8")
+
+
+def test_where_nothing_is_selected_the_card_takes_the_step_that_it_promises(desk):
+    build(desk.shop, {"CLAUDE.md": "@big.md\n", "big.md": "Be kind to it.\n" * 900})
+    command = Html(render_env(env(desk.shop))).text("section[@class='action']//pre")
+    assert command == "cchealth tune --apply --also drop-import:big.md"
