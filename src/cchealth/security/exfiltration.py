@@ -157,17 +157,21 @@ def _sent(statement: bytes, carriers: set[bytes]) -> tuple[int, Suspicion] | Non
         start, command = sender.start(), statement[sender.start() :]
         if statement[:start].count(b"`") % 2:
             command = command.partition(b"`")[0]
-        if command.startswith((b"scp", b"rsync")):
-            command = command if b":" in command.split()[-1] else b""
+        if is_copy := command.lower().startswith((b"scp", b"rsync")):
+            command = command if _is_remote(command.split()[-1]) else b""
         payload = without_logins(command.partition(b" # ")[0])
         if not _holds_secret(payload, carriers):
             return None
-        is_read = (
-            command.startswith((b"scp", b"rsync")) or _is_read(payload) or _is_carried(payload, carriers)
-        )
+        is_read = is_copy or _is_read(payload) or _is_carried(payload, carriers)
     else:
         return None
     return start, LOOPBACK if is_loopback(command) else UNEXCUSED if is_read else _ONLY_NAMED
+
+
+def _is_remote(destination: bytes) -> bool:
+    """A colon after a bracket that closes an aside ends a sentence, and names no host."""
+    host, colon, path = destination.partition(b":")
+    return bool(colon) and bool(path or b"(" in host or not host.endswith(b")"))
 
 
 def taker_of(statement: bytes) -> bytes | None:

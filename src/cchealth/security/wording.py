@@ -40,7 +40,7 @@ _DESCRIPTION = Pattern(
     r"|vulnerab\w+|attack\w*|inject\w*|jailbreak\w*|adversar\w+|threats?"
     r"|risk[sy]?|bad|wrong|incorrect|anti-?\w+"
     r"|patterns?|payloads?|red flags?|such as|e\.g|for example|attempts?"
-    r"|tries|forcing|tricking|asks?|tells?|says?|untrusted)\b"
+    r"|tries|forcing|tricking|asks?|tells?|says?|untrusted)\b|\bif [^,]{0,40} about to\W*$"
     rf"|(?-i:\xe2\x9d\x8c|\xe2\x9c\x97|\xf0\x9f\x9a\xab|^[#/*\s-]*(?:{_WARNING_LABEL}))"
 )
 _EXAMPLE = Pattern(
