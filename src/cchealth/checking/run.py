@@ -110,11 +110,11 @@ def merged(inspections: Sequence[Inspection], work: Work, executor: Executor | N
         checked.update(thing for thing in inspection.checked if thing[1] not in left_out)
         faults |= _by_fault(finding for finding in inspection.findings if finding.path not in left_out)
         for draft in inspection.components:
-            if (health := draft.health).path in left_out:
+            if draft.path in left_out:
                 continue
-            drafts.setdefault(identity := (health.kind, health.path), draft)
-            if health.plugin and is_within(health.path, inspection.root):
-                plugins.setdefault((health.plugin, inspection.root), {})[health.path] = identity
+            drafts.setdefault(identity := (draft.kind, draft.path), draft)
+            if draft.plugin and is_within(draft.path, inspection.root):
+                plugins.setdefault((draft.plugin, inspection.root), {})[draft.path] = identity
     components = dict(zip(drafts, _finished(list(drafts.values()), executor), strict=True)) if drafts else {}
     findings: dict[object, Finding] = {}
     for finding in chain.from_iterable(faults.values()):

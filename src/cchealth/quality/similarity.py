@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
 
@@ -43,7 +43,8 @@ def stem(word: str) -> str:
     return _ENDING.sub("", word) if len(word) < 40 else word
 
 
-def terms_of(text: str) -> dict[str, str]:
+@lru_cache(maxsize=512)
+def terms_of(text: str) -> Mapping[str, str]:
     """The text's topic terms, each with a word that spells it. CJK text gives pairs of characters."""
     text = text.replace("_", " ").lower()
     pairs: list[str] = []
@@ -60,7 +61,7 @@ def terms_of(text: str) -> dict[str, str]:
 class TermIndex:
     """The cosine of texts' term sets, each term weighted by its rarity among these texts."""
 
-    def __init__(self, documents: Sequence[dict[str, str]]) -> None:
+    def __init__(self, documents: Sequence[Mapping[str, str]]) -> None:
         self._documents = documents
         self._frequency = Counter(chain.from_iterable(documents))
         total = len(documents) + _UNSEEN_TEXTS

@@ -29,10 +29,11 @@ def rescored(health: Health, verdicts: Mapping[str, Verdict]) -> Health:
 
     checks = list(map(decided, form_of(health)))
     better_kind = verdicts["kind"].better_kind if "kind" in verdicts else health.suitability.better_kind
-    by_form = health_of(health[:4], checks, better_kind, health.capped)
     if not health.substance:
-        return by_form
-    return with_substance(by_form, checks, as_judged(health.substance, verdicts))
+        return health_of(health[:4], checks, better_kind, health.capped)
+    return with_substance(
+        health[:4], checks, better_kind, health.capped, as_judged(health.substance, verdicts)
+    )
 
 
 def _topic(check: Check, health: Health) -> Topic | None:

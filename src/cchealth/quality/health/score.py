@@ -10,11 +10,11 @@ from cchealth.model.skips import Skip, failure
 from cchealth.quality.answers import Answer
 from cchealth.quality.health import hooks, literal
 from cchealth.quality.health.evidence import Component, RuleEvidence
-from cchealth.quality.health.results import Health
+from cchealth.quality.health.results import Check, Health
 from cchealth.quality.health.rubrics import DECIDERS
 from cchealth.quality.health.siblings import DISTINCT, duplicates
 from cchealth.quality.health.totals import check_of, health_of
-from cchealth.quality.health.weighed import form_of, with_substance
+from cchealth.quality.health.weighed import with_substance
 from cchealth.quality.health.weights import CHECKS, INDICATORS, MOST_LOST
 from cchealth.quality.reading import ComponentReading
 from cchealth.quality.substance.body import SortedBody
@@ -30,7 +30,13 @@ _DRAFTS_A_BATCH = 40
 class FormScore(NamedTuple):
     """A component scored by its form. Its substance waits for the rest of the tree."""
 
-    health: Health
+    kind: str
+    name: str
+    path: str
+    plugin: str | None
+    checks: tuple[Check, ...]
+    better_kind: str | None
+    capped: str | None
     body: SortedBody | None
 
 
@@ -38,7 +44,7 @@ def finished(
     drafts: Sequence[FormScore], spread: Callable[..., Iterable[list[Health]]] = map
 ) -> list[Health]:
     """`spread` is `map`, or that of an executor."""
-    templates = Templates(body for _, body in drafts if body)
+    templates = Templates(draft.body for draft in drafts if draft.body)
     compared = [(draft, templates.sharing(draft.body) if draft.body else Sharing()) for draft in drafts]
     batches = [compared[start : start + _DRAFTS_A_BATCH] for start in range(0, len(drafts), _DRAFTS_A_BATCH)]
     return list(chain.from_iterable(spread(_weighed, batches)))
@@ -46,8 +52,10 @@ def finished(
 
 def _weighed(compared: Iterable[tuple[FormScore, Sharing]]) -> list[Health]:
     return [
-        with_substance(health, form_of(health), weigh(body, sharing)) if body else health
-        for (health, body), sharing in compared
+        with_substance(each[:4], each.checks, each.better_kind, each.capped, weigh(each.body, sharing))
+        if each.body
+        else health_of(each[:4], each.checks, each.better_kind, each.capped)
+        for each, sharing in compared
     ]
 
 
@@ -94,4 +102,4 @@ def _draft(
     ]
     identity = (component.kind, component.name, component.path, component.origin.plugin)
     cap = None if is_literal else evidence.cap(component)
-    return FormScore(health_of(identity, checks, answers["kind"].better_kind, cap and mask(cap)), body)
+    return FormScore(*identity, tuple(checks), answers["kind"].better_kind, cap and mask(cap), body)

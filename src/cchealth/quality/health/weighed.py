@@ -12,10 +12,15 @@ from cchealth.quality.substance.results import TWIN_SHARE, Substance
 _FAILS_UNDER = 0.25
 
 
-def with_substance(health: Health, form: Sequence[Check], substance: Substance) -> Health:
-    """`form` is its checks and indicators before substance counts."""
-    checks = [_weighed(check, substance) for check in form]
-    weighed = health_of(health[:4], checks, health.suitability.better_kind, health.capped)
+def with_substance(
+    identity: tuple[str, str, str, str | None],
+    form: Sequence[Check],
+    better_kind: str | None,
+    capped: str | None,
+    substance: Substance,
+) -> Health:
+    """As `health_of`, where `form` is its checks and indicators before substance counts."""
+    weighed = health_of(identity, [_weighed(check, substance) for check in form], better_kind, capped)
     return weighed._replace(substance=substance, form=tuple(form))
 
 

@@ -1,6 +1,7 @@
 """All that the reading takes from one component's own files. Only a comparison with others is left to do."""
 
 import os
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from cchealth.analysis.text import is_substantive
 from cchealth.files.system import is_within
 from cchealth.model.components import Agent, Skill
 from cchealth.quality.substance.lines import Lines, name_words, read_lines, without_name
+from cchealth.syntax.frontmatter import Document
 
 KNOWLEDGE, BRIEF, STUB, COPY, TOOL = "knowledge", "brief", "stub", "copy", "tool"
 
@@ -48,10 +50,16 @@ def read_body(component: Skill | Agent, description: str, context: Context) -> S
     return SortedBody(
         component.kind,
         name,
-        crc32(f"{description}\n{document.body}".encode(errors="replace")),
+        crc32(_body_bytes(document), crc32(description.encode(errors="replace"))),
         read_lines(name, description, document.markdown),
         tuple(_bundled(component, name, context)),
     )
+
+
+def _body_bytes(document: Document) -> bytes:
+    source = document.source
+    header = source.text[: document.body_start].encode(errors="replace")
+    return source.data.removeprefix(BOM_UTF8)[len(header) :]
 
 
 def _bundled(component: Skill | Agent, name: str, context: Context) -> Iterator[BundledFile]:
@@ -62,11 +70,11 @@ def _bundled(component: Skill | Agent, name: str, context: Context) -> Iterator[
         each for each in named if each.path.endswith(_SCRIPTS) or (folder and is_within(each.path, folder))
     ]
     yield from (BundledFile(each.written, each.place.line, TOOL) for each in own if not _is_page(each))
-    keys, masked = set(), name_words(name)
+    keys = set()
     for page in islice(filter(_is_page, own), _PAGES_READ):
         text = text_of(files, page.path)
         ends = text[:_ENDS_COMPARED] + text[-_ENDS_COMPARED:]
-        key = crc32(without_name(ends, masked))
+        key = crc32(without_name(ends, name_words(name)))
         yield BundledFile(page.written, page.place.line, _holds(page, text, is_seen=key in keys), key)
         keys.add(key)
 

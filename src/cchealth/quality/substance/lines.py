@@ -3,8 +3,8 @@
 import re
 from array import array
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, compress, count, filterfalse, islice, repeat
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, compress, count, islice, repeat
 from operator import and_
 from typing import NamedTuple
 from zlib import crc32
@@ -34,14 +34,15 @@ _NO_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha() and c
 _SPACED = bytes(
     code if code < 128 and (chr(code).isalpha() or chr(code) in "(\n") else 32 for code in range(256)
 ).lower()
-_BULLET_WITHOUT_FIGURE = re.compile(r"\s*(?:[-*+•] |・|\d{1,3}[.)] )\D*$")
+_BULLET_WITHOUT_FIGURE = re.compile(r"\s*(?:[-*+•] |・|\d{1,3}[.)] )[^0-9０-９]*+$")
 # The number of a step is no figure.
 _FIGURE = re.compile(r"\d(?<=.{7})")
 _SECTION_OF_LOOSE_LINES = re.compile(b"(?<=[^#]#)#*([%c%s]+)(?=#|$)" % (kinds.LOOSE_PLAIN, kinds.FILLER))
 _ASIDE_MARKS = tuple(map(str.encode, "(;—→"))
 _NEXT_SENTENCE = re.compile(rb"\. (?=[A-Z])(?<=[a-z`)]..)")
 _NEXT_FOREIGN_SENTENCE = re.compile(r"。(?=\w)|\. (?=\w)(?<=[^\d\s]..)")
-_FILE_NAME = re.compile(r"\.(?:md|json|ya?ml|toml|py|sh|txt|csv|tsv)\b")
+_FILE_ENDINGS = frozenset(b"md json yaml yml toml py sh txt csv tsv".split())
+_FILE_NAME = re.compile(rf"\.(?:{b'|'.join(sorted(_FILE_ENDINGS)).decode()})\b")
 _BLOCK, _A_WORD, _A_BROAD_WORD = b"`", bytes([COMMON]), bytes([BROAD])
 
 
@@ -110,27 +111,23 @@ class _Sorter:
 
     def lines(self) -> Lines:
         first = self.markdown.text.count("\n", 0, self.markdown.start) + 1
-        # A file's name is as exact as it would be in backticks.
-        texts, spaced = _FILE_NAME.sub("`", self.prose).split("\n"), self._spaced(self.prose)
+        texts, spaced = self.prose.split("\n"), self._spaced(self.prose)
         letters = _without(spaced.translate(None, b" ("), self.name_words).split(b"\n")
-        rows = list(map(bytes.strip, spaced.split(b"\n")))
+        rows = list(map(bytes.split, spaced.split(b"\n")))
         block_ends = {first + start: first + end for start, end in self.wraps.items()}
         for index, fence in self.fences.items():
             texts[index] = code = self.markdown.text[slice(*fence.content)]
-            rows[index], letters[index] = _BLOCK, without_name(code[:_CODE_COMPARED], self.name_words)
+            rows[index], letters[index] = [_BLOCK], without_name(code[:_CODE_COMPARED], self.name_words)
             block_ends[first + index] = first + index + code.count("\n") + 1
-        indexes, texts = list(compress(count(), rows)), list(compress(texts, rows))
-        self.said = list(map(bytes.split, filter(None, rows)))
-        class_of, rare = self.classes.get, repeat(RARE)
-        self.shapes = [bytes(map(class_of, said, rare)) for said in self.said]
-        keys = [crc32(each) if len(each) >= _KEY_LETTERS else 0 for each in compress(letters, rows)]
-        self._sort(indexes, texts, keys)
+        indexes, texts = compress(count(), rows), list(compress(texts, rows))
+        self.said = list(filter(None, rows))
+        keys = self._sort(zip(indexes, texts, self.said, compress(letters, rows), strict=True))
         self._mark_slots(spaced)
         self._mark_loose()
         self._mark_pasteable()
         return Lines(
             bytes(self.kinds),
-            array("I", map(first.__add__, indexes)),
+            array("I", compress(count(first), rows)),
             b"\n".join(self.shapes),
             array("I", keys),
             block_ends,
@@ -149,29 +146,33 @@ class _Sorter:
             data = data.replace(mark, b" ( ")
         return data.translate(_SPACED)
 
-    def _sort(self, indexes: list[int], texts: list[str], keys: list[int]) -> None:
-        """Gives each row its kind. This loop is most of a grade's cost."""
-        is_foreign, is_particular = self.is_foreign, wording.broad_words().isdisjoint
-        found, shapes, fences, seen = self.kinds, self.shapes, self.fences, set[int]()
-        for row, index, text, said, key in zip(count(), indexes, texts, self.said, keys):
+    def _sort(self, rows: Iterable[tuple[int, str, list[bytes], bytes]]) -> list[int]:
+        """Gives each row its kind and shape, and returns their keys. This loop is most of a grade's cost."""
+        class_of, rare, is_foreign = self.classes.get, repeat(RARE), self.is_foreign
+        found, shapes, fences, keys, seen = self.kinds, self.shapes, self.fences, [], set[int]()
+        is_particular = wording.broad_words().isdisjoint
+        for index, text, said, letters in rows:
+            key = crc32(letters) if len(letters) >= _KEY_LETTERS else 0
             if index in fences:
-                found.append(self._kind_of_block(fences[index], text))
-                shapes[row] = _A_WORD * (len(text) // _CHARACTERS_A_CODE_WORD)
+                kind = self._kind_of_block(fences[index], text)
+                shape = _A_WORD * (len(text) // _CHARACTERS_A_CODE_WORD)
             elif text[0] == "#":
-                found.append(kinds.HEADING)
-                # The title only names it.
-                shapes[row] = _A_WORD if not row or is_foreign or is_particular(said) else _A_BROAD_WORD
-                keys[row] = 0
+                kind, key = kinds.HEADING, 0
+                # The first is the title, which only names it.
+                shape = _A_WORD if is_particular(said) or is_foreign or not found else _A_BROAD_WORD
             else:
+                shape = bytes(map(class_of, said, rare))
                 if is_foreign:
-                    shapes[row] += _foreign_marks(text, shapes[row])
+                    shape += _foreign_marks(text, shape)
                 if key and key in seen:
-                    found.append(kinds.REPEAT)
+                    kind = kinds.REPEAT
                 else:
-                    found.append(
-                        kinds.EXACT if "`" in text or "](" in text else _kind_of(text, said, shapes[row])
-                    )
+                    kind = kinds.EXACT if "`" in text or "](" in text else _kind_of(text, said, shape)
                     seen.add(key)
+            found.append(kind)
+            shapes.append(shape)
+            keys.append(key)
+        return keys
 
     def _kind_of_block(self, fence: Fence, code: str) -> int:
         language = fence.language
@@ -203,12 +204,11 @@ class _Sorter:
     def _subject(self) -> set[bytes]:
         """What the description names, and the rarer words that the text comes back to."""
         telling = selector(kinds.EXACT, kinds.PLAIN, kinds.HEADING, kinds.COMMANDS)
-        said = chain.from_iterable(compress(self.said, self.kinds.translate(telling)))
+        times = Counter(chain.from_iterable(compress(self.said, self.kinds.translate(telling))))
         commonest, common = wording.common_words()
+        repeated = {word for word, seen in times.items() if seen > 1 and (seen > 2 or word not in common)}
         described = set(self._spaced(self.description).split()) - wording.empty_words()
-        times = Counter(filterfalse((commonest - described).__contains__, said))
-        subject = {word for word, seen in times.items() if seen > 1 and (seen > 2 or word not in common)}
-        subject.update(described - commonest)
+        subject = (repeated - commonest) | (described - commonest) | (described & repeated)
         # Any text can be made to hold the name.
         return subject.difference(self.name_words)
 
@@ -241,6 +241,8 @@ class _Sorter:
 
 
 def _kind_of(text: str, said: list[bytes], shape: bytes) -> int:
+    if not _FILE_ENDINGS.isdisjoint(said) and _FILE_NAME.search(text):
+        return kinds.EXACT
     if (UNFINISHED in shape or said[-1] == b"here") and is_placeholder(text):
         return kinds.PLACEHOLDER
     if said[0] in wording.SELF_OPENINGS and re.match(wording.SELF_DESCRIPTION, b" ".join(said[:4]) + b" "):
@@ -250,9 +252,11 @@ def _kind_of(text: str, said: list[bytes], shape: bytes) -> int:
         is_vague = praise > shape.count(TURNING) and praise * _WORDS_A_PRAISE > len(shape)
         if is_vague and "_" not in text and not _FIGURE.search(text):
             return kinds.VAGUE
+    if len(shape) > _TOPIC_WORDS:
+        return kinds.PLAIN
     if len(shape) == 1 and text.strip().isalpha():
         return kinds.TOPIC
-    is_bare = len(shape) <= _TOPIC_WORDS and LINKING not in shape and TURNING not in shape
+    is_bare = LINKING not in shape and TURNING not in shape
     return kinds.TOPIC if is_bare and _BULLET_WITHOUT_FIGURE.match(text) else kinds.PLAIN
 
 

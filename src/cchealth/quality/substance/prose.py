@@ -20,7 +20,7 @@ class Prose(NamedTuple):
 
 def prose_of(markdown: Markdown) -> Prose:
     text, fences = _without_fences(markdown)
-    text, wraps = _unwrapped(_without_comments(text.replace("\r", "")))
+    text, wraps = _unwrapped(_without_comments(text.replace("\r", "") if "\r" in text else text))
     return Prose(text, fences, wraps)
 
 

@@ -3,9 +3,9 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from itertools import compress, count, repeat
-from operator import and_, contains
+from functools import cache, lru_cache
+from itertools import compress, count
+from operator import and_
 
 from cchealth.quality.substance import kinds
 from cchealth.quality.substance.body import KNOWLEDGE, TOOL, BundledFile, SortedBody
@@ -220,8 +220,15 @@ def _runs(lines: Lines, picked: bytes) -> tuple[tuple[int, int], ...]:
 
 def _rows_with(lines: Lines, word_class: int, *of_kinds: int, wanted: bool = True) -> bytes:
     """A 1 for each row of these kinds that has a word of this class, or that lacks one."""
-    has = bytes(map(contains, lines.shapes.split(b"\n"), repeat(word_class)))
-    return bytes(map(and_, lines.kinds.translate(selector(*of_kinds)), has.translate(selector(wanted))))
+    # Of each row only its start is kept, and a mark after it if it has such a word.
+    marks = (b"\n" + lines.shapes).translate(None, _all_but(word_class)).replace(b"\n%c" % word_class, b"\1")
+    has = marks.translate(selector(1 if wanted else ord("\n")), bytes([word_class]))
+    return bytes(map(and_, lines.kinds.translate(selector(*of_kinds)), has))
+
+
+@cache
+def _all_but(word_class: int) -> bytes:
+    return bytes(set(range(256)) - {word_class, ord("\n")})
 
 
 @lru_cache(maxsize=8192)
