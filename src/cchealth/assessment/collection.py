@@ -25,6 +25,7 @@ from cchealth.loader.survey import Target
 from cchealth.loader.targets import load_target
 from cchealth.model import plugins
 from cchealth.quality.collisions import find_collisions
+from cchealth.quality.health.evidence import CAPPING_RULES
 from cchealth.quality.reading import home_of
 from cchealth.quality.substance.questions import as_judged
 from cchealth.quality.substance.results import Substance
@@ -207,5 +208,5 @@ def anonymous_lines(member: CollectionMember) -> list[str]:
 
 @cache
 def _scored_rules() -> list[Rule]:
-    names = {name for group in ITEM_RULES.values() for name in group}
+    names = CAPPING_RULES.union(*ITEM_RULES.values())
     return [rule for rule in all_rules().values() if rule.name in names or rule.fixes]

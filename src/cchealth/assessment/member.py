@@ -16,6 +16,7 @@ from cchealth.files.system import relative
 from cchealth.loader.tokens import estimate_tokens
 from cchealth.model.components import Skill
 from cchealth.quality.answers import Gap
+from cchealth.quality.health.evidence import is_danger
 from cchealth.quality.reading import ComponentReading, home_of
 from cchealth.quality.substance.results import Substance
 from cchealth.rules.findings import Finding, Severity
@@ -50,6 +51,13 @@ class CollectionMember(ComponentReading):
             Gap(each.problem, Place(each.path, each.line), share, remedy, each.cure, each.edit)
             for each in self.findings or ()
             if each.rule in ITEM_RULES[remedy] and each.severity is not Severity.INFO
+        ]
+
+    def dangers(self) -> list[Gap]:
+        """The security findings for which `check` gives it an F."""
+        return [
+            Gap(each.problem, Place(each.path, each.line), 1, "security", each.cure)
+            for each in filter(is_danger, self.findings or ())
         ]
 
     def repairs(self, share: float) -> list[Gap]:

@@ -122,7 +122,7 @@ def _rated(name: str, member: CollectionMember, collection: Collection) -> tuple
             generic, nexus, roles = _READERS[name]
             read = nexus if nexus and any(map(member.profile.has, roles)) else generic
             answer = _with_substance(name, read(member, collection), member, collection)
-            answer = _unless_it_loads(name, answer, member)
+            answer = _unless_it_is_unusable(name, answer, member)
         except Exception as error:
             skip = failure(member.path, "This item", error)
             answer = not_applicable(f"{skip.reason} {skip.cure}", member.page.top)
@@ -143,13 +143,18 @@ def _with_substance(name: str, answer: Answer, member: CollectionMember, collect
     )
 
 
-def _unless_it_loads(name: str, answer: Answer, member: CollectionMember) -> Answer:
-    """What doesn't load delivers nothing and works with nobody. That makes it an F, as it is in `check`."""
+def _unless_it_is_unusable(name: str, answer: Answer, member: CollectionMember) -> Answer:
+    """What doesn't load, or isn't safe, delivers nothing and works with nobody: an F, as in `check`."""
     left = 1 - sum(gap.share for gap in answer.gaps)
-    is_lost = obstacle(member.skill) and RUBRIC[name].part in ("structure", "integration")
-    if not (is_lost and answer.applies and left > 0):
+    if RUBRIC[name].part not in ("structure", "integration") or not answer.applies or left <= 0:
         return answer
-    return answer._replace(facts=[*answer.gaps, Gap("It doesn't load.", member.page.top, left, "loading")])
+    if obstacle(member.skill):
+        gap = Gap("It doesn't load.", member.page.top, left, "loading")
+    elif dangers := member.dangers():
+        gap = Gap("It isn't safe to use.", dangers[0].place, left, "security")
+    else:
+        return answer
+    return answer._replace(facts=[*answer.gaps, gap])
 
 
 def _without_echoes(gaps: list[ScoredGap]) -> list[ScoredGap]:

@@ -65,6 +65,7 @@ P1, P2, P3 = Priority
 # Each comes after all that it depends on.
 PROPOSAL_KINDS = {
     "loading": ProposalKind("Make it load", P1),
+    "security": ProposalKind("Make it safe to use", P1),
     "frontmatter": ProposalKind("Repair the frontmatter", P1, ("loading",)),
     "fields": ProposalKind("Correct the frontmatter's fields", P3, ("frontmatter",)),
     "repairs": ProposalKind("Make the repairs that `check --fix` offers", P3),

@@ -42,7 +42,7 @@ def well_formed(member: CollectionMember, collection: Collection) -> Answer:
         facts.append(Gap("The description names no outcome.", page.top, _OUTCOME, remedy, cure))
     else:
         facts.append(Credit("It names an outcome of its own.", page.document.place("description")))
-    return Answer(facts)
+    return Answer([*member.dangers(), *facts])
 
 
 def references(member: CollectionMember, collection: Collection, also_needed: Iterable[str] = ()) -> Answer:

@@ -51,6 +51,10 @@ CONTRACT_RULES = (
 CAPPING_RULES = frozenset({"prompt-injection", "data-exfil", "destructive", "hardcoded-credential"})
 
 
+def is_danger(finding: Finding) -> bool:
+    return finding.rule in CAPPING_RULES and finding.confidence == "suspicious"
+
+
 def obstacle(component: Component) -> Skip | None:
     """Why it won't load. Being left out on purpose, or loaded by another path, is no fault."""
     skip = component.skip
@@ -74,7 +78,7 @@ class RuleEvidence:
         self._by_subject: dict[str, list[Finding]] = {}
         self._dangers: list[Finding] = []
         for finding in findings:
-            if finding.rule in CAPPING_RULES and finding.confidence == "suspicious":
+            if is_danger(finding):
                 self._dangers.append(finding)
             else:
                 self._by_subject.setdefault(finding.subject, []).append(finding)
