@@ -56,7 +56,7 @@ def test_a_session_follows_the_value(tmp_path):
 
 def test_a_check_follows_the_value(tmp_path):
     build(tmp_path, {".claude/settings.json": hooks()})
-    assert serious(Job.of([tmp_path], NEWEST).result()) == []
-    result = Job.of([tmp_path], OTHER).result()
+    assert serious(Job.of([tmp_path], NEWEST, Machine.current()).result()) == []
+    result = Job.of([tmp_path], OTHER, Machine.current()).result()
     assert result.client_version == "1.0.0"
     assert ["no event `Stop`" in finding.problem for finding in result.findings] == [True]

@@ -13,6 +13,7 @@ from cchealth.checking.results import CheckResult
 from cchealth.checking.run import Executor, Progress
 from cchealth.errors import NothingToCheck, UsageError
 from cchealth.files.system import AnyPath
+from cchealth.model.session import Machine
 
 if TYPE_CHECKING:
     from cchealth.llm.model import ModelJudge
@@ -48,6 +49,7 @@ def check(
     job = Job.of(
         paths,
         followed,
+        Machine.current(),
         config=config,
         rubric=rubric,
         profile=profile,

@@ -7,6 +7,7 @@ from cchealth.checking.fixes import Fixer
 from cchealth.checking.job import Job
 from cchealth.checking.results import CheckResult
 from cchealth.files.system import AnyPath
+from cchealth.model.session import Machine
 from cchealth.rules.findings import Finding
 
 
@@ -36,7 +37,9 @@ def fix(
     those of `check`.
     """
     followed, _ = client_named(client)
-    job = Job.of(paths, followed, config=config, baseline=baseline, rubric=rubric, profile=profile)
+    job = Job.of(
+        paths, followed, Machine.current(), config=config, baseline=baseline, rubric=rubric, profile=profile
+    )
     fixer = Fixer(job, unsafe=unsafe, write=write)
     before = fixer.run()
     after = job.result(fixer.view) if fixer.fixed or fixer.failures else before

@@ -18,6 +18,7 @@ from cchealth.client.value import Client
 from cchealth.files.disk import Disk
 from cchealth.files.system import AnyPath, FileSystem
 from cchealth.loader.survey import GivenPath
+from cchealth.model.session import Machine
 from cchealth.rules.findings import Finding, Severity
 from cchealth.rules.registry import rule_named
 from cchealth.syntax.wording import counted
@@ -43,6 +44,7 @@ class Job(NamedTuple):
         cls,
         paths: Sequence[AnyPath],
         client: Client,
+        machine: Machine,
         *,
         config: AnyPath | bool = True,
         rubric: str | None = None,
@@ -53,7 +55,8 @@ class Job(NamedTuple):
         grades: bool = True,
     ) -> Job:
         """`config` and `baseline` are each a file, True for the usual one, or False for none."""
-        given_paths = locate_all(paths or ["."])
+        users_folder = os.path.realpath(machine.config)
+        given_paths = [given._replace(users_folder=users_folder) for given in locate_all(paths or ["."])]
         settings, unused = found_config(given_paths) if config is True else (Config(), [])
         if not isinstance(config, bool):
             settings = named_config(os.fspath(config), given_paths)

@@ -10,6 +10,7 @@ from cchealth.checking.job import Job
 from cchealth.cli.streams import emit, note
 from cchealth.errors import UsageError
 from cchealth.files.system import relative
+from cchealth.model.session import Machine
 from cchealth.output.terminal import printable_lines
 from cchealth.rules.findings import Finding
 from cchealth.syntax.wording import counted
@@ -22,6 +23,7 @@ def run_fixes(arguments: argparse.Namespace) -> int | list[Finding]:
     job = Job.of(
         arguments.paths,
         client_named(arguments.client)[0],
+        Machine.current(),
         config=arguments.config,
         baseline=False if arguments.write_baseline else arguments.baseline,
         rubric=arguments.rubric,
