@@ -19,7 +19,7 @@ from cchealth.server.lookups import Lookup
 from cchealth.server.positions import EditorText
 from cchealth.server.protocol import ForgetfulProtocol
 from cchealth.server.publisher import OpenFile, Publisher
-from cchealth.server.sections import Section
+from cchealth.server.sections import FieldSection
 from cchealth.server.workspace import Workspace
 from cchealth.syntax.source import Source
 
@@ -140,4 +140,4 @@ def test_nothing_is_kept_of_a_notification():
 def test_each_meaning_is_of_a_field_that_the_client_has():
     for section, sentences in _meanings().items():
         for *keys, key in (dotted.split(".") for dotted in sentences):
-            assert key in Section(section, tuple(keys)).fields(NEWEST), (section, key)
+            assert key in FieldSection(section, tuple(keys)).fields(NEWEST), (section, key)

@@ -68,7 +68,7 @@ class Runner(NamedTuple):
         return self.origin.root if self.origin.scope in (Scope.PROJECT, Scope.LOCAL) else None
 
 
-class Anchor(StrEnum):
+class PathStart(StrEnum):
     """What a script's path starts from."""
 
     VARIABLE = "variable"
@@ -82,7 +82,7 @@ class Script(NamedTuple):
     path: str | None
     """Absolute, or None where it can't be known. The file may be missing."""
     word: Word
-    anchor: Anchor
+    anchor: PathStart
     interpreter: str | None
     """None where the system starts the file itself, and empty where another script is handed it."""
     optional: bool
@@ -287,19 +287,19 @@ def _script(call: Call, launch: ScriptWord, has_looked: bool, runner: Runner, co
     target = os.path.join(call.folder, launch.folder or "", value)
     path: str | None = None
     if "$CLAUDE_" in value or "${CLAUDE_" in value:
-        anchor = Anchor.UNEXPANDED
+        anchor = PathStart.UNEXPANDED
     elif word.text.startswith("/") or word.text[1:3] in (":/", ":\\"):
-        anchor = Anchor.ABSOLUTE
+        anchor = PathStart.ABSOLUTE
         path = value if context.variables is not None and os.path.isabs(value) else None
     elif os.path.isabs(target) or UNKNOWN in target or any(sign in target for sign in "$%~"):
-        anchor = Anchor.VARIABLE
+        anchor = PathStart.VARIABLE
         # A literal `cd /opt/x` is as unknown to a check as a literal script there.
         is_here = context.variables is not None or target.startswith(
             (runner.origin.root, runner.plugin_root or UNKNOWN)
         )
         path = target if os.path.isabs(target) and is_here else None
     else:
-        anchor = Anchor.RELATIVE
+        anchor = PathStart.RELATIVE
         path = _relative(target, runner, context)
     if path and (UNKNOWN in path or "\\" in word.text):
         path = None

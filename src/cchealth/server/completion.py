@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cchealth.analysis.context import Context
 from cchealth.server.cursor import Cursor, word_at
 from cchealth.server.hover import meaning
-from cchealth.server.sections import Section, alternatives
+from cchealth.server.sections import FieldSection, alternatives
 from cchealth.syntax.source import Span
 
 _NAMES = {
@@ -30,7 +30,9 @@ class Offer(NamedTuple):
     about: str = ""
 
 
-def offers_at(cursor: Cursor, top: Section, text: str, context: Context, *, is_json: bool) -> list[Offer]:
+def offers_at(
+    cursor: Cursor, top: FieldSection, text: str, context: Context, *, is_json: bool
+) -> list[Offer]:
     section = top.under(cursor.keys)
     if cursor.on_key and (fields := section.fields(context.client)):
         has_colon = re.match(r'"?[ \t]*:', text[cursor.word.end : cursor.word.end + 20])
@@ -56,7 +58,7 @@ def offers_in_body(text: str, offset: int, context: Context) -> list[Offer]:
     return [Offer(name, kind, name, word, about) for name, about in sorted(_names(kind, context).items())]
 
 
-def _values(section: Section, key: str, context: Context) -> tuple[str, dict[str, str]]:
+def _values(section: FieldSection, key: str, context: Context) -> tuple[str, dict[str, str]]:
     client = context.client
     kind = _NAMES.get(f"{section.name}.{section.dotted(key)}")
     if (section.name, key) == ("group", "matcher"):

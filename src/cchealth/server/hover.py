@@ -15,7 +15,7 @@ from cchealth.model.components import Agent, Skill
 from cchealth.model.session import Held
 from cchealth.output.markdown import code, prose
 from cchealth.server.cursor import Cursor
-from cchealth.server.sections import Section
+from cchealth.server.sections import FieldSection
 from cchealth.syntax.frontmatter import Reading
 from cchealth.syntax.spelling import near_miss
 from cchealth.syntax.wording import counted, named
@@ -28,7 +28,7 @@ _WHY_UNLISTED = {
 }
 
 
-def hover_at(cursor: Cursor, top: Section, path: str, text: str, context: Context) -> str:
+def hover_at(cursor: Cursor, top: FieldSection, path: str, text: str, context: Context) -> str:
     keys, word = cursor.keys, text[slice(*cursor.word)]
     is_key = cursor.on_key and re.match(r'"?[ \t]*:', text[cursor.word.end : cursor.word.end + 20])
     if not (keys := (*keys, word) if is_key else keys):
@@ -47,7 +47,7 @@ def hover_at(cursor: Cursor, top: Section, path: str, text: str, context: Contex
     return said and f"{code(word)}: {said}"
 
 
-def meaning(section: Section, key: str, client: Client) -> str:
+def meaning(section: FieldSection, key: str, client: Client) -> str:
     """Empty for a key that the client doesn't know."""
     shape = section.fields(client).get(key)
     tables = (section.name, "manifest") if section.name == "entry" else (section.name,)
@@ -79,7 +79,7 @@ def _about_event(event: str, client: Client) -> str:
     return f"{said} A matcher is ignored." if event in hooks.ignores_matcher else said
 
 
-def _unknown(section: Section, key: str, client: Client) -> str:
+def _unknown(section: FieldSection, key: str, client: Client) -> str:
     """Only frontmatter's fields and the events are known in full."""
     if section.keys or section.name not in ("skill", "agent", "output-style", "event"):
         return ""

@@ -35,18 +35,18 @@ _INNER = {
 _UNDER_ANY_KEY = {"event": "group", "servers": "server"}
 
 
-class Section(NamedTuple):
+class FieldSection(NamedTuple):
     name: str
     keys: tuple[str, ...] = ()
     """Those below the section's top."""
     event: str = ""
 
-    def under(self, keys: Sequence[str]) -> "Section":
+    def under(self, keys: Sequence[str]) -> "FieldSection":
         section = self
         for key in keys:
             name = section.name
             if inner := _UNDER_ANY_KEY.get(name) or (not section.keys and _INNER.get((name, key))):
-                section = Section(inner, (), key if name == "event" else section.event)
+                section = FieldSection(inner, (), key if name == "event" else section.event)
             else:
                 section = section._replace(keys=(*section.keys, key))
         return section
@@ -62,18 +62,18 @@ class Section(NamedTuple):
         return {key: shape for fields in known for key, shape in fields.items()}
 
 
-def top_section(path: str, inventory: Inventory) -> Section | None:
+def top_section(path: str, inventory: Inventory) -> FieldSection | None:
     """None for a file that has no fields of the client's."""
     folder, name = os.path.split(path)
     if named := _JSON_FILES.get((os.path.basename(folder), name)):
-        return Section(named)
+        return FieldSection(named)
     if name == ".mcp.json" or any(server.path == path for server in inventory.servers):
-        return Section("mcp-file" if name.endswith(".json") else "agent")
+        return FieldSection("mcp-file" if name.endswith(".json") else "agent")
     # Half typed, a component may be no more than a skip.
     for item in (*inventory.definitions, *inventory.output_styles, *inventory.hook_configs, *inventory.skips):
         if item.path == path and item.kind in _OF_KIND:
-            return Section(_OF_KIND[item.kind])
-    return Section("rule") if os.path.join(".claude", "rules", "") in path else None
+            return FieldSection(_OF_KIND[item.kind])
+    return FieldSection("rule") if os.path.join(".claude", "rules", "") in path else None
 
 
 def alternatives(shapes: Iterable[Shape]) -> list[Shape]:
@@ -93,7 +93,7 @@ def _value_of(shape: Shape, key: str) -> Shape | None:
     return shape.known.get(key) if isinstance(shape, Fields) else None
 
 
-def _top_fields(section: Section, client: Client) -> dict[str, Shape]:
+def _top_fields(section: FieldSection, client: Client) -> dict[str, Shape]:
     fields, hooks, plugins = client.fields, client.hooks, client.plugins
 
     def free(names: Iterable[str]) -> dict[str, Shape]:

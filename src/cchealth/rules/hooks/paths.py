@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from cchealth.analysis.context import Context
-from cchealth.analysis.scripts import Anchor, Runner, Script, calls_of, runners_of, scripts_of
+from cchealth.analysis.scripts import PathStart, Runner, Script, calls_of, runners_of, scripts_of
 from cchealth.changes.edit import Edit, Replace
 from cchealth.changes.json_edits import set_value
 from cchealth.client.constants import FOLDER_VARIABLES, PLUGIN_ROOT, PROJECT_DIR
@@ -43,11 +43,11 @@ def hook_path(subject: Hook | McpServer | Plugin | SettingsFile, context: Contex
     """
     for runner in runners_of(subject):
         for script in scripts_of(runner, context):
-            if script.anchor is Anchor.RELATIVE:
+            if script.anchor is PathStart.RELATIVE:
                 yield from _relative(script, runner, context)
-            elif script.anchor is Anchor.ABSOLUTE:
+            elif script.anchor is PathStart.ABSOLUTE:
                 yield from _hard_coded(script, runner)
-            elif script.anchor is Anchor.UNEXPANDED:
+            elif script.anchor is PathStart.UNEXPANDED:
                 yield _unexpanded(script, runner)
         yield from _unquoted(runner, context)
 
@@ -68,7 +68,7 @@ def _relative(script: Script, runner: Runner, context: Context) -> Iterator[Prob
     name = relative(script.path, root)
     is_plain = script.word.text.removeprefix("./") == name and re.fullmatch(r"[\w./ -]+", name)
     anchored = f'"${{{variable}}}/{name}"' if is_plain else ""
-    edit = _rewritten(runner, "Anchor the path", {script.word: anchored})
+    edit = _rewritten(runner, "PathStart the path", {script.word: anchored})
     text = f"The path to `{name}` is relative, {outcome}."
     yield Problem(runner.place, text, f"Start it with `${{{variable}}}/`.", edit, severity, script=name)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from cchealth.analysis.context import Context
 from cchealth.analysis.launchers import JAVASCRIPT
 from cchealth.analysis.scripts import (
-    Anchor,
+    PathStart,
     Runner,
     Script,
     calls_of,
@@ -86,7 +86,7 @@ def _sought_in_project(runner: Runner, context: Context) -> Iterator[Problem]:
 
 def _is_users_relative(script: Script, runner: Runner, context: Context) -> bool:
     """Whether the user's own settings give a plain path from the folder that the session starts in."""
-    if runner.origin.scope is not Scope.USER or runner.plugin_root or script.anchor is not Anchor.RELATIVE:
+    if runner.origin.scope is not Scope.USER or runner.plugin_root or script.anchor is not PathStart.RELATIVE:
         return False
     moves = any(call.folder for call in calls_of(runner, context)) or re.search("--dir|--cwd", runner.command)
     return not moves and bool(re.fullmatch(r"[\w./-]+", script.word.text))
@@ -141,7 +141,7 @@ def _readable(
     for runner in runners_of(subject):
         for script in scripts_of(runner, context):
             # A plugin's relative path never reaches its file, which is a finding of its own.
-            is_reached = script.anchor is not Anchor.RELATIVE or runner.project
+            is_reached = script.anchor is not PathStart.RELATIVE or runner.project
             if is_reached and (source := source_of(script, context)):
                 yield runner, script, source
 
