@@ -1,16 +1,19 @@
 """Markdown with frontmatter, read as leniently as the client reads it."""
 
+import codecs
 import re
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
 from cchealth.syntax.markdown import Markdown
+from cchealth.syntax.simple_yaml import simple_fields
 from cchealth.syntax.source import KeyPath, Place, Source, Span
-from cchealth.syntax.yaml_text import Yaml, YamlError, flat_fields
+from cchealth.syntax.yaml_text import Yaml, YamlError
 
 _OPENING = re.compile(r"---\s*\n")
 _SPACE = re.compile(r"\s*")
+_LETTER = re.compile(rb"[A-Za-z]")
 _ONE_LINE_FIELD = re.compile(r"([A-Za-z_-]+):[ \t]+(\S.*)")
 _NEEDS_QUOTES = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
 _TAB_INDENT = re.compile(r"^\t+", re.M)
@@ -35,13 +38,14 @@ class Document:
         self.header = Span(0, 0)
         self.body_start = 0
         self._repeated: list[tuple[KeyPath, int]] = []
-        text = source.text
+        text = _through_frontmatter(source)
         # The first `---` closes the frontmatter, wherever in a line it stands.
         if (opening := _OPENING.match(text)) and (end := text.find("---", opening.end())) >= 0:
             self.header = Span(opening.end(), end)
             self.body_start = space.end() if (space := _SPACE.match(text, end + 3)) else end + 3
-            if (fields := flat_fields(self._header_text)) is None:
-                self._yaml = self._read(self._header_text, quotes_values)
+            header = self._header_in(text)
+            if (fields := simple_fields(header)) is None:
+                self._yaml = self._read(header, quotes_values)
                 fields = (self._yaml and self._yaml.value) or {}
                 self._repeated = self._yaml.repeated if self._yaml else []
             else:
@@ -94,14 +98,13 @@ class Document:
             key = key[:-1]
         return Place(self.path)
 
-    @property
-    def _header_text(self) -> str:
-        return self.source.text[self.header.start : self.header.end].replace("\r\n", "\n")
+    def _header_in(self, text: str) -> str:
+        return text[self.header.start : self.header.end].replace("\r\n", "\n")
 
     @cached_property
     def _yaml(self) -> Yaml | None:
-        """Flat frontmatter goes to the parser only once someone asks for a position in it."""
-        return None if self.reading is Reading.ABSENT else Yaml(self._header_text)
+        """Simple frontmatter goes to the parser only once someone asks for a position in it."""
+        return None if self.reading is Reading.ABSENT else Yaml(self._header_in(self.source.text))
 
     def _read(self, header: str, quotes_values: bool) -> Yaml | None:
         try:
@@ -118,6 +121,13 @@ class Document:
                     self.error = remaining
                 return None
         return parsed
+
+
+def _through_frontmatter(source: Source) -> str:
+    """The text up to the body's first letter. Most bodies are never asked for, and need no decoding."""
+    closing = source.data.find(b"---", len(codecs.BOM_UTF8) + 1)
+    letter = _LETTER.search(source.data, closing) if closing >= 0 else None
+    return source.start_of_text(letter.end()) if letter else source.text
 
 
 def repaired(header: str, quotes_values: bool = True) -> str:

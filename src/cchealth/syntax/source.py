@@ -43,15 +43,20 @@ class Source:
         self.path = path
         self.data = data
         self.has_bom = data.startswith(codecs.BOM_UTF8)
-        try:
-            self.text = data.removeprefix(codecs.BOM_UTF8).decode()
-            self.is_utf8 = b"\0" not in data
-        except UnicodeDecodeError:
-            self.is_utf8 = False
 
     @cached_property
     def text(self) -> str:
-        return self.data.decode("utf-8-sig", "replace")
+        return self.start_of_text(len(self.data))
+
+    def start_of_text(self, size: int) -> str:
+        """That of the first `size` bytes."""
+        return self.data[:size].removeprefix(codecs.BOM_UTF8).decode(errors="replace")
+
+    @cached_property
+    def is_utf8(self) -> bool:
+        # A replacement character stands for a bad byte, unless the file spells it out.
+        is_replaced = "\ufffd" in self.text and self.text.count("\ufffd") > self.data.count("\ufffd".encode())
+        return not is_replaced and b"\0" not in self.data
 
     def forget(self) -> None:
         """Keeps only the bytes until the text is asked for again. One emoji makes it four times as large."""

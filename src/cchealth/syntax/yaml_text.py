@@ -28,7 +28,6 @@ _MASKED = "[\U00100000-\U0010ffff]"
 _MOST_MASKS = 8
 _TAB_ONLY_LINE = re.compile(r"^ *\t[ \t]*$", re.M)
 _ESCAPED_PAIR = r"(?i)\\u(d[89ab][\da-f]{2})\\u(d[c-f][\da-f]{2})"
-_FLAT_FIELD = re.compile(r'([A-Za-z][A-Za-z_-]{0,99}): (?:(\w.*)|"([^"\\]*)")')
 
 
 class YamlError(Exception):
@@ -82,7 +81,7 @@ class Yaml:
             text = re.sub(_MASKED, _unmasked, node.value) if self._has_masks else node.value
             if node.style in ("'", '"') and self._text.startswith("#", node.end_mark.index):
                 raise YamlError("text after a closing quote", node.end_mark.line, node.end_mark.column)
-            return text if node.style else _plain(text)
+            return text if node.style else plain_value(text)
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, key)
         for index, item in enumerate(node.value):
@@ -118,20 +117,6 @@ class Yaml:
                     raise YamlError("a value that goes on in a line without an indent", number)
 
 
-def flat_fields(text: str) -> dict[str, Any] | None:
-    """Most frontmatter is a few different `key: text` lines, which need no parser. None for any other."""
-    lines = text.removesuffix("\n").split("\n")
-    fields = {}
-    for line in lines:
-        if not (field := _FLAT_FIELD.fullmatch(line)) or not line.isprintable():
-            return None
-        key, plain, quoted = field.groups()
-        if plain and (": " in plain or " #" in plain or plain[-1] in ": " or "\\" in plain):
-            return None
-        fields[key] = _plain(plain) if plain else quoted
-    return fields if len(fields) == len(lines) < YAML_NODES else None
-
-
 def _for_libyaml(text: str) -> str:
     if not text.replace("\n", "").isprintable():
         text = re.sub(_UNPRINTABLE, lambda found: _masked(found[0]), text)
@@ -161,7 +146,8 @@ def _past_obstacle(text: str, error: yaml.MarkedYAMLError) -> str:
     return text
 
 
-def _plain(text: str) -> object:
+def plain_value(text: str) -> object:
+    """What a value without quotes stands for."""
     if text in _CONSTANTS:
         return _CONSTANTS[text]
     if len(text) < 64 and (number := _NUMBER.fullmatch(text)):
