@@ -67,7 +67,7 @@ def score_components(
     Also returns a failure for each component that could not be scored.
     """
     evidence = RuleEvidence(context, findings)
-    twins = duplicates(context.inventory)
+    twins = duplicates(context.inventory, wanted)
     scores, failures = [], []
     for component in filter(wanted, context.inventory.components):
         try:
