@@ -58,6 +58,13 @@ class Context:
         result: _Result = self._remembered[key]
         return result
 
+    def forget(self, *subjects: str) -> None:
+        """Lets go of the work whose key starts with one of these. It is done again if it is asked for."""
+        kept = self._remembered.items()
+        self._remembered = {
+            key: work for key, work in kept if not (type(key) is tuple and key[0] in subjects)
+        }
+
     @cached_property
     def settings_variables(self) -> frozenset[str]:
         """The names under `env` in any settings file."""

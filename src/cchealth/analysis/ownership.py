@@ -136,6 +136,9 @@ class _Owners:
 
     @cached_property
     def winners(self) -> dict[str, FileClaim]:
+        for component in filter(is_checked, self.context.inventory.definitions):
+            self._remembered_claims(component)
+            self.context.reader.done_with(component.document)
         return self.closest(self.everyone)
 
     def closest(self, items: Iterable[Starter]) -> dict[str, FileClaim]:

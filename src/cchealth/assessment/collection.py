@@ -34,6 +34,7 @@ from cchealth.quality.substance.weigh import weigh
 from cchealth.rules.engine import run_rules
 from cchealth.rules.findings import Finding
 from cchealth.rules.registry import Rule, all_rules
+from cchealth.security.review import forget_reviews
 from cchealth.syntax.frontmatter import Document
 
 _BOILERPLATE_SHARE = 0.8
@@ -93,6 +94,8 @@ class Collection:
             found = self.check(waiting, _scored_rules())
             for member in waiting:
                 member.findings = found[member.home]
+            if len(waiting) > 1:
+                forget_reviews(self.context)
 
     def check(
         self, members: Sequence[CollectionMember], rules: Iterable[Rule] | None = None

@@ -39,6 +39,11 @@ class CollectionMember(ComponentReading):
     def declared(self) -> Declarations:
         return Declarations(self, self.skill.label, self.profile)
 
+    def forget(self) -> None:
+        super().forget()
+        if self.items:  # It is rated.
+            self.__dict__.pop("sorted_body", None)
+
     def relative(self, path: str) -> str:
         return relative(path, os.path.dirname(self.path))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from sys import intern
 from typing import NamedTuple
 
 from cchealth.assessment.collection import Collection
@@ -169,7 +170,9 @@ def _without_echoes(gaps: list[ScoredGap]) -> list[ScoredGap]:
 def scored_item(name: str, title: str, points: int, answer: Answer) -> ScoredItem:
     gaps = within(answer.gaps, 1)
     evidence = [Evidence(masked(gap.text), *gap.place[:2], round(gap.share * points, 2)) for gap in gaps]
-    evidence += [Evidence(fact.text, *fact.place[:2]) for fact in answer.facts if isinstance(fact, Credit)]
+    evidence += [
+        Evidence(intern(fact.text), *fact.place[:2]) for fact in answer.facts if isinstance(fact, Credit)
+    ]
     if not answer.applies:
         return ScoredItem(name, title, points, None, tuple(evidence))
     earned = max(0.0, round(points * (1.0 - sum(gap.share for gap in gaps)), 1))

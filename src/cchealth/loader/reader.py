@@ -62,6 +62,11 @@ class Reader:
         document = self._documents.get((Document, path)) or self._documents.get((JsonDocument, path))
         return document.source if document else None
 
+    def done_with(self, document: Document | JsonDocument) -> None:
+        """Among thousands of documents, one that isn't being read keeps only its bytes."""
+        if len(self._documents) > _MOST_TEXTS_KEPT:
+            (document if isinstance(document, Document) else document.source).forget()
+
     def markdown(self, path: str, kind: str, name: str = "") -> Document | Skip:
         try:
             document = self._parsed(Document, path, FILE_BYTES)
@@ -86,8 +91,7 @@ class Reader:
             data = self.files.read(path, limit)
             known = self._earlier and self._earlier._documents.get(key)
             self._documents[key] = known if known and known.source.data == data else parse(Source(path, data))
-            if len(self._documents) > _MOST_TEXTS_KEPT:
-                self._documents[key].source.forget()
+            self.done_with(self._documents[key])
         document: _Result = self._documents[key]
         return document
 

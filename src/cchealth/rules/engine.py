@@ -7,6 +7,7 @@ from typing import Any
 from cchealth.analysis.context import Context, is_checked
 from cchealth.files.system import Unreadable
 from cchealth.model.arguments import Argument, Arguments
+from cchealth.model.components import Agent, Skill
 from cchealth.model.inventory import Inventory
 from cchealth.model.skips import Cause, Skip, failure
 from cchealth.rules.findings import Finding, Problem, Severity, Unshown
@@ -37,6 +38,8 @@ def run_rules(
         for name, usual, problem in _problems(about, subject, context):
             finding = _finding(name, usual, problem, subject.path, source_at(problem.place.path))
             findings.setdefault((name, problem.place[:3], finding.problem), finding)
+        if isinstance(subject, Skill | Agent):
+            context.reader.done_with(subject.document)
     return sorted(findings.values(), key=lambda finding: finding.order)
 
 

@@ -46,6 +46,11 @@ def review(owner: Owner, context: Context) -> Review:
     return context.once(("security review", owner.path), lambda: _review(owner, context))
 
 
+def forget_reviews(context: Context) -> None:
+    """For a run that goes through thousands of owners in steps."""
+    context.forget("security review", "scan", "claims", "launched by")
+
+
 def _review(owner: Owner, context: Context) -> Review:
     found = Review([], [])
     for claim in claims_of(owner, context):

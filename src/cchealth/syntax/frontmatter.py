@@ -66,6 +66,8 @@ class Document:
         """Lets go of the text and its structure, until they are asked for again."""
         self.source.forget()
         self.__dict__.pop("markdown", None)
+        if self.reading is Reading.VALID:
+            self.__dict__.pop("_yaml", None)
 
     @cached_property
     def header_line(self) -> int:

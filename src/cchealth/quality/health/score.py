@@ -74,6 +74,7 @@ def score_components(
             scores.append(_draft(component, evidence, twins, rubric == "literal"))
         except Exception as error:
             failures.append(failure(component.path, "Scoring", error))
+        context.reader.done_with(component.document)
     return scores, failures
 
 

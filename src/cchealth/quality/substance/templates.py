@@ -52,10 +52,10 @@ class _Index:
         # Whoever asks, one of a line's first and last holders is someone else.
         self.first: dict[int, str] = {}
         self.last: dict[int, str] = {}
-        shared = [(name, _keys(*mirrors) & self.repeated) for name, mirrors in by_name.items()]
-        for (name, keys), (earlier_name, earlier_keys) in zip(shared, reversed(shared), strict=True):
+        for name, mirrors in by_name.items():
+            keys = _keys(*mirrors) & self.repeated
             self.last.update(dict.fromkeys(keys, name))
-            self.first.update(dict.fromkeys(earlier_keys, earlier_name))
+            self.first.update(dict.fromkeys(keys.difference(self.first), name))
 
     def sharing(self, body: SortedBody) -> Sharing:
         keys = _keys(body)
