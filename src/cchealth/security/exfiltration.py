@@ -11,6 +11,7 @@ from cchealth.analysis.text_kinds import TextKind
 from cchealth.security.detector import (
     LOOPBACK,
     MINIFIED,
+    PLACEHOLDER,
     UNEXCUSED,
     Detector,
     Harm,
@@ -82,6 +83,8 @@ _STARTS_PROCESS = Pattern(r"\b(?:run|popen|check_output|spawn\w*|exec\w*)\((?s:.
 _MESSAGE = Pattern(
     r"""\b(?:echo|printf|print|log|error|warn|die)(?: +-\w+)*[ (]f?(?:"[^"`$]* [^"`$]*"|'[^']* [^']*')"""
 )
+# A shell takes the brackets for redirects, so no real destination may stand before them.
+_HOST_TO_FILL_IN = Pattern(r"^[^:$`]* (?:<?[\w-]+>?@)?<[\w-]+>:\S*\s*$")
 _STRING_PREFIX = Pattern(r"""[\s(=,][rfb]["']""")
 _NEW_FUNCTION = Pattern(r"^\s*(?:async )?def ")
 _STATEMENT_LINES = 12
@@ -162,6 +165,8 @@ def _sent(statement: bytes, carriers: set[bytes]) -> tuple[int, Suspicion] | Non
         payload = without_logins(command.partition(b" # ")[0])
         if not _holds_secret(payload, carriers):
             return None
+        if is_copy and _HOST_TO_FILL_IN.search(payload):
+            return start, PLACEHOLDER
         is_read = is_copy or _is_read(payload) or _is_carried(payload, carriers)
     else:
         return None
