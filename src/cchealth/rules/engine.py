@@ -124,13 +124,12 @@ def _excerpt(source: Source, start: int, end: int) -> str:
     """One long line may have hundreds of findings. In JSON, the lines above say what a value is."""
     end = min(end, start + 2 * _EXCERPT_CHARACTERS)
     if source.path.endswith(".json") and len(source.text) <= _MOST_MASKED_WHOLE:
-        return _masked_whole(source)[start:end][:_EXCERPT_CHARACTERS]
+        return _masked_whole(source.text, source.path)[start:end][:_EXCERPT_CHARACTERS]
     return mask_source(source.text[start:end], source.path)[:_EXCERPT_CHARACTERS]
 
 
-@lru_cache(maxsize=2)
-def _masked_whole(source: Source) -> str:
-    return mask_source(source.text, source.path)
+# By text, as each plugin of a marketplace reads the marketplace's file anew.
+_masked_whole = lru_cache(maxsize=32)(mask_source)
 
 
 @lru_cache(maxsize=8)
