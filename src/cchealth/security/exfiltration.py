@@ -162,10 +162,11 @@ def _sent(statement: bytes, carriers: set[bytes]) -> tuple[int, Suspicion] | Non
             command = command.partition(b"`")[0]
         if is_copy := command.lower().startswith((b"scp", b"rsync")):
             command = command if _is_remote(command.split()[-1]) else b""
-        payload = without_logins(command.partition(b" # ")[0])
+        uncommented = command.partition(b" # ")[0]
+        payload = without_logins(uncommented)
         if not _holds_secret(payload, carriers):
             return None
-        if is_copy and _HOST_TO_FILL_IN.search(payload):
+        if is_copy and _HOST_TO_FILL_IN.search(uncommented):
             return start, PLACEHOLDER
         is_read = is_copy or _is_read(payload) or _is_carried(payload, carriers)
     else:
