@@ -55,8 +55,7 @@ class Job(NamedTuple):
         grades: bool = True,
     ) -> Job:
         """`config` and `baseline` are each a file, True for the usual one, or False for none."""
-        users_folder = os.path.realpath(machine.config)
-        given_paths = [given._replace(users_folder=users_folder) for given in locate_all(paths or ["."])]
+        given_paths = [given.on(machine) for given in locate_all(paths or ["."])]
         settings, unused = found_config(given_paths) if config is True else (Config(), [])
         if not isinstance(config, bool):
             settings = named_config(os.fspath(config), given_paths)

@@ -27,7 +27,7 @@ from cchealth.rules.findings import Finding
 
 def job_for(given: GivenPath, client: Client, machine: Machine, config: Config | None = None) -> Job:
     """Unlike `Job.of`, it takes a file that isn't saved yet. Raises `UsageError` on a bad configuration."""
-    given = given._replace(users_folder=os.path.realpath(machine.config))
+    given = given.on(machine)
     config = config or found_config([given])[0]
     baseline = Baseline(config.baseline, [given]) if config.baseline else None
     return Job((given,), client, config, baseline, grades=False)

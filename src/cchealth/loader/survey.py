@@ -18,6 +18,7 @@ from cchealth.model.components import Scope
 from cchealth.model.inventory import Inventory
 from cchealth.model.kinds import COMPONENT_FOLDERS, COMPONENT_KINDS
 from cchealth.model.plugins import Entry
+from cchealth.model.session import Machine
 from cchealth.model.skips import Skip
 from cchealth.syntax.json_text import JsonDocument
 from cchealth.syntax.scalars import as_mapping
@@ -50,6 +51,9 @@ class GivenPath(NamedTuple):
     """Its repository, or else the anchor. Nothing outside is read."""
     users_folder: str = ""
     """The user's own `.claude`, if the caller knows it. It only looks like a project's."""
+
+    def on(self, machine: Machine) -> "GivenPath":
+        return self._replace(users_folder=os.path.realpath(machine.config))
 
 
 class Survey(NamedTuple):

@@ -8,7 +8,7 @@ from cchealth.syntax.yaml_text import plain_value
 
 # An indent, a key or a list's dash, and a value.
 _LINE = re.compile(r"( *)(?:([A-Za-z][\w-]{0,99}):|-)(?: (.+))?")
-_ITEMS_IN_BRACKETS = re.compile(r'\[((?:\w[\w./-]*(?: [\w./-]+)*|"[\w ./-]*")(?:, |(?=\])))*\]')
+_ITEMS_IN_BRACKETS = re.compile(r'\[(?:(?:\w[\w./-]*(?: [\w./-]+)*|"[\w ./-]*")(?:, |(?=\])))*\]')
 
 
 class _NotSimple(Exception):
