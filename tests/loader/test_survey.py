@@ -85,6 +85,29 @@ def test_nothing_to_check_is_a_usage_error(tmp_path, path, message):
         check(build(tmp_path, {"README.md": "Hello."}) / path)
 
 
+@pytest.mark.parametrize(
+    ("listed", "drafted"),
+    [
+        ("./skills/tea/brew", ("left-out-of-plugin", "info")),
+        ("./skills/tea/brew/", ("left-out-of-plugin", "info")),
+        ("./skills/tea", ("misplaced-component", "error")),
+        ("./skills", ("misplaced-component", "error")),
+    ],
+)
+def test_a_group_left_off_a_list_of_nested_skills_is_a_choice(tmp_path, listed, drafted):
+    files = {f"skills/{folder}/SKILL.md": skill() for folder in ("tea/brew", "tea/pour", "drafts/stir")}
+    result = check(
+        build(tmp_path, {".claude-plugin/plugin.json": {"name": "kit", "skills": [listed]}, **files})
+    )
+    found = {os.path.basename(os.path.dirname(f.path)): (f.rule, f.severity) for f in result.findings}
+    assert found["stir"] == drafted
+    # One that is missing from a listed group was more likely forgotten.
+    assert found.get("pour") == (None if listed == "./skills/tea" else ("misplaced-component", "error"))
+    assert bool(next(each for each in result.components if "stir" in each.name).capped) == (
+        "error" in drafted
+    )
+
+
 def test_an_archived_skill_is_named_without_alarm(tmp_path):
     result = check(build(tmp_path, {".claude/skills/archive/old/SKILL.md": skill()}))
     assert [(f.rule, f.severity, f.edit) for f in result.findings] == [("misplaced-component", "info", None)]

@@ -33,7 +33,7 @@ from cchealth.model.plugins import Entry, Part, Plugin
 from cchealth.model.skips import Cause, Skip, failure
 from cchealth.syntax.frontmatter import Document
 from cchealth.syntax.scalars import as_mapping, as_text
-from cchealth.syntax.source import Source, spelled
+from cchealth.syntax.source import Place, Source, spelled
 from cchealth.syntax.wording import tallied
 
 
@@ -187,6 +187,21 @@ class _PluginLoader:
             self.found.skills[first:] = [s._replace(skip=s.skip or skip) for s in self.found.skills[first:]]
         for _, path in declared:
             self._add_skill_source(path, named_by_frontmatter=True)
+        self._excuse_unlisted_groups(default, declared)
+
+    def _excuse_unlisted_groups(self, default: str, declared: list[tuple[Declared, str]]) -> None:
+        """Who lists nested skills one by one knows that the rest don't load, and left whole groups out."""
+        nested = [path for _, path in declared if is_within(path, default) and _group(path, default) != path]
+        listed = {
+            _group(path, default) for path in nested if self.files.exists(os.path.join(path, SKILL_FILE))
+        }
+        for index, skill in enumerate(self.found.skills if listed else ()):
+            is_buried = skill.skip and skill.skip.cause is Cause.SKILL_TOO_DEEP
+            if is_buried and is_within(skill.path, default) and _group(skill.path, default) not in listed:
+                label = os.path.basename(_group(skill.path, default))
+                reason = f"`skills` lists nothing in `{label}/`, so this skill doesn't load."
+                skip = Skip(Place(skill.path), "skill", Cause.NOT_PICKED, reason, "List it, if it should.")
+                self.found.skills[index] = skill._replace(skip=skip)
 
     def _add_skill_source(self, folder: str, *, named_by_frontmatter: bool) -> None:
         """A folder is one skill if it holds a SKILL.md itself, and else a folder of skills."""
@@ -249,3 +264,8 @@ def losses(plugin: Inventory) -> str:
     counts["hook"] = len(plugin.active_hooks)
     total = sum(counts.values())
     return f": {tallied(counts)} {'is' if total == 1 else 'are'} lost" if total else ""
+
+
+def _group(path: str, skills: str) -> str:
+    """The folder directly under `skills` that the path lies in."""
+    return os.path.join(skills, os.path.relpath(path, skills).split(os.sep)[0])

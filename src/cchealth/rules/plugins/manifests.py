@@ -181,7 +181,8 @@ def link_in_plugin(skip: Skip) -> Iterator[Problem]:
 def left_out_of_plugin(skip: Skip) -> Iterator[Problem]:
     """`commands` and `agents` in the manifest replace the default folder. They don't add to it.
 
-    A skill that no marketplace entry picks, or a root `SKILL.md` beside other skills, is advice.
+    A skill that no marketplace entry picks, or a root `SKILL.md` beside other skills, is advice. So is a
+    group of nested skills that `skills` leaves out, where it lists those of other groups one by one.
 
     Both `commands/pour.md`:
         ---
