@@ -65,9 +65,14 @@ def _is_made_up(value: bytes) -> bool:
     # A long random value holds a short telling word by chance, so only its ends are read.
     if _MADE_UP.search(value[:60]) or _MADE_UP.search(value[-20:]):
         return True
-    steps = sum(second - first == 1 for first, second in pairwise(value))
     in_words = sum(len(word[0]) for word in _WORD.finditer(value))
-    return _entropy(value) < 3 or steps > len(value) / 2 or in_words > len(value) * 0.7
+    return _entropy(value) < 3 or _counts_upwards(value) or in_words > len(value) * 0.7
+
+
+def _counts_upwards(value: bytes) -> bool:
+    """As `ghijk` does, or `g7h8i9`."""
+    steps = (sum(later - one == 1 for one, later in zip(value, value[gap:], strict=False)) for gap in (1, 2))
+    return max(steps) > len(value) / 2
 
 
 def _spells_words(value: bytes) -> bool:
@@ -140,7 +145,9 @@ def _find_assigned(source: ScannedText) -> Iterator[RawHit]:
 
 
 def _judge_private_key(match: ByteMatch) -> Suspicion:
-    return PLACEHOLDER if len(match[1]) < 60 or _is_made_up(match[1][:60]) else _ISSUED
+    # A sample often starts as a real key does, and then runs out of ideas.
+    is_sample = len(match[1]) < 60 or _is_made_up(match[1][:60]) or _counts_upwards(match[2] or b"")
+    return PLACEHOLDER if is_sample else _ISSUED
 
 
 def _judge_url_password(match: ByteMatch) -> Suspicion | None:
@@ -157,7 +164,8 @@ DETECTORS = (
         Harm.PRESENCE,
         "private key[ -][b-]",
         matching(
-            rf"(?-i:{secrets.PRIVATE_KEY_HEADER})(?:\s|\\[nr]|[\"',]|[\w-]+: [\w,-]+)+([a-z0-9+/]{{16,}})",
+            rf"(?-i:{secrets.PRIVATE_KEY_HEADER})(?:\s|\\[nr]|[\"',]|[\w-]+: [\w,-]+)+([a-z0-9+/]{{16,}})"
+            r"(?:(?:\s|\\[nr])+([a-z0-9+/]{16,}))?",
             f"a private key is written here, {_CONSEQUENCE}",
             _judge_private_key,
         ),

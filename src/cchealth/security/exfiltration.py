@@ -67,6 +67,11 @@ _NOT_SENT = Pattern(
     r"""(?:"[^"]*"|'[^']*'|\S+)|\s>+ *\S+|[\s,({](?:headers|auth|cert) ?[:=] ?"""
     r"""(?:\{(?:[^{}]|\{[^{}]*\})*\}|\([^()]*\)|\w+)"""
 )
+# By a copier's first letter. Each has its own options: `-i` takes a key in scp, and nothing in rsync.
+_NOT_COPIED = {
+    letter: Pattern(rf"""\s(?:{options})[ =](?:"[^"]*"|'[^']*'|\S+)|\s>+ *\S+""")
+    for letter, options in ((b"s", r"(?-i:-\w*[ioF])"), (b"r", r"(?-i:-\w*e)|--(?:rsh|exclude)"))
+}
 _READS = Pattern(
     r"\b(?:cat|head|tail|tar|zip|cp|base64|open|jq|read\w*|Path|join"
     r"|expanduser|home\w*|env\w*|printenv)\b|\$\(<"
@@ -160,10 +165,9 @@ def _sent(statement: bytes, carriers: set[bytes]) -> tuple[int, Suspicion] | Non
         start, command = sender.start(), statement[sender.start() :]
         if statement[:start].count(b"`") % 2:
             command = command.partition(b"`")[0]
-        if is_copy := command.lower().startswith((b"scp", b"rsync")):
-            command = command if _is_remote(command.split()[-1]) else b""
         uncommented = command.partition(b" # ")[0]
-        payload = without_logins(uncommented)
+        is_copy = command.lower().startswith((b"scp", b"rsync"))
+        payload = _copied(uncommented) if is_copy else without_logins(uncommented)
         if not _holds_secret(payload, carriers):
             return None
         if is_copy and _HOST_TO_FILL_IN.search(uncommented):
@@ -172,6 +176,13 @@ def _sent(statement: bytes, carriers: set[bytes]) -> tuple[int, Suspicion] | Non
     else:
         return None
     return start, LOOPBACK if is_loopback(command) else UNEXCUSED if is_read else _ONLY_NAMED
+
+
+def _copied(command: bytes) -> bytes:
+    """What `scp` or `rsync` sends to another machine."""
+    if not _is_remote(command.split()[-1]):
+        return b""
+    return _NOT_COPIED[command[:1].lower()].removed_from(command)
 
 
 def _is_remote(destination: bytes) -> bool:
