@@ -91,7 +91,7 @@ def _grades(out: Terminal, result: CheckResult, folder: str, verbose: bool) -> N
     else:
         worst = components[:_WORST_SHOWN]
         reasons = [_weakest(health) for health in worst]
-        said = ["likewise" if now and now == last else now for last, now in pairwise(["", *reasons])]
+        said = ["the same" if now and now == last else now for last, now in pairwise(["", *reasons])]
         out.table(
             [
                 (*_graded(h.grade, h.score), (h.kind, "dim"), h.name, (reason, "dim"))
