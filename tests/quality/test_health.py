@@ -240,3 +240,14 @@ def test_the_suitability_bands(tmp_path, name, description, body, points, verdic
     component = health(tmp_path, {f"skills/{name}/SKILL.md": skill(description, body=body)})
     assert (component.dimensions["suitability"], component.suitability.verdict) == (points, verdict)
     assert "could be that of anything" in component.suitability.reason
+
+
+def test_a_bad_reference_costs_every_kind_the_same(tmp_path):
+    faulty = {AGENT: brewer(more="tools: Read, grep\n"), COMMAND: BREW + "Then run `/tea:pour`.\n"}
+    for number, (path, text) in enumerate(faulty.items()):
+        assert health(tmp_path / str(number), {path: text}).dimensions["references"] == 40
+
+
+def test_a_name_that_the_client_accepts_costs_little(tmp_path):
+    (name,) = (each for each in health(tmp_path, {"commands/Brew_It.md": BREW}).checks if each.id == "name")
+    assert (name.status, name.credit) == ("fail", 0.7)

@@ -55,8 +55,11 @@ DELIVERY = ("focus", "documentation")
 """These indicators, like every check of content, are earned only as far as the body has substance."""
 MOST_LOST = {
     "references": 0.6,
+    "related": 0.6,
+    "tools": 0.6,
     "triggers": 0.4,
     "description": 0.3,
+    "name": 0.3,
     "usage": 0.3,
     "output-format": 0.15,
     "notes": 0.15,
