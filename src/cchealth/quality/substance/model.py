@@ -13,36 +13,36 @@ from cchealth.quality.substance.lines import ENOUGH_FIGURES
 from cchealth.quality.substance.wording import ASIDE, BROAD, LINKING, PRAISE, TURNING
 
 # A reader's rating from 1 to 5 is about `BASE`, plus each measure times its weight.
-BASE = 2.2
+BASE = 2.0
 WEIGHTS = {
     "sentences": 0.8,
-    "asides": 1.2,
-    "exact": 0.95,
-    "reasons": 0.8,
+    "asides": 1.3,
+    "exact": 1.05,
+    "reasons": 0.7,
     "bundled": 0.65,
-    "amount": 0.4,
-    "template": -0.45,
-    "vague": -0.8,
+    "amount": 0.55,
+    "template": -0.35,
+    "vague": -1.0,
     "excess": -1.4,
     # Fewer vague words are known in other languages than in English.
     "foreign": -0.3,
 }
-_SUBSTANCE_BY_RATING = ((1.0, 0.0), (2.0, 0.16), (3.6, 0.79), (4.3, 1.0))
-MOST_WORDS = 2500
+_SUBSTANCE_BY_RATING = ((1.0, 0.0), (2.0, 0.16), (3.6, 0.79), (4.2, 1.0))
+MOST_WORDS = 2000
 """A body may be this long at no cost. Eight characters of code count as a word."""
 
 # How many words of its own one word of these kinds weighs against. A heading counts as one word.
 DILUTION = {
-    kinds.TEMPLATE: 1.0,
+    kinds.TEMPLATE: 0.5,
     kinds.SHARED_CODE: 0.5,
     kinds.SLOTTED: 3.0,
-    kinds.TOPIC: 0.7,
+    kinds.TOPIC: 0.9,
     kinds.VAGUE: 3.0,
     kinds.SELF: 1.0,
     kinds.PASTEABLE: 0.5,
     kinds.REPEAT: 0.5,
     kinds.PLACEHOLDER: 3.0,
-    kinds.LISTING: 0.15,
+    kinds.LISTING: 0.25,
     kinds.HEADING: 1.5,
 }
 _LOOSE_DILUTION = 0.3
@@ -99,7 +99,8 @@ def substance_of(totals: BodyTotals, density: float) -> float:
         words_of(totals, kinds.EXACT, kinds.PLAIN),
         words_of(totals, kinds.LOOSE_EXACT, kinds.LOOSE_PLAIN),
     )
-    said = tied + _leanness(totals) ** 2 * loose + _CODE_WORD * words_of(totals, *kinds.BLOCKS)
+    lean = _leanness(totals)
+    said = lean * (tied + lean * loose) + _CODE_WORD * words_of(totals, *kinds.BLOCKS)
     enough = _LEAST_IF_WORDLESS + (1 - _LEAST_IF_WORDLESS) * said / _FEWEST_WORDS + totals.files
     return min(density, _ceiling(totals)) * min(1.0, enough)
 
