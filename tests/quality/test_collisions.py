@@ -102,3 +102,8 @@ def test_the_default_imports_no_model_code():
     code = "import sys, cchealth.quality.collisions as c; c.find_collisions([]); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert {"numpy", "huggingface_hub", "cchealth.quality.semantic"}.isdisjoint(modules.split())
+
+
+def test_one_job_for_two_platforms_is_no_duplicate():
+    text = "Instrument a {} application with the tracing distribution for automatic spans, metrics and logs."
+    assert pairs(("trace-java", text.format("Java")), ("trace-dotnet", text.format(".NET"))) == []

@@ -42,7 +42,7 @@ install/uninstall read/write upload/download push/pull open/close backup/restore
 compress/extract lock/unlock merge/split frontend/backend client/server requesting/receiving
 """
 _OPPOSITES = {(stem(one), stem(other)) for one, other in re.findall(r"(\w+)/(\w+)", _OPPOSITE_WORDS)}
-_PROPER_NOUN = re.compile(r"(?<=[^.!?] )[a-z]?[A-Z][\w+#]*")
+_PROPER_NOUN = re.compile(r"(?<=[^.!?] )[a-z.]?[A-Z][\w+#]*")
 
 
 def find_collisions(entries: Sequence[CollisionEntry], *, semantic: bool = False) -> Collisions:
