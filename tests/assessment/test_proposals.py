@@ -1,6 +1,7 @@
 """Proposals are about the skill in hand, and the assessment tells the same story as `check`."""
 
 import json
+import random
 
 import pytest
 from hollow_texts import EXPERT, PERSONA, ROTATE, merged, vendor
@@ -166,3 +167,22 @@ def test_bullets_on_when_to_use_it_are_sent_to_the_description(tmp_path):
     (weak,) = cchealth.assess(build(tmp_path, {SKILL: skill(ROTATE, body=body)})).skills
     (proposal,) = (each for each in weak.proposals if each.id.endswith("/instructions"))
     assert "belongs in `description`" in proposal.description
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_part_is_shown_above_its_limit(tmp_path, seed):
+    chance, (sound,) = random.Random(seed), cchealth.assess(build(tmp_path, {SKILL: SOUND})).skills
+    for _ in range(50):
+        parts = [
+            part._replace(
+                score=chance.choice([None, part.maximum, round(chance.uniform(0, part.maximum), 1)])
+            )
+            for part in sound.parts
+        ]
+        if counted := [part for part in parts if part.score is not None]:
+            score = round(
+                100 * sum(part.score for part in counted) / sum(part.maximum for part in counted), 1
+            )
+            shown = sound._replace(score=score, parts=parts).contributions.values()
+            assert all(0 <= points <= most for points, most in shown)
+            assert sum(points for points, _ in shown) == pytest.approx(score)

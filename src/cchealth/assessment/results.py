@@ -134,6 +134,11 @@ class SkillAssessment(NamedTuple):
         parts = [part for part in self.parts if part.score is not None]
         earned = _apportioned(self.score, [part.score or 0.0 for part in parts])
         most = _apportioned(100, [part.maximum for part in parts])
+        # Each is rounded apart, and a full part must not pass its limit. The tenth goes where there is room.
+        for index, limit in enumerate(most):
+            if (over := round(earned[index] - limit, 1)) > 0:
+                roomiest = max(range(len(most)), key=lambda other: most[other] - earned[other])
+                earned[index], earned[roomiest] = limit, round(earned[roomiest] + over, 1)
         return {part.id: (own, limit) for part, own, limit in zip(parts, earned, most, strict=True)}
 
     @property
