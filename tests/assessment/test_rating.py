@@ -325,7 +325,7 @@ def test_the_capabilities_must_cover_each_recipe(tmp_path):
             "P1",
             "names no outcome",
         ),
-        ({BREW: skill(body="# Brew\n")}, "well-formed", 5.0, "outcome", "P1", "only headings"),
+        ({BREW: skill(body="# Brew\n")}, "well-formed", 5.0, "outcome", "P1", "headings and filler"),
         (
             {
                 BREW: PLAIN.replace(", then report the time", "") + "Then use tea:pour.\n",

@@ -262,6 +262,11 @@ def test_a_wrapped_sentence_is_named_whole():
         "- Confirm with user before proceeding",
         "- Runs 6-15: systematic exploration",
         "Update the strategy and the metrics in program.md",
+        "- Velocity = total story points completed",
+        "- **Correct**:\n  ```sh\n  vault read key\n  ```",
+        "Ensure proper setup:\n```sh\nvault read key\n```",
+        "- Use /tdd",
+        "<!-- Provides comprehensive, robust guidance -->",
         "<!--\nCAPABILITIES:\n- Key rotation\n- Comprehensive best practices\n-->",
     ],
 )
@@ -291,3 +296,38 @@ def test_a_very_long_body_pays_for_its_context():
 )
 def test_vague_words_are_known_in_other_languages(text):
     assert "vague" in {each.id for each in substance(text).weaknesses}
+
+
+def test_vague_lines_are_named_with_their_own_broad_words():
+    (vague,) = (each for each in substance("Leverage modern keys.\n").weaknesses if each.id == "vague")
+    assert vague.evidence.startswith("Broad words, such as “leverage” and “modern”, in place of")
+
+
+@pytest.mark.parametrize(
+    ("line", "is_named"),
+    [
+        ("The transit key is kept in the signing mount.", True),
+        ("Rotate the transit key when the mount is idle.", False),
+        ("Rotate the transit key unless the mount is busy.", False),
+        ("| Transit key | Mount |", False),
+    ],
+)
+def test_only_a_whole_statement_is_said_to_lack_a_condition(line, is_named):
+    found = {each.id: each.lines for each in substance(f"{line}\n").weaknesses}
+    assert found["no-reasons"] == (((1, 1),) if is_named else ())
+
+
+@pytest.mark.parametrize("heading", ["metrics_calculator.py", "`optimize`", "performance.md"])
+def test_a_heading_that_names_code_is_not_broad(heading):
+    text = f"# Keys\n\nThe transit key is in the mount.\n\n## {heading}\n\nRotate the key yearly.\n"
+    assert "broad-headings" not in {each.id for each in substance(text).weaknesses}
+
+
+def test_a_skill_left_out_on_purpose_is_no_fault_in_either_score(tmp_path):
+    files = {
+        f"skills/{name}/SKILL.md": skill(ROTATE, body=EXPERT) for name in ("keys/renew", "drafts/rotate")
+    }
+    files[".claude-plugin/plugin.json"] = {"name": "keys", "skills": ["./skills/keys/renew"]}
+    build(tmp_path, files)
+    for graded in (cchealth.check(tmp_path).components, cchealth.assess(tmp_path).skills):
+        assert [each.grade for each in graded] == ["A", "A"]

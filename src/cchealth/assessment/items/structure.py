@@ -11,6 +11,7 @@ from cchealth.assessment.member import CollectionMember
 from cchealth.assessment.template import standard_sections
 from cchealth.changes.edit import Edit, Replace
 from cchealth.quality.answers import Answer, Credit, Gap, not_applicable, within
+from cchealth.quality.health.evidence import obstacle
 from cchealth.quality.reading import PURPOSE_TERMS
 from cchealth.quality.references import hollow_references
 from cchealth.syntax.source import Place
@@ -22,8 +23,8 @@ _ADD_FILE = "Add the file, or correct or remove the path."
 
 
 def well_formed(member: CollectionMember, collection: Collection) -> Answer:
-    page, skip = member.page, member.skill.skip
-    if skip:
+    page = member.page
+    if skip := obstacle(member.skill):
         found = member.gaps_from_rules("loading", 1)
         return Answer(found or [Gap(skip.reason, skip.place, 1, "loading", skip.cure)])
     faults = member.gaps_from_rules("frontmatter", _FRONTMATTER) + member.gaps_from_rules("fields", _FIELD)
@@ -33,9 +34,8 @@ def well_formed(member: CollectionMember, collection: Collection) -> Answer:
     ]
     if not page.has_body:
         cure = "Write the instructions: what it delivers, and the steps that lead there."
-        facts.append(
-            Gap("The body is empty, or only headings and filler.", page.top, _OUTCOME, "outcome", cure)
-        )
+        text = "Besides headings and filler, the body has one short sentence or less."
+        facts.append(Gap(text, page.top, _OUTCOME, "outcome", cure))
     elif len(member.written_terms) < PURPOSE_TERMS - 1:
         cure = "Say in `description` what it delivers, and when to use it."
         remedy = "outcome" if member.skill.described else None

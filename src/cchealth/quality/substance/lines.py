@@ -13,13 +13,23 @@ from cchealth.analysis.text import is_foreign, is_placeholder, words
 from cchealth.quality.substance import kinds, wording
 from cchealth.quality.substance.kinds import selector
 from cchealth.quality.substance.prose import prose_of
-from cchealth.quality.substance.wording import BROAD, COMMON, LINKING, PRAISE, RARE, TURNING, UNFINISHED
+from cchealth.quality.substance.wording import (
+    BROAD,
+    COMMON,
+    LINKING,
+    PRAISE,
+    RARE,
+    TIMING,
+    TURNING,
+    UNFINISHED,
+)
 from cchealth.syntax.markdown import Fence, Markdown
 
 ENOUGH_FIGURES = 3
 
 _TOPIC_WORDS = 8
 _WORDS_A_PRAISE = 25
+_BROAD_WORDS_SHOWN = 3
 _CHARACTERS_A_CODE_WORD = 8
 _CODE_COMPARED = 400
 _LISTING_LINES = 20
@@ -34,15 +44,18 @@ _NO_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha() and c
 _SPACED = bytes(
     code if code < 128 and (chr(code).isalpha() or chr(code) in "(\n") else 32 for code in range(256)
 ).lower()
-_BULLET_WITHOUT_FIGURE = re.compile(r"\s*(?:[-*+•] |・|\d{1,3}[.)] )[^0-9０-９]*+$")
+_BULLET_WITHOUT_FIGURE = re.compile(r"\s*(?:[-*+•] |・|\d{1,3}[.)] )[^0-9０-９=]*+$")
 # The number of a step is no figure.
 _FIGURE = re.compile(r"\d(?<=.{7})")
 _SECTION_OF_LOOSE_LINES = re.compile(b"(?<=[^#]#)#*([%c%s]+)(?=#|$)" % (kinds.LOOSE_PLAIN, kinds.FILLER))
+_FILLER_ABOVE_A_BLOCK = re.compile(b"[%c%c](?=[%s])" % (kinds.TOPIC, kinds.VAGUE, re.escape(kinds.BLOCKS)))
 _ASIDE_MARKS = tuple(map(str.encode, "(;—→"))
 _NEXT_SENTENCE = re.compile(rb"\. (?=[A-Z])(?<=[a-z`)]..)")
 _NEXT_FOREIGN_SENTENCE = re.compile(r"。(?=\w)|\. (?=\w)(?<=[^\d\s]..)")
 _FILE_ENDINGS = frozenset(b"md json yaml yml toml py sh txt csv tsv".split())
 _FILE_NAME = re.compile(rf"\.(?:{b'|'.join(sorted(_FILE_ENDINGS)).decode()})\b")
+# After a capital it is a route, as in `GET /users`.
+_SLASH_COMMAND = re.compile(r" /(?<=[a-z] /)[a-z][\w:-]+")
 _BLOCK, _A_WORD, _A_BROAD_WORD = b"`", bytes([COMMON]), bytes([BROAD])
 
 
@@ -60,6 +73,8 @@ class Lines(NamedTuple):
     """The last line of each fenced block and each wrapped sentence, by its first."""
     figures: int
     """How many plain lines give a number, up to `ENOUGH_FIGURES`."""
+    broad_words: tuple[str, ...]
+    """The first few in its vague lines. All come from our own lists, so they may be shown."""
     is_foreign: bool
 
 
@@ -122,6 +137,7 @@ class _Sorter:
         indexes, texts = compress(count(), rows), list(compress(texts, rows))
         self.said = list(filter(None, rows))
         keys = self._sort(zip(indexes, texts, self.said, compress(letters, rows), strict=True))
+        self._spare_lead_ins(texts)
         self._mark_slots(spaced)
         self._mark_loose()
         self._mark_pasteable()
@@ -132,6 +148,7 @@ class _Sorter:
             array("I", keys),
             block_ends,
             self._figures(texts),
+            self._broad_words(),
             self.is_foreign,
         )
 
@@ -159,7 +176,8 @@ class _Sorter:
             elif text[0] == "#":
                 kind, key = kinds.HEADING, 0
                 # The first is the title, which only names it.
-                shape = _A_WORD if is_particular(said) or is_foreign or not found else _A_BROAD_WORD
+                is_fair = is_particular(said) or is_foreign or not found or _names_code(text)
+                shape = _A_WORD if is_fair else _A_BROAD_WORD
             else:
                 shape = bytes(map(class_of, said, rare))
                 if is_foreign:
@@ -181,6 +199,17 @@ class _Sorter:
             return kinds.COMMANDS
         is_listing = language not in _NO_PROGRAMS and code.count("\n") > _LISTING_LINES
         return kinds.LISTING if is_listing else kinds.SAMPLE
+
+    def _spare_lead_ins(self, texts: list[str]) -> None:
+        """A label above a code block says what the block is, and would be missed."""
+        for label in _FILLER_ABOVE_A_BLOCK.finditer(bytes(self.kinds)):
+            if texts[label.start()].rstrip(" *_").endswith((":", "：")):
+                self.kinds[label.start()] = kinds.PLAIN
+
+    def _broad_words(self) -> tuple[str, ...]:
+        said = chain.from_iterable(compress(self.said, self.kinds.translate(selector(kinds.VAGUE))))
+        found = dict.fromkeys(filter(wording.broad_words().__contains__, said))
+        return tuple(word.decode() for word in islice(found, _BROAD_WORDS_SHOWN))
 
     def _figures(self, texts: list[str]) -> int:
         plain = compress(texts, self.kinds.translate(selector(kinds.PLAIN, kinds.LOOSE_PLAIN)))
@@ -243,6 +272,8 @@ class _Sorter:
 def _kind_of(text: str, said: list[bytes], shape: bytes) -> int:
     if not _FILE_ENDINGS.isdisjoint(said) and _FILE_NAME.search(text):
         return kinds.EXACT
+    if " /" in text and _SLASH_COMMAND.search(text):
+        return kinds.EXACT
     if (UNFINISHED in shape or said[-1] == b"here") and is_placeholder(text):
         return kinds.PLACEHOLDER
     if said[0] in wording.SELF_OPENINGS and re.match(wording.SELF_DESCRIPTION, b" ".join(said[:4]) + b" "):
@@ -256,8 +287,12 @@ def _kind_of(text: str, said: list[bytes], shape: bytes) -> int:
         return kinds.PLAIN
     if len(shape) == 1 and text.strip().isalpha():
         return kinds.TOPIC
-    is_bare = LINKING not in shape and TURNING not in shape
+    is_bare = LINKING not in shape and TURNING not in shape and TIMING not in shape
     return kinds.TOPIC if is_bare and _BULLET_WITHOUT_FIGURE.match(text) else kinds.PLAIN
+
+
+def _names_code(text: str) -> bool:
+    return "`" in text or "_" in text or bool(_FILE_NAME.search(text))
 
 
 def _foreign_marks(text: str, shape: bytes) -> bytes:

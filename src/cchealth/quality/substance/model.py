@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 from cchealth.quality.substance import kinds
 from cchealth.quality.substance.lines import ENOUGH_FIGURES
-from cchealth.quality.substance.wording import ASIDE, BROAD, LINKING, PRAISE, TURNING
+from cchealth.quality.substance.wording import ASIDE, BROAD, LINKING, PRAISE, TIMING, TURNING
 
 # A reader's rating from 1 to 5 is about `BASE`, plus each measure times its weight.
 BASE = 2.0
 WEIGHTS = {
     "sentences": 0.8,
     "asides": 1.3,
-    "exact": 1.05,
+    "exact": 0.95,
     "reasons": 0.7,
     "bundled": 0.65,
     "amount": 0.55,
@@ -74,7 +74,7 @@ class Counts(NamedTuple):
         return cls(
             len(shapes),
             len(shape) - asides,
-            count(LINKING),
+            count(LINKING) + count(TIMING),
             count(TURNING),
             count(PRAISE) + count(BROAD),
             asides,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from cchealth.syntax.markdown import Fence, Markdown
 
 _CHARACTERS_READ = 100_000
+_COMMENT = r"<!--\n(?s:.*?)(?:-->|\Z)|(?m:^<!--.*-->[ \t]*$)"
 # A long line that ends no sentence, before one that starts no item.
 _WRAP = re.compile(r"\n(?<=[^\n.|]\n)(?= *[A-Za-z`(])(?<=[^\n]{60}\n)(?:(?<=[a-z,`]\n)|(?= *[a-z]))")
 
@@ -41,10 +42,10 @@ def _without_fences(markdown: Markdown) -> tuple[str, dict[int, Fence]]:
 
 
 def _without_comments(prose: str) -> str:
-    """A comment that opens on a line of its own holds declarations or notes, and no instructions."""
+    """A comment on lines of its own holds declarations or notes, and no instructions."""
     if "<!--" not in prose:
         return prose
-    return re.sub(r"(?s)<!--\n.*?(?:-->|\Z)", lambda comment: "\n" * comment[0].count("\n"), prose)
+    return re.sub(_COMMENT, lambda comment: "\n" * comment[0].count("\n"), prose)
 
 
 def _unwrapped(prose: str) -> tuple[str, dict[int, int]]:

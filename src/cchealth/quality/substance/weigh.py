@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import compress, count
 from operator import and_
 
@@ -26,20 +26,24 @@ from cchealth.quality.substance.model import (
 )
 from cchealth.quality.substance.results import Substance, Weakness
 from cchealth.quality.substance.templates import Sharing
-from cchealth.quality.substance.wording import BROAD, TURNING
+from cchealth.quality.substance.wording import BROAD, TIMING, TURNING
 from cchealth.syntax.secrets import mask
 from cchealth.syntax.wording import counted, listed
 
 _RUNS_NAMED = 8
 _PICKED = re.compile(b"\1+")
+_WORD_CLASSES = bytes(set(range(256)) - {1, ord("\n")})
+_A_BROAD_HEADING = re.compile(b"\n%c" % BROAD)
+# Fewer words are a label, or the head of a table.
+_A_BARE_STATEMENT = re.compile(b"\n[^\n%c%c]{5,}+(?![^\n])" % (TURNING, TIMING))
 _WORTH = {TOOL: 1.0, KNOWLEDGE: 0.5}
 
 # By id: the kinds of line, what is wrong with them, and the cure.
 _FAULTS = {
     "template": (
         (kinds.TEMPLATE, kinds.SHARED_CODE),
-        "Template text",
-        "Replace it with what holds for this job alone, or keep one copy in a file that they all link.",
+        "Template text, also in {sharers}",
+        "Cut what this job doesn't need, and say what holds for it alone. What all need can go in one file.",
     ),
     "slotted-name": (
         (kinds.SLOTTED,),
@@ -49,7 +53,7 @@ _FAULTS = {
     "placeholders": ((kinds.PLACEHOLDER,), "Placeholders", "Fill in each placeholder, or cut it."),
     "vague": (
         (kinds.VAGUE,),
-        "Broad words, such as “robust” or “best practices”, in place of how it is done",
+        "Broad words{such_as} in place of how it is done",
         "Replace the broad words with what to do and how to tell that it worked, or cut the line.",
     ),
     "topic-lists": (
@@ -75,7 +79,7 @@ _FAULTS = {
     ),
 }
 _FAULTY = (*kinds.FILLER, kinds.LISTING)
-EXACT_CURE = "Name the commands, files and thresholds that the job needs, with code in backticks."
+EXACT_CURE = "Name the commands, files and thresholds that the job needs, or show an example in a code block."
 REASONS_CURE = "Say what a capable newcomer would get wrong, when, and why; cut what they would know."
 _WORTH_SPLITTING = 0.1
 
@@ -108,14 +112,18 @@ def _weaknesses(
         of_kinds, fault, cure = _FAULTS[name]
         if share := min(lost, round(cost, 2)):
             runs, lost = _runs(lines, lines.kinds.translate(selector(*of_kinds))), round(lost - share, 2)
-            where = f", also in {sharers}" if name == "template" else ""
-            yield Weakness(name, share, f"{fault}{where}: {_named(runs)}.", cure, runs, name != "listings")
+            text = fault.format(sharers=sharers, such_as=_such_as(lines.broad_words))
+            yield Weakness(name, share, f"{text}: {_named(runs)}.", cure, runs, name != "listings")
     for weakness in _of_the_whole(lines, sound, mended):
         if share := min(lost, round(weakness.share, 2)):
             lost = round(lost - share, 2)
             yield weakness._replace(share=share)
     if lost:
         yield from _lacking(lines, totals, lost)
+
+
+def _such_as(words: Sequence[str]) -> str:
+    return f", such as {listed([f'“{word}”' for word in words])}," if words else ""
 
 
 def _shares(totals: BodyTotals, gain: float, lost: float) -> list[tuple[str, float]]:
@@ -149,7 +157,7 @@ def _of_the_whole(lines: Lines, sound: BodyTotals, rating: float) -> Iterator[We
         rating = shorter
     if (renamed := _without_broad_headings(sound)) is not sound:
         gain = WEIGHTS["vague"] * (faults(renamed)["vague"] - faults(sound)["vague"])
-        runs = _runs(lines, _rows_with(lines, BROAD, kinds.HEADING))
+        runs = _runs(lines, _rows_where(lines, _A_BROAD_HEADING, kinds.HEADING))
         text = f"Headings that name a whole field, as “Best practices” does: {_named(runs)}."
         cure = "Cut what a capable model knows of that field, and head the rest with its step or case."
         yield Weakness("broad-headings", density_at(rating + gain) - density_at(rating), text, cure, runs)
@@ -204,7 +212,7 @@ def _lacking(lines: Lines, totals: BodyTotals, share: float) -> Iterator[Weaknes
         text = f"Instructions with no command, path or field in them: {_named(runs)}."
         yield Weakness("nothing-exact", inexact, text, EXACT_CURE, runs)
         share = round(share - inexact, 2)
-    if runs := _runs(lines, _rows_with(lines, TURNING, *kinds.PROSE, wanted=False)):
+    if runs := _runs(lines, _rows_where(lines, _A_BARE_STATEMENT, *kinds.PROSE)):
         text = f"Statements with no condition, limit or reason: {_named(runs)}."
     else:
         text = "It says little that is particular to its subject."
@@ -218,17 +226,10 @@ def _runs(lines: Lines, picked: bytes) -> tuple[tuple[int, int], ...]:
     return tuple([_run(numbers[start], end_of(last := numbers[end - 1], last)) for start, end in spans])
 
 
-def _rows_with(lines: Lines, word_class: int, *of_kinds: int, wanted: bool = True) -> bytes:
-    """A 1 for each row of these kinds that has a word of this class, or that lacks one."""
-    # Of each row only its start is kept, and a mark after it if it has such a word.
-    marks = (b"\n" + lines.shapes).translate(None, _all_but(word_class)).replace(b"\n%c" % word_class, b"\1")
-    has = marks.translate(selector(1 if wanted else ord("\n")), bytes([word_class]))
-    return bytes(map(and_, lines.kinds.translate(selector(*of_kinds)), has))
-
-
-@cache
-def _all_but(word_class: int) -> bytes:
-    return bytes(set(range(256)) - {word_class, ord("\n")})
+def _rows_where(lines: Lines, shape: re.Pattern[bytes], *of_kinds: int) -> bytes:
+    """A 1 for each row of these kinds that has this shape."""
+    marks = shape.sub(b"\1", b"\n" + lines.shapes).translate(selector(1), _WORD_CLASSES)
+    return bytes(map(and_, lines.kinds.translate(selector(*of_kinds)), marks))
 
 
 @lru_cache(maxsize=8192)

@@ -4,7 +4,7 @@ import os
 import re
 from functools import cache
 
-RARE, COMMON, LINKING, TURNING, PRAISE, BROAD, UNFINISHED, ASIDE = b"rcltvbu("
+RARE, COMMON, LINKING, TIMING, TURNING, PRAISE, BROAD, UNFINISHED, ASIDE = b"rclwtvbu("
 """The classes of word, a byte each. An aside is no word, but a mark that a statement goes on: a bracket,
 dash or semicolon, or a second sentence.
 """
@@ -14,8 +14,10 @@ dash or semicolon, or a second sentence.
 _LINKING = """
 the a an it its is are was were be been that this these those they them their then than there here has have
 does do did which what each one any every at from as on by into no same other another can may will would
-should when before after always once while
+should
 """
+# These link too. They often set a condition, but too often don't to count as one.
+_TIMING = "when whenever where before after always once while"
 # These mark a condition, a reason or a limit.
 _TURNING = """
 if unless otherwise because instead only never not don doesn isn cannot won until rather so but already
@@ -86,7 +88,7 @@ def empty_words() -> frozenset[bytes]:
     """Those that are nobody's subject, however often they come up."""
     letters = [bytes([letter]) for letter in range(ord("a"), ord("z") + 1)]
     short = letters + [one + other for one in letters for other in letters]
-    return frozenset(short + f"( ` {_LINKING} {_TURNING} {_FRAMING}".encode().split())
+    return frozenset(short + f"( ` {_LINKING} {_TIMING} {_TURNING} {_FRAMING}".encode().split())
 
 
 @cache
@@ -102,7 +104,8 @@ def common_words() -> tuple[frozenset[bytes], frozenset[bytes]]:
 def english_classes() -> dict[bytes, int]:
     """The class of each word that isn't rare."""
     classes = dict.fromkeys(common_words()[1], COMMON)
-    lists = {LINKING: _LINKING, TURNING: _TURNING, PRAISE: _PRAISE, BROAD: _BROAD, UNFINISHED: _UNFINISHED}
+    lists = {LINKING: _LINKING, TIMING: _TIMING, TURNING: _TURNING, PRAISE: _PRAISE, BROAD: _BROAD}
+    lists[UNFINISHED] = _UNFINISHED
     for word_class, listed in lists.items():
         classes.update(dict.fromkeys(listed.encode().split(), word_class))
     return classes | {bytes([ASIDE]): ASIDE}
@@ -117,7 +120,7 @@ def broad_words() -> frozenset[bytes]:
 @cache
 def foreign_classes() -> dict[bytes, int]:
     """English terms in another language's text are as common as they are in English."""
-    english = LINKING, PRAISE, BROAD
+    english = LINKING, TIMING, PRAISE, BROAD
     classes = {word: COMMON if was in english else was for word, was in english_classes().items()}
     return classes | dict.fromkeys(_TURNING_ABROAD.encode().split(), TURNING)
 
