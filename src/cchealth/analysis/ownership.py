@@ -31,6 +31,8 @@ from cchealth.model.components import (
 from cchealth.model.plugins import Marketplace, Plugin
 from cchealth.model.settings import SettingsFile
 
+CLAIMS = "claims"
+"""What the keys of this work start with, in the memory of a context."""
 Owner = Plugin | Skill | Agent | HookConfig | McpServer | SettingsFile | Workflow | OutputStyle | Marketplace
 
 # Where a repository that is itself a plugin or a skill keeps what belongs to that.
@@ -152,7 +154,7 @@ class _Owners:
         return found
 
     def _remembered_claims(self, item: Starter) -> list[FileClaim]:
-        return self.context.once(("claims", id(item)), lambda: list(self._claims(item)))
+        return self.context.once((CLAIMS, id(item)), lambda: list(self._claims(item)))
 
     def _claims(self, item: Starter) -> Iterator[FileClaim]:
         context, origin = self.context, _origin(item)

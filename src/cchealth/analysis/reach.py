@@ -21,6 +21,8 @@ from cchealth.loader.skills import SKILL_FILE
 from cchealth.model.components import Agent, Skill
 from cchealth.syntax.scalars import as_mapping
 
+LAUNCHED = "launched by"
+"""What the keys of this work start with, in the memory of a context."""
 _SCRIPT_ENDING = rf"\.(?:{'|'.join(ending[1:] for ending in SCRIPT_ENDINGS)})\b"
 _MAY_LAUNCH = (
     r'(?m)^[ \t]*+(?!#|echo [^;&|(\n]*$)(?:\.[ /]|"?\$\S*/'
@@ -131,7 +133,7 @@ def launched_by(script: str, home: str, context: Context) -> list[str]:
         written = list(_shell_launches(text, home, context)) if is_shell else []
         return _shipped(written, near, context) + _handed_over(text, near, context, is_shell=is_shell)
 
-    return context.once(("launched by", script, home), find)
+    return context.once((LAUNCHED, script, home), find)
 
 
 def _dispatched(start: Start, run: list[str], near: list[str], context: Context) -> list[str]:

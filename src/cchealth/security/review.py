@@ -7,7 +7,17 @@ from functools import partial
 from typing import NamedTuple
 
 from cchealth.analysis.context import Context
-from cchealth.analysis.ownership import FileClaim, FileRole, Owner, claims_of, runs_unasked, starts_in, upheld
+from cchealth.analysis.ownership import (
+    CLAIMS,
+    FileClaim,
+    FileRole,
+    Owner,
+    claims_of,
+    runs_unasked,
+    starts_in,
+    upheld,
+)
+from cchealth.analysis.reach import LAUNCHED
 from cchealth.analysis.starts import Start
 from cchealth.analysis.text_kinds import TEMPLATE_SUFFIXES, TextKind
 from cchealth.files.folder_names import EXAMPLE_WORDS
@@ -22,6 +32,7 @@ from cchealth.security.scan import TextScan
 from cchealth.security.scanned_text import ScannedText
 from cchealth.syntax.source import Source
 
+_REVIEW, _SCAN = "security review", "scan"
 ARCHIVE, COMPILED = "an archive whose content is run", "a compiled program"
 _SNIFFED_BYTES = 1024
 # How such files begin.
@@ -43,18 +54,18 @@ class Review(NamedTuple):
 
 
 def review(owner: Owner, context: Context) -> Review:
-    return context.once(("security review", owner.path), lambda: _review(owner, context))
+    return context.once((_REVIEW, owner.path), lambda: _review(owner, context))
 
 
 def forget_reviews(context: Context) -> None:
     """For a run that goes through thousands of owners in steps."""
-    context.forget("security review", "scan", "claims", "launched by")
+    context.forget(_REVIEW, _SCAN, CLAIMS, LAUNCHED)
 
 
 def _review(owner: Owner, context: Context) -> Review:
     found = Review([], [])
     for claim in claims_of(owner, context):
-        outcome = context.once(("scan", claim.path, claim.kind), partial(_scanned, claim, context))
+        outcome = context.once((_SCAN, claim.path, claim.kind), partial(_scanned, claim, context))
         starts = starts_in(claim, context)
         # Most files are clean, and then it doesn't matter whose they are.
         if not (outcome or starts or isinstance(owner, Workflow)) or not (file := upheld(claim, context)):
