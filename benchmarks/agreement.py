@@ -16,6 +16,7 @@ from functools import cache
 from pathlib import Path
 
 import cchealth
+from cchealth.model.grades import grade_of
 
 HERE = Path(__file__).parent
 WEAK, GOOD = 2, 4
@@ -38,6 +39,12 @@ def correlation(pairs: list[tuple[float, float]]) -> str:
     columns = zip(*pairs, strict=True)
     ranks = [[sum(other < one for other in own) + own.count(one) / 2 for one in own] for own in columns]
     return f"{statistics.correlation(*ranks):.2f} on {len(pairs)}"
+
+
+def spread(values: list[float]) -> str:
+    weak = statistics.mean(value <= WEAK for value in values)
+    good = statistics.mean(value >= GOOD for value in values)
+    return f"{len(values)}, rated {statistics.mean(values):.1f} on average; {weak:.0%} weak, {good:.0%} good"
 
 
 def alone(path: Path, padding: str) -> tuple[float, float]:
@@ -64,7 +71,7 @@ def main() -> None:
     parser.add_argument("--ratings", type=Path, default=HERE / "ratings.jsonl")
     parser.add_argument("--uncapped", action="store_true", help="leave out what is capped, as it won't load")
     arguments = parser.parse_args()
-    skills, others, assessed, weak = [], [], [], []
+    skills, others, assessed, weak, twice = [], [], [], [], []
     for row in map(json.loads, arguments.ratings.read_text(encoding="utf-8").splitlines()):
         if row.get("set", arguments.set) != arguments.set:
             continue
@@ -72,6 +79,7 @@ def main() -> None:
         if not (path := root / row["path"]).is_file():
             sys.exit(f"{path} is missing. Check out {row['repository']} at {row['commit']}.")
         kind, score = health(root, not arguments.uncapped).get(str(path), (None, 0.0))
+        twice += [(row["second"], row["value"])] if "second" in row else []
         if kind == "skill":
             skills.append((score, row["value"]))
             assessed += [(assessment(root)[str(path)], row["value"])] if str(path) in assessment(root) else []
@@ -85,6 +93,11 @@ def main() -> None:
     print("assess, skills:", correlation(assessed))
     print(f"weak with an A: {sum(weak_with_a)} of {len(weak_with_a)}")
     print(f"good with an A or a B: {sum(good_with_b)} of {len(good_with_b)}")
+    if twice:
+        print("a second rating:", correlation(twice))
+    for grade in "ABCDF":
+        if values := [value for score, value in skills + others if grade_of(score) == grade]:
+            print(f"{grade}:", spread(values))
     gains = padding_gains(weak[:PADDED])
     print("padding, check/assess:", ", ".join(f"{one:+.1f}/{other:+.1f}" for one, other in gains))
 
