@@ -10,7 +10,7 @@ from cchealth.quality.health.weights import CHECKS, DIMENSIONS
 from cchealth.rules.registry import all_rules
 
 STEPS = """
-1. Warm the `pot` with boiling water for a minute (a cold pot takes the heat out of it), then empty it.
+1. Warm `pot-1` with boiling water for a minute (a cold pot takes the heat out of it), then empty it.
 2. Add one `spoon` of tea for each cup, because any more than that makes the pot bitter (never a heaped one).
 3. If the tea is `green`, steep it for 2 minutes (not 4, as for the black); then strain it into the cups.
 """

@@ -1,5 +1,6 @@
 import itertools
 import random
+import re
 import textwrap
 from concurrent.futures import ProcessPoolExecutor
 
@@ -9,6 +10,7 @@ from trees import Script, build, cli, skill
 
 import cchealth
 from cchealth.quality.health.weighed import causes
+from cchealth.quality.substance import kinds
 from cchealth.quality.substance.body import SortedBody
 from cchealth.quality.substance.lines import read_lines
 from cchealth.quality.substance.templates import Sharing
@@ -55,6 +57,40 @@ def test_fluent_nonsense_gets_no_a(tmp_path, stray):
     )
     assert one(tmp_path, text, "skills/marmalade/SKILL.md").score < 90
     assert cchealth.assess(tmp_path).score < 90
+
+
+@pytest.mark.parametrize("spelling", [str, str.title, "{}s".format])
+def test_backticks_around_its_own_ordinary_words_make_nothing_exact(spelling):
+    stressed = re.sub(r"walrus(?! is folded)", lambda word: f"`{spelling(word[0])}`", NONSENSE)
+    assert stressed.count("`") > 6
+    assert substance(stressed).value == substance(NONSENSE).value
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Pipe it through `jq`, because the reply is too long to read.\n",
+        "If the status is stale, clear `status`.\nEdit `key.json` with `vault write`, not `vault kv put`.\n",
+    ],
+)
+def test_a_command_or_a_field_of_one_word_is_still_exact(text):
+    assert read_lines("rotate", ROTATE, Markdown(text)).kinds[0] in (kinds.EXACT, kinds.LOOSE_EXACT)
+
+
+def test_whoever_does_the_cutting_is_told_every_line(tmp_path):
+    things = "queues caches brokers shards replicas proxies buckets ledgers routers tunnels mirrors vaults"
+    body = "".join(
+        f"- Message {thing}\nRotate the transit key of the {thing} with `vault write`, but only once.\n"
+        for thing in things.split()
+    )
+    lines = [
+        str(first) for first, _ in weaknesses(one(tmp_path, skill(ROTATE, body=body)))["topic-lists"].lines
+    ]
+    every = f"lines {', '.join(lines[:-1])} and {lines[-1]}"
+    assert len(lines) == 12
+    assert f"{lines[7]} and 4 more places" in " ".join(cli("check", tmp_path).out.split())
+    assert every in " ".join(cli("check", tmp_path, "--verbose").out.split())
+    assert any(every in each.gap for each in cchealth.assess(tmp_path).skills[0].proposals)
 
 
 def test_a_mail_merged_skill_gets_no_a_even_alone(tmp_path):

@@ -3,6 +3,7 @@
 from cchealth.assessment.collection import Collection
 from cchealth.assessment.member import CollectionMember
 from cchealth.quality.answers import Answer, Gap
+from cchealth.quality.substance.places import with_every_line
 from cchealth.quality.substance.results import Substance, Weakness
 from cchealth.syntax.source import Place
 
@@ -68,6 +69,9 @@ def _gap(weakness: Weakness, member: CollectionMember) -> Gap:
     place, text, tokens = member.page.start, weakness.evidence, 0
     if weakness.lines:
         place = Place(member.path, weakness.lines[0][0])
+    # Lines that lack something are examples. The others are each to be cut or changed.
+    if remedy != "depth":
+        text = with_every_line(text, weakness.lines)
     if remedy == "instructions" and _says_when_to_use(weakness, member):
         cure += " What says when to use it belongs in `description`, as the body is read only afterwards."
     if weakness.lines and remedy not in ("depth", "textbook"):

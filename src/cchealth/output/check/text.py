@@ -87,7 +87,7 @@ def _grades(out: Terminal, result: CheckResult, folder: str, verbose: bool) -> N
     out.heading("Grades", "  ".join(f"{grade} {spread[grade]}" for grade in sorted(spread)))
     if verbose or len(components) <= _FEW:
         for health in components:
-            _details(out, health, folder)
+            _details(out, health, folder, verbose)
     else:
         worst = components[:_WORST_SHOWN]
         reasons = [_weakest(health) for health in worst]
@@ -123,8 +123,9 @@ def _weakest(health: Health) -> str:
     return health.capped or next((loss.evidence for loss in causes(health)), "")
 
 
-def _details(out: Terminal, health: Health, folder: str) -> None:
+def _details(out: Terminal, health: Health, folder: str, verbose: bool) -> None:
     from cchealth.quality.health.weighed import causes
+    from cchealth.quality.substance.places import with_every_line
 
     letter, score = _graded(health.grade, health.score)
     out.line(
@@ -140,7 +141,8 @@ def _details(out: Terminal, health: Health, folder: str) -> None:
         out.paragraph(health.capped, 5, lead=("capped: ", "red"))
     for loss in causes(health):
         lead = f"-{loss.points:g} ", "red" if loss.points >= _MANY_POINTS else "yellow"
-        out.paragraph(f"{loss.label}: {loss.evidence} {loss.cure}", 5, lead=lead)
+        evidence = with_every_line(loss.evidence, loss.lines) if verbose else loss.evidence
+        out.paragraph(f"{loss.label}: {evidence} {loss.cure}", 5, lead=lead)
 
 
 def _summary(out: Terminal, result: CheckResult, folder: str, verbose: bool) -> None:

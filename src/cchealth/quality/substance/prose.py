@@ -1,6 +1,7 @@
 """A body's running text, with a sentence on one line however it was wrapped. Every line keeps its number."""
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
 from cchealth.syntax.markdown import Fence, Markdown
@@ -9,6 +10,9 @@ _CHARACTERS_READ = 100_000
 _COMMENT = r"<!--\n(?s:.*?)(?:-->|\Z)|(?m:^<!--.*-->[ \t]*$)"
 # A long line that ends no sentence, before one that starts no item.
 _WRAP = re.compile(r"\n(?<=[^\n.|]\n)(?= *[A-Za-z`(])(?<=[^\n]{60}\n)(?:(?<=[a-z,`]\n)|(?= *[a-z]))")
+_SPAN = re.compile(r"`([^`\n]+)`")
+_PLAIN_WORD = re.compile(r"[^\W\d_]+")
+_SPANS_OF_REAL_CODE = 3
 
 
 class Prose(NamedTuple):
@@ -22,7 +26,23 @@ class Prose(NamedTuple):
 def prose_of(markdown: Markdown) -> Prose:
     text, fences = _without_fences(markdown)
     text, wraps = _unwrapped(_without_comments(text.replace("\r", "") if "\r" in text else text))
-    return Prose(text, fences, wraps)
+    return Prose(_without_emphasis(text, len(fences)), fences, wraps)
+
+
+def _without_emphasis(prose: str, blocks: int) -> str:
+    """In a text with next to no other code, backticks around its own ordinary words make nothing exact."""
+    wanted = _SPANS_OF_REAL_CODE - blocks
+    real = (span for span in _SPAN.finditer(prose) if not span[1].isalpha())
+    if wanted <= 0 or "`" not in prose or len(list(islice(real, wanted))) == wanted:
+        return prose
+    ordinary = set(_PLAIN_WORD.findall(_SPAN.sub(" ", prose).lower()))
+    return _SPAN.sub(lambda span: span[1] if _is_among(span[1].lower(), ordinary) else span[0], prose)
+
+
+def _is_among(word: str, ordinary: set[str]) -> bool:
+    return word in ordinary or (
+        word.isalpha() and not ordinary.isdisjoint((f"{word}s", word.removesuffix("s")))
+    )
 
 
 def _without_fences(markdown: Markdown) -> tuple[str, dict[int, Fence]]:

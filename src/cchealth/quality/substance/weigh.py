@@ -24,13 +24,13 @@ from cchealth.quality.substance.model import (
     substance_of,
     words_of,
 )
+from cchealth.quality.substance.places import named_lines
 from cchealth.quality.substance.results import Substance, Weakness
 from cchealth.quality.substance.templates import Sharing
 from cchealth.quality.substance.wording import BROAD, TIMING, TURNING
 from cchealth.syntax.secrets import mask
 from cchealth.syntax.wording import counted, listed
 
-_RUNS_NAMED = 8
 _PICKED = re.compile(b"\1+")
 _WORD_CLASSES = bytes(set(range(256)) - {1, ord("\n")})
 _A_BROAD_HEADING = re.compile(b"\n%c" % BROAD)
@@ -113,7 +113,7 @@ def _weaknesses(
         if share := min(lost, round(cost, 2)):
             runs, lost = _runs(lines, lines.kinds.translate(selector(*of_kinds))), round(lost - share, 2)
             text = fault.format(sharers=sharers, such_as=_such_as(lines.broad_words))
-            yield Weakness(name, share, f"{text}: {_named(runs)}.", cure, runs, name != "listings")
+            yield Weakness(name, share, f"{text}: {named_lines(runs)}.", cure, runs, name != "listings")
     for weakness in _of_the_whole(lines, sound, mended):
         if share := min(lost, round(weakness.share, 2)):
             lost = round(lost - share, 2)
@@ -158,7 +158,7 @@ def _of_the_whole(lines: Lines, sound: BodyTotals, rating: float) -> Iterator[We
     if (renamed := _without_broad_headings(sound)) is not sound:
         gain = WEIGHTS["vague"] * (faults(renamed)["vague"] - faults(sound)["vague"])
         runs = _runs(lines, _rows_where(lines, _A_BROAD_HEADING, kinds.HEADING))
-        text = f"Headings that name a whole field, as “Best practices” does: {_named(runs)}."
+        text = f"Headings that name a whole field, as “Best practices” does: {named_lines(runs)}."
         cure = "Cut what a capable model knows of that field, and head the rest with its step or case."
         yield Weakness("broad-headings", density_at(rating + gain) - density_at(rating), text, cure, runs)
 
@@ -209,11 +209,11 @@ def _lacking(lines: Lines, totals: BodyTotals, share: float) -> Iterator[Weaknes
     inexact = round(share * max(0.0, 0.5 - exact), 2) if share >= _WORTH_SPLITTING else 0.0
     runs = _runs(lines, lines.kinds.translate(selector(kinds.PLAIN, kinds.LOOSE_PLAIN))) if inexact else ()
     if runs:
-        text = f"Instructions with no command, path or field in them: {_named(runs)}."
+        text = f"Instructions with no command, path or field in them: {named_lines(runs)}."
         yield Weakness("nothing-exact", inexact, text, EXACT_CURE, runs)
         share = round(share - inexact, 2)
     if runs := _runs(lines, _rows_where(lines, _A_BARE_STATEMENT, *kinds.PROSE)):
-        text = f"Statements with no condition, limit or reason: {_named(runs)}."
+        text = f"Statements with no condition, limit or reason: {named_lines(runs)}."
     else:
         text = "It says little that is particular to its subject."
     yield Weakness("no-reasons", share, text, REASONS_CURE, runs)
@@ -236,12 +236,6 @@ def _rows_where(lines: Lines, shape: re.Pattern[bytes], *of_kinds: int) -> bytes
 def _run(first: int, last: int) -> tuple[int, int]:
     """Thousands of bodies name the same lines, and can share the pair."""
     return first, last
-
-
-def _named(runs: Sequence[tuple[int, int]]) -> str:
-    spans = [f"{first}–{last}" if last > first else str(first) for first, last in runs[:_RUNS_NAMED]]
-    more = [counted(len(runs) - _RUNS_NAMED, "more place")] if runs[_RUNS_NAMED:] else []
-    return ("line " if runs[0][0] == runs[-1][1] else "lines ") + listed([*spans, *more], most=len(runs))
 
 
 def _sharers(body: SortedBody, sharing: Sharing) -> str:
