@@ -8,7 +8,7 @@ SENTENCE = 30
 """The substance of one short sentence."""
 
 _LINE = re.compile(r"\S[^\n]{0,1999}")
-_WORD = re.compile(r"[^\W\d_]+")
+WORD = re.compile(r"[^\W\d_]+")
 _ONLY_LETTERS = bytes(code if chr(code).isalpha() else ord(" ") for code in range(256))
 _PLACEHOLDER = re.compile(
     r"\W*(?:\d+\W+)?(?:(?:todo|tbd|fixme|wip|xxx|placeholder)(?:\W*$|:| -)|n/a\W*$|coming soon"
@@ -44,7 +44,7 @@ def words(text: str) -> list[str]:
     lower = text.lower()
     if lower.isascii():
         return lower.encode().translate(_ONLY_LETTERS).decode().split()
-    found: list[str] = _WORD.findall(lower)
+    found: list[str] = WORD.findall(lower)
     if all(map(str.isascii, found)):
         return found
     return [part for word in found for part in _parts(word)]

@@ -14,4 +14,6 @@ def named_lines(runs: Sequence[tuple[int, int]], most: int = _AT_A_GLANCE) -> st
 
 
 def with_every_line(evidence: str, runs: Sequence[tuple[int, int]]) -> str:
-    return evidence.replace(named_lines(runs), named_lines(runs, _AT_MOST)) if runs else evidence
+    if len(runs) <= _AT_A_GLANCE:
+        return evidence
+    return evidence.replace(named_lines(runs), named_lines(runs, _AT_MOST))

@@ -4,6 +4,7 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
+from cchealth.analysis.text import WORD
 from cchealth.syntax.markdown import Fence, Markdown
 
 _CHARACTERS_READ = 100_000
@@ -11,7 +12,6 @@ _COMMENT = r"<!--\n(?s:.*?)(?:-->|\Z)|(?m:^<!--.*-->[ \t]*$)"
 # A long line that ends no sentence, before one that starts no item.
 _WRAP = re.compile(r"\n(?<=[^\n.|]\n)(?= *[A-Za-z`(])(?<=[^\n]{60}\n)(?:(?<=[a-z,`]\n)|(?= *[a-z]))")
 _SPAN = re.compile(r"`([^`\n]+)`")
-_PLAIN_WORD = re.compile(r"[^\W\d_]+")
 _SPANS_OF_REAL_CODE = 3
 
 
@@ -35,14 +35,12 @@ def _without_emphasis(prose: str, blocks: int) -> str:
     real = (span for span in _SPAN.finditer(prose) if not span[1].isalpha())
     if wanted <= 0 or "`" not in prose or len(list(islice(real, wanted))) == wanted:
         return prose
-    ordinary = set(_PLAIN_WORD.findall(_SPAN.sub(" ", prose).lower()))
+    ordinary = set(WORD.findall(_SPAN.sub(" ", prose).lower()))
     return _SPAN.sub(lambda span: span[1] if _is_among(span[1].lower(), ordinary) else span[0], prose)
 
 
 def _is_among(word: str, ordinary: set[str]) -> bool:
-    return word in ordinary or (
-        word.isalpha() and not ordinary.isdisjoint((f"{word}s", word.removesuffix("s")))
-    )
+    return not ordinary.isdisjoint((word, f"{word}s", word.removesuffix("s")))
 
 
 def _without_fences(markdown: Markdown) -> tuple[str, dict[int, Fence]]:
